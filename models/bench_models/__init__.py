@@ -1,0 +1,1 @@
+"""Capsule networks and their baselines, as plain PyTorch modules."""

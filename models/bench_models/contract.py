@@ -1,0 +1,68 @@
+"""The values that pass between a model, its routing and the runner.
+
+B is the batch, K classes, I children, J parents and D the size of a parent's pose.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import torch
+from torch import Tensor, nn
+
+if TYPE_CHECKING:
+    from bench_models.votes import Votes
+
+ImageShape = tuple[int, int, int]  # channels, height, width
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Training images and what is in them."""
+
+    images: Tensor  # [B, C, H, W] in [0, 1]
+    targets: Tensor  # [B, K] multi-hot floats: a row may hold two classes, or none
+    masks: Tensor | None = None  # [B, P, C, H, W]: each of P objects alone, by ascending class
+
+
+@dataclass(frozen=True)
+class RoutingShape:
+    """The sizes of one routed layer."""
+
+    children: int
+    parents: int
+    child_dim: int
+    parent_dim: int
+    grid: tuple[int, int] = (1, 1)  # children are ordered by row, then column, then type
+
+
+@dataclass(frozen=True)
+class Routed:
+    """What a routing algorithm decided."""
+
+    poses: Tensor  # [B, J, D]
+    activations: Tensor  # [B, J] in [0, 1]
+    couplings: Tensor | None = None  # [B, I, J]
+    history: tuple[Tensor, ...] = ()  # the couplings of each iteration, first to last
+
+
+Routing = Callable[[RoutingShape], nn.Module]
+
+
+@dataclass(frozen=True)
+class Output:
+    """A model's answer. Only `scores` is required; each other field opens more measurements."""
+
+    scores: Tensor  # [B, K], the probability that each class is present
+    log_scores: Tensor = None  # type: ignore[assignment]  # derived from scores when left out
+    poses: Tensor | None = None  # [B, K, D], what the model's `draw(poses, classes)` decodes
+    layers: Mapping[str, Tensor] = field(default_factory=dict)  # [B, ...] each, for probes
+    votes: Votes | None = None  # the votes for the class capsules
+    routed: Routed | None = None  # and how they were routed
+
+    def __post_init__(self) -> None:
+        if self.log_scores is None:
+            floor = torch.finfo(self.scores.dtype).tiny
+            object.__setattr__(self, "log_scores", self.scores.clamp_min(floor).log())

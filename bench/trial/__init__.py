@@ -1,0 +1,1 @@
+"""Train one model and measure it. Uses torch, never Ray."""

@@ -1,0 +1,121 @@
+"""The CapsNet of Sabour, Frosst and Hinton 2017 (arXiv 1710.09829), in three sizes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from torch import Tensor, nn
+
+from bench_models.contract import Batch, ImageShape, Output, Routing, RoutingShape
+from bench_models.decoder import Decoder
+from bench_models.layers.capsules import RoutedCapsules
+from bench_models.layers.squash import squash
+from bench_models.losses import margin_loss, reconstruction_loss
+from bench_models.routing.dynamic import Dynamic
+
+CHILD_DIM = 8  # of primary and hidden capsules
+CLASS_DIM = 16
+
+
+@dataclass(frozen=True)
+class Size:
+    """The two convolutions. The second, which makes the primary capsules, has stride 2."""
+
+    channels: int
+    kernel: int
+    stride: int
+    types: int
+    primary_kernel: int
+
+    def grid(self, height: int, width: int) -> tuple[int, int]:
+        """The rows and columns of primary capsules on an image."""
+        smallest = self.kernel + self.stride * (self.primary_kernel - 1)
+        if min(height, width) < smallest:
+            raise ValueError(
+                f"{height}×{width} images are too small for this CapsNet, which needs at least "
+                f"{smallest}×{smallest}: use a larger canvas or a smaller kernel"
+            )
+        step = 2 * self.stride
+        return (height - smallest) // step + 1, (width - smallest) // step + 1
+
+
+SIZES = {
+    "tiny": Size(channels=16, kernel=7, stride=3, types=2, primary_kernel=3),
+    "compact": Size(channels=32, kernel=9, stride=2, types=4, primary_kernel=5),
+    "paper": Size(channels=256, kernel=9, stride=1, types=32, primary_kernel=9),
+}
+
+
+class CapsNet(nn.Module):
+    """The capsule network of Sabour et al. 2017, with any routing algorithm.
+
+    `reconstruction` weighs the decoder's loss. `shared` gives all children the same transformation
+    matrices (Gu and Tresp 2020). `hidden` lists the capsule counts of extra routed layers below the
+    class capsules. `kernel` replaces the kernel size of both convolutions.
+    """
+
+    def __init__(
+        self,
+        image_shape: ImageShape,
+        classes: int,
+        *,
+        size: Literal["tiny", "compact", "paper"] = "paper",
+        routing: Routing = Dynamic,
+        decoder: bool = True,
+        reconstruction: float = 0.0005,
+        shared: bool = False,
+        hidden: Sequence[int] = (),
+        kernel: int | None = None,
+    ) -> None:
+        super().__init__()
+        if size not in SIZES:
+            raise ValueError(f"size must be one of {', '.join(SIZES)}, not {size!r}")
+        if kernel is not None and kernel < 1:
+            raise ValueError(f"kernel must be at least 1, not {kernel}")
+        if any(count < 1 for count in hidden):
+            raise ValueError(f"each hidden layer needs at least 1 capsule, not {list(hidden)}")
+        if reconstruction < 0:
+            raise ValueError(f"reconstruction must be 0 or more, not {reconstruction}")
+        plan = SIZES[size]
+        if kernel is not None:
+            plan = replace(plan, kernel=kernel, primary_kernel=kernel)
+        colours, height, width = image_shape
+        grid = plan.grid(height, width)
+
+        self.first = nn.Conv2d(colours, plan.channels, plan.kernel, plan.stride)
+        self.primary = nn.Conv2d(plan.channels, plan.types * CHILD_DIM, plan.primary_kernel, 2)
+        for conv in (self.first, self.primary):
+            nn.init.kaiming_normal_(conv.weight)
+
+        self.capsules = nn.ModuleList()
+        children = grid[0] * grid[1] * plan.types
+        for parents in hidden:
+            shape = RoutingShape(children, parents, CHILD_DIM, CHILD_DIM, grid)
+            # Squash squares a short vector's length, so a stack with less gain fades to nothing.
+            self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=2.5))
+            children, grid = parents, (1, 1)
+        shape = RoutingShape(children, classes, CHILD_DIM, CLASS_DIM, grid)
+        self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=0.4))
+
+        # draw(poses [B, K, D], classes [B]) -> images [B, C, H, W]
+        self.draw = Decoder(image_shape, classes, CLASS_DIM, size=size) if decoder else None
+        self.reconstruction = reconstruction
+
+    def forward(self, images: Tensor) -> Output:
+        features = self.first(images).relu()  # [B, channels, H, W]
+        grid = self.primary(features).permute(0, 2, 3, 1)  # [B, rows, columns, types × 8]
+        primary = squash(grid.flatten(1).unflatten(1, (-1, CHILD_DIM)))  # [B, I, 8]
+        poses, activations = primary, None
+        for layer in self.capsules:
+            votes, routed = layer(poses, activations)
+            poses, activations = routed.poses, routed.activations
+        layers = {"first": features, "second": primary, "top": poses}
+        return Output(routed.activations, poses=poses, layers=layers, votes=votes, routed=routed)
+
+    def loss(self, batch: Batch) -> Tensor:
+        """The margin loss plus the weighted reconstruction error, as a mean over the batch."""
+        output = self(batch.images)
+        loss = margin_loss(output.scores, batch.targets)
+        if self.draw is None:
+            return loss
+        return loss + self.reconstruction * reconstruction_loss(self.draw, output.poses, batch)

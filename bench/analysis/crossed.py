@@ -1,0 +1,112 @@
+"""The crossed-variance test: both the training run and the test images are random."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Values = NDArray[np.float64]
+ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """An estimate and the parts of its variance."""
+
+    estimate: float
+    seed_variances: tuple[float, ...]  # of one seed's mean, for each independent side
+    seeds: tuple[int, ...]
+    image_variance: float  # of the estimate, from the draw of test images
+    examples: int
+
+    @property
+    def _parts(self) -> list[tuple[float, int]]:
+        sides = zip(self.seed_variances, self.seeds, strict=True)
+        return [*((v / n, n - 1) for v, n in sides), (self.image_variance, self.examples - 1)]
+
+    @property
+    def error(self) -> float:
+        return float(np.sqrt(sum(variance for variance, _ in self._parts)))
+
+    @property
+    def freedom(self) -> float:
+        """Satterthwaite's degrees of freedom."""
+        if self.error == 0:
+            return float(self.examples - 1)
+        return 1 / sum((variance / self.error**2) ** 2 / df for variance, df in self._parts)
+
+    @property
+    def low(self) -> float:
+        return self.estimate - self._half_width
+
+    @property
+    def high(self) -> float:
+        return self.estimate + self._half_width
+
+    @property
+    def _half_width(self) -> float:
+        return float(special.stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
+
+    @property
+    def p(self) -> float:
+        """Two-sided, against a difference of zero."""
+        return 2 * self._tail(abs(self.estimate))
+
+    def p_equivalent(self, margin: float) -> float:
+        """The larger p of the two one-sided tests that the difference is inside ± margin."""
+        return self._tail(margin - abs(self.estimate))
+
+    def _tail(self, distance: float) -> float:
+        if self.error == 0:
+            return float(1 - np.sign(distance)) / 2
+        return float(special.stdtr(self.freedom, -distance / self.error))
+
+
+def compare(a: ArrayLike, b: ArrayLike, *, paired: bool = False) -> Comparison:
+    """The mean of `a` minus the mean of `b`, each `[seeds, examples]`.
+
+    The columns are the same examples on both sides; one with a NaN anywhere is left out. The rows
+    are independent trainings, unless `paired` says that both sides come from the same ones.
+    """
+    left, right = _table(a), _table(b)
+    if left.shape[1] != right.shape[1]:
+        raise ValueError(f"the sides have {left.shape[1]} and {right.shape[1]} examples")
+    return _crossed(left - right) if paired else _crossed(left, -right)
+
+
+def interval(a: ArrayLike) -> Comparison:
+    """The mean of one `[seeds, examples]` array, with its uncertainty."""
+    return _crossed(_table(a))
+
+
+def _table(values: ArrayLike) -> Values:
+    table = np.asarray(values, dtype=np.float64)
+    if table.ndim != 2 or len(table) < 2:
+        raise ValueError(f"need [seeds, examples] with two seeds or more, got {table.shape}")
+    return table
+
+
+def _crossed(*sides: Values) -> Comparison:
+    """The sum of the means of independent sides."""
+    kept = np.isfinite(np.concatenate(sides)).all(axis=0)
+    examples = int(kept.sum())
+    if examples < 2:
+        raise ValueError("need two examples or more")
+    sides = tuple(side[:, kept] for side in sides)
+    by_image = np.sum([side.mean(axis=0) for side in sides], axis=0)
+    # Seed-by-image noise is already in the variance of the seed means.
+    counted = sum(_residual_variance(side) / len(side) for side in sides)
+    return Comparison(
+        estimate=float(by_image.mean()),
+        seed_variances=tuple(float(side.mean(axis=1).var(ddof=1)) for side in sides),
+        seeds=tuple(len(side) for side in sides),
+        image_variance=max(float(by_image.var(ddof=1)) - counted, 0.0) / examples,
+        examples=examples,
+    )
+
+
+def _residual_variance(side: Values) -> float:
+    residual = side - side.mean(axis=0) - side.mean(axis=1, keepdims=True) + side.mean()
+    seeds, examples = side.shape
+    return float(np.square(residual).sum() / ((seeds - 1) * (examples - 1)))

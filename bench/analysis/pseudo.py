@@ -1,0 +1,40 @@
+"""Metrics that are not means over images, as one pseudo-value for each image.
+
+Each is the metric plus that image's first-order influence on it. So the mean of the pseudo-values
+is the metric, and their variance over the number of images is its sampling variance.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.analysis.crossed import Values
+
+
+def auroc(positive: Values, negative: Values) -> Values:
+    """How often a positive outscores a negative, ties counting half (DeLong's placements).
+
+    Both are `[N]`, and entry i of each comes from the same source image.
+    """
+    wins, losses = _share_below(negative, positive), 1 - _share_below(positive, negative)
+    return wins + losses - float(wins.mean())
+
+
+def _share_below(pool: Values, scores: Values) -> Values:
+    pool = np.sort(pool)
+    below = np.searchsorted(pool, scores, "left") + np.searchsorted(pool, scores, "right")
+    return below / (2 * len(pool))
+
+
+def r_squared(truth: Values, predicted: Values) -> Values:
+    """The share of the variance of `truth` that `predicted` explains; both are `[N]`."""
+    error, spread = np.square(truth - predicted), np.square(truth - truth.mean())
+    unexplained = float(error.mean() / spread.mean())
+    return 1 - unexplained - (error - unexplained * spread) / float(spread.mean())
+
+
+def calibration_error(confidence: Values, correct: NDArray[np.bool_], bins: int = 10) -> Values:
+    """The mean gap between confidence and accuracy over bins of equal width; both are `[N]`."""
+    which = np.clip((confidence * bins).astype(np.intp), 0, bins - 1)
+    gap = correct - confidence
+    values: Values = np.sign(np.bincount(which, weights=gap, minlength=bins))[which] * gap
+    return values

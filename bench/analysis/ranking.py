@@ -1,0 +1,29 @@
+"""Rank several arms, and say which ranks the data can't tell apart."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from bench.analysis.crossed import ALPHA, Values, compare
+from bench.analysis.verdicts import holm
+
+
+def rank(tables: Sequence[Values], *, higher_is_better: bool) -> list[tuple[int, list[int]]]:
+    """Best first: the index of each `[seeds, examples]` table, and the ranks tied with it.
+
+    Ranks start at 1. Holm's correction runs over all pairs.
+    """
+    sign = -1 if higher_is_better else 1
+    order = sorted(range(len(tables)), key=lambda index: sign * np.nanmean(tables[index]))
+    pairs = list(combinations(range(len(order)), 2))
+    p = holm([_p(tables[order[a]], tables[order[b]]) for a, b in pairs])
+    tied = [pair for pair, value in zip(pairs, p, strict=True) if value >= ALPHA]
+    return [
+        (index, [a + b - place + 1 for a, b in tied if place in (a, b)])
+        for place, index in enumerate(order)
+    ]
+
+
+def _p(a: Values, b: Values) -> float:
+    return compare(a, b).p if min(len(a), len(b)) >= 2 else 1.0

@@ -1,0 +1,1 @@
+"""The only reader and writer of stored results. Imports neither torch nor Ray."""

@@ -1,0 +1,108 @@
+"""A run folder: all that a report needs, with no weights and no link to the store."""
+
+import csv
+import json
+import re
+from dataclasses import dataclass
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import TypeAdapter
+
+from bench.errors import BadInput
+from bench.store.exhibits import Exhibit
+from bench.store.files import write_whole
+from bench.store.summary import Summary, Verdict
+
+FORMAT = 1
+COLUMNS = ["model", "regime", "seed", "condition", "level", "metric", "value"]
+_TEXT = ["model", "regime", "condition", "metric"]
+_TYPES = dict.fromkeys(_TEXT, "str") | {"seed": "int64", "level": "float64", "value": "float64"}
+
+
+@dataclass(frozen=True)
+class Run:
+    summary: Summary
+    verdicts: list[Verdict]
+    metrics: pd.DataFrame  # COLUMNS
+    exhibits: list[Exhibit]
+
+
+def spreadsheet_text(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return "'" + text if re.match(r"'*[=+\-@\t\r]", text) else text
+
+
+def _plain_text(cell: str) -> str:
+    return re.sub(r"^'(?='*[=+\-@\t\r])", "", cell)
+
+
+def write_run(folder: Path, run: Run, suite_yaml: str) -> None:
+    claims = [verdict.model_dump(mode="json") for verdict in run.verdicts]
+    exhibits = [exhibit.model_dump(mode="json") for exhibit in run.exhibits]
+    write_whole(folder / "suite.yaml", suite_yaml.encode())
+    write_whole(folder / "metrics.csv", _metrics_csv(run.metrics).encode())
+    _write_json(folder / "verdicts.json", {"claims": claims}, indent=2)
+    _write_json(folder / "exhibits.json", {"exhibits": exhibits}, indent=None)
+    _write_json(folder / "run.json", run.summary.model_dump(mode="json"), indent=None)
+
+
+def read_run(folder: Path) -> Run:
+    if not (folder / "run.json").is_file():
+        inside = sorted(str(path.parent) for path in folder.glob("*/**/run.json"))[:5]
+        hint = f"Try {', '.join(inside)}" if inside else "`bench run` writes OUT/SUITE/PROFILE"
+        raise BadInput(f"{folder}: not a run folder, as it has no run.json. {hint}.")
+    return Run(
+        summary=_read_json(folder / "run.json", None, Summary),
+        verdicts=_read_json(folder / "verdicts.json", "claims", list[Verdict]),
+        metrics=_read_metrics(folder / "metrics.csv"),
+        exhibits=_read_json(folder / "exhibits.json", "exhibits", list[Exhibit]),
+    )
+
+
+def metrics_frame(rows: list[tuple[str, str, int, str, float, str, float]]) -> pd.DataFrame:
+    return pd.DataFrame(sorted(rows), columns=COLUMNS).astype(_TYPES)
+
+
+def _metrics_csv(metrics: pd.DataFrame) -> str:
+    text = StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(COLUMNS)
+    for row in metrics.itertuples(index=False):
+        writer.writerow(spreadsheet_text(x) if isinstance(x, str) else f"{x:.10g}" for x in row)
+    return text.getvalue()
+
+
+def _read_metrics(path: Path) -> pd.DataFrame:
+    try:
+        metrics = pd.read_csv(path, dtype=str, keep_default_na=False)[COLUMNS]
+        metrics[_TEXT] = metrics[_TEXT].map(_plain_text)
+        return metrics.astype(_TYPES)
+    except (OSError, ValueError, KeyError) as error:
+        raise _damaged(path, error) from None
+
+
+def _write_json(path: Path, content: dict[str, Any], indent: int | None) -> None:
+    content = {"format": FORMAT, **content}
+    text = json.dumps(content, indent=indent, ensure_ascii=False, allow_nan=False)
+    write_whole(path, (text + "\n").encode())
+
+
+def _read_json(path: Path, key: str | None, kind: Any) -> Any:
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] > FORMAT:
+            raise BadInput(
+                f"{path}: format {content['format']} is newer than this release reads "
+                f"({FORMAT}). Upgrade capsbench."
+            )
+        return TypeAdapter(kind).validate_python(content[key] if key else content)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise _damaged(path, error) from None
+
+
+def _damaged(path: Path, error: Exception) -> BadInput:
+    cause = str(error).splitlines()[0]
+    return BadInput(f"{path}: can't be read ({cause}). `bench run` writes it again.")

@@ -1,0 +1,191 @@
+"""What a run folder says about a run: the contents of `run.json` and `verdicts.json`.
+
+An arm is one model under one regime, and a trial is one seed of an arm.
+"""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Ruling = Literal["supported", "refuted", "equivalent", "inconclusive", "untested"]
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class DatasetInfo(Stored):
+    name: str
+    noun: str  # what one example is called: "digit", "image"
+    classes: list[str]
+    image_shape: tuple[int, int, int]  # channels, height, width, on the canvas
+    train: int
+    validation: int
+    test: int
+    credit: str = ""
+
+
+class MetricInfo(Stored):
+    """A metric. One taken from a layer is called `name/layer` in cells and in `metrics.csv`."""
+
+    name: str
+    label: str  # for an axis: "Accuracy"
+    meaning: str  # one sentence for a caption
+    higher_is_better: bool = True
+    percent: bool = False  # stored as a fraction, shown as a percentage
+    perfect: float | None = None
+
+
+class ModelInfo(Stored):
+    name: str
+    description: str  # the reference with the options that the suite gave
+    tuned: bool  # whether its learning rate was picked on validation data
+    reference: dict[str, Any]  # enough to build it again; plug-in paths are relative to the run
+    source: str  # digest of its plug-ins' code; empty for a built-in
+
+
+class RegimeInfo(Stored):
+    name: str
+    augmentation: str  # "rotate up to 180, shift up to 2", or empty
+    dataset: DatasetInfo
+    seen: dict[str, float]  # condition -> the largest level of it that training showed
+
+
+class ConditionInfo(Stored):
+    name: str
+    description: str
+    level_label: str  # for an axis: "Angle (degrees)"
+    levels: list[float]  # `clean` has the one level 0, and is level 0 of every other condition
+
+
+class Epoch(Stored):
+    epoch: float  # epochs done; fractional when a trial is checked more often than once an epoch
+    loss: float
+    validation_accuracy: float
+
+
+class Training(Stored):
+    """How one trial's training went."""
+
+    history: list[Epoch]  # empty for a model that needs no training
+    validation_accuracy: float
+    parameters: int  # decoder aside
+    decoder_parameters: int
+    flops: int  # of the matrix products and convolutions in one image's forward pass
+    training_flops: int  # likewise, over the whole training, backward passes included
+    examples: int  # distinct training images
+    seconds: float  # processor time for a one-thread trial, else time on the clock
+    device: str  # the make of the processor or card
+    gpus: list[str]  # the cards that the scheduler assigned
+    host: str  # in a run folder "node 1", "node 2"...; the store keeps the real name
+    torch: str
+
+
+class TrialInfo(Stored):
+    model: str
+    regime: str
+    seed: int
+    key: str  # of its weights in the store
+    recipe: dict[str, Any]  # the suite's `train` keys as they applied to this trial
+    training: Training
+    warnings: list[str] = []  # "ended at chance"...
+
+
+class Failure(Stored):
+    model: str
+    regime: str
+    seed: int
+    cause: str  # one line
+    detail: str = ""  # the traceback, where there is one
+
+
+class Cell(Stored):
+    """One arm's mean at one level, with a 95% interval over both seeds and test images."""
+
+    model: str
+    regime: str
+    condition: str
+    level: float
+    metric: str
+    mean: float
+    low: float | None  # None with fewer than two seeds
+    high: float | None
+    chance: float | None
+    by_class: list[float | None] | None = None  # for `accuracy` on `clean`
+
+
+class Rank(Stored):
+    model: str
+    regime: str
+    rank: int
+    mean: float
+    low: float | None
+    high: float | None
+    tied_with: list[int]  # the ranks that the data can't tell from this one, after Holm
+
+
+class Ranking(Stored):
+    condition: str  # averaged over its levels
+    metric: str
+    ranks: list[Rank]  # best first
+
+
+class Published(Stored):
+    """A figure from the literature, to show beside ours."""
+
+    label: str
+    value: float
+    source: str
+    under: str = "clean"
+    metric: str = "accuracy"
+
+
+class Side(Stored):
+    model: str
+    regime: str
+    condition: str
+    levels: list[float]
+    metric: str
+    mean: float | None
+    seeds: int
+
+
+class Verdict(Stored):
+    id: str
+    claim: str  # the suite's key; `id` adds the baseline when the claim lists several
+    says: str
+    model: str  # each side as the suite names it: "capsnet", "cnn@rotated"
+    baseline: str
+    metric: str
+    estimate: float | None  # model minus baseline, whichever direction is better
+    low: float | None  # a 95% interval, before correction
+    high: float | None
+    p: float | None
+    p_adjusted: float | None
+    p_equivalent: float | None  # of the two one-sided tests, after correction
+    verdict: Ruling
+    margin: float
+    higher_is_better: bool
+    sides: tuple[Side, Side]
+    examples: int
+    seeds_needed: int | None = None  # if inconclusive; None there means more seeds can't help
+    caveats: list[str] = []  # whole sentences: "Both sides are at chance."
+
+
+class Summary(Stored):
+    suite: str
+    profile: str
+    about: str
+    seeds: int
+    command: str  # reproduces the run
+    versions: dict[str, str]
+    metrics: list[MetricInfo]
+    models: list[ModelInfo]
+    regimes: list[RegimeInfo]
+    conditions: list[ConditionInfo]
+    trials: list[TrialInfo]
+    failures: list[Failure]
+    cells: list[Cell]
+    not_applicable: list[str]  # whole sentences: measurements that a model could not give
+    rankings: list[Ranking]
+    published: list[Published]

@@ -1,0 +1,1 @@
+"""The networks without capsules that the CapsNet is compared with, one to a file."""

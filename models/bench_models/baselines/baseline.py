@@ -1,0 +1,90 @@
+"""What the trained baselines have in common: the CapsNet's budget, losses and decoder."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Literal, get_args
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from bench_models.baselines.budget import Size, capsnet_parameters, count_parameters
+from bench_models.capsnet import CLASS_DIM
+from bench_models.contract import Batch, ImageShape, Output
+from bench_models.decoder import Decoder
+from bench_models.layers.squash import squash
+from bench_models.losses import margin_loss, reconstruction_loss
+
+Loss = Literal["softmax", "margin"]
+Stages = tuple[nn.Module, nn.Module, nn.Module]
+
+
+class Baseline(nn.Module):
+    """Three stages and a linear classifier, as wide as the CapsNet's parameter count allows.
+
+    `stages(width)` builds the first block, the second block and the top, which ends in `width`
+    features. The layer that feeds a decoder is paid for from the same budget, as the CapsNet's
+    poses are.
+    """
+
+    def __init__(
+        self,
+        image_shape: ImageShape,
+        classes: int,
+        stages: Callable[[int], Stages],
+        size: Size,
+        loss: Loss,
+        decoder: bool,
+        reconstruction: float,
+    ) -> None:
+        super().__init__()
+        if loss not in get_args(Loss):
+            raise ValueError(f"loss must be one of {', '.join(get_args(Loss))}, not {loss!r}")
+        if reconstruction < 0:
+            raise ValueError(f"reconstruction must be 0 or more, not {reconstruction}")
+        budget = capsnet_parameters(image_shape, classes, size)
+        outputs = classes * (1 + CLASS_DIM * decoder)
+
+        def cost(width: int) -> int:
+            with torch.device("meta"):
+                return count_parameters(*stages(width)) + (width + 1) * outputs
+
+        above = bisect_left(range(budget // outputs + 3), budget, lo=2, key=cost)
+        width = min(above - 1, above, key=lambda width: abs(cost(width) - budget))
+
+        self.first, self.second, self.top = stages(width)
+        self.classify = nn.Linear(width, classes)
+        self.multi_label = loss == "margin"
+        if self.multi_label:
+            nn.init.constant_(self.classify.bias, -2.0)  # start near the 0.1 of an absent class
+        self.pose = nn.Linear(width, classes * CLASS_DIM) if decoder else None
+        # draw(poses [B, K, D], classes [B]) -> images [B, C, H, W]
+        self.draw = Decoder(image_shape, classes, CLASS_DIM, size=size) if decoder else None
+        self.reconstruction = reconstruction
+
+    def forward(self, images: Tensor) -> Output:
+        # Convolution and pooling are about three times as fast with channels last. Only a copy
+        # makes PyTorch see a one-channel image as laid out that way.
+        first = self.first(images.clone(memory_format=torch.channels_last))
+        second = self.second(first)
+        top = self.top(second)  # [B, width]
+        precision = self.classify.weight.dtype  # autocast would round close scores into ties
+        logits = self.classify(top).to(precision)
+        log_scores = F.logsigmoid(logits) if self.multi_label else logits.log_softmax(dim=1)
+        poses = None
+        if self.pose is not None:
+            poses = squash(self.pose(top).to(precision).unflatten(1, (-1, CLASS_DIM)))
+        layers = {"first": first, "second": second, "top": top}
+        return Output(log_scores.exp(), log_scores, poses, layers)
+
+    def loss(self, batch: Batch) -> Tensor:
+        """Cross-entropy or the margin loss, plus any reconstruction error, as a batch mean."""
+        output = self(batch.images)
+        if self.multi_label:
+            loss = margin_loss(output.scores, batch.targets)
+        else:
+            targets = batch.targets + (batch.targets.sum(1, keepdim=True) == 0)  # none: uniform
+            loss = -((targets * output.log_scores).sum(1) / targets.sum(1)).mean()
+        if self.draw is None:
+            return loss
+        return loss + self.reconstruction * reconstruction_loss(self.draw, output.poses, batch)

@@ -1,0 +1,43 @@
+"""How many parameters a baseline may have: as many as the CapsNet that it is compared with."""
+
+from itertools import count
+from typing import Literal, get_args
+
+import torch
+from torch import nn
+
+from bench_models.capsnet import SIZES, CapsNet
+from bench_models.contract import ImageShape
+
+Size = Literal["tiny", "compact", "paper"]
+
+
+def count_parameters(*modules: nn.Module) -> int:
+    return sum(parameter.numel() for module in modules for parameter in module.parameters())
+
+
+def capsnet_parameters(image_shape: ImageShape, classes: int, size: Size) -> int:
+    """The CapsNet's count without its decoder. Allocates nothing and draws no random numbers."""
+    with torch.device("meta"):
+        return count_parameters(CapsNet(image_shape, classes, size=size, decoder=False))
+
+
+def check_size(image_shape: ImageShape, size: Size) -> None:
+    """Refuse an unknown size, and images on which there is no CapsNet to match."""
+    if size not in get_args(Size):
+        raise ValueError(f"size must be one of {', '.join(get_args(Size))}, not {size!r}")
+    _, height, width = image_shape
+    smallest = next(side for side in count(1) if _fits(side, size))
+    if min(height, width) < smallest:
+        raise ValueError(
+            f"{height}×{width} images are too small for a {size} CNN, which needs at least "
+            f"{smallest}×{smallest}: use a larger canvas"
+        )
+
+
+def _fits(side: int, size: Size) -> bool:
+    try:
+        SIZES[size].grid(side, side)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,68 @@
+"""The ordinary CNN: two blocks of convolution and pooling, then a dense layer."""
+
+import math
+from dataclasses import dataclass
+
+from bench_models.baselines.baseline import Baseline, Loss, Stages
+from bench_models.baselines.blocks import Block, Dense, Pooling
+from bench_models.baselines.budget import Size, check_size
+from bench_models.contract import ImageShape
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The channels and kernel sizes of the two blocks."""
+
+    first: int
+    first_kernel: int
+    second: int
+    second_kernel: int
+
+    def side(self, pixels: int) -> int:
+        """The length of an image's side after both blocks."""
+        for kernel in (self.first_kernel, self.second_kernel):
+            pixels = math.ceil((pixels - kernel + 1) / 2)
+        return pixels
+
+    def features(self, image_shape: ImageShape) -> int:
+        """How many numbers leave the second block."""
+        return self.second * self.side(image_shape[1]) * self.side(image_shape[2])
+
+
+PLANS = {
+    "tiny": Plan(8, 5, 8, 3),
+    "compact": Plan(8, 5, 24, 5),
+    "paper": Plan(512, 5, 256, 5),  # the baseline in the code of Sabour et al. 2017
+}
+
+
+class CNN(Baseline):
+    """Two convolutions with pooling and a dense layer, with as many parameters as the CapsNet.
+
+    The three kinds of `pooling` have the same weights and shapes; `strided` keeps one corner of
+    each window. `loss="margin"` scores each class with its own sigmoid and trains with the
+    CapsNet's margin loss. `decoder` adds the CapsNet's decoder, weighed by `reconstruction`.
+    """
+
+    def __init__(
+        self,
+        image_shape: ImageShape,
+        classes: int,
+        *,
+        size: Size = "paper",
+        pooling: Pooling = "max",
+        loss: Loss = "softmax",
+        decoder: bool = False,
+        reconstruction: float = 0.0005,
+    ) -> None:
+        check_size(image_shape, size)
+        plan = PLANS[size]
+
+        def stages(width: int) -> Stages:
+            return (
+                Block(image_shape[0], plan.first, plan.first_kernel, pooling),
+                Block(plan.first, plan.second, plan.second_kernel, pooling),
+                Dense(plan.features(image_shape), width),
+            )
+
+        super().__init__(image_shape, classes, stages, size, loss, decoder, reconstruction)

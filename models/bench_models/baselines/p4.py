@@ -1,0 +1,88 @@
+"""The p4 network of Cohen and Welling 2016, "Group equivariant convolutional networks".
+
+A feature map has a copy for each quarter turn of its filter. Turning the image turns every map and
+moves it to the next copy; the maximum over the four copies, taken last, does not change.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from bench_models.baselines.baseline import Baseline, Loss, Stages
+from bench_models.baselines.blocks import Dense, initialise, max_pool
+from bench_models.baselines.budget import Size, check_size
+from bench_models.baselines.cnn import Plan
+from bench_models.contract import ImageShape
+
+TURNS = 4
+# Channels count all four copies of each filter.
+PLANS = {"tiny": Plan(8, 5, 16, 3), "compact": Plan(16, 5, 32, 5), "paper": Plan(512, 5, 256, 5)}
+
+
+def all_turns(maps: Tensor, copies: int) -> Tensor:
+    """[N, C × copies, H, H] -> [N × 4, C × copies, H, H]: each row under each quarter turn."""
+    grouped = maps.unflatten(1, (-1, copies))
+    turned = [grouped.rot90(turn, (3, 4)).roll(turn, 2) for turn in range(TURNS)]
+    return torch.stack(turned, dim=1).flatten(2, 3).flatten(0, 1)
+
+
+class P4Block(nn.Module):
+    """A group convolution, max pooling and a ReLU. An image has 1 copy of a channel, a map 4."""
+
+    def __init__(self, inputs: int, outputs: int, kernel: int, *, copies: int) -> None:
+        super().__init__()
+        self.copies = copies
+        self.weight = nn.Parameter(torch.empty(outputs // TURNS, inputs, kernel, kernel))
+        self.bias = nn.Parameter(torch.empty(outputs // TURNS))
+        initialise(self.weight, self.bias)
+
+    def forward(self, features: Tensor) -> Tensor:
+        filters = all_turns(self.weight, self.copies)
+        features = F.conv2d(features, filters, self.bias.repeat_interleave(TURNS))
+        if features.shape[-1] % 2 == 0:
+            return max_pool(features).relu()
+        # 2×2 windows cannot cover an odd side symmetrically, and would break the invariance.
+        return F.max_pool2d(features, 3, stride=2, padding=1).relu()
+
+
+class InvariantDense(Dense):
+    """A dense layer applied to all four turns of its input; each unit keeps its largest answer."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        return super().forward(all_turns(features, TURNS)).unflatten(0, (-1, TURNS)).amax(1)
+
+
+class P4CNN(Baseline):
+    """A CNN whose scores do not change under quarter turns (Cohen and Welling 2016).
+
+    Images that are not square are padded with zeros until they are.
+    """
+
+    def __init__(
+        self,
+        image_shape: ImageShape,
+        classes: int,
+        *,
+        size: Size = "paper",
+        loss: Loss = "softmax",
+        decoder: bool = False,
+        reconstruction: float = 0.0005,
+    ) -> None:
+        check_size(image_shape, size)
+        plan = PLANS[size]
+        colours, rows, columns = image_shape
+        side = max(rows, columns)
+        left, above = (side - columns) // 2, (side - rows) // 2
+
+        def stages(width: int) -> Stages:
+            first: nn.Module = P4Block(colours, plan.first, plan.first_kernel, copies=1)
+            if rows != columns:
+                square = nn.ZeroPad2d((left, side - columns - left, above, side - rows - above))
+                first = nn.Sequential(square, first)
+            return (
+                first,
+                P4Block(plan.first, plan.second, plan.second_kernel, copies=TURNS),
+                InvariantDense(plan.features((colours, side, side)), width),
+            )
+
+        super().__init__(image_shape, classes, stages, size, loss, decoder, reconstruction)

@@ -1,0 +1,35 @@
+"""The self-attention routing of Mazzia, Salvetti and Chiaberge 2021 (arXiv 2101.12491).
+
+Only the routing and its non-linearity are theirs: the depthwise convolutions of Efficient-CapsNet
+are not used. Scores are scaled by the parent's dimension, as in the authors' code.
+"""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from bench_models.contract import Routed, RoutingShape
+from bench_models.votes import Votes
+
+
+class Attention(nn.Module):
+    """One pass in which a vote counts by its likeness to the other votes (Mazzia et al. 2021).
+
+    The couplings that it reports are the softmax alone, without the learned prior, which may be
+    negative.
+    """
+
+    def __init__(self, shape: RoutingShape) -> None:
+        super().__init__()
+        self.scale = 1 / math.sqrt(shape.parent_dim)
+        self.prior = nn.Parameter(torch.zeros(shape.children, shape.parents))
+
+    def forward(self, votes: Votes) -> Routed:
+        # A row sum of the I×I attention matrix is one vote's dot product with the sum of all.
+        couplings = votes.agreement(self.scale * votes.total()).softmax(dim=-1)  # [B, I, J]
+        inputs = votes.weighted_sum(couplings + self.prior)  # [B, J, D]
+        length: Tensor = torch.linalg.vector_norm(inputs, dim=-1)
+        activations = -torch.expm1(-length)
+        poses = inputs * (activations / length.clamp_min(1e-12))[..., None]
+        return Routed(poses, activations, couplings)

@@ -26,17 +26,10 @@ def max_pool(features: Tensor) -> Tensor:
 
 
 class Block(nn.Module):
-    """A convolution and a ReLU, then one of three ways to halve the map, or none."""
+    """An unpadded convolution and a ReLU, then one of three ways to halve the map, or none."""
 
     def __init__(
-        self,
-        inputs: int,
-        outputs: int,
-        kernel: int,
-        pooling: Pooling | None,
-        *,
-        stride: int = 1,
-        padding: int = 0,
+        self, inputs: int, outputs: int, kernel: int, pooling: Pooling | None, *, stride: int = 1
     ) -> None:
         super().__init__()
         if pooling not in (*get_args(Pooling), None):
@@ -44,7 +37,7 @@ class Block(nn.Module):
             raise ValueError(f"pooling must be one of {choices}, not {pooling!r}")
         self.pooling = pooling
         stride = 2 if pooling == "strided" else stride
-        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, padding)
+        self.conv = nn.Conv2d(inputs, outputs, kernel, stride)
         initialise(self.conv.weight, self.conv.bias)
 
     def forward(self, features: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from bench_models.baselines.baseline import Baseline, Loss, Stages
-from bench_models.baselines.blocks import Block, Dense
+from bench_models.baselines.blocks import Dense
 from bench_models.baselines.budget import Size, check_size
 from bench_models.baselines.cnn import PLANS
 from bench_models.contract import ImageShape
@@ -47,13 +47,11 @@ class BlurPoolCNN(Baseline):
         check_size(image_shape, size)
         plan = PLANS[size]
 
-        def block(inputs: int, outputs: int, kernel: int) -> nn.Module:
-            return nn.Sequential(Block(inputs, outputs, kernel, None), BlurPool(outputs))
-
         def stages(width: int) -> Stages:
+            first, second = plan.blocks(image_shape[0], None)
             return (
-                block(image_shape[0], plan.first, plan.first_kernel),
-                block(plan.first, plan.second, plan.second_kernel),
+                nn.Sequential(first, BlurPool(plan.first)),
+                nn.Sequential(second, BlurPool(plan.second)),
                 Dense(plan.features(image_shape), width),
             )
 

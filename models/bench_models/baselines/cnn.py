@@ -18,6 +18,12 @@ class Plan:
     second: int
     second_kernel: int
 
+    def blocks(self, colours: int, pooling: Pooling | None) -> tuple[Block, Block]:
+        return (
+            Block(colours, self.first, self.first_kernel, pooling),
+            Block(self.first, self.second, self.second_kernel, pooling),
+        )
+
     def side(self, pixels: int) -> int:
         """The length of an image's side after both blocks."""
         for kernel in (self.first_kernel, self.second_kernel):
@@ -59,10 +65,6 @@ class CNN(Baseline):
         plan = PLANS[size]
 
         def stages(width: int) -> Stages:
-            return (
-                Block(image_shape[0], plan.first, plan.first_kernel, pooling),
-                Block(plan.first, plan.second, plan.second_kernel, pooling),
-                Dense(plan.features(image_shape), width),
-            )
+            return *plan.blocks(image_shape[0], pooling), Dense(plan.features(image_shape), width)
 
         super().__init__(image_shape, classes, stages, size, loss, decoder, reconstruction)

@@ -5,15 +5,21 @@ from typing import Literal, get_args
 from torch import Tensor, nn
 
 from bench_models.baselines.baseline import Baseline, Loss, Stages
-from bench_models.baselines.blocks import Block, Dense
+from bench_models.baselines.blocks import Block, Dense, initialise
 from bench_models.baselines.budget import Size, check_size
+from bench_models.baselines.cnn import Plan
 from bench_models.capsnet import SIZES
 from bench_models.contract import ImageShape
 
 Design = Literal["deep", "large-kernel"]
 
-# Of the three convolutions, whose kernels are 5, 3 and 3: a feature sees 20×20 pixels.
-CHANNELS = {"tiny": (8, 8, 24), "compact": (8, 24, 64), "paper": (256, 256, 512)}
+# The two pooled blocks, and the channels of the 5×5 convolution after them. Each of its features
+# sees 28×28 pixels.
+PLANS = {
+    "tiny": (Plan(8, 5, 8, 3), 24),
+    "compact": (Plan(8, 5, 16, 3), 96),
+    "paper": (Plan(256, 5, 256, 3), 512),
+}
 
 
 class GlobalPool(nn.Module):
@@ -33,8 +39,8 @@ class GlobalPool(nn.Module):
 class GlobalCNN(Baseline):
     """A CNN with global pooling, and as many parameters as the CapsNet.
 
-    The `deep` design has three convolutions with max pooling, the last over the whole map, and two
-    dense layers. `large-kernel` is the control of Gu, Tresp and Hu 2021: the CapsNet's own two
+    The `deep` design has three convolutions with max pooling, the last over the whole map, and a
+    dense layer. `large-kernel` is the control of Gu, Tresp and Hu 2021: the CapsNet's own two
     convolutions, global average pooling and the classifier. It departs from theirs in widening the
     second convolution to meet the parameter count, and in normalising the pooled features.
     `loss`, `decoder` and `reconstruction` are those of `cnn`.
@@ -55,17 +61,15 @@ class GlobalCNN(Baseline):
         if design not in get_args(Design):
             raise ValueError(f"design must be one of {', '.join(get_args(Design))}, not {design!r}")
         colours = image_shape[0]
-        padding = int(min(image_shape[1:]) < 17)  # or the third kernel would overhang its map
 
         def deep(width: int) -> Stages:
-            first, second, third = CHANNELS[size]
-            top = nn.Sequential(
-                Block(second, third, 3, None, padding=padding),
-                GlobalPool(third, "max"),
-                Dense(third, width),
-                Dense(width, width),
-            )
-            return Block(colours, first, 5, "max"), Block(first, second, 3, "max"), top
+            plan, third = PLANS[size]
+            # Small images are padded here, or there would be a single position to pool over.
+            padding = min(2, max(0, (8 - plan.side(min(image_shape[1:]))) // 2))
+            conv = nn.Conv2d(plan.second, third, 5, padding=padding)
+            initialise(conv.weight, conv.bias)
+            top = nn.Sequential(conv, GlobalPool(third, "max"), Dense(third, width))
+            return *plan.blocks(colours, "max"), top
 
         def large_kernel(width: int) -> Stages:
             plan = SIZES[size]

@@ -1,0 +1,65 @@
+"""Procedure 1 of Hinton, Sabour and Frosst 2018, "Matrix capsules with EM routing".
+
+Departures: poses are vectors, not 4×4 matrices; a primary capsule's activation is its length; and
+the network keeps the margin loss, not the spread loss. The cost is divided by D × I / J, its number
+of terms under equal couplings, so that one schedule suits layers of any size: the inverse
+temperature rises in equal steps to 1.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from bench_models.contract import Routed, RoutingShape
+from bench_models.votes import Votes
+
+EPSILON = 1e-6  # a parent may be given no child at all
+VARIANCE_FLOOR = 1e-4  # or a parent with a single child would have infinite density
+
+
+class EM(nn.Module):
+    """Each parent fits a Gaussian to its votes; a tight fit activates it (Hinton et al. 2018)."""
+
+    def __init__(self, shape: RoutingShape, *, iterations: int = 3) -> None:
+        super().__init__()
+        if iterations < 1:
+            raise ValueError(f"iterations must be at least 1, not {iterations}")
+        self.shape, self.iterations = shape, iterations
+        self.beta_u = nn.Parameter(torch.zeros(shape.parents))
+        self.beta_a = nn.Parameter(torch.full((shape.parents,), -3.0))  # parents start inactive
+
+    def forward(self, votes: Votes) -> Routed:
+        children, parents = self.shape.children, self.shape.parents
+        # Both steps expand (vote - mean)², so the votes are squared once and not per iteration.
+        squares = votes.dense().square()  # [B, I, J, D]
+        couplings = squares.new_full(squares.shape[:3], 1 / parents)
+        history = []
+        for step in range(1, self.iterations + 1):
+            history.append(couplings)
+            mass, means, variances = fit_gaussians(votes, squares, couplings)
+            cost = (self.beta_u + 0.5 * variances.log().mean(-1)) * mass * (parents / children)
+            logits = step / self.iterations * (self.beta_a - cost)  # [B, J]
+            if step < self.iterations:
+                densities = log_densities(votes, squares, means, variances)
+                couplings = (F.logsigmoid(logits)[:, None] + densities).softmax(dim=-1)
+        return Routed(means, logits.sigmoid(), couplings, tuple(history))
+
+
+def fit_gaussians(
+    votes: Votes, squares: Tensor, couplings: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The M-step: each parent's mass of children [B, J], and its means and variances [B, J, D]."""
+    weights = couplings * votes.activations[..., None]
+    mass = weights.sum(1)
+    weights = weights / (mass[:, None] + EPSILON)
+    means = votes.weighted_sum(weights)
+    variances = (weights[..., None] * squares).sum(1) - means.square()
+    return mass, means, variances.relu() + VARIANCE_FLOOR
+
+
+def log_densities(votes: Votes, squares: Tensor, means: Tensor, variances: Tensor) -> Tensor:
+    """For the E-step: each vote's log-density under its parent [B, I, J], up to a constant."""
+    precisions = variances.reciprocal()
+    offsets = (variances.log() + means.square() * precisions).sum(-1)  # [B, J]
+    quadratic = (squares * precisions[:, None]).sum(-1)
+    return votes.agreement(means * precisions) - 0.5 * (quadratic + offsets[:, None])

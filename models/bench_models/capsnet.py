@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from bench_models.contract import Batch, ImageShape, Output, Routing, RoutingShape
 from bench_models.decoder import Decoder
 from bench_models.layers.capsules import RoutedCapsules
+from bench_models.layers.conv import Conv
 from bench_models.layers.squash import squash
 from bench_models.losses import margin_loss, reconstruction_loss
 from bench_models.routing.dynamic import Dynamic
@@ -82,8 +83,8 @@ class CapsNet(nn.Module):
         colours, height, width = image_shape
         grid = plan.grid(height, width)
 
-        self.first = nn.Conv2d(colours, plan.channels, plan.kernel, plan.stride)
-        self.primary = nn.Conv2d(plan.channels, plan.types * CHILD_DIM, plan.primary_kernel, 2)
+        self.first = Conv(colours, plan.channels, plan.kernel, plan.stride, relu=True)
+        self.primary = Conv(plan.channels, plan.types * CHILD_DIM, plan.primary_kernel, 2)
         for conv in (self.first, self.primary):
             nn.init.kaiming_normal_(conv.weight)
 
@@ -102,7 +103,7 @@ class CapsNet(nn.Module):
         self.reconstruction = reconstruction
 
     def forward(self, images: Tensor) -> Output:
-        features = self.first(images).relu()  # [B, channels, H, W]
+        features = self.first(images)  # [B, channels, H, W]
         grid = self.primary(features).permute(0, 2, 3, 1)  # [B, rows, columns, types × 8]
         primary = squash(grid.flatten(1).unflatten(1, (-1, CHILD_DIM)))  # [B, I, 8]
         poses, activations = primary, None

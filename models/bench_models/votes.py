@@ -1,9 +1,14 @@
 """The predictions of I children for J parents, behind the two sums that routing needs."""
 
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 
 import torch
 from torch import Tensor
+
+from bench_models.layers.kernels.launch import tunable
+from bench_models.layers.kernels.simd import LANES
+from bench_models.layers.kernels.sums import TunedSums
 
 
 class Votes:
@@ -17,6 +22,8 @@ class Votes:
         self.children = children.to(weight.dtype)
         self.weight = weight
         self._activations = activations
+        # What is cached must carry gradients even if a routing first asks for it under no_grad.
+        self._recording = torch.is_grad_enabled()
 
     @cached_property
     def activations(self) -> Tensor:
@@ -28,21 +35,69 @@ class Votes:
 
     def total(self) -> Tensor:
         """[B, J, D]: the sum of each parent's votes, in one matrix product."""
-        return self.dense().sum(1)
+        with self._full_precision():
+            inputs = self.children.sum(1) if len(self.weight) == 1 else self.children.flatten(1)
+            matrix = self.weight.flatten(2).flatten(0, 1)
+            return (inputs @ matrix).unflatten(1, self.weight.shape[2:])
 
     def weighted_sum(self, couplings: Tensor) -> Tensor:
         """[B, I, J] -> [B, J, D]: the sum of each parent's votes, each times its coupling."""
-        return (couplings[..., None] * self.dense()).sum(1)
+        batch, count, parents, size = self._shape
+        couplings = couplings.to(self.weight).expand(batch, count, parents)
+        if self._tuned:
+            poses = self._tuned.weighted_sum(couplings)
+            return poses if size == LANES else poses[..., :size]
+        with self._full_precision():
+            return (couplings.mT[:, :, None] @ self._by_parent).squeeze(2)
 
     def agreement(self, poses: Tensor) -> Tensor:
         """[B, J, D] -> [B, I, J]: the dot product of each vote with its parent's pose."""
-        return (self.dense() * poses[:, None]).sum(-1)
+        batch, _, parents, size = self._shape
+        poses = poses.to(self.weight).expand(batch, parents, size)
+        if self._tuned:
+            return self._tuned.agreement(_fill_lanes(poses))
+        with self._full_precision():
+            return (self._by_parent @ poses[..., None]).squeeze(3).mT
 
     def dense(self) -> Tensor:
-        """[B, I, J, D]: every vote. Prefer the sums above, which are much faster."""
+        """[B, I, J, D]: every vote. On a CPU the sums above are much faster."""
         return self._dense
+
+    @property
+    def _shape(self) -> tuple[int, int, int, int]:
+        (batch, count, _), (_, _, parents, size) = self.children.shape, self.weight.shape
+        return batch, count, parents, size
+
+    @property
+    def _matrices(self) -> Tensor:
+        return self.weight.expand(*self.children.shape[1:], -1, -1)  # [I, d, J, D]
 
     @cached_property
     def _dense(self) -> Tensor:
-        weight = self.weight.expand(self.children.shape[1], -1, -1, -1)
-        return torch.einsum("bid,idje->bije", self.children, weight).to(weight.dtype)
+        with self._full_precision(), torch.set_grad_enabled(self._recording):
+            votes = self.children.transpose(0, 1) @ self._matrices.flatten(2)  # [I, B, J × D]
+            return votes.transpose(0, 1).unflatten(2, self.weight.shape[2:])
+
+    @cached_property
+    def _by_parent(self) -> Tensor:
+        with torch.set_grad_enabled(self._recording):
+            return self._dense.transpose(1, 2).contiguous()  # [B, J, I, D]
+
+    @cached_property
+    def _tuned(self) -> TunedSums | None:
+        _, dim, _, size = self.weight.shape
+        if dim % 4 or size > LANES or not tunable(self.children, self.weight):
+            return None
+        with torch.set_grad_enabled(self._recording):
+            return TunedSums(self.children, _fill_lanes(self._matrices))
+
+    def _full_precision(self) -> AbstractContextManager[object]:
+        device = self.weight.device.type
+        if torch.amp.is_autocast_available(device):  # type: ignore[attr-defined]
+            return torch.autocast(device, enabled=False)
+        return nullcontext()
+
+
+def _fill_lanes(poses: Tensor) -> Tensor:
+    missing = LANES - poses.shape[-1]
+    return torch.nn.functional.pad(poses, (0, missing)) if missing else poses

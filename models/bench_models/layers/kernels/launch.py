@@ -1,0 +1,136 @@
+"""Compiling kernels, running them on torch's threads, and deciding when they apply."""
+
+import ctypes
+import hashlib
+import math
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import torch
+from torch import Tensor
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_TASK = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+_HUGE = 1 << 20  # floats; from this size on, NumPy asks Linux for huge pages
+_plain = ContextVar("plain", default=False)
+
+
+@contextmanager
+def plain_path() -> Iterator[None]:
+    """Run every layer as ordinary torch operations, as second derivatives need."""
+    token = _plain.set(True)
+    try:
+        yield
+    finally:
+        _plain.reset(token)
+
+
+def tunable(*tensors: Tensor) -> bool:
+    """Whether these are float32 values in main memory, with nothing tracing what is done to them."""
+    return (
+        not torch.compiler.is_compiling()
+        and not torch.jit.is_tracing()  # type: ignore[attr-defined]
+        and not torch._C._are_functorch_transforms_active()
+        and not torch.is_autocast_enabled("cpu")
+        and not _plain.get()
+        and all(t.is_cpu and t.dtype == torch.float32 and t.numel() > 0 for t in tensors)
+    )
+
+
+def routine(function: F) -> F:
+    """Compile a function that only kernels call."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(F, cast(Any, numba.njit)(**options)(function))
+
+
+def kernel(function: F) -> F:
+    """Compile `function(part, parts, *integers)` on first use, and keep the result on disk.
+
+    Integers give each kernel one signature, so processes that race to cache it write the same file.
+    """
+    # Numba watches a kernel's own file only. Renaming it also notices edits to what it calls.
+    function.__qualname__ += _source_digest()
+    compiled = cast(Any, numba.njit)(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder can be written: compile in each process
+        compiled.enable_caching()
+    return cast(F, compiled)
+
+
+def launch(function: Callable[..., None], *arguments: Tensor | int, scratch: int = 0) -> None:
+    """Run one part of a kernel on each of torch's threads, with tensors passed as addresses.
+
+    With `scratch`, a last argument is the address of that many floats for the part's own use.
+    """
+    parts = torch.get_num_threads()
+    values = [address(a) if isinstance(a, Tensor) else int(a) for a in arguments]
+    spaces = [buffer(scratch) for _ in range(parts if scratch else 0)]
+    waiting, errors = list(range(parts)), []
+
+    def work(_: object = None) -> None:
+        while True:
+            try:
+                part = waiting.pop()
+            except IndexError:
+                return
+            try:
+                function(part, parts, *values, *map(address, spaces[part : part + 1]))
+            except BaseException as error:  # it could not cross the C code that called us
+                errors.append(error)
+
+    if parts == 1:
+        work()
+    elif team := _openmp():
+        team(_TASK(work), None, parts, 0)
+    else:
+        with ThreadPoolExecutor(parts) as pool:
+            pool.map(work, range(parts))
+    if errors:
+        raise errors[0]
+
+
+def address(tensor: Tensor) -> int:
+    return tensor.data_ptr() // 4
+
+
+def buffer(*shape: int) -> Tensor:
+    """Uninitialised floats. Large ones come from NumPy, whose huge pages spare most page faults."""
+    count = math.prod(shape)
+    if count < _HUGE:
+        return torch.empty(shape, dtype=torch.float32, device="cpu")
+    block = np.empty(count + 16, np.float32)
+    start = -block.ctypes.data % 64 // 4  # onto a cache line
+    return torch.from_numpy(block[start : start + count].reshape(shape))
+
+
+@routine
+def share(count: int, part: int, parts: int) -> tuple[int, int]:
+    """Where one part's share of `count` items starts and stops."""
+    return count * part // parts, count * (part + 1) // parts
+
+
+@cache
+def _openmp() -> Any:
+    """The entry to torch's own thread team, if it has one.
+
+    Its threads spin for a while after each operation, and would take cores from any others.
+    """
+    try:
+        team = ctypes.CDLL(torch._C.__file__).GOMP_parallel
+    except (OSError, AttributeError):
+        return None
+    team.argtypes, team.restype = [_TASK, ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint], None
+    return team
+
+
+@cache
+def _source_digest() -> str:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]

@@ -1,0 +1,144 @@
+"""Vectors of 16 floats and raw memory access, for use inside Numba kernels.
+
+LLVM maps a vector onto the registers at hand: one of AVX-512, two of AVX2, four of NEON. An
+address is an integer that counts floats, so address arithmetic is in the units of tensor strides.
+Nothing checks bounds: the layer that launches a kernel answers for every shape.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.datamodel import models, register_default
+from numba.core.extending import intrinsic
+
+LANES = 16
+
+_FLOAT, _INT32, _INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+_VECTOR = ir.VectorType(_FLOAT, LANES)
+_FUSE = ("contract",)  # lets a product and a sum become one instruction, where there is one
+
+
+class _VectorType(types.Type):
+    pass
+
+
+@register_default(_VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+_vector, _int, _float = _VectorType("float32x16"), types.int64, types.float32
+_table = types.CPointer(_int)
+
+
+def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Make a function of an LLVM builder and operands callable from a kernel, less the builder."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            given = zip(cgutils.unpack_tuple(builder, values[0]), signature.args[0], strict=True)
+            cast = [context.cast(builder, *v, to) for v, to in zip(given, operands, strict=True)]
+            value = emit(builder, *cast)
+            return context.get_dummy_value() if result is types.void else value
+
+        def typer(context: Any, *given: Any) -> Any:
+            return result(types.StarArgTuple.from_types(given)), generate
+
+        typer.__name__, typer.__doc__ = emit.__name__, emit.__doc__
+        return intrinsic(typer)
+
+    return define
+
+
+def _pointer(builder: Any, address: Any, index: Any, target: Any) -> Any:
+    base = builder.inttoptr(builder.shl(address, _INT64(2)), _FLOAT.as_pointer())
+    return builder.bitcast(builder.gep(base, [index]), target.as_pointer())
+
+
+def _lanes(builder: Any, vector: Any, lanes: Any) -> Any:
+    mask = ir.Constant(ir.VectorType(_INT32, len(lanes)), list(lanes))
+    return builder.shuffle_vector(vector, vector, mask)
+
+
+@_instruction(_float, _int, _int)
+def read(builder: Any, address: Any, index: Any) -> Any:
+    return builder.load(_pointer(builder, address, index, _FLOAT))
+
+
+@_instruction(types.void, _int, _int, _float)
+def write(builder: Any, address: Any, index: Any, value: Any) -> None:
+    builder.store(value, _pointer(builder, address, index, _FLOAT))
+
+
+@_instruction(_vector, _int, _int)
+def load(builder: Any, address: Any, index: Any) -> Any:
+    return builder.load(_pointer(builder, address, index, _VECTOR), align=4)
+
+
+@_instruction(types.void, _int, _int, _vector)
+def store(builder: Any, address: Any, index: Any, vector: Any) -> None:
+    builder.store(vector, _pointer(builder, address, index, _VECTOR), align=4)
+
+
+@_instruction(types.void, _int, _int)
+def prefetch(builder: Any, address: Any, index: Any) -> None:
+    """Start fetching a line into the second-level cache. Any address is safe."""
+    pointer = _pointer(builder, address, index, ir.IntType(8))
+    kind = ir.FunctionType(ir.VoidType(), [pointer.type, _INT32, _INT32, _INT32])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [pointer, _INT32(0), _INT32(2), _INT32(1)])
+
+
+@_instruction(_vector, _float)
+def splat(builder: Any, value: Any) -> Any:
+    """The same value in every lane."""
+    return _lanes(builder, builder.insert_element(_VECTOR(None), value, _INT32(0)), [0] * LANES)
+
+
+@_instruction(_vector, _vector, _vector)
+def times(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fmul(a, b, flags=_FUSE)
+
+
+@_instruction(_vector, _vector, _vector, _vector)
+def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    """a × b + c."""
+    return builder.fadd(builder.fmul(a, b, flags=_FUSE), c, flags=_FUSE)
+
+
+@_instruction(_vector, _vector, _vector)
+def gate(builder: Any, vector: Any, by: Any) -> Any:
+    """Zero the lanes in which `by` is zero or less. As in a ReLU, a NaN gets through."""
+    return builder.select(builder.fcmp_ordered("<=", by, _VECTOR(None)), _VECTOR(None), vector)
+
+
+@_instruction(_float, _vector)
+def total(builder: Any, vector: Any) -> Any:
+    """The sum of the lanes, by halves, so that its order is the same on every processor."""
+    for half in (8, 4, 2, 1):
+        low, high = range(half), range(half, 2 * half)
+        vector = builder.fadd(_lanes(builder, vector, low), _lanes(builder, vector, high))
+    return builder.extract_element(vector, _INT32(0))
+
+
+@_instruction(_table, _int, _int)
+def table(builder: Any, address: Any, start: Any) -> Any:
+    """The int64 tensor at an address, from entry `start` on."""
+    return builder.gep(_pointer(builder, address, _INT64(0), _INT64), [start])
+
+
+def _offset(context: Any, steps: Any, index: Any) -> Any:
+    """How far away entry `index` is, when `steps` is either a stride or a table of offsets."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if steps == _table:
+            return builder.load(builder.gep(values[0], [values[1]]))
+        return builder.mul(*values)
+
+    return _int(_table if steps == _table else _int, _int), generate
+
+
+offset: Callable[[Any, int], int] = intrinsic(_offset)

@@ -1,0 +1,1 @@
+"""The figures. Each module describes charts; `export` draws them."""

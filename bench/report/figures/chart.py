@@ -1,0 +1,97 @@
+"""What a figure is before it is drawn: panels on a fixed grid, and a legend.
+
+The grid is set in inches, not found by a layout engine. That is several times faster, and it lets
+the page cut a figure into its panels and reflow them on a narrow screen.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from textwrap import wrap
+from unicodedata import east_asian_width
+
+from matplotlib.axes import Axes
+
+from bench.report.escape import one_line
+from bench.report.figures.palette import MUTED, SHADE, Look
+
+FONT_SIZE = 8
+PAGE_WIDTH = 6.9  # inches: the text of a two-column paper
+MOST_PANELS = 9
+
+Panel = Callable[[Axes], None]
+Key = tuple[str, Look]
+
+SEED_LINE: Key = ("one seed", Look(MUTED, width=0.5))
+SEED_DOT: Key = ("one seed", Look(MUTED, ".", width=0))
+BAND: Key = ("95% interval", Look(MUTED, width=7, opacity=0.25))
+BAR: Key = ("mean, 95% interval", Look(MUTED, "o"))
+SEEN: Key = ("seen in training", Look(SHADE, width=9))
+CHANCE: Key = ("chance", Look(MUTED, dash=(1, 2), width=0.8))
+
+
+@dataclass(frozen=True)
+class Tile:
+    """The size of one panel, and the margins inside it around the axes, in inches."""
+
+    width: float
+    height: float
+    left: float = 0.55
+    right: float = 0.12
+    top: float = 0.24
+    bottom: float = 0.44
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    name: str
+    title: str
+    caption: str
+    tile: Tile
+    panels: Sequence[Panel]
+    keys: Sequence[Key] = field(default_factory=list)
+
+    @property
+    def columns(self) -> int:
+        return max(1, min(len(self.panels), int(PAGE_WIDTH / self.tile.width + 0.01)))
+
+    @property
+    def rows(self) -> int:
+        return -(-len(self.panels) // self.columns)
+
+    def corner(self, place: int) -> tuple[float, float]:
+        """Of a panel, in inches right and down from the first."""
+        row, column = divmod(place, self.columns)
+        return column * self.tile.width, row * self.tile.height
+
+
+def plot_tile(panels: int) -> Tile:
+    """For plots of y against x: one large, two across, or three across."""
+    if panels == 1:
+        return Tile(4.2, 2.7)
+    return Tile(PAGE_WIDTH / 2, 2.25) if panels in (2, 4) else Tile(PAGE_WIDTH / 3, 2.05)
+
+
+def short(text: str, most: int = 30) -> str:
+    """Names that differ often do so at the end, so a long one loses its middle."""
+    text = one_line(text)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most // 2 - 1) :]}"
+
+
+def inches(texts: Iterable[str]) -> float:
+    """The width of the longest line, slightly overestimated, without loading a font."""
+    lines = (line for text in texts for line in text.split("\n"))
+    return max((sum(map(_ems, line)) for line in lines), default=0) * FONT_SIZE / 72
+
+
+def wrapped(text: str, width: float, most_lines: int = 2) -> str:
+    text = one_line(text)
+    letters = int(len(text) * width / (inches([text]) or 1))
+    return "\n".join(wrap(text, max(letters, 4), max_lines=most_lines, placeholder="…"))
+
+
+def _ems(character: str) -> float:
+    if east_asian_width(character) in "WF" or character in "mwMW@%…":
+        return 1
+    if character in " iljtfrI.,:;()[]-/|'":
+        return 0.37
+    return 0.64 if character.islower() or character.isdigit() else 0.78

@@ -1,0 +1,173 @@
+"""A metric against the level of a condition, or against the layer that it was taken from."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from bench.report import wording
+from bench.report.figures import marks
+from bench.report.figures.chart import (
+    BAND,
+    CHANCE,
+    MOST_PANELS,
+    SEED_LINE,
+    SEEN,
+    Chart,
+    inches,
+    plot_tile,
+    short,
+)
+from bench.report.figures.palette import SHADE, looks
+from bench.report.findings import layer_word
+from bench.report.index import CLEAN, Arm, Index, Measurement, arm_of, layer_of
+from bench.report.wording import distinct, mid_sentence, sentence
+from bench.store.summary import Cell
+
+
+def level_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
+    """For one condition's metrics: a panel for each metric and regime."""
+    if len(measured) > 1 and len({arm.regime for m in measured for arm in m.arms}) > 1:
+        return [chart for one in measured for chart in level_charts(index, [one])]
+    if not measured:
+        return []
+    condition = measured[0].condition
+    facets = [(m, *group) for m in measured for group in index.by_regime(m.arms)]
+    cells = [cell for m in measured for cell in m.cells]
+    keys = marks.model_keys(index, map(arm_of, cells))
+    keys += [BAND, SEED_LINE] * any(cell.low is not None for cell in cells)
+    keys += [SEEN] * any(index.regimes[c.regime].seen.get(condition.name) for c in cells)
+    keys += [CHANCE] * any(marks.chance_in_view(m.cells) is not None for m in measured)
+    panels = [partial(_level_panel, index, *facet) for facet in facets]
+    caption = _meanings(measured)
+    if any(index.clean(arm, m.metric.name) for m in measured for arm in m.arms):
+        caption += " Level 0 is the clean test set."
+    name = " ".join(
+        ["curve", condition.name, *(m.metric.name for m in measured if not measured[1:])]
+    )
+    return [Chart(name, _title(index, measured), caption, plot_tile(len(panels)), panels, keys)]
+
+
+def layer_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
+    """For one condition's layered metrics: a panel for each metric, regime and level."""
+    facets = [
+        (m, level, *group)
+        for m in measured
+        for group in index.by_regime(m.arms)
+        for level in m.levels
+    ]
+    charts = []
+    for start in range(0, len(facets), MOST_PANELS):
+        part = facets[start : start + MOST_PANELS]
+        shown = [m for m in measured if any(m is facet[0] for facet in part)]
+        cells = [cell for m in shown for cell in m.cells]
+        word = layer_word([layer_of(cell.metric) for cell in cells])
+        charts.append(
+            Chart(
+                f"by {word} {shown[0].condition.name}",
+                f"{_title(index, shown)}, by {word}",
+                _meanings(shown),
+                plot_tile(len(part)),
+                [partial(_layer_panel, index, *facet) for facet in part],
+                marks.model_keys(index, map(arm_of, cells)) + marks.dot_keys(cells),
+            )
+        )
+    return charts
+
+
+def _level_panel(
+    index: Index, measured: Measurement, heading: str, arms: list[Arm], axes: Axes
+) -> None:
+    condition, metric = measured.condition, measured.metric
+    scale, every = wording.scale(metric), _curves(index, measured)
+    for arm in arms:
+        cells, look = every[arm], looks(index.models)[arm.model]
+        x = [cell.level for cell in cells]
+        bounds = scale * np.array([(cell.low, cell.high) for cell in cells], dtype=float)
+        if np.isfinite(bounds).all():
+            axes.fill_between(x, *bounds.T, color=look.colour, alpha=0.14, linewidth=0)
+        seeds = [(cell.level, index.seeds(cell)) for cell in cells]
+        paths = [
+            [(level, scale * values[seed]) for level, values in seeds if seed in values]
+            for seed in distinct(seed for _, values in seeds for seed in values)
+        ]
+        marks.seed_lines(axes, paths, look)
+        marks.line(axes, x, [scale * cell.mean for cell in cells], look)
+    cells = [cell for curve in every.values() for cell in curve]
+    _share_y(axes, index, cells, scale, marks.chance_in_view(measured.cells))
+    _level_ticks(axes, sorted({cell.level for cell in cells}))
+    if seen := index.regimes[arms[0].regime].seen.get(condition.name):
+        axes.set_xlim(axes.get_xlim())
+        axes.axvspan(-seen, seen, color=SHADE, linewidth=0, zorder=0)
+    marks.label_axes(axes, heading, condition.level_label, wording.axis_label(metric))
+
+
+def _layer_panel(
+    index: Index, measured: Measurement, level: float, heading: str, arms: list[Arm], axes: Axes
+) -> None:
+    scale, names = wording.scale(measured.metric), measured.names
+    for arm, shift in zip(arms, marks.dodge(len(arms)), strict=True):
+        look = looks(index.models)[arm.model]
+        found = [index.cell(arm, measured.condition.name, level, name) for name in names]
+        cells = [(x + shift, cell) for x, cell in enumerate(found) if cell]
+        spans = [[(x, scale * e) for e in (c.low, c.high) if e is not None] for x, c in cells]
+        marks.strokes(axes, spans, replace(look, width=0.9))
+        seeds = [(x, scale * y) for x, cell in cells for y in index.seeds(cell).values()]
+        marks.seed_dots(axes, seeds, look)
+        y = [scale * cell.mean for _, cell in cells]
+        marks.line(axes, [x for x, _ in cells], y, replace(look, width=0.9))
+    _share_y(axes, index, measured.cells, scale, None)
+    layers = [layer_of(name) or "output" for name in names]
+    room = axes.bbox.width / axes.figure.dpi / len(names)
+    axes.set_xticks(range(len(names)), [short(text, max(int(room * 17), 6)) for text in layers])
+    axes.set_xlim(-0.5, len(names) - 0.5)
+    at = f"{measured.condition.level_label}: {wording.level(level)}" * (len(measured.levels) > 1)
+    title = ", ".join(filter(None, [heading, at]))
+    x_label = layer_word(layers).capitalize()
+    marks.label_axes(axes, title, x_label, wording.axis_label(measured.metric))
+
+
+def _curves(index: Index, measured: Measurement) -> dict[Arm, list[Cell]]:
+    """Each arm's cells by level, with clean as level 0."""
+    curves = {}
+    for arm in measured.arms:
+        cells = [index.clean(arm, measured.metric.name)]
+        cells += [cell for cell in measured.cells if arm_of(cell) == arm]
+        by_level = {cell.level: cell for cell in cells if cell}
+        curves[arm] = [by_level[level] for level in sorted(by_level)]
+    return curves
+
+
+def _share_y(axes: Axes, index: Index, cells: list[Cell], scale: int, chance: float | None) -> None:
+    """The same range in every panel of a metric."""
+    if chance is not None:
+        marks.chance_line(axes, scale * chance)
+    axes.set_ylim(marks.value_range(index, cells, scale, chance))
+    marks.grid(axes)
+
+
+def _level_ticks(axes: Axes, levels: list[float]) -> None:
+    """A tick at each tested level that has room for its label."""
+    room = (levels[-1] - levels[0]) / (axes.bbox.width / axes.figure.dpi)  # levels an inch
+    ticks = [levels[-1]]
+    for level in reversed(levels[:-1]):
+        needed = (inches([wording.level(level) + wording.level(ticks[-1])]) / 2 + 0.06) * room
+        if ticks[-1] - level >= needed:
+            ticks.append(level)
+        elif level == levels[0] and ticks[1:]:
+            ticks[-1] = level
+    axes.set_xticks(ticks, [wording.level(tick) for tick in ticks])
+
+
+def _title(index: Index, measured: list[Measurement]) -> str:
+    labels = [mid_sentence(m.metric.label) for m in measured[1:]]
+    what, name = wording.listed([measured[0].metric.label, *labels]), measured[0].condition.name
+    return f"{what} on clean {index.nouns}" if name == CLEAN else f"{what} under {name}"
+
+
+def _meanings(measured: list[Measurement]) -> str:
+    condition = measured[0].condition
+    about = f"{condition.name}: {condition.description}" if condition.description else ""
+    texts = [*(m.metric.meaning for m in measured), about if condition.name != CLEAN else ""]
+    return " ".join(distinct(sentence(text) for text in texts if text))

@@ -1,0 +1,148 @@
+"""Draw a chart as a PDF, a PNG and an SVG, with the same bytes every time."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BytesIO, StringIO
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.lines import Line2D
+from PIL import Image
+
+from bench.report.figures.chart import FONT_SIZE, Chart, inches, wrapped
+from bench.report.figures.marks import style
+from bench.report.figures.palette import GRID, INK, MUTED
+
+DPI = 170
+_LINE = 0.165  # inches for a line of the title or the legend
+_SMALLEST = 3.3  # inches: one column of a paper
+# Fonts with TrueType outlines come first, as only they can be embedded as Type 42.
+_TRUETYPE_CJK = ["Droid Sans Fallback", "WenQuanYi Zen Hei", "Microsoft YaHei", "Arial Unicode MS"]
+_OTHER_CJK = ["Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "PingFang SC"]
+
+_STYLE: dict[str, Any] = {
+    "font.size": FONT_SIZE,
+    "text.parse_math": False,
+    "text.color": INK,
+    "axes.titlesize": FONT_SIZE,
+    "axes.titlelocation": "left",
+    "axes.titlepad": 4,
+    "axes.labelcolor": INK,
+    "axes.labelpad": 3,
+    "axes.edgecolor": MUTED,
+    "axes.linewidth": 0.6,
+    "axes.facecolor": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.axisbelow": True,
+    "grid.color": GRID,
+    "grid.linewidth": 0.5,
+    "xtick.labelcolor": INK,
+    "xtick.color": MUTED,
+    "xtick.major.size": 2.5,
+    "xtick.major.width": 0.6,
+    "xtick.major.pad": 2.5,
+    "ytick.labelcolor": INK,
+    "ytick.left": False,
+    "ytick.major.pad": 0,
+    "image.composite_image": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "capsbench",
+    "pdf.compression": 9,
+}
+
+
+@dataclass(frozen=True)
+class Drawn:
+    pdf: bytes
+    png: bytes
+    svg: str  # the panels alone: the page sets the title and the legend itself
+    origin: tuple[float, float]  # of the first panel, in inches from the top left
+
+
+@contextmanager
+def studio(text: str) -> Iterator[None]:
+    """Our style, whatever the user's matplotlibrc says, with fonts for the scripts in `text`."""
+    families, truetype = ["DejaVu Sans"], True
+    if any(ord(character) >= 0x2E80 for character in text):
+        installed = {font.name for font in fontManager.ttflist}
+        families += [name for name in (*_TRUETYPE_CJK, *_OTHER_CJK) if name in installed][:1]
+        truetype = families[-1] not in _OTHER_CJK
+    fonts = {"font.family": families, "pdf.fonttype": 42 if truetype else 3}
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
+    with matplotlib.style.context(["default", _STYLE | fonts]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def draw(chart: Chart) -> Drawn:
+    """Call inside `studio`."""
+    tile = chart.tile
+    width = max(chart.columns * tile.width, _SMALLEST)
+    title = wrapped(chart.title, (width - 0.15) * FONT_SIZE / (FONT_SIZE + 1), 3)
+    key_width = inches(label for label, _ in chart.keys) + 0.42
+    key_rows = -(-len(chart.keys) // max(1, int(width / key_width)))
+    left, top = (width - chart.columns * tile.width) / 2, 0.08 + _LINE * (title.count("\n") + 1)
+    height = top + chart.rows * tile.height + key_rows * _LINE + 0.08
+
+    figure = Figure((width, height), dpi=DPI)
+    for place, panel in enumerate(chart.panels):
+        x, y = chart.corner(place)
+        corner = (left + x + tile.left, height - top - y - tile.height + tile.bottom)
+        size = (tile.width - tile.left - tile.right, tile.height - tile.top - tile.bottom)
+        box = np.divide([*corner, *size], [width, height] * 2)
+        panel(figure.add_axes((box[0], box[1], box[2], box[3])))
+    trimmings: list[Artist] = [
+        figure.text(0.06 / width, 1 - 0.06 / height, title, va="top", size=FONT_SIZE + 1)
+    ]
+    if chart.keys:
+        trimmings.append(_legend(figure, chart, -(-len(chart.keys) // key_rows)))
+
+    png, pdf, svg = _png(figure), BytesIO(), StringIO()
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    for trimming in trimmings:
+        trimming.set_visible(False)
+    figure.savefig(svg, format="svg", metadata={"Date": None}, transparent=True)
+    return Drawn(pdf.getvalue(), png, svg.getvalue(), (left, top))
+
+
+def _legend(figure: Figure, chart: Chart, columns: int) -> Artist:
+    legend = figure.legend(
+        [Line2D([], [], **style(look)) for _, look in chart.keys],
+        ["key"] * len(chart.keys),
+        loc="lower center",
+        ncols=columns,
+        frameon=False,
+        borderaxespad=0.1,
+        columnspacing=1.1,
+        handlelength=2.1,
+        handletextpad=0.5,
+        labelspacing=0.4,
+    )
+    # Set afterwards, as matplotlib drops a label that starts with an underscore.
+    for text, (label, _) in zip(legend.get_texts(), chart.keys, strict=True):
+        text.set_text(label)
+    return legend
+
+
+def _png(figure: Figure) -> bytes:
+    """With a palette, which takes a third of the space of full colour."""
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()  # type: ignore[no-untyped-call]
+    pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+    image = Image.fromarray(pixels).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+    palette = np.array(image.getpalette()).reshape(-1, 3)
+    palette[palette.min(axis=1) >= 252] = 255  # the octree averages white with its neighbours
+    image.putpalette(palette.astype(np.uint8).tobytes())
+    file = BytesIO()
+    image.save(file, format="png", dpi=(DPI, DPI))
+    return file.getvalue()

@@ -1,0 +1,109 @@
+"""Every claim's effect and interval against its margin, on one axis."""
+
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from bench.report import wording
+from bench.report.figures import marks
+from bench.report.figures.chart import Chart, Tile, inches, short, wrapped
+from bench.report.figures.palette import INK, MUTED, SHADE, Look, looks
+from bench.report.findings import Claim, Finding
+from bench.report.index import Index
+
+_ROW = 0.155  # inches
+_PLOT = 2.2
+_MARGIN = Look(SHADE, width=11)
+_LINEAR_UP_TO = 8  # margins; with larger effects, a linear axis would hide the small ones
+
+
+def forest(index: Index, claims: list[Claim]) -> list[Chart]:
+    found = [finding for claim in claims for finding in claim.findings]
+    if all(finding.verdict.estimate is None for finding in found):
+        return []
+    percent = [finding.metric.percent for finding in found]
+    scale = 100 if any(percent) else 1
+    unit = "percentage points" if all(percent) else "points (0.01 of the metric)"
+    ends = [abs(end) for f in found for end in _span(f)] + [f.verdict.margin for f in found]
+    reach = scale * max(ends) or 1
+    linear = scale * min((f.verdict.margin for f in found if f.verdict.margin), default=0.01)
+    logarithmic = reach > _LINEAR_UP_TO * linear
+    left = inches(_row_label(c, f) for c in claims for f in c.findings) + 0.2
+    right = inches(finding.verdict.verdict for finding in found) + 0.15
+    rows = len(found) + 1.35 * len(claims)
+    width = max(left + _PLOT + right, 4.2)
+    tile = Tile(width, rows * _ROW + 0.8, left, right, top=0.22, bottom=0.58)
+
+    def panel(axes: Axes) -> None:
+        if logarithmic:
+            axes.set_xscale("symlog", linthresh=linear, linscale=0.6)
+            powers = [linear * 10**n for n in range(int(np.log10(1.3 * reach / linear)) + 1)]
+            ticks = sorted([0, *powers, *(-power for power in powers)])
+            axes.set_xticks(ticks, [wording.level(tick) for tick in ticks])
+            axes.minorticks_off()
+        limit = reach * (1.4 if logarithmic else 1.1)
+        axes.set(xlim=(-limit, limit), ylim=(rows, 0), yticks=[])
+        axes.spines["left"].set_visible(False)
+        top = 0.0
+        for claim in claims:
+            _draw_claim(axes, index, claim, top, scale, tile)
+            top += len(claim.findings) + 1.35
+        axes.text(0.47, 1.01, "← against", ha="right", color=MUTED, transform=axes.transAxes)
+        axes.text(0.53, 1.01, "as claimed →", color=MUTED, transform=axes.transAxes)
+        how = [unit] * (scale > 1) + ["log scale"] * logarithmic
+        axes.set_xlabel(f"Difference in the claim's favour\n{', '.join(how)}")
+
+    caption = (
+        "Each row is the model's advantage over one baseline, in the baseline's colour. An "
+        "interval well inside the shaded margin means equivalent; one well clear of zero means "
+        "supported on the right and refuted on the left."
+    )
+    if logarithmic:
+        caption += f" The axis is linear up to ±{wording.level(linear)} and logarithmic beyond."
+    keys = [("difference, 95% interval", Look(MUTED, "o")), ("margin", _MARGIN)]
+    return [Chart("forest", "Every claim against its margin", caption, tile, [panel], keys)]
+
+
+def _draw_claim(axes: Axes, index: Index, claim: Claim, top: float, scale: int, tile: Tile) -> None:
+    across, plot = axes.get_yaxis_transform(), tile.width - tile.left - tile.right
+    edge = (0.06 - tile.left) / plot
+    heading = f"{short(claim.name)}: {wording.mid_sentence(claim.findings[0].metric.label)}"
+    if _one_model(claim):
+        heading += f" of {short(claim.findings[0].model, 40)}"
+    heading = wrapped(heading, tile.width - 0.1, 1)
+    axes.text(edge, top + 0.7, heading, va="center", color=INK, transform=across)
+    rule = Look(MUTED, width=0.4, opacity=0.6)
+    axes.plot([edge, 1 + (tile.right - 0.06) / plot], [top + 0.1] * 2, **marks.style(rule),
+              transform=across, clip_on=False, scalex=False)  # fmt: skip
+    first, last = top + 1.25, top + 1.25 + len(claim.findings)
+    margin = scale * claim.findings[0].verdict.margin
+    axes.fill_betweenx([first, last], -margin, margin, color=SHADE, linewidth=0)
+    marks.strokes(axes, [[(0, first), (0, last)]], Look(MUTED, width=0.6))
+    for row, finding in enumerate(claim.findings):
+        y, verdict = first + row + 0.5, finding.verdict
+        label = _row_label(claim, finding)
+        axes.text(-0.02, y, label, ha="right", va="center", color=MUTED, transform=across)
+        decided = verdict.verdict not in ("inconclusive", "untested")
+        colour = INK if decided else MUTED
+        axes.text(1.03, y, verdict.verdict, va="center", color=colour, transform=across)
+        if ends := [scale * end for end in _span(finding)]:
+            look = looks(index.models)[verdict.sides[1].model]
+            marks.strokes(axes, [[(end, y) for end in ends[1:]]], replace(look, width=1.3))
+            marks.points(axes, [ends[0]], [y], look)
+
+
+def _span(finding: Finding) -> list[float]:
+    """The estimate and then its interval, positive where the claim holds."""
+    verdict = finding.verdict
+    sign = 1 if verdict.higher_is_better else -1
+    return [sign * x for x in (verdict.estimate, verdict.low, verdict.high) if x is not None]
+
+
+def _one_model(claim: Claim) -> bool:
+    return len({finding.model for finding in claim.findings}) == 1
+
+
+def _row_label(claim: Claim, finding: Finding) -> str:
+    baseline = f"vs {short(finding.baseline)}"
+    return baseline if _one_model(claim) else f"{short(finding.model)} {baseline}"

@@ -1,0 +1,104 @@
+"""A figure as part of the page: a small SVG whose colours follow the page's theme."""
+
+import re
+from dataclasses import dataclass
+from xml.etree import ElementTree
+
+import numpy as np
+from markupsafe import Markup, escape
+from matplotlib.markers import MarkerStyle
+
+from bench.report.figures.chart import Chart
+from bench.report.figures.export import Drawn
+from bench.report.figures.palette import PAPER, Look, dark_colours
+
+POINTS = 72  # in an inch; the unit of matplotlib's SVG
+_COORDINATES = {"d", "x", "y", "width", "height"}
+
+
+@dataclass(frozen=True)
+class Inline:
+    """One drawing, and a window on it for each panel."""
+
+    id: str
+    drawing: Markup
+    windows: list[str]  # view boxes
+    keys: list[tuple[str, Markup]]
+
+
+def inline(chart: Chart, drawn: Drawn, prefix: str) -> Inline:
+    """`prefix` keeps the drawing's ids and classes apart from those of the page's others."""
+    windows = []
+    for place in range(len(chart.panels)):
+        box = [*np.add(drawn.origin, chart.corner(place)), chart.tile.width, chart.tile.height]
+        windows.append(" ".join(f"{side * POINTS:.1f}" for side in box))
+    keys = [(label, icon(look)) for label, look in chart.keys]
+    return Inline(prefix, _compact(drawn.svg, prefix), windows, keys)
+
+
+def theme(*, dark: bool) -> Markup:
+    """The CSS variables behind `themed`."""
+    pairs = dark_colours().items()
+    return Markup(";".join(f"--c{light[1:]}:{other if dark else light}" for light, other in pairs))
+
+
+def themed(css: str) -> str:
+    known = dark_colours()
+    return re.sub("#([0-9a-f]{6})", lambda m: f"var(--c{m[1]})" if m[0] in known else m[0], css)
+
+
+def icon(look: Look, *, line: bool = True) -> Markup:
+    """A legend's sample of a look."""
+    shapes = ""
+    if line and look.width:
+        dash = " ".join(f"{length * look.width:.1f}" for length in look.dash) or "none"
+        shapes += f'<path d="M-10 0H10" stroke-width="{look.width}" stroke-dasharray="{dash}"/>'
+    if look.marker:
+        marker = MarkerStyle(look.marker)
+        outline = marker.get_path().transformed(marker.get_transform().frozen().scale(5.4, -5.4))
+        corners = " ".join(f"{x:.1f},{y:.1f}" for x, y in np.array(outline.to_polygons()[0]))
+        shapes += f'<polygon points="{corners}" stroke-width="{0.9 * look.hollow}"/>'
+    fill = PAPER if look.hollow else look.colour
+    css = themed(f"stroke:{look.colour};fill:{fill};opacity:{look.opacity}")
+    box = "-10 -5 20 10" if line else "-4 -4 8 8"
+    return Markup(
+        f'<svg class="icon" viewBox="{box}" style="{css}" aria-hidden="true">{shapes}</svg>'
+    )
+
+
+def _compact(svg: str, prefix: str) -> Markup:
+    """Drop groups that do nothing, round coordinates, and turn repeated styles into classes."""
+    ids: dict[str, str] = {}
+    classes: dict[str, str] = {}
+
+    def renamed(name: str) -> str:
+        return ids.setdefault(name, f"{prefix}-{len(ids)}")
+
+    def attribute(name: str, text: str) -> str:
+        name = name.rpartition("}")[2]
+        if name == "style":
+            css = re.sub(r"font-family:[^;]*;?", "", text)
+            name, text = "class", classes.setdefault(css, f"{prefix}s{len(classes)}")
+        elif name == "id":
+            text = renamed(text)
+        elif name in ("href", "clip-path"):
+            text = re.sub(r"#([\w-]+)", lambda m: "#" + renamed(m[1]), text)
+        elif name in _COORDINATES or (name == "transform" and "matrix" not in text):
+            text = re.sub(r"-?\d+\.\d+", lambda m: f"{float(m[0]):.1f}", text)
+            text = re.sub(r"\s*([A-Za-z])\s*", r"\1", text) if name == "d" else text
+        return f' {name}="{escape(" ".join(text.split()))}"'
+
+    def element(node: ElementTree.Element) -> str:
+        tag = node.tag.rpartition("}")[2]
+        if tag in ("metadata", "style"):
+            return ""
+        inside = str(escape(node.text or "")) if tag == "text" else "".join(map(element, node))
+        kept = {k: v for k, v in node.items() if (tag, k) != ("g", "id") and "rotate(-0 " not in v}
+        if tag == "svg" or (tag == "g" and not kept):
+            return inside
+        start = tag + "".join(attribute(name, text) for name, text in kept.items())
+        return f"<{start}>{inside}</{tag}>" if inside else f"<{start}/>"
+
+    body = element(ElementTree.fromstring(svg))
+    rules = "".join(f".{name}{{{themed(css)}}}" for css, name in classes.items())
+    return Markup(f'<style>{rules}</style><g id="{prefix}">{body}</g>')

@@ -1,0 +1,92 @@
+"""What the models learned: accuracy by class, and validation accuracy as training went on."""
+
+from collections import defaultdict
+from functools import partial
+from statistics import fmean
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from bench.report.figures import marks
+from bench.report.figures.chart import SEED_LINE, Chart, Tile, inches, plot_tile, short
+from bench.report.figures.palette import SHADE, looks
+from bench.report.index import Arm, Index
+
+_MOST_CLASS_LABELS = 25
+
+
+def class_charts(index: Index) -> list[Chart]:
+    """For the first regime of each set of classes."""
+    arms = [arm for arm in index.arms if (cell := index.clean(arm)) and cell.by_class]
+    firsts: dict[tuple[str, ...], tuple[str, list[Arm]]] = {}
+    for heading, group in index.by_regime(arms):
+        data = index.regimes[group[0].regime].dataset
+        firsts.setdefault((data.name, *data.classes), (heading, group))
+    if not firsts:
+        return []
+    names = [short(name, 16) for key in firsts for name in key[1:]]
+    most = min(max(len(key) - 1 for key in firsts), _MOST_CLASS_LABELS)
+    tile = plot_tile(min(len(firsts), 2))
+    upright = inches(names) * most > tile.width - 0.8
+    extra = inches(names) - 0.1 if upright else 0
+    return [
+        Chart(
+            "accuracy by class",
+            f"Accuracy on clean {index.nouns}, by class",
+            "Each mark is a model's mean over seeds.",
+            Tile(tile.width, tile.height + extra, bottom=tile.bottom + extra),
+            [partial(_class_panel, index, *first, upright) for first in firsts.values()],
+            marks.model_keys(index, (arm for _, group in firsts.values() for arm in group)),
+        )
+    ]
+
+
+def training_charts(index: Index) -> list[Chart]:
+    arms = [arm for arm in index.arms if any(t.training.history for t in index.trials[arm])]
+    if not arms:
+        return []
+    panels = [partial(_training_panel, index, *group) for group in index.by_regime(arms)]
+    several = any(len(index.trials[arm]) > 1 for arm in arms)
+    caption = f"Accuracy on validation {index.nouns}, which are never among the test {index.nouns}."
+    if several:
+        caption += " A mean ends where the first of its seeds stopped."
+    keys = marks.model_keys(index, arms) + [SEED_LINE] * several
+    title = "Validation accuracy during training"
+    return [Chart("training", title, caption, plot_tile(len(panels)), panels, keys)]
+
+
+def _class_panel(index: Index, heading: str, arms: list[Arm], upright: bool, axes: Axes) -> None:
+    classes = index.regimes[arms[0].regime].dataset.classes
+    for arm, shift in zip(arms, marks.dodge(len(arms)), strict=True):
+        cell = index.clean(arm)
+        scores = 100 * np.array(cell.by_class if cell else [], dtype=float)
+        marks.points(axes, np.arange(len(scores)) + shift, scores, looks(index.models)[arm.model])
+    ticks = range(0, len(classes), -(-len(classes) // _MOST_CLASS_LABELS))
+    axes.set_xticks(ticks, [short(classes[tick], 16) for tick in ticks], rotation=90 * upright)
+    if len(classes) <= _MOST_CLASS_LABELS:
+        for place in range(0, len(classes), 2):
+            axes.axvspan(place - 0.5, place + 0.5, color=SHADE, alpha=0.5, linewidth=0, zorder=0)
+    axes.set_xlim(-0.5, len(classes) - 0.5)
+    marks.grid(axes)
+    marks.label_axes(axes, heading, "Class", "Accuracy (%)")
+
+
+def _training_panel(index: Index, heading: str, arms: list[Arm], axes: Axes) -> None:
+    for arm in arms:
+        look = looks(index.models)[arm.model]
+        histories = (trial.training.history for trial in index.trials[arm])
+        paths = [[(e.epoch, 100 * e.validation_accuracy) for e in h] for h in histories if h]
+        by_epoch: dict[float, list[float]] = defaultdict(list)
+        for epoch, accuracy in (corner for path in paths for corner in path):
+            by_epoch[epoch].append(accuracy)
+        shared = [epoch for epoch, scores in by_epoch.items() if len(scores) == len(paths)]
+        if paths[1:]:
+            marks.seed_lines(axes, paths, look)
+            marks.seed_dots(axes, [path[-1] for path in paths], look)
+        means = [fmean(by_epoch[epoch]) for epoch in shared]
+        axes.plot(shared, means, markevery=len(shared) // 8 + 1, zorder=3, **marks.style(look))
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    marks.grid(axes)
+    marks.label_axes(axes, heading, "Epoch", "Validation accuracy (%)")

@@ -1,0 +1,117 @@
+"""The marks that all plots share: a model's line, its interval, its seeds, and chance."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from bench.report.figures.chart import BAR, CHANCE, SEED_DOT, Key, short, wrapped
+from bench.report.figures.palette import PAPER, Look, looks
+from bench.report.index import Arm, Index
+from bench.store.summary import Cell
+
+
+def style(look: Look) -> dict[str, Any]:
+    """A look as the keywords of a matplotlib line."""
+    return {
+        "color": look.colour,
+        "alpha": look.opacity,
+        "marker": look.marker,
+        "markersize": 3.6 if look.marker in "sD." else 4.2,
+        "markerfacecolor": PAPER if look.hollow else look.colour,
+        "markeredgewidth": 0.9 if look.hollow else 0,
+        "linewidth": look.width,
+        "linestyle": "none" if not look.width else (0, look.dash) if look.dash else "-",
+        "solid_capstyle": "butt",
+    }
+
+
+def line(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look, layer: float = 3) -> None:
+    axes.plot(x, y, zorder=layer, **style(look))
+
+
+def points(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look) -> None:
+    line(axes, x, y, replace(look, width=0), layer=4)
+
+
+def strokes(
+    axes: Axes, paths: Iterable[Sequence[tuple[float, float]]], look: Look, layer: float = 2
+) -> None:
+    """Many paths as one line broken by NaNs, which is quick to draw and small to store."""
+    corners = [corner for path in paths for corner in (*path, (np.nan, np.nan))]
+    if corners:
+        x, y = np.array(corners).T
+        line(axes, x, y, replace(look, marker="", dash=()), layer)
+
+
+def seed_lines(axes: Axes, paths: Iterable[Sequence[tuple[float, float]]], look: Look) -> None:
+    strokes(axes, paths, replace(look, width=0.45, opacity=0.55))
+
+
+def seed_dots(axes: Axes, spots: Sequence[tuple[float, float]], look: Look) -> None:
+    if spots:
+        x, y = np.array(spots).T
+        line(axes, x, y, Look(look.colour, ".", width=0, opacity=0.65), layer=2)
+
+
+def chance_level(cells: Iterable[Cell]) -> float | None:
+    """Chance, where every cell has the same."""
+    chances = {cell.chance for cell in cells}
+    return chances.pop() if len(chances) == 1 else None
+
+
+def chance_in_view(cells: list[Cell]) -> float | None:
+    """Chance, unless it is so far from the results that showing it would squash them."""
+    chance, means = chance_level(cells), [cell.mean for cell in cells]
+    if chance is None or min(abs(m - chance) for m in means) > 2 * (max(means) - min(means)):
+        return None
+    return chance
+
+
+def chance_line(axes: Axes, at: float, *, upright: bool = False) -> None:
+    (axes.axvline if upright else axes.axhline)(at, zorder=1, **style(CHANCE[1]))
+
+
+def label_axes(axes: Axes, title: str, x: str, y: str) -> None:
+    """Each label is cut to its side of the panel, as the page shows a panel alone."""
+    width, height = axes.bbox.size / axes.figure.dpi
+    axes.set_title(wrapped(title, width + 0.1, 1), y=1)
+    axes.set_xlabel(wrapped(x, width + 0.2, 1))
+    axes.set_ylabel(wrapped(y, height + 0.4, 1))
+
+
+def model_keys(index: Index, arms: Iterable[Arm]) -> list[Key]:
+    shown = {arm.model for arm in arms}
+    return [(short(name), look) for name, look in looks(index.models).items() if name in shown]
+
+
+def dot_keys(cells: list[Cell]) -> list[Key]:
+    return [BAR, SEED_DOT] if any(cell.low is not None for cell in cells) else []
+
+
+def dodge(count: int) -> list[float]:
+    """Offsets that keep `count` marks apart within one slot of a categorical axis."""
+    step = min(0.12, 0.6 / count)
+    return [(place - (count - 1) / 2) * step for place in range(count)]
+
+
+def value_range(
+    index: Index, cells: list[Cell], scale: int, *others: float | None
+) -> tuple[float, float]:
+    """Limits that hold every mean, seed and interval. No interval widens a share past 0 to 100%."""
+    values = [x for cell in cells for x in (cell.mean, *index.seeds(cell).values())]
+    values += [x for x in others if x is not None]
+    ends = [x for cell in cells for x in (cell.low, cell.high) if x is not None]
+    if scale == 100 and min(values) >= 0 and max(values) <= 1:
+        ends = list(np.clip(ends, 0, 1))
+    low, high = min(values + ends), max(values + ends)
+    room = 0.05 * (high - low) or 0.005
+    return scale * (low - room), scale * (high + room)
+
+
+def grid(axes: Axes) -> None:
+    axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+    axes.grid(axis="y")

@@ -1,0 +1,180 @@
+"""The answer in words: each verdict as a sentence, grouped by claim."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import get_args
+
+from bench.report import wording
+from bench.report.index import ACCURACY, CLEAN, Index, layer_of
+from bench.report.wording import counted, distinct, listed, mid_sentence
+from bench.store.summary import MetricInfo, Ranking, Ruling, Side, Verdict
+
+MEANINGS: dict[Ruling, str] = {
+    "supported": "a significant difference in the claimed direction",
+    "refuted": "a significant difference in the opposite direction",
+    "equivalent": "any difference is smaller than the claim's margin",
+    "inconclusive": "neither a difference nor equivalence is shown",
+    "untested": "fewer than two seeds finished on a side",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    metric: MetricInfo
+    model: str  # each side, with whatever sets it apart from the other
+    baseline: str
+    places: int
+    sentence: str
+    remarks: str  # what would settle an inconclusive verdict, and any caveats
+
+    @property
+    def effect(self) -> str:
+        estimate = self.verdict.estimate
+        text = wording.number(self.metric, estimate, self.places, signed=True)
+        return f"{text} pt" if self.metric.percent and estimate is not None else text
+
+    @property
+    def interval(self) -> str:
+        low, high = self.verdict.low, self.verdict.high
+        return wording.span(self.metric, low, high, self.places, signed=True)
+
+
+@dataclass(frozen=True)
+class Claim:
+    name: str
+    says: str
+    measure: str  # "Accuracy on rotated, levels 15 to 180"
+    terms: str  # the direction and the margin
+    findings: list[Finding]
+
+
+def claims(index: Index) -> list[Claim]:
+    verdicts = index.run.verdicts
+    names = distinct(verdict.claim for verdict in verdicts)
+    return [_claim(index, [v for v in verdicts if v.claim == name]) for name in names]
+
+
+def headline(index: Index) -> str:
+    """The run in one sentence."""
+    if not index.summary.cells:
+        return "No trial finished, so nothing was measured."
+    if verdicts := index.run.verdicts:
+        tally = Counter(verdict.verdict for verdict in verdicts)
+        parts = [f"{tally[ruling]} {ruling}" for ruling in get_args(Ruling) if tally[ruling]]
+        tested = counted(len({verdict.claim for verdict in verdicts}), "claim")
+        return f"{tested} put to {counted(len(verdicts), 'comparison')}: {listed(parts)}."
+    cells = [cell for arm in index.arms if (cell := index.clean(arm))]
+    if not cells:
+        return "This suite tests no claim."
+    best, accuracy = max(cells, key=lambda cell: cell.mean), index.metric(ACCURACY)
+    score = f"{wording.value(accuracy, best.mean)} of clean test {index.nouns} right"
+    if best.mean > wording.NEARLY_PERFECT:
+        score += f", an error of {wording.value(accuracy, 1 - best.mean, 2)}"
+    lead = f"The highest mean is that of {index.label(best)}, which" if cells[1:] else ""
+    return f"This suite tests no claim. {lead or index.label(best)} gets {score}."
+
+
+def ranking_title(index: Index, ranking: Ranking) -> str:
+    levels = index.condition(ranking.condition).levels
+    measure = _metric_name(index, ranking.metric) + _where(index, ranking.condition, levels)
+    return f"Ranking by {mid_sentence(measure)}"
+
+
+def ranking_sentence(index: Index, ranking: Ranking) -> str:
+    first = ranking.ranks[0]
+    lead = f"{index.label(first)} ranks first"
+    lead += f" at {wording.value(index.metric(ranking.metric), first.mean)}"
+    tied = [index.label(rank) for rank in ranking.ranks if rank.rank in first.tied_with]
+    if tied:
+        return f"{lead}, but the data can't tell it from {listed(tied, most=6)}."
+    return f"{lead}, significantly ahead of every other." if ranking.ranks[1:] else f"{lead}."
+
+
+def _claim(index: Index, verdicts: list[Verdict]) -> Claim:
+    first, metric = verdicts[0], index.metric(verdicts[0].metric)
+    sides = [side for verdict in verdicts for side in verdict.sides]
+    one_metric = len({side.metric for side in sides}) == 1
+    measure = _metric_name(index, sides[0].metric) if one_metric else metric.label
+    if len({side.condition for side in sides}) == 1:
+        same_levels = all(side.levels == sides[0].levels for side in sides)
+        measure += _where(index, sides[0].condition, sides[0].levels if same_levels else [])
+    direction = "higher" if first.higher_is_better else "lower"
+    terms = f"The claim needs it {direction}; the margin is {_margin(metric, first)}."
+    findings = [_finding(index, verdict, sides) for verdict in verdicts]
+    return Claim(first.claim, wording.sentence(first.says) or first.claim, measure, terms, findings)
+
+
+def _finding(index: Index, verdict: Verdict, peers: list[Side]) -> Finding:
+    metric = index.metric(verdict.metric)
+    model, baseline = (_side_name(index, side, peers) for side in verdict.sides)
+    means = [side.mean for side in verdict.sides]
+    places = wording.decimals(metric, means)
+    if metric.percent and abs(verdict.estimate or 0) < 0.001:
+        places = 2
+    scores = " against ".join(wording.value(metric, mean, places) for mean in means)
+    way = "higher" if (verdict.estimate or 0) > 0 else "lower"
+    finished = [counted(side.seeds, "seed") for side in verdict.sides]
+    sentences: dict[Ruling, str] = {
+        "supported": f"{model} scores {way} than {baseline}, as claimed: {scores}.",
+        "refuted": f"{model} scores {way} than {baseline}, contrary to the claim: {scores}.",
+        "equivalent": f"{model} is within {_margin(metric, verdict)} of {baseline}: {scores}.",
+        "inconclusive": f"The data can't settle {model} against {baseline}: {scores}.",
+        "untested": f"No test was possible, with {finished[0]} of {model} "
+        f"and {finished[1]} of {baseline}.",
+    }
+    remarks = " ".join([_advice(index, verdict), *verdict.caveats]).strip()
+    return Finding(verdict, metric, model, baseline, places, sentences[verdict.verdict], remarks)
+
+
+def _advice(index: Index, verdict: Verdict) -> str:
+    if verdict.verdict != "inconclusive":
+        return ""
+    advice = f"More seeds can't settle it, only more test {index.nouns}."
+    if verdict.seeds_needed:
+        advice = f"A new experiment would need about {verdict.seeds_needed:,} seeds a side."
+    if verdict.low is not None and verdict.high is not None and verdict.low * verdict.high > 0:
+        return f"The gap does not survive Holm's correction. {advice}"
+    return advice
+
+
+def _side_name(index: Index, side: Side, peers: list[Side]) -> str:
+    apart = []
+    if any(peer.metric != side.metric for peer in peers):
+        layer = layer_of(side.metric)
+        apart.append(f"{layer_word([layer])} {layer}" if layer else side.metric)
+    if any(peer.condition != side.condition for peer in peers):
+        apart.append(side.condition)
+    elif any(peer.levels != side.levels for peer in peers):
+        apart.append(_levels(side.levels))
+    return index.label(side) + (f" ({', '.join(apart)})" if apart else "")
+
+
+def layer_word(layers: list[str]) -> str:
+    """Numbered layers are the iterations of a routing."""
+    return "iteration" if all(layer.isdigit() for layer in layers) else "layer"
+
+
+def _metric_name(index: Index, name: str) -> str:
+    layer = layer_of(name)
+    return index.metric(name).label + (f" at {layer_word([layer])} {layer}" if layer else "")
+
+
+def _where(index: Index, condition: str, levels: list[float]) -> str:
+    if condition == CLEAN:
+        return f" on clean {index.nouns}"
+    several = levels and len(index.condition(condition).levels) > 1
+    return f" under {condition}" + (f", {_levels(levels)}" if several else "")
+
+
+def _levels(levels: list[float]) -> str:
+    if len(levels) == 1:
+        return f"level {wording.level(levels[0])}"
+    if len(levels) > 3:
+        return f"mean of {len(levels)} levels from {wording.extent(levels)}"
+    return f"mean of levels {listed([wording.level(level) for level in levels])}"
+
+
+def _margin(metric: MetricInfo, verdict: Verdict) -> str:
+    size = f"{verdict.margin * wording.scale(metric):.6g}"
+    return f"{size} point{'' if size == '1' else 's'}" if metric.percent else size

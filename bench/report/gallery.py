@@ -1,0 +1,112 @@
+"""Test images with the models' answers, as cards and as the data behind the slider."""
+
+from dataclasses import dataclass
+
+from bench.report import wording
+from bench.report.figures.palette import Look, looks
+from bench.report.index import CLEAN, Arm, Index, arm_of
+from bench.report.wording import distinct, listed
+from bench.store.exhibits import Exhibit, Frame, Png, Specimen
+
+
+@dataclass(frozen=True)
+class Reply:
+    arm: str
+    look: Look
+    label: str
+    score: float
+    right: bool | None  # None where the image has no true class
+
+
+@dataclass(frozen=True)
+class Card:
+    image: Png
+    title: str
+    truth: str
+    answers: list[Reply]
+
+
+def scope(index: Index, exhibit: Exhibit) -> str:
+    """What tells an exhibit from the run's others, to add to a title."""
+    return f" (regime {listed(exhibit.regimes, most=3)})" if index.run.exhibits[1:] else ""
+
+
+def favourite(exhibit: Exhibit) -> Specimen:
+    """The one to show first: not the first, which among digits is a 0 and hides a rotation."""
+    return exhibit.specimens[min(4, len(exhibit.specimens) - 1)]
+
+
+def tracks(frames: list[Frame]) -> dict[str, list[Frame]]:
+    """A specimen's frames by condition, each starting from the clean one."""
+    clean = [frame for frame in frames if frame.condition == CLEAN]
+    names = distinct(frame.condition for frame in frames if frame.condition != CLEAN)
+    by_condition = {name: clean + [f for f in frames if f.condition == name] for name in names}
+    return by_condition or {CLEAN: clean}
+
+
+def level_name(index: Index, frame: Frame) -> str:
+    """Empty for a condition whose one level is only a placeholder."""
+    if frame.condition == CLEAN:
+        return CLEAN
+    placeholder = index.condition(frame.condition).levels in ([0], [1])
+    return "" if placeholder else wording.level(frame.level)
+
+
+def card(index: Index, exhibit: Exhibit, frame: Frame, *, first_regime: bool = False) -> Card:
+    answers = [a for a in frame.answers if a.regime == exhibit.regimes[0] or not first_regime]
+    one_regime = len({answer.regime for answer in answers}) == 1
+    replies = [
+        Reply(
+            answer.model if one_regime else index.label(answer),
+            looks(index.models)[answer.model],
+            _classes(index, exhibit, answer.labels),
+            answer.score,
+            set(answer.labels) == set(frame.truth) if frame.truth else None,
+        )
+        for answer in answers
+    ]
+    level = "" if frame.condition == CLEAN else level_name(index, frame)
+    truth = f"truth: {_classes(index, exhibit, frame.truth)}" if frame.truth else "no true class"
+    return Card(frame.image, f"{frame.condition} {level}".strip(), truth, replies)
+
+
+def slider_arms(index: Index, exhibit: Exhibit) -> list[Arm]:
+    answered = {arm_of(a) for s in exhibit.specimens for frame in s.frames for a in frame.answers}
+    return [arm for arm in index.arms if arm in answered]
+
+
+def slider_data(index: Index, exhibit: Exhibit) -> list[dict[str, object]]:
+    """For each specimen, its frames and the frames that make up each condition's track."""
+    arms = slider_arms(index, exhibit)
+
+    def frame_data(frame: Frame) -> dict[str, object]:
+        shown = card(index, exhibit, frame)
+        replies = dict(zip(map(arm_of, frame.answers), shown.answers, strict=True))
+        label = index.condition(frame.condition).level_label
+        level = "" if frame.condition == CLEAN else level_name(index, frame)
+        return {
+            "image": frame.image,
+            "level": f"{label}: {level}" if label and level else shown.title,
+            "truth": shown.truth,
+            "answers": [
+                (r.label, round(r.score, 2), r.right) if (r := replies.get(arm)) else None
+                for arm in arms
+            ],
+        }
+
+    names = list(tracks(exhibit.specimens[0].frames))
+    return [
+        {
+            "frames": list(map(frame_data, specimen.frames)),
+            "tracks": [
+                list(map(specimen.frames.index, tracks(specimen.frames).get(name, []))) or [0]
+                for name in names
+            ],
+        }
+        for specimen in exhibit.specimens
+    ]
+
+
+def _classes(index: Index, exhibit: Exhibit, labels: list[int]) -> str:
+    classes = index.regimes[exhibit.regimes[0]].dataset.classes
+    return " + ".join(classes[label] for label in sorted(labels))

@@ -1,0 +1,104 @@
+"""Which figures and tables a run's report has, and in what order. The data's shape decides."""
+
+from dataclasses import dataclass
+
+from bench.report import answer_tables, evidence_tables, gallery
+from bench.report.figures import cost, curves, dots, forest, images, learning
+from bench.report.figures.chart import Chart
+from bench.report.findings import Claim
+from bench.report.index import Index
+from bench.report.table import Table
+from bench.report.wording import distinct
+
+_SCORES = "The number beside an answer is the model's score for it, from its first seed."
+
+
+@dataclass(frozen=True)
+class Cards:
+    """The page shows the cards themselves, and the exports their chart."""
+
+    chart: Chart
+    cards: list[gallery.Card]
+
+
+@dataclass(frozen=True)
+class Outline:
+    showcases: list[Cards]
+    forest: list[Chart]
+    answer_charts: list[Chart]
+    answer_tables: list[Table]
+    verdict_tables: list[Table]
+    model_table: Table
+    evidence: dict[str, list[Chart]]  # by heading
+    result_tables: list[Table]
+    strips: list[Chart]
+    disputes: list[Cards]
+    pictures: list[Chart]
+    setup_table: Table
+
+    def page_charts(self) -> list[Chart]:
+        evidence = [chart for charts in self.evidence.values() for chart in charts]
+        return [*self.forest, *self.answer_charts, *evidence, *self.strips, *self.pictures]
+
+    def charts(self) -> list[Chart]:
+        return self.page_charts() + [cards.chart for cards in self.showcases + self.disputes]
+
+    def tables(self) -> list[Table]:
+        answers = [*self.verdict_tables, *self.answer_tables, self.model_table]
+        return [*answers, *self.result_tables, self.setup_table]
+
+
+def outline(index: Index, claims: list[Claim]) -> Outline:
+    summary, exhibits = index.summary, index.run.exhibits
+    rankings = [ranking for ranking in summary.rankings if ranking.ranks]
+    published = [answer_tables.published_table(index)] if summary.published else []
+    pictures = [p for exhibit in exhibits for p in exhibit.pictures if p.images and p.images[0]]
+    return Outline(
+        showcases=_cards(index, "showcase"),
+        forest=forest.forest(index, claims),
+        answer_charts=[dots.ranking_chart(index, ranking) for ranking in rankings],
+        answer_tables=[answer_tables.ranking_table(index, r) for r in rankings] + published,
+        verdict_tables=[answer_tables.verdict_table(claims)] if claims else [],
+        model_table=evidence_tables.model_table(index),
+        evidence={heading: charts for heading, charts in _evidence(index).items() if charts},
+        result_tables=[evidence_tables.measurement_table(index, m) for m in index.measurements],
+        strips=[chart for exhibit in exhibits for chart in images.strip_chart(index, exhibit)],
+        disputes=_cards(index, "disputed"),
+        pictures=[images.picture_chart(index, picture) for picture in pictures],
+        setup_table=evidence_tables.setup_table(index),
+    )
+
+
+def _evidence(index: Index) -> dict[str, list[Chart]]:
+    by_level, by_layer = [], []
+    for name in distinct(m.condition.name for m in index.measurements):
+        measured = [m for m in index.measurements if m.condition.name == name]
+        flat = [m for m in measured if not m.layered and len(m.levels) > 1]
+        by_level += curves.level_charts(index, flat)
+        by_layer += curves.layer_charts(index, [m for m in measured if m.layered])
+    single = [m for m in index.measurements if not m.layered and len(m.levels) == 1]
+    return {
+        "Level by level": by_level,
+        "Inside the models": by_layer,
+        "Model by model": dots.single_level_charts(index, single) + dots.drop_charts(index),
+        "Classes and training": learning.class_charts(index) + learning.training_charts(index),
+        "What it cost": cost.cost_charts(index),
+    }
+
+
+def _cards(index: Index, kind: str) -> list[Cards]:
+    found = []
+    for exhibit in index.run.exhibits:
+        disputed = kind == "disputed"
+        frames = exhibit.disputed if disputed else exhibit.showcase
+        cards = [gallery.card(index, exhibit, frame, first_regime=disputed) for frame in frames]
+        title = "Where the models disagree most" if disputed else "What each model answers"
+        title += gallery.scope(index, exhibit)
+        caption = _SCORES
+        if disputed:
+            caption = (
+                f"These {index.nouns} are picked for disagreement and are not typical. {caption}"
+            )
+        if cards:
+            found.append(Cards(images.answers_chart(kind, title, caption, cards), cards))
+    return found

@@ -1,0 +1,108 @@
+"""Numbers and lists as a reader sees them."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from bench.store.summary import MetricInfo
+
+T = TypeVar("T")
+MISSING = "–"
+NEARLY_PERFECT = 0.99  # above this, one decimal of a percentage hides most of the error
+
+
+def distinct(items: Iterable[T]) -> list[T]:
+    return list(dict.fromkeys(items))
+
+
+def scale(metric: MetricInfo) -> int:
+    return 100 if metric.percent else 1
+
+
+def decimals(metric: MetricInfo, values: Iterable[float | None]) -> int:
+    """One precision for values that are read together."""
+    if not metric.percent:
+        return 3
+    return 2 if any(x is not None and NEARLY_PERFECT < x < 1 for x in values) else 1
+
+
+def number(metric: MetricInfo, x: float | None, places: int, *, signed: bool = False) -> str:
+    """With no unit, for a column whose heading has it."""
+    if x is None:
+        return MISSING
+    shown = round(x * scale(metric), places)
+    sign = "−" if shown < 0 else "+" if signed and shown > 0 else ""
+    return f"{sign}{abs(shown):.{places}f}"
+
+
+def value(metric: MetricInfo, x: float | None, places: int | None = None) -> str:
+    text = number(metric, x, decimals(metric, [x]) if places is None else places)
+    return text + "%" if metric.percent and x is not None else text
+
+
+def span(
+    metric: MetricInfo, low: float | None, high: float | None, places: int, *, signed: bool = False
+) -> str:
+    if low is None or high is None:
+        return ""
+    return " to ".join(number(metric, end, places, signed=signed) for end in (low, high))
+
+
+def axis_label(metric: MetricInfo) -> str:
+    return f"{metric.label} (%)" if metric.percent else metric.label
+
+
+def level(x: float) -> str:
+    return f"{x:g}".replace("-", "−")
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return MISSING
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def large(x: float) -> str:
+    """Three significant figures and an SI prefix: 8,215,568 is `8.22M`."""
+    x = float(f"{x:.3g}")
+    for prefix in ("", "k", "M", "G", "T", "P"):
+        if x < 1000:
+            return f"{x:.3g}{prefix}"
+        x /= 1000
+    return f"{x:.3g}E"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.{1 if seconds < 10 else 0}f} s"
+    return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def plural(noun: str) -> str:
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
+
+
+def listed(items: Sequence[str], most: int = 20) -> str:
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def extent(values: Iterable[float]) -> str:
+    """`5`, or `3 to 5` when the values differ."""
+    ordered = sorted(values)
+    return " to ".join(distinct(f"{round(x, 2):,.10g}" for x in (ordered[0], ordered[-1])))
+
+
+def mid_sentence(label: str) -> str:
+    """Drop a label's capital, unless it belongs to an abbreviation such as `IoU` or `R²`."""
+    first = label.split(" ")[0]
+    return label[0].lower() + label[1:] if first[1:].islower() else label
+
+
+def sentence(text: str) -> str:
+    text = text.strip()
+    return text if not text or text[-1] in ".!?。" else text + "."

@@ -45,11 +45,18 @@ class P4Block(nn.Module):
         return F.max_pool2d(features, 3, stride=2, padding=1).relu()
 
 
-class InvariantDense(Dense):
-    """A dense layer applied to all four turns of its input; each unit keeps its largest answer."""
+class InvariantDense(nn.Module):
+    """Two dense layers applied to all four turns of a map; each unit keeps its largest answer."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(Dense(inputs, width), Dense(width, width))
+        self.norm = nn.LayerNorm(width)
 
     def forward(self, features: Tensor) -> Tensor:
-        return super().forward(all_turns(features, TURNS)).unflatten(0, (-1, TURNS)).amax(1)
+        answers = self.layers(all_turns(features, TURNS)).unflatten(0, (-1, TURNS))  # [B, 4, width]
+        normalised: Tensor = self.norm(answers.amax(1))
+        return normalised
 
 
 class P4CNN(Baseline):

@@ -18,6 +18,8 @@ from bench_models.losses import margin_loss, reconstruction_loss
 Loss = Literal["softmax", "margin"]
 Stages = tuple[nn.Module, nn.Module, nn.Module]
 
+NARROWEST = 8  # a top with fewer units often cannot learn, so it may exceed the budget instead
+
 
 class Baseline(nn.Module):
     """Three stages and a linear classifier, as wide as the CapsNet's parameter count allows.
@@ -49,7 +51,7 @@ class Baseline(nn.Module):
             with torch.device("meta"):
                 return count_parameters(*stages(width)) + (width + 1) * outputs
 
-        above = bisect_left(range(budget // outputs + 3), budget, lo=2, key=cost)
+        above = bisect_left(range(budget), budget, lo=NARROWEST + 1, key=cost)
         width = min(above - 1, above, key=lambda width: abs(cost(width) - budget))
 
         self.first, self.second, self.top = stages(width)

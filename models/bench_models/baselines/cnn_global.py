@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from bench_models.baselines.baseline import Baseline, Loss, Stages
 from bench_models.baselines.blocks import Block, Dense, initialise
-from bench_models.baselines.budget import Size, check_size
+from bench_models.baselines.budget import Size, capsnet_parameters, check_size
 from bench_models.baselines.cnn import Plan
 from bench_models.capsnet import SIZES
 from bench_models.contract import ImageShape
@@ -61,21 +61,24 @@ class GlobalCNN(Baseline):
         if design not in get_args(Design):
             raise ValueError(f"design must be one of {', '.join(get_args(Design))}, not {design!r}")
         colours = image_shape[0]
+        plan, third = PLANS[size]
+        # Small images make a small budget, of which the dense layer needs its share.
+        budget = capsnet_parameters(image_shape, classes, size)
+        third = min(third, int(0.6 * budget) // (plan.second * 5 * 5))
+        # They are also padded, or there would be a single position to pool over.
+        padding = min(2, max(0, (8 - plan.side(min(image_shape[1:]))) // 2))
 
         def deep(width: int) -> Stages:
-            plan, third = PLANS[size]
-            # Small images are padded here, or there would be a single position to pool over.
-            padding = min(2, max(0, (8 - plan.side(min(image_shape[1:]))) // 2))
             conv = nn.Conv2d(plan.second, third, 5, padding=padding)
             initialise(conv.weight, conv.bias)
             top = nn.Sequential(conv, GlobalPool(third, "max"), Dense(third, width))
             return *plan.blocks(colours, "max"), top
 
         def large_kernel(width: int) -> Stages:
-            plan = SIZES[size]
+            twin = SIZES[size]
             return (
-                Block(colours, plan.channels, plan.kernel, None, stride=plan.stride),
-                Block(plan.channels, width, plan.primary_kernel, "strided"),
+                Block(colours, twin.channels, twin.kernel, None, stride=twin.stride),
+                Block(twin.channels, width, twin.primary_kernel, "strided"),
                 GlobalPool(width, "average"),
             )
 

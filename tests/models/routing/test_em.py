@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+import torch
+from scipy.special import expit
+from scipy.stats import norm
+
+from bench_models import RoutingShape, Votes
+from bench_models.routing.em import EM, VARIANCE_FLOOR
+from tests.models.routing.variant_case import ACTIVATIONS, SHAPE, VOTES, assert_routed, route
+
+
+@pytest.mark.parametrize("iterations", [1, 3])
+def test_it_follows_procedure_1_of_the_paper(iterations):
+    routed, learned = route(EM(SHAPE, iterations=iterations))
+    couplings = np.full((12, 3), 1 / 3)
+    means, deviations, activations = np.zeros((3, 5)), np.zeros((3, 5)), np.zeros(3)
+    for step in range(iterations):
+        if step:
+            for i in range(12):
+                joint = activations * norm.pdf(VOTES[i], means, deviations).prod(1)
+                couplings[i] = joint / joint.sum()
+        np.testing.assert_allclose(routed.history[step][0], couplings, atol=1e-5)
+        for j in range(3):
+            weights = couplings[:, j] * ACTIVATIONS
+            means[j] = np.average(VOTES[:, j], 0, weights)
+            variances = np.average((VOTES[:, j] - means[j]) ** 2, 0, weights)
+            deviations[j] = np.sqrt(variances + VARIANCE_FLOOR)
+            cost = sum((learned["beta_u"][j] + np.log(deviations[j])) * weights.sum())
+            inverse_temperature = (step + 1) / iterations
+            activations[j] = expit(inverse_temperature * (learned["beta_a"][j] - cost / 20))
+    assert_routed(routed, poses=means, activations=activations, couplings=couplings)
+
+
+def test_the_parent_whose_votes_agree_wins_the_children_however_short_the_votes():
+    torch.manual_seed(0)
+    agreeing, scattered = 0.1 + 0.01 * torch.randn(20, 4), 1 + torch.randn(20, 4)
+    weight = torch.stack([agreeing, scattered], dim=1)[:, None]
+    routed = EM(RoutingShape(20, 2, 1, 4))(Votes(torch.ones(1, 20, 1), weight))
+    assert routed.couplings[0, :, 0].min() > 0.99
+    assert routed.activations[0, 0] > 0.9
+    assert routed.activations[0, 1] < 0.1

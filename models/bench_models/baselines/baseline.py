@@ -12,7 +12,6 @@ from bench_models.baselines.budget import Size, capsnet_parameters, count_parame
 from bench_models.capsnet import CLASS_DIM
 from bench_models.contract import Batch, ImageShape, Output
 from bench_models.decoder import Decoder
-from bench_models.layers.squash import squash
 from bench_models.losses import margin_loss, reconstruction_loss
 
 Loss = Literal["softmax", "margin"]
@@ -75,7 +74,8 @@ class Baseline(nn.Module):
         log_scores = F.logsigmoid(logits) if self.multi_label else logits.log_softmax(dim=1)
         poses = None
         if self.pose is not None:
-            poses = squash(self.pose(top).to(precision).unflatten(1, (-1, CLASS_DIM)))
+            # Not squashed: their length is no score here, and would saturate and slow the decoder.
+            poses = self.pose(top).to(precision).unflatten(1, (-1, CLASS_DIM))
         layers = {"first": first, "second": second, "top": top}
         return Output(log_scores.exp(), log_scores, poses, layers)
 

@@ -1,0 +1,35 @@
+"""The referee of the capsule-network debate.
+
+Names load on first use, so that reading a result never imports torch or Ray.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bench import analysis
+    from bench.data.dataset import About
+    from bench.data.perturbed import Levels, Perturbed
+    from bench.errors import BadInput
+    from bench.runner.api import run
+    from bench.runner.result import Result, load
+
+__all__ = ["About", "BadInput", "Levels", "Perturbed", "Result", "analysis", "load", "run"]
+
+_HOMES = {
+    "About": "bench.data.dataset",
+    "BadInput": "bench.errors",
+    "Levels": "bench.data.perturbed",
+    "Perturbed": "bench.data.perturbed",
+    "Result": "bench.runner.result",
+    "load": "bench.runner.result",
+    "run": "bench.runner.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "analysis":
+        return import_module("bench.analysis")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'bench' has no attribute '{name}'")
+    return getattr(import_module(_HOMES[name]), name)

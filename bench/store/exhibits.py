@@ -26,7 +26,7 @@ def from_png(png: Png) -> NDArray[np.uint8]:
 
 
 class Answer(Stored):
-    """What the first finished seed of an arm made of an image."""
+    """What the first seed of an arm made of an image."""
 
     model: str
     regime: str
@@ -52,7 +52,7 @@ class Specimen(Stored):
 
 
 class Picture(Stored):
-    """A grid of images that a measurement drew, from the first finished seed of an arm."""
+    """A grid of images that a measurement drew, from the first seed of an arm."""
 
     model: str
     regime: str

@@ -16,6 +16,7 @@ from bench.errors import BadInput
 from bench.store.files import write_whole
 
 FORMAT = 1
+STORE = ".store"  # its name inside --out
 Kind = Literal["trained", "checkpoint", "measured"]
 
 

@@ -31,7 +31,8 @@ def computing(threads: int) -> Iterator[None]:
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     try:
-        yield
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):  # so that fp32 is fp32
+            yield
     finally:
         torch.set_flush_denormal(False)
         torch.set_num_threads(before)

@@ -1,0 +1,36 @@
+"""The entry point, and the exit statuses."""
+
+import sys
+
+import typer
+
+from bench.cli.report import report
+from bench.cli.run import run
+from bench.cli.tune import tune
+from bench.errors import BadInput
+from bench.runner.signals import interruptible
+
+app = typer.Typer(
+    help="Put the claims made for capsule networks on trial.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (run, report, tune):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        with interruptible():
+            app()
+    except BadInput as error:
+        print(*(f"error: {problem}" for problem in error.problems), sep="\n", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(
+            f"error: {error}. What was stored is whole: mend this, then run the same command.",
+            file=sys.stderr,
+        )
+        sys.exit(1)

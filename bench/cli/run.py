@@ -1,0 +1,41 @@
+"""`bench run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bench.cli import options
+
+
+def run(
+    suite: options.Suite,
+    profile: options.Profile = None,
+    out: options.Out = Path("results"),
+    seeds: options.Seeds = None,
+    data_dir: options.DataDir = None,
+    device: options.Device = "auto",
+    address: options.Address = None,
+    sets: options.Sets = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan, and stop.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Train stored trials again.")] = False,
+    inline: options.Inline = False,
+) -> None:
+    """Train, measure, test the claims, and write the report."""
+    with options.resumable():
+        from bench.suite.file import open_suite
+
+        file = open_suite(suite, profile, sets or (), seeds)  # refuses before torch is imported
+
+        from bench.runner.api import run_file
+        from bench.runner.preview import preview
+        from bench.runner.session import Session
+        from bench.trial.process import keep_freed_memory
+
+        if inline or dry_run:  # this process will do the arithmetic
+            keep_freed_memory()
+        session = Session(out, data_dir, device.lower(), address, inline)
+        if dry_run:
+            preview(file, session, force=force)
+        elif run_file(file, session, force=force).failures:
+            raise typer.Exit(1)

@@ -1,0 +1,180 @@
+"""Submit trials, follow their events, and deal with what goes wrong.
+
+Ray's own retries are off, since a retried generator silently drops what it yields again. The driver
+resubmits instead, from the last checkpoint that reached it.
+"""
+
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+import ray
+from ray.exceptions import RayError, RayTaskError, RuntimeEnvSetupError
+from ray.util.placement_group import PlacementGroup, placement_group, remove_placement_group
+from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
+
+from bench.cluster import worker
+from bench.cluster.shares import Node, Request, Share, refusal, shares
+from bench.errors import BadInput
+from bench.runner.inline import over_time
+from bench.runner.ledger import Ledger, Work
+from bench.trial.job import Event, Failed, Finished, Keep
+from bench.trial.team import Team
+
+POLL = 0.5  # seconds
+RECOUNT = 10.0  # seconds between two looks at which nodes are alive
+
+
+@dataclass(eq=False)
+class _Attempt:
+    work: Work
+    share: Share
+    losses: int = 0  # since its last checkpoint
+    streams: list[Any] = field(default_factory=list)  # one for each rank; rank 0 leads
+    group: PlacementGroup | None = None
+    started: float | None = None
+
+
+class Dispatcher:
+    def __init__(self, ledger: Ledger, device: str) -> None:
+        self.ledger, self.device = ledger, device
+        # Without max_calls, Ray starts a new process for every task that has a GPU.
+        options: dict[str, Any] = {"max_calls": 0, "max_retries": 0, "num_returns": "streaming"}
+        self.task: Any = ray.remote(**options)(worker.trial)
+        self.datasets: dict[int, Any] = {}
+        self.running: dict[Any, _Attempt] = {}  # by stream
+        self.nodes, self.counted = _nodes(), time.monotonic()
+        self.waiting = deque(self._attempts())
+
+    def _attempts(self) -> list[_Attempt]:
+        if self.device == "cuda" and not any(node.gpus for node in self.nodes):
+            raise BadInput("--device cuda: the cluster has no GPU. Use --device cpu, or auto.")
+        pending, document = self.ledger.pending, self.ledger.plan.suite.document
+        requests = [Request(w.arm.resources, w.arm.lesson.recipe.workers, w.size) for w in pending]
+        granted = shares(requests, self.nodes, gpus=self.device != "cpu")
+        for name, share in {(w.arm.model, s) for w, s in zip(pending, granted, strict=True)}:
+            if reason := refusal(share, self.nodes):
+                document.complain(("models", name), reason)
+        document.problems.sort()
+        document.raise_problems()
+        return [_Attempt(work, share) for work, share in zip(pending, granted, strict=True)]
+
+    def run(self) -> None:
+        try:
+            while self.waiting or self.running:
+                while self.waiting and self._has_room(self.waiting[0].share):
+                    self._submit(self.waiting.popleft())
+                ready, _ = ray.wait(list(self.running), timeout=POLL)
+                for stream in ready:
+                    self._follow(stream)
+                self._enforce_time_limits()
+        finally:
+            for attempt in set(self.running.values()):
+                self._end(attempt, kill=True)
+
+    def _has_room(self, share: Share) -> bool:
+        """One trial waits behind each that runs: workers never idle, and the driver stays small."""
+        if time.monotonic() - self.counted > RECOUNT:
+            self.nodes, self.counted = _nodes(), time.monotonic()
+            if reason := refusal(share, self.nodes):
+                self.ledger.display.say(f"Waiting for a node to return: {reason}", "yellow")
+        slots = max(sum(share.fits(node) for node in self.nodes), 1)
+        return len(self.running) < 2 * slots * share.workers
+
+    def _submit(self, attempt: _Attempt) -> None:
+        work, share = attempt.work, attempt.share
+        data, job = work.arm.data, self.ledger.job(work)
+        if id(data) not in self.datasets:
+            self.datasets[id(data)] = ray.put(data)
+        ranks, meeting = 1 if job.trained else share.workers, f"bench-{uuid4().hex}"
+        options: dict[str, Any] = {"num_cpus": share.cpus, "num_gpus": share.gpus}
+        if ranks > 1:
+            bundle = {"CPU": share.cpus} | ({"GPU": share.gpus} if share.gpus else {})
+            attempt.group = placement_group([bundle] * ranks, strategy="STRICT_PACK")
+        for rank in range(ranks):
+            if attempt.group:
+                options["scheduling_strategy"] = PlacementGroupSchedulingStrategy(
+                    attempt.group, rank
+                )
+            stream = self.task.options(name=work.label, **options).remote(
+                worker.own_digest(),
+                job,
+                self.datasets[id(data)],
+                self.device,
+                max(int(share.cpus), 1),
+                Team(rank, ranks, meeting),
+            )
+            attempt.streams.append(stream)
+            self.running[stream] = attempt
+
+    def _follow(self, stream: Any) -> None:
+        attempt = self.running[stream]
+        try:
+            event: Event = ray.get(next(stream))
+        except (RayTaskError, RuntimeEnvSetupError) as error:
+            lines = str(error).strip().splitlines()
+            event = Failed(f"its node could not start it: {lines[-1]}", str(error))
+        except (RayError, StopIteration) as error:
+            self._lost(attempt, error)
+            return
+        attempt.started = attempt.started or time.monotonic()
+        if isinstance(event, Failed) and event.kind == "peer":
+            # Another rank broke off the exchange. Its own end tells the cause.
+            del self.running[stream]
+            if attempt not in self.running.values():
+                self._lost(attempt, ConnectionError(event.cause))
+        elif isinstance(event, Failed):
+            self._failed(attempt, event)
+        elif stream is attempt.streams[0]:
+            self.ledger.note(attempt.work, event)
+            if isinstance(event, Keep) and event.kind != "measured":
+                attempt.losses = 0
+            if isinstance(event, Finished):
+                self._end(attempt, kill=False)
+        elif isinstance(event, Finished):
+            del self.running[stream]
+
+    def _failed(self, attempt: _Attempt, event: Failed) -> None:
+        self._end(attempt, kill=len(attempt.streams) > 1)
+        larger = attempt.share.doubled() if event.kind == "memory" else None
+        if larger is None:
+            self.ledger.note(attempt.work, event)
+        else:
+            why = f"out of memory; trying again with {larger.gpus:g} of a GPU."
+            self._again(attempt, larger, attempt.losses, why)
+
+    def _lost(self, attempt: _Attempt, error: Exception) -> None:
+        self._end(attempt, kill=True)
+        losses, cause = attempt.losses + 1, type(error).__name__
+        if losses <= attempt.work.arm.resources.retries:
+            why = f"its worker process died or its node was lost ({cause}); trying again."
+            self._again(attempt, attempt.share, losses, why)
+        else:
+            times = "once" if losses == 1 else f"{losses} times in a row"
+            failure = Failed(f"its worker process died {times} ({cause})", str(error))
+            self.ledger.note(attempt.work, failure)
+
+    def _again(self, attempt: _Attempt, share: Share, losses: int, why: str) -> None:
+        self.ledger.display.pause(attempt.work.label, why)
+        self.waiting.appendleft(_Attempt(attempt.work, share, losses))
+
+    def _enforce_time_limits(self) -> None:
+        for attempt in set(self.running.values()):
+            limit = attempt.work.arm.resources.time_limit
+            if limit and attempt.started and time.monotonic() - attempt.started > limit:
+                self._end(attempt, kill=True)
+                self.ledger.note(attempt.work, Failed(over_time(limit)))
+
+    def _end(self, attempt: _Attempt, *, kill: bool) -> None:
+        for stream in attempt.streams:
+            if self.running.pop(stream, None) and kill:
+                ray.cancel(stream, force=True)
+        if attempt.group:
+            remove_placement_group(attempt.group)
+
+
+def _nodes() -> list[Node]:
+    alive = (node["Resources"] for node in ray.nodes() if node["Alive"])
+    return [Node(resources.get("CPU", 0), resources.get("GPU", 0)) for resources in alive]

@@ -1,0 +1,50 @@
+"""The Ray task: check that this node runs the driver's code, then run one job."""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+
+import ray
+import torch
+
+from bench.data.dataset import Dataset
+from bench.suite import sources
+from bench.trial.job import Event, Failed, Job
+from bench.trial.process import keep_freed_memory
+from bench.trial.run import Place, run_job
+from bench.trial.team import Team
+
+own_digest = cache(sources.own_digest)
+_installed_digest = cache(sources.installed_digest)
+
+
+def trial(
+    code: str, job: Job, data: Dataset, device: str, threads: int, team: Team
+) -> Iterator[Event]:
+    cards = tuple(str(card) for card in ray.get_gpu_ids())
+    real = bool(cards) and torch.cuda.is_available()
+    if foreign := _foreign_code(code, job):
+        yield Failed(
+            f"its node has another version of {foreign} than the driver. Install the same."
+        )
+    elif device == "cuda" and cards and not real:
+        yield Failed("Ray gave it a GPU, but PyTorch finds none on that node")
+    else:
+        keep_freed_memory()
+        where = torch.device("cuda", card_index(cards[0])) if real else torch.device("cpu")
+        yield from run_job(job, data, Place(where, threads, cards, team))
+        if real:
+            torch.cuda.empty_cache()  # this worker's next trial may be on another card
+
+
+def card_index(card: str) -> int:
+    """Ray names a card as the node's CUDA_VISIBLE_DEVICES does; torch counts along that list."""
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return visible.split(",").index(card) if visible else int(card)
+
+
+def _foreign_code(code: str, job: Job) -> str | None:
+    if own_digest() != code:
+        return "capsbench"
+    installed = {module: sha for ref in job.refs() for module, sha in ref.code.installed.items()}
+    return next((name for name, sha in installed.items() if _installed_digest(name) != sha), None)

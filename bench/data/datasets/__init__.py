@@ -1,0 +1,1 @@
+"""The built-in datasets, each a function `name(root, split, *, ...)`."""

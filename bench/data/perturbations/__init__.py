@@ -1,0 +1,1 @@
+"""The built-in perturbations, each a function `name(images, level, generator, *, ...)`."""

@@ -1,0 +1,42 @@
+"""Two objects in one image, as in MultiMNIST (Sabour, Frosst and Hinton 2017)."""
+
+import torch
+from torch import Tensor
+
+from bench.data.perturbed import Levels, Perturbed, uniform, where_rows
+from bench.data.warp import move
+
+
+@Levels(most=1)
+def overlap(
+    images: Tensor,
+    level: Tensor,
+    generator: torch.Generator,
+    *,
+    targets: Tensor,
+    training: bool = False,
+    shift: int = 4,
+) -> Perturbed:
+    """Add an image of another class, after moving each by up to `shift` pixels."""
+    labels, rows = targets.argmax(dim=1), torch.arange(len(images), device=images.device)
+    if training:
+        preference = uniform(level, generator, len(images)) - 2 * (labels[:, None] == labels)
+        partner = preference.argmax(dim=1)
+    else:
+        # Neighbours pair off and each pair counts once, so that test examples are independent.
+        partner = (rows ^ 1).clamp_max(len(images) - 1)
+    paired = labels != labels[partner]
+
+    def moved(alone: Tensor) -> Tensor:
+        x, y = (uniform(level, generator, 2) * (shift + 0.499)).unbind(dim=1)
+        return move(alone, x, y)
+
+    own, other = moved(images), moved(images[partner]) * paired.view(-1, 1, 1, 1)
+    masks = torch.stack([own, other], dim=1)
+    off = level == 0
+    return Perturbed(
+        where_rows(off, images, (own + other).clamp_max(1)),
+        targets=where_rows(off, targets, torch.maximum(targets, targets[partner])),
+        masks=where_rows(labels <= labels[partner], masks, masks.flip(1)),
+        valid=off | (paired & (rows % 2 == 0)),
+    )

@@ -1,0 +1,123 @@
+"""Cut an object into four tiles and put them back in the wrong places."""
+
+from functools import cache
+from itertools import permutations
+from typing import Annotated
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from bench.data.perturbed import Levels, Perturbed, uniform, where_rows
+
+MOST_SWAPS = 3
+
+
+@Levels("Swaps of two tiles", most=MOST_SWAPS, whole=True)
+def part_swap(
+    images: Tensor,
+    level: Tensor,
+    generator: torch.Generator,
+    *,
+    targets: Tensor,
+    training: bool = False,
+    gap: Annotated[int, Field(ge=0)] = 2,
+    share: Annotated[float, Field(gt=0, le=0.5)] = 0.2,
+    ordered: bool = False,
+) -> Perturbed:
+    """Make `level` swaps among four tiles. The control has the same gaps and no swap.
+
+    In training a `share` of the images is swapped and loses its class, and as many get the gaps
+    alone. `ordered` shows the control in place of the swap.
+    """
+    swaps = level.abs().ceil().long().clamp(max=MOST_SWAPS)
+    table, counts = _on_device(training, images.device)
+    pick = ((uniform(level, generator) + 1) / 2 * counts[swaps]).long()
+    cutter = _Cutter(images, gap)
+    control = cutter.arrange(table[0, :1].expand(len(images), 4))
+    swapped = cutter.arrange(table[swaps, pick])
+    changed = (swapped != control).flatten(1).any(dim=1)
+    control = where_rows(swaps == 0, images, control)
+    if ordered:
+        return Perturbed(control, valid=changed | (swaps == 0))
+    if training:
+        lot = (uniform(level, generator) + 1) / 2
+        changed = changed & (lot < share)
+        control = where_rows(lot < 2 * share, control, images)
+    return Perturbed(
+        where_rows(changed, swapped, control),
+        targets=targets * ~changed[:, None],
+        control=control,
+        valid=changed | (swaps == 0),
+    )
+
+
+def arrangements(swaps: int, *, training: bool) -> list[tuple[int, ...]]:
+    """The orders of the tiles that take this many swaps. Training and tests get a half each."""
+    orders = [order for order in permutations(range(4)) if _fewest_swaps(order) == swaps]
+    if swaps == 0:
+        return orders
+    return orders[: len(orders) // 2] if training else orders[len(orders) // 2 :]
+
+
+def _fewest_swaps(order: tuple[int, ...]) -> int:
+    tiles, swaps = list(order), 0
+    for place in range(len(tiles)):
+        if tiles[place] != place:
+            tiles[tiles.index(place)], tiles[place] = tiles[place], place
+            swaps += 1
+    return swaps
+
+
+@cache
+def _on_device(training: bool, device: torch.device) -> tuple[Tensor, Tensor]:
+    """The orders for each number of swaps, padded to `[4, most, 4]`, and how many each has."""
+    groups = [arrangements(swaps, training=training) for swaps in range(MOST_SWAPS + 1)]
+    most = max(map(len, groups))
+    table = [(group * most)[:most] for group in groups]
+    return torch.tensor(table, device=device), torch.tensor(list(map(len, groups)), device=device)
+
+
+class _Cutter:
+    """Cuts each image through the middle of its ink, so that every tile holds a part."""
+
+    def __init__(self, images: Tensor, gap: int) -> None:
+        inked = images.amax(dim=1) > 0
+        self.images = images
+        self.rows, self.columns = _Axis(inked.any(dim=2), gap), _Axis(inked.any(dim=1), gap)
+
+    def arrange(self, order: Tensor) -> Tensor:
+        """Show tile `order[:, n]` in place n; places are numbered in reading order."""
+        images, rows, columns = self.images, self.rows, self.columns
+        width = images.shape[3]
+        corners = (rows.start + order // 2 * rows.tile) * width  # [B, 4], in the source
+        corners = corners + columns.start + order % 2 * columns.tile
+        place = (2 * rows.half[:, :, None] + columns.half[:, None, :]).flatten(1)
+        within = (rows.offset[:, :, None] * width + columns.offset[:, None, :]).flatten(1)
+        source = (corners.gather(1, place) + within)[:, None].expand(-1, images.shape[1], -1)
+        tiles = images.flatten(2).gather(2, source).view(images.shape)
+        in_tile = rows.in_tile[:, None, :, None] & columns.in_tile[:, None, None, :]
+        was_cut = rows.was_cut[:, None, :, None] & columns.was_cut[:, None, None, :]
+        return torch.where(in_tile, tiles, images.masked_fill(was_cut, 0))
+
+
+class _Axis:
+    """Where the two tiles lie along one axis, before and after they are moved apart."""
+
+    def __init__(self, inked: Tensor, gap: int) -> None:  # inked [B, length]
+        length = inked.shape[1]
+        position = torch.arange(length, device=inked.device)
+        first = torch.where(inked, position, length).amin(dim=1, keepdim=True)
+        last = torch.where(inked, position, 0).amax(dim=1, keepdim=True)
+        self.tile = ((last - first + 2) // 2).clamp(1, max(length // 2, 1))
+        spare = length - 2 * self.tile
+        self.start = torch.minimum(first, spare)
+        self.was_cut = (position >= self.start) & (position < self.start + 2 * self.tile)
+
+        # The gap narrows where the ink would otherwise leave the image, or cover uncut ink.
+        room = (spare * (last - first < 2 * self.tile)).clamp(max=gap)
+        shown_at = torch.minimum((self.start - room // 2).clamp(min=0), spare - room)
+        self.half = (position >= shown_at + self.tile + room).long()
+        offset = position - shown_at - self.half * (self.tile + room)
+        self.in_tile = (offset >= 0) & (offset < self.tile)
+        self.offset = offset * self.in_tile

@@ -1,0 +1,78 @@
+"""What a perturbation returns, and how the runner calls one."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+RUNNER_KEYWORDS = ("targets", "training")  # passed to a perturbation that names them
+
+
+@dataclass(frozen=True)
+class Perturbed:
+    """Perturbed images, with what a plain image can't say."""
+
+    images: Tensor  # [B, C, H, W]
+    targets: Tensor | None = None  # [B, K] multi-hot, if the classes present have changed
+    control: Tensor | None = None  # a matched twin of each image, such as a swap's ordered one
+    pose: Mapping[str, Tensor] = field(default_factory=dict)  # [B] each: x, y, angle, scale
+    masks: Tensor | None = None  # [B, P, C, H, W]: each of P objects alone, by ascending class
+    valid: Tensor | None = None  # [B] bool: False leaves an image out of every measurement
+
+
+@dataclass(frozen=True)
+class Levels:
+    """What the level of a perturbation means. Use it as a decorator; it is optional."""
+
+    label: str = "Level"
+    default: float | None = 1  # None: a suite must give one
+    most: float | None = None
+    whole: bool = False
+
+    def __call__(self, function: Function) -> Function:
+        function.levels = self  # type: ignore[attr-defined]
+        return function
+
+
+def levels_of(function: object) -> Levels:
+    found = getattr(function, "levels", None)
+    return found if isinstance(found, Levels) else Levels()
+
+
+class Perturbation:
+    """A perturbation function with its options bound."""
+
+    def __init__(self, function: Callable[..., Tensor | Perturbed]) -> None:
+        self._function = function
+        self._wants = [k for k in RUNNER_KEYWORDS if k in inspect.signature(function).parameters]
+
+    def __call__(
+        self,
+        images: Tensor,
+        targets: Tensor,
+        level: Tensor,
+        generator: torch.Generator,
+        *,
+        training: bool,
+    ) -> Perturbed:
+        offered = {"targets": targets, "training": training}
+        result = self._function(images, level, generator, **{k: offered[k] for k in self._wants})
+        shown = result if isinstance(result, Perturbed) else Perturbed(result)
+        if not isinstance(shown.images, Tensor) or shown.images.shape != images.shape:
+            found = getattr(shown.images, "shape", type(shown.images).__name__)
+            raise ValueError(f"a perturbation must return images of {images.shape}, not {found}")
+        return shown if shown.targets is not None else replace(shown, targets=targets)
+
+
+def uniform(like: Tensor, generator: torch.Generator, *shape: int) -> Tensor:
+    """Draws from -1 to 1, `[B, *shape]`, on the device of `like`."""
+    return 2 * torch.rand(len(like), *shape, generator=generator, device=like.device) - 1
+
+
+def where_rows(rows: Tensor, chosen: Tensor, other: Tensor) -> Tensor:
+    """`chosen` for the images where the `[B]` mask is set, and `other` for the rest."""
+    return torch.where(rows.view(-1, *[1] * (chosen.ndim - 1)), chosen, other)

@@ -1,0 +1,82 @@
+"""The images that models see: augmented in training, and under a condition in a test."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from bench.data.dataset import Dataset, Split
+from bench.data.perturbed import Perturbation, Perturbed, uniform
+from bench.store.records import digest
+from bench.suite.ref import Ref
+from bench_models.contract import Batch
+
+CHUNK = 250  # part of the protocol: a perturbation's generator is seeded once for each chunk
+
+
+def as_floats(images: Tensor) -> Tensor:
+    return images / 255 if images.dtype == torch.uint8 else images
+
+
+def seed_for(*parts: object) -> int:
+    return int(digest(*parts)[:8], 16)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One perturbation of a training regime."""
+
+    perturbation: Ref
+    level: float
+
+
+class Augmentation:
+    """Applies a regime's steps in order, each at a level drawn evenly between ± its own."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._steps = [(Perturbation(step.perturbation.bind()), step.level) for step in steps]
+
+    def __call__(self, images: Tensor, targets: Tensor, generator: torch.Generator) -> Batch:
+        batch = Batch(images, targets)
+        for perturb, most in self._steps:
+            level = most * uniform(images, generator)
+            shown = perturb(batch.images, batch.targets, level, generator, training=True)
+            assert shown.targets is not None
+            batch = Batch(shown.images, shown.targets, shown.masks)
+        return batch
+
+
+@dataclass(frozen=True)
+class View:
+    """One level of one condition. It is drawn on the CPU, so every machine draws the same."""
+
+    level: float = 0
+    perturbation: Ref | None = None
+    twin: str | None = None  # a key of Dataset.twins
+
+    @property
+    def identity(self) -> object:
+        return self.level, self.perturbation and self.perturbation.identity, self.twin
+
+    def chunks(self, data: Dataset, split: Split | None = None) -> Iterator[Perturbed]:
+        for index in range(-(-len(split or data.test) // CHUNK)):
+            yield self.chunk(data, index, split)
+
+    def chunk(self, data: Dataset, index: int, split: Split | None = None) -> Perturbed:
+        """Examples `index * CHUNK` onwards, of the test split unless another is given."""
+        rows = slice(index * CHUNK, (index + 1) * CHUNK)
+        part = (split or data.test)[rows]
+        images = as_floats(torch.tensor(part.images))
+        targets = F.one_hot(torch.tensor(part.labels), len(data.info.classes)).float()
+        if self.twin:
+            redrawn = as_floats(torch.tensor(data.twins[self.twin].images[rows]))
+            return Perturbed(redrawn, torch.zeros_like(targets), control=images)
+        if self.perturbation is None:
+            return Perturbed(images, targets)
+        level = self.level * (1.0 - 2 * (torch.arange(len(images)) % 2))
+        generator = torch.Generator().manual_seed(seed_for("view", index, split is None))
+        perturb = Perturbation(self.perturbation.bind())
+        shown = perturb(images, targets, level, generator, training=False)
+        return replace(shown, images=shown.images.float())

@@ -1,0 +1,99 @@
+"""Progress while trials run: a live table on a terminal, and plain lines anywhere else."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+MOST_ROWS = 16
+QUIET = 30.0  # seconds without a plain line before a running trial reports
+
+
+@dataclass(frozen=True)
+class _Row:
+    effort: float = 0
+    done: float = 0
+    doing: str = ""
+    accuracy: float | None = None
+
+
+class Display:
+    def __init__(self, console: Console) -> None:
+        self.console = console
+        self._rows: dict[str, _Row] = {}
+        self._total = self._finished = 0
+        self._effort = self._spent = 0.0
+        self._began: float | None = None
+        self._spoke = time.monotonic()
+
+    def say(self, text: str, style: str = "") -> None:
+        self._spoke = time.monotonic()
+        self.console.print(Text(text, style), soft_wrap=True)
+
+    @contextmanager
+    def running(self, total: int, effort: float) -> Iterator[None]:
+        self._total, self._effort = total, effort
+        live = Live(console=self.console, get_renderable=self._table, transient=True)
+        live.refresh_per_second = 2
+        with live if self.console.is_interactive else nullcontext():
+            yield
+
+    def update(
+        self, label: str, effort: float, done: float, doing: str, accuracy: float | None
+    ) -> None:
+        self._began = self._began or time.monotonic()
+        self._rows[label] = _Row(effort, done, doing, accuracy)
+        if not self.console.is_interactive and time.monotonic() - self._spoke > QUIET:
+            self.say(f"{label}: {doing}{_validation(accuracy)}; {self._left()}")
+
+    def trained(self, label: str, accuracy: float) -> None:
+        self._rows[label] = replace(self._rows.get(label, _Row()), accuracy=accuracy)
+
+    def pause(self, label: str, why: str) -> None:
+        self._rows.pop(label, None)
+        self.say(f"{label}: {why}", "yellow")
+
+    def finish(self, label: str, effort: float, failure: str | None = None) -> None:
+        row = self._rows.pop(label, _Row())
+        self._finished += 1
+        self._spent += effort
+        count = f"[{self._finished}/{self._total}] {label}"
+        if failure:
+            self.say(f"{count} failed: {failure}", "red")
+        elif not self.console.is_interactive:
+            self.say(f"{count} done{_validation(row.accuracy)}; {self._left()}")
+
+    def _share_done(self) -> float:
+        running = sum(row.effort * row.done for row in list(self._rows.values()))
+        return min((self._spent + running) / (self._effort or 1), 1)
+
+    def _left(self) -> str:
+        share = self._share_done()
+        if self._began is None or share == 0:
+            return "starting"
+        seconds = (time.monotonic() - self._began) * (1 - share) / share
+        return f"about {timedelta(seconds=round(seconds))} left"
+
+    def _table(self) -> RenderableType:
+        table = Table.grid(padding=(0, 2))
+        for _ in range(4):
+            table.add_column(no_wrap=True)
+        rows = list(self._rows.items())
+        for label, row in rows[:MOST_ROWS]:
+            accuracy = _validation(row.accuracy).removeprefix(", ")
+            table.add_row(Text(label), ProgressBar(1, row.done, width=14), row.doing, accuracy)
+        count = Text(f"{self._finished} of {self._total} trials", "bold")
+        table.add_row(count, ProgressBar(1, self._share_done(), width=14), "", self._left())
+        more = [Text(f"and {len(rows) - MOST_ROWS} more running")] if rows[MOST_ROWS:] else []
+        return Group(table, *more)
+
+
+def _validation(accuracy: float | None) -> str:
+    return "" if accuracy is None else f", validation {accuracy:.1%}"

@@ -1,0 +1,1 @@
+"""The driver: carry out a plan, then turn what is stored into a run folder."""

@@ -1,0 +1,86 @@
+"""`bench.run`: a suite in, a result out."""
+
+import re
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from io import StringIO
+from json import dumps
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from rich.console import Console
+from ruamel.yaml import YAML
+
+from bench.report.build import write_report
+from bench.report.live import Display
+from bench.report.terminal import show_verdicts
+from bench.runner.result import Result, load
+from bench.runner.session import Session
+from bench.runner.summarise import summarise
+from bench.store.run_folder import write_run
+from bench.suite.file import SuiteFile, open_suite
+from bench.suite.read import read_suite
+from bench.suite.suite import Suite
+
+
+def run(
+    suite: str | Path,
+    profile: str | None = None,
+    *,
+    out: str | Path = "results",
+    seeds: int | None = None,
+    data_dir: str | Path | None = None,
+    device: str = "auto",
+    address: str | None = None,
+    set: Sequence[str] | Mapping[str, Any] = (),
+    force: bool = False,
+    inline: bool = False,
+    quiet: bool = False,
+) -> Result:
+    """Train, measure, test the claims and write the report, as `bench run` does.
+
+    `set` is `["train.epochs=1"]` or `{"train.epochs": 1}`. Bad input raises `BadInput`; trials
+    that fail are listed in the result's `failures`.
+    """
+    file = open_suite(suite, profile, _as_flags(set), seeds)
+    data, display = Path(data_dir) if data_dir else None, Display(Console(quiet=quiet))
+    return run_file(file, Session(Path(out), data, device, address, inline, display), force=force)
+
+
+def run_file(file: SuiteFile, session: Session, *, force: bool = False) -> Result:
+    plan = session.plan(file, read_suite(file))
+    ledger = session.ledger(plan, force=force)
+    folder = session.out / folder_name(plan.suite.name) / folder_name(plan.suite.profile)
+    session.require_writable(folder)
+    session.carry_out(ledger)
+
+    finished = summarise(ledger, folder, file.command)
+    with FileLock(ledger.store.root / "reports.lock"):
+        write_run(folder, finished, _as_yaml(plan.suite))
+        result = load(folder)
+        write_report(folder, result.run)
+    show_verdicts(session.display.console, result.run)
+    session.display.say(f"Report: {result.report}")
+    return result
+
+
+def folder_name(name: str) -> str:
+    """The name itself, with what a file system would take as more than text spelt in %XX."""
+    safe = re.sub(r'[\x00-\x1f%/\\:*?"<>|]|^\.|[. ]$', lambda m: f"%{ord(m[0]):02X}", name)
+    if len(safe.encode()) <= 200:
+        return safe
+    return f"{safe[:40]}-{sha256(name.encode()).hexdigest()[:8]}"
+
+
+def _as_flags(settings: Sequence[str] | Mapping[str, Any]) -> list[str]:
+    if isinstance(settings, Mapping):
+        return [f"{key}={dumps(value, default=str)}" for key, value in settings.items()]
+    return [settings] if isinstance(settings, str) else list(settings)
+
+
+def _as_yaml(suite: Suite) -> str:
+    yaml, text = YAML(), StringIO()
+    yaml.width = 100
+    yaml.dump(suite.resolved, text)
+    return text.getvalue()

@@ -1,0 +1,105 @@
+"""Choose the test images that a report shows, and set the models' answers beside them."""
+
+import numpy as np
+
+from bench.data.perturbed import Perturbed
+from bench.data.views import CHUNK
+from bench.runner.readings import Readings
+from bench.store.exhibits import Answer, Exhibit, Frame, Picture, Specimen
+from bench.suite.plan import Arm, Plan
+from bench.trial.measure import png
+from bench.trial.sitting import Arrays
+
+MOST_SPECIMENS, MOST_DISPUTED = 10, 8
+Setting = tuple[str, float]  # condition and level
+
+
+def exhibits(plan: Plan, readings: Readings) -> list[Exhibit]:
+    return [_exhibit(plan, readings, arms) for arms in plan.by_test_set()]
+
+
+def _exhibit(plan: Plan, readings: Readings, arms: list[Arm]) -> Exhibit:
+    first = arms[0]
+    settings = [(name, level) for name, level, measure in first.tests if measure == "answers"]
+    trained = [arm for arm in arms if any(t.training.history for t in readings.trials[arm])]
+    answers = {
+        setting: {
+            arm: reading.details
+            for arm in trained
+            for reading in readings.of(arm, *setting, "answers")
+        }
+        for setting in settings
+    }
+
+    def frames(setting: Setting, examples: list[int]) -> list[Frame]:
+        view = first.tests[(*setting, "answers")].view
+        chunks = {index: view.chunk(first.data, index) for index in {n // CHUNK for n in examples}}
+        return [_frame(setting, chunks[n // CHUNK], n, answers[setting]) for n in examples]
+
+    labels = first.data.test.labels
+    examples = _first_of_each_class(labels[:CHUNK], list(answers.values()))
+    shown = {setting: frames(setting, examples) for setting in settings}
+    disputes = [_dispute(setting, first.regime, answers[setting]) for setting in settings]
+    disputes = sorted(filter(None, disputes), key=lambda dispute: -dispute[0])[:MOST_DISPUTED]
+    return Exhibit(
+        regimes=list(dict.fromkeys(arm.regime for arm in arms)),
+        specimens=[
+            Specimen(label=int(labels[example]), frames=[shown[setting][n] for setting in settings])
+            for n, example in enumerate(examples)
+        ],
+        disputed=[frames(setting, [example])[0] for _, setting, example in disputes],
+        showcase=[shown[setting][0] for setting in plan.suite.showcase.items()],
+        pictures=[picture for arm in arms for picture in _pictures(readings, arm)],
+    )
+
+
+def _first_of_each_class(labels: np.ndarray, answers: list[dict[Arm, Arrays]]) -> list[int]:
+    """Among the examples that the most conditions count. No model's answer has a say in it."""
+    counted = np.zeros(len(labels))
+    for details in (next(iter(by_arm.values())) for by_arm in answers if by_arm):
+        counted += details["valid"][: len(labels)]
+    classes = np.unique(labels)[:MOST_SPECIMENS]
+    return [int(np.where(labels == label, counted, -1).argmax()) for label in classes]
+
+
+def _frame(setting: Setting, shown: Perturbed, example: int, answers: dict[Arm, Arrays]) -> Frame:
+    assert shown.targets is not None
+    truth = shown.targets[example % CHUNK].nonzero()[:, 0].tolist()
+    return Frame(
+        condition=setting[0],
+        level=setting[1],
+        image=png(shown.images[example % CHUNK]),
+        truth=truth,
+        answers=[
+            Answer(
+                model=arm.model,
+                regime=arm.regime,
+                labels=details["best"][example, : max(len(truth), 1)].tolist(),
+                score=round(float(details["score"][example]), 3),
+            )
+            for arm, details in answers.items()
+        ],
+    )
+
+
+def _dispute(
+    setting: Setting, regime: str, answers: dict[Arm, Arrays]
+) -> tuple[float, Setting, int] | None:
+    """The example on which the most pairs of models differ, weighed by how sure both are."""
+    rivals = [details for arm, details in answers.items() if arm.regime == regime]
+    if len(rivals) < 2:
+        return None
+    named = np.array([np.sort(details["best"], axis=1) for details in rivals])  # [M, N, P]
+    sure = np.array([details["score"] for details in rivals])
+    differ = (named[:, None] != named[None]).any(axis=3)
+    heat = (differ * sure[:, None] * sure[None]).sum(axis=(0, 1)) * rivals[0]["valid"]
+    return (float(heat.max()), setting, int(heat.argmax())) if heat.any() else None
+
+
+def _pictures(readings: Readings, arm: Arm) -> list[Picture]:
+    return [
+        Picture(model=arm.model, regime=arm.regime, condition=condition, **reading.picture)
+        for condition, level, measure in arm.tests
+        for reading in readings.of(arm, condition, level, measure, most=1)
+        if reading.picture
+    ]

@@ -1,0 +1,93 @@
+"""Which trials are stored, which are still to do, and which have failed."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from bench.report.live import Display
+from bench.store.records import Store
+from bench.suite.plan import Arm, Plan
+from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress, Test
+
+
+@dataclass(eq=False)
+class Work:
+    """A trial that is not yet whole. Arms that differ only in name share one."""
+
+    key: str
+    arm: Arm
+    seed: int
+    tests: dict[str, Test]  # by identity
+    trained: bool  # in the store
+    effort: float = 1.0  # relative to the others
+    size: int = 0  # parameters, where they are known
+
+    @property
+    def label(self) -> str:
+        return f"{self.arm.model}@{self.arm.regime} seed {self.seed}"
+
+
+@dataclass
+class Ledger:
+    plan: Plan
+    store: Store
+    display: Display
+    force: bool = False
+    failures: dict[str, Failed] = field(default_factory=dict)  # by key; never stored
+
+    def __post_init__(self) -> None:
+        sharing: dict[str, list[tuple[Arm, int]]] = defaultdict(list)
+        for arm in self.plan.arms.values():
+            for seed in range(self.plan.suite.seeds):
+                sharing[arm.key(seed)].append((arm, seed))
+        self.total = len(sharing)
+        self._stale = set(sharing) if self.force else set()  # whose checkpoint predates --force
+        self.pending = [
+            work for key, trials in sharing.items() if (work := self._left(key, trials))
+        ]
+
+    def _left(self, key: str, trials: list[tuple[Arm, int]]) -> Work | None:
+        tests = {test.identity: test for arm, seed in trials for test in arm.tests_for(seed)}
+        trained = self.store.get("trained", key)
+        if trained is None or self.force:
+            self.store.get("checkpoint", key)  # a newer format is refused now, before any training
+            return Work(key, *trials[0], tests, trained=False)
+        missing = self._missing(key, trained.info, tests)
+        return Work(key, *trials[0], missing, trained=True) if missing else None
+
+    def _missing(self, key: str, info: dict[str, Any], tests: dict[str, Test]) -> dict[str, Test]:
+        return {
+            identity: test
+            for identity, test in tests.items()
+            if self.store.get("measured", test.key(key, info["weights"])) is None
+        }
+
+    def job(self, work: Work) -> Job:
+        """What is left of the work now, with whatever is stored to start from."""
+        trained = self.store.get("trained", work.key) if work.trained else None
+        resumable = trained is None and work.key not in self._stale
+        checkpoint = self.store.get("checkpoint", work.key) if resumable else None
+        if checkpoint:
+            epochs = checkpoint.info["history"][-1]["epoch"]
+            self.display.say(f"{work.label}: resuming after epoch {epochs:g}.")
+        tests = tuple(work.tests.values())
+        return Job(work.key, work.seed, work.arm.lesson, tests, trained, checkpoint)
+
+    def note(self, work: Work, event: Event) -> None:
+        match event:
+            case Progress(done, doing, accuracy):
+                self.display.update(work.label, work.effort, done, doing, accuracy)
+            case Keep(kind, records):
+                for key, record in records.items():
+                    self.store.put(kind, key, record)
+                self._stale.discard(work.key)
+                if kind == "trained":
+                    work.trained = True
+                    self.store.drop("checkpoint", work.key)
+                    accuracy = records[work.key].info["training"]["validation_accuracy"]
+                    self.display.trained(work.label, accuracy)
+            case Failed(cause):
+                self.failures[work.key] = event
+                self.display.finish(work.label, work.effort, cause)
+            case Finished():
+                self.display.finish(work.label, work.effort)

@@ -1,0 +1,92 @@
+"""Look at the models before any training: do they fit the data, and can they answer the claims?
+
+A plug-in may crash or hang, so the driver runs one only where a claim needs more than its scores.
+"""
+
+from dataclasses import replace
+
+import torch
+
+from bench.errors import unknown
+from bench.runner.ledger import Work
+from bench.store.records import digest
+from bench.suite.plan import Arm, Plan
+from bench.suite.ref import Ref
+from bench.suite.suite import Claim, Side
+from bench.trial.answer import answer, build
+from bench.trial.cost import Cost, cost_of
+from bench.trial.measure import all_measures, all_metrics
+
+
+def survey(plan: Plan, pending: list[Work]) -> None:
+    """Raise BadInput for what can't work, and put the longest trials first."""
+    costs: dict[str, Cost | None] = {}
+    for claim in plan.suite.claims:
+        for side in claim.sides:
+            _check_side(plan, claim, side)
+    for work in pending:
+        if _model_key(work.arm) not in costs:
+            costs[_model_key(work.arm)] = _cost(plan, work.arm)
+    plan.suite.document.raise_problems()
+    known = [cost for cost in costs.values() if cost]
+    dearest = max(known, key=lambda cost: cost.training_flops, default=Cost(0, 0, 1, 3))
+    for work in pending:
+        cost = costs[_model_key(work.arm)] or dearest
+        trained, tested = images_of(work)
+        work.effort = 1 + trained * cost.training_flops + tested * cost.flops
+        work.size = cost.parameters
+    pending.sort(key=lambda work: -work.effort)
+
+
+def images_of(work: Work) -> tuple[int, int]:
+    """How many images the work trains on, and how many it only looks at."""
+    data, epochs = work.arm.data, 0 if work.trained else work.arm.lesson.recipe.epochs
+    views = {digest(test.view.identity) for test in work.tests.values()}
+    return epochs * len(data.train), epochs * len(data.validation) + len(views) * len(data.test)
+
+
+def without_plugins(ref: Ref) -> Ref | None:
+    """A built-in model with its own routing in place of the user's; None for a plug-in model."""
+    if not ref.is_builtin:
+        return None
+    own = {k: v for k, v in ref.options.items() if not isinstance(v, Ref) or v.is_builtin}
+    return replace(ref, options=own)
+
+
+def _model_key(arm: Arm) -> str:
+    return digest(arm.model, arm.data.info.image_shape, len(arm.data.info.classes))
+
+
+def _cost(plan: Plan, arm: Arm) -> Cost | None:
+    ref, info = without_plugins(arm.lesson.model), arm.data.info
+    try:
+        return ref and cost_of(build(ref, arm.data), info.image_shape, len(info.classes))
+    except ValueError as error:
+        plan.suite.document.complain(("models", arm.model), f"on {info.name}: {error}.")
+        return None
+
+
+def _check_side(plan: Plan, claim: Claim, side: Side) -> None:
+    key, complain = ("claims", claim.key), plan.suite.document.complain
+    measure, arm = (
+        all_measures()[all_metrics()[claim.metric][0]],
+        plan.arms[side.model, side.regime],
+    )
+    if side.layer and not measure.layers:
+        complain((*key, "layer"), f"{claim.metric} is not taken layer by layer. Remove `layer`.")
+    if not measure.lacks:
+        return
+    try:
+        model = build(arm.lesson.model, arm.data).eval()
+        with torch.no_grad():
+            images = torch.zeros(2, *arm.data.info.image_shape)
+            output = answer(model, images, len(arm.data.info.classes))
+    except Exception:  # its trials will fail in the same way, and be reported then
+        return
+    if lack := measure.lacks(model, output):
+        complain(key, f"{claim.metric} needs {lack}, which '{side.model}' doesn't give.")
+    elif measure.layers and side.layer not in (layers := measure.layers(output)):
+        problem = f"name a `layer`: {', '.join(layers)}."
+        if side.layer:
+            problem = unknown("layer", side.layer, layers)
+        complain((*key, "layer"), f"for '{side.model}', {problem}")

@@ -1,0 +1,1 @@
+"""From a YAML file to a Suite, and from a Suite to a Plan."""

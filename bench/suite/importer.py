@@ -1,0 +1,77 @@
+"""Import the user's code from the text that was fingerprinted, on any machine.
+
+Each plug-in becomes a private package, and its imports of files beside it are pointed there. So two
+plug-ins may each have a `utils.py`, neither shadows anything else, and an edit takes effect at once.
+"""
+
+import builtins
+import importlib
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib.abc import MetaPathFinder, SourceLoader
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_loader
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from bench.store.records import digest
+from bench.suite.sources import Code, Source
+
+
+def import_code(code: Code) -> ModuleType:
+    if code.module not in code.travelling:
+        return importlib.import_module(code.module)
+    package = "_plugin_" + digest(code.digest, code.travelling[code.module].path)[:12]
+    if package not in sys.modules:
+        sys.meta_path.insert(0, _Package(package, code.travelling))
+    return importlib.import_module(f"{package}.{code.module}")
+
+
+def users_traceback(error: BaseException) -> str:
+    """The traceback from the first frame that is not ours, without the import machinery."""
+    ours = (str(Path(__file__).parents[1] / "_")[:-1], "<frozen ", importlib.__file__)
+    report = traceback.TracebackException.from_exception(error)
+    frames = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    if frames or isinstance(error, SyntaxError):
+        report.stack = traceback.StackSummary.from_list(frames)
+    return "".join(report.format()).rstrip()
+
+
+class _Package(MetaPathFinder, SourceLoader):
+    def __init__(self, name: str, sources: dict[str, Source]) -> None:
+        self.name = name
+        self.tops = {module.partition(".")[0] for module in sources}
+        self.sources = {f"{name}.{module}": source for module, source in sources.items()}
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if fullname == self.name:
+            return ModuleSpec(fullname, None, is_package=True)
+        return spec_from_loader(fullname, self) if fullname in self.sources else None
+
+    def get_filename(self, fullname: str) -> str:
+        return self.sources[fullname].path
+
+    def get_data(self, path: str) -> bytes:
+        return next(source.text for source in self.sources.values() if source.path == path)
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": self.redirect}
+        super().exec_module(module)
+
+    def redirect(
+        self,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Sequence[str] = (),
+        level: int = 0,
+    ) -> ModuleType:
+        top = name.partition(".")[0]
+        if level or top not in self.tops:
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        module = builtins.__import__(f"{self.name}.{name}", globals, locals, fromlist)
+        return module if fromlist else sys.modules[f"{self.name}.{top}"]

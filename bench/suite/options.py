@@ -1,0 +1,80 @@
+"""A callable's signature is the schema of its options."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import PydanticUserError, TypeAdapter
+
+from bench.data.perturbed import RUNNER_KEYWORDS
+from bench.suite.builtins import ARGUMENTS, Kind
+from bench.suite.document import match
+
+REQUIRED = inspect.Parameter.empty
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    annotation: Any = Any
+    default: Any = REQUIRED
+
+    @property
+    def is_path(self) -> bool:
+        return Path in (self.annotation, *get_args(self.annotation))
+
+    @property
+    def choices(self) -> tuple[Any, ...]:
+        return get_args(self.annotation) if get_origin(self.annotation) is Literal else ()
+
+    def convert(self, value: Any) -> Any:
+        """The YAML value as the type that the callable wants. Raises pydantic's ValidationError."""
+        words = [choice for choice in self.choices if isinstance(choice, str)]
+        kind = self.annotation
+        if kind is Any and isinstance(value, str) and type(self.default) in (bool, int, float):
+            kind = bool if isinstance(self.default, bool) else int | float
+        try:
+            adapter = TypeAdapter(kind)
+        except PydanticUserError:  # a type that YAML can't spell; the callable must cope
+            return value
+        return adapter.validate_python(match(value, words) or value)
+
+
+def options_of(target: Callable[..., Any], kind: Kind) -> dict[str, Option]:
+    parameters = list(inspect.signature(target).parameters.values())
+    reserved = RUNNER_KEYWORDS if kind == "perturbation" else ()
+    return {
+        p.name: Option(p.name, _evaluated(p.annotation, target), p.default)
+        for place, p in enumerate(parameters)
+        if p.name not in reserved
+        and (
+            p.kind is p.KEYWORD_ONLY
+            or (p.kind is p.POSITIONAL_OR_KEYWORD and place >= len(ARGUMENTS[kind]))
+        )
+    }
+
+
+def takes_any_option(target: Callable[..., Any]) -> bool:
+    return any(p.kind is p.VAR_KEYWORD for p in inspect.signature(target).parameters.values())
+
+
+def takes_arguments(target: Callable[..., Any], kind: Kind) -> bool:
+    try:
+        inspect.signature(target).bind_partial(*ARGUMENTS[kind])
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _evaluated(annotation: Any, target: Callable[..., Any]) -> Any:
+    if isinstance(annotation, str):
+        function = getattr(target, "__init__", None) if inspect.isclass(target) else target
+        scope = getattr(function, "__globals__", None) or vars(sys.modules[target.__module__])
+        try:
+            return eval(annotation, {"Annotated": Annotated, **scope})
+        except (NameError, AttributeError, TypeError):  # imported for type checkers only
+            return Any
+    return Any if annotation is REQUIRED else annotation

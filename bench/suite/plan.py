@@ -1,0 +1,115 @@
+"""A suite laid out as trials and tests, each with the key under which it is stored."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+
+from bench.data.dataset import Dataset
+from bench.data.views import Augmentation, View
+from bench.store.records import digest
+from bench.suite.document import Key
+from bench.suite.importer import users_traceback
+from bench.suite.loading import Loader
+from bench.suite.schema import Resources
+from bench.suite.suite import Condition, Regime, Suite
+from bench.trial.job import Lesson, Test
+from bench.trial.measure import all_measures, all_metrics
+
+PROTOCOL = 1  # raise it when a change to the training loop changes the weights
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    """One model under one regime."""
+
+    model: str
+    regime: str
+    lesson: Lesson
+    resources: Resources
+    data: Dataset
+    tests: dict[tuple[str, float, str], Test]  # by condition, level and measure
+
+    @cached_property
+    def _identity(self) -> str:
+        return digest(PROTOCOL, self.data.training_digest, self.lesson.identity)
+
+    def key(self, seed: int) -> str:
+        return digest(self._identity, seed)
+
+    def tests_for(self, seed: int) -> list[Test]:
+        return [test for test in self.tests.values() if seed == 0 or not test.first_seed_only]
+
+
+@dataclass(frozen=True)
+class Plan:
+    suite: Suite
+    arms: dict[tuple[str, str], Arm]  # by model and regime
+
+    def by_test_set(self) -> list[list[Arm]]:
+        groups: dict[str, list[Arm]] = {}
+        for arm in self.arms.values():
+            groups.setdefault(arm.data.test.digest, []).append(arm)
+        return list(groups.values())
+
+
+def make_plan(suite: Suite, loader: Loader) -> Plan:
+    arms = {}
+    for regime_name, regime in suite.regimes.items():
+        data, twins = loader.for_regime(regime)
+        _try_augmentation(suite, regime_name, regime, data)
+        tests = {}
+        for name, condition in suite.conditions.items():
+            views = [View(x, condition.perturbation, twins.get(name)) for x in condition.levels]
+            for measure in _measures(suite, name, condition, views[-1], data):
+                for view in views:
+                    tests[name, view.level, measure] = Test.of(view, measure, data)
+        for name, recipe in regime.recipes.items():
+            model = suite.models[name]
+            lesson = Lesson(model.ref, recipe, regime.augment)
+            arms[name, regime_name] = Arm(name, regime_name, lesson, model.resources, data, tests)
+    for claim in suite.claims:
+        if len({arms[side.model, side.regime].data.test.digest for side in claim.sides}) > 1:
+            suite.document.complain(
+                ("claims", claim.key), "its sides have different test images. Use one dataset."
+            )
+    suite.document.raise_problems()
+    return Plan(suite, arms)
+
+
+def _try_augmentation(suite: Suite, name: str, regime: Regime, data: Dataset) -> None:
+    clean = View().chunk(data, 0, data.train[:8])
+    assert clean.targets is not None
+    try:
+        Augmentation(regime.augment)(clean.images, clean.targets, torch.Generator())
+    except Exception as error:
+        suite.document.complain(("regimes", name, "augment"), f"failed:\n{users_traceback(error)}")
+
+
+def _measures(
+    suite: Suite, name: str, condition: Condition, view: View, data: Dataset
+) -> list[str]:
+    """Those always taken where they fit, and those that the suite asks for."""
+    try:
+        sample = view.chunk(data, 0)
+    except Exception as error:
+        suite.document.complain(("conditions", name), f"failed:\n{users_traceback(error)}")
+        return []
+    unfit = {key: measure.unfit(sample, data.info) for key, measure in all_measures().items()}
+    asked: list[tuple[Key, str]] = [(("conditions", name), m) for m in condition.measures]
+    for claim in suite.claims:
+        if any(side.condition == name for side in claim.sides):
+            asked.append((("claims", claim.key, "metric"), all_metrics()[claim.metric][0]))
+    asked += [
+        (("rank",), all_metrics()[metric][0]) for under, metric in suite.rank if under == name
+    ]
+    fitting = [metric for metric, (measure, _) in all_metrics().items() if not unfit[measure]]
+    for key, measure in asked:
+        if unfit[measure]:
+            suite.document.complain(
+                key,
+                f"{measure} can't be measured under '{name}': it needs {unfit[measure]}. "
+                f"These metrics can: {', '.join(fitting)}.",
+            )
+    chosen = {measure for _, measure in asked}
+    return [k for k, m in all_measures().items() if (m.always or k in chosen) and not unfit[k]]

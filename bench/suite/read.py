@@ -1,0 +1,185 @@
+"""Check every entry of a suite file, and report all its faults together."""
+
+from dataclasses import replace
+from typing import Any
+
+from bench.data.dataset import Cut
+from bench.data.perturbed import levels_of
+from bench.data.views import Step
+from bench.store.summary import Published
+from bench.suite import schema
+from bench.suite.claims import Names, read_claims
+from bench.suite.document import Key, fold
+from bench.suite.file import SuiteFile
+from bench.suite.overrides import merge
+from bench.suite.ref import Ref
+from bench.suite.resolve import Resolver
+from bench.suite.schema import Map, Recipe, Resources, check
+from bench.suite.suite import CLEAN, Condition, Data, Model, Regime, Suite
+from bench.trial.measure import all_measures, all_metrics
+
+
+def read_suite(file: SuiteFile) -> Suite:
+    entry, document, reader = file.entry, file.document, _Reader(file)
+    conditions = reader.conditions()
+    models = {name: reader.model(value, ("models", name)) for name, value in entry.models.items()}
+    names = Names(document, models, {}, conditions)
+    regimes = {
+        name: reader.regime(value, ("regimes", name), names)
+        for name, value in (entry.regimes or {"plain": {}}).items()
+    }
+    names = replace(names, regimes=regimes)
+    for section in ("models", "regimes", "conditions", "claims"):
+        for name in getattr(entry, section):
+            if not name.strip() or not name.isprintable():
+                document.complain((section, repr(name)), "a name must be printable text.")
+    suite = Suite(
+        name=file.name,
+        profile=file.profile,
+        about=entry.about,
+        seeds=entry.seeds,
+        models={name: model for name, model in models.items() if model},
+        regimes={name: regime for name, regime in regimes.items() if regime},
+        conditions={name: condition for name, condition in conditions.items() if condition},
+        claims=read_claims(entry.claims, names),
+        rank=[(e.under, e.metric) for e in reader.scored(schema.RankEntry, "rank", names)],
+        published=[
+            Published(**e.model_dump())
+            for e in reader.scored(schema.PublishedEntry, "published", names)
+        ],
+        showcase=reader.showcase(names),
+        document=document,
+    )
+    document.raise_problems()
+    return suite
+
+
+class _Reader:
+    """Each method complains of what is wrong, and returns None if it can't go on."""
+
+    def __init__(self, file: SuiteFile) -> None:
+        self.entry, self.document = file.entry, file.document
+        self.resolver = Resolver(file.document, file.folders)
+        self.train = self.changes(Recipe, self.entry.train, ("train",))
+        self.resources = self.changes(Resources, self.entry.resources, ("resources",))
+        self.default_data = self.data(self.entry.dataset, ("dataset",))
+
+    def changes(self, kind: type[schema.Entry], value: Map, key: Key) -> Map:
+        entry = check(kind, value, key, self.document)
+        return entry.model_dump(exclude_unset=True) if entry else {}
+
+    def data(self, value: Any, key: Key) -> Data | None:
+        entry = check(schema.DatasetEntry, value, key, self.document)
+        ref = self.resolver.resolve("dataset", entry, key)
+        if entry is None or ref is None:
+            return None
+        return Data(ref, Cut(entry.canvas, entry.validation, entry.train_size, entry.test_size))
+
+    def model(self, value: Any, key: Key) -> Model | None:
+        entry = check(schema.ModelEntry, value, key, self.document)
+        if entry is None:
+            return None
+        ref = self.resolver.resolve("model", entry, key)
+        train = self.changes(Recipe, entry.train, (*key, "train"))
+        resources = self.resources | self.changes(Resources, entry.resources, (*key, "resources"))
+        return ref and Model(ref, entry.tuned, train, Resources(**resources))
+
+    def regime(self, value: Any, key: Key, names: Names) -> Regime | None:
+        entry = check(schema.RegimeEntry, value, key, self.document)
+        if entry is None:
+            return None
+        train = self.train | self.changes(Recipe, entry.train, (*key, "train"))
+        listed = names.models if entry.models is None else entry.models
+        chosen = {names.find("model", name, names.models, (*key, "models")) for name in listed}
+        if not chosen:
+            self.document.complain((*key, "models"), "list a model, or remove the regime.")
+        recipes = {
+            name: Recipe(**train | (model.train if model else {}))
+            for name, model in names.models.items()
+            if name in chosen
+        }
+        steps = [self.step(item, (*key, "augment", n)) for n, item in enumerate(entry.augment)]
+        if self.default_data is None:
+            return None
+        dataset = merge(self.entry.dataset, entry.dataset)
+        data = self.data(dataset, (*key, "dataset")) if entry.dataset else self.default_data
+        twins = {
+            name: twin
+            for name, condition in names.conditions.items()
+            if data and condition and condition.twin
+            if (twin := self.data(merge(dataset, condition.twin), ("conditions", name, "twin")))
+        }
+        return data and Regime(recipes, tuple(filter(None, steps)), data, twins)
+
+    def step(self, value: Any, key: Key) -> Step | None:
+        entry = check(schema.StepEntry, value, key, self.document)
+        ref = self.resolver.resolve("perturbation", entry, key)
+        if entry is None or ref is None:
+            return None
+        levels = self.levels(ref, None if entry.level is None else [entry.level], (*key, "level"))
+        return Step(ref, levels[0]) if levels else None
+
+    def levels(self, ref: Ref, given: list[float] | None, key: Key) -> tuple[float, ...]:
+        rule = levels_of(ref.target)
+        if given is None and rule.default is None:
+            self.document.complain(key, f"{ref.use} needs this key: {rule.label.lower()}.")
+            return ()
+        levels = sorted(set(given or [float(rule.default or 0)]))
+        if rule.most is not None and levels[-1] > rule.most:
+            self.document.complain(key, f"{ref.use} goes up to {rule.most:g}, not {levels[-1]:g}.")
+        if rule.whole and any(level % 1 for level in levels):
+            self.document.complain(key, f"{ref.use} takes whole numbers.")
+        return tuple(levels)
+
+    def conditions(self) -> dict[str, Condition | None]:
+        found: dict[str, Condition | None] = {CLEAN: Condition()}
+        for name, value in self.entry.conditions.items():
+            clean = fold(name) == CLEAN
+            found[CLEAN if clean else name] = self.condition(value, ("conditions", name), clean)
+        return found
+
+    def condition(self, value: Any, key: Key, clean: bool) -> Condition | None:
+        entry = check(schema.ConditionEntry, value, key, self.document)
+        if entry is None:
+            return None
+        find = Names(self.document, {}, {}, {}).find
+        named = [find("measure", name, all_measures(), (*key, "measure")) for name in entry.measure]
+        measures = tuple(filter(None, named))
+        if clean or entry.twin:
+            allowed = {"measure"} if clean else {"measure", "twin"}
+            for extra in entry.model_dump(exclude_unset=True).keys() - allowed:
+                self.document.complain((*key, extra), f"only {sorted(allowed)} can stand here.")
+            return Condition((0.0 if clean else 1.0,), twin=entry.twin or None, measures=measures)
+        if not entry.use:
+            self.document.complain(key, "name a perturbation with `use:`.")
+            return None
+        if entry.levels and entry.level is not None:
+            self.document.complain((*key, "level"), "give `level` or `levels`, not both.")
+        ref = self.resolver.resolve("perturbation", entry, key)
+        given = entry.levels if entry.level is None else [entry.level]
+        levels = self.levels(ref, given, (*key, "levels")) if ref else ()
+        if ref is None or not levels:
+            return None
+        return Condition(levels, levels_of(ref.target).label, ref, measures=measures)
+
+    def scored(self, kind: type[schema.R], section: str, names: Names) -> list[schema.R]:
+        """The entries of a list that each name a condition and a metric."""
+        entries = []
+        for n, value in enumerate(getattr(self.entry, section)):
+            if entry := check(kind, value, (section, n), self.document):
+                under = names.find(
+                    "condition", entry.under, names.conditions, (section, n, "under")
+                )
+                metric = names.find("metric", entry.metric, all_metrics(), (section, n, "metric"))
+                entries.append(
+                    entry.model_copy(update={"under": under or "", "metric": metric or ""})
+                )
+        return entries
+
+    def showcase(self, names: Names) -> dict[str, float]:
+        shown = {}
+        for typed, level in self.entry.showcase.items():
+            if name := names.find("condition", typed, names.conditions, ("showcase", typed)):
+                names.levels(name, [level], ("showcase", typed))
+                shown[name] = level
+        return shown

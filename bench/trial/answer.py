@@ -1,0 +1,57 @@
+"""Hold any model to one way of being called."""
+
+from collections.abc import Callable
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+
+from bench.data.dataset import Dataset
+from bench.suite.ref import Ref
+from bench_models.contract import Batch, Output
+
+
+class TrialError(Exception):
+    """A trial went wrong in a way that needs no traceback to explain."""
+
+
+def build(ref: Ref, data: Dataset) -> nn.Module:
+    model = ref.bind()(data.info.image_shape, len(data.info.classes))
+    if not isinstance(model, nn.Module):
+        raise TrialError(f"{ref.use} gave a {type(model).__name__}, not a torch.nn.Module")
+    return model
+
+
+def answer(model: nn.Module, images: Tensor, classes: int) -> Output:
+    """The model's Output, made from its logits if that is what it gives."""
+    result = model(images)
+    scores = result.scores if isinstance(result, Output) else result
+    if not isinstance(scores, Tensor) or scores.shape != (len(images), classes):
+        found = list(scores.shape) if isinstance(scores, Tensor) else type(scores).__name__
+        raise TrialError(
+            f"forward must give logits or scores of shape {[len(images), classes]}, not {found}"
+        )
+    if isinstance(result, Output):
+        return result
+    log_scores = scores.float().log_softmax(dim=1)
+    return Output(log_scores.exp(), log_scores)
+
+
+def drawer(model: nn.Module) -> Callable[[Tensor, Tensor], Tensor] | None:
+    """The model's `draw(poses, classes)`, if it has a decoder."""
+    return getattr(model, "draw", None)
+
+
+class Objective(nn.Module):
+    """A model's loss as a `forward`, which is what data-parallel training hooks into."""
+
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, batch: Batch) -> Tensor:
+        if hasattr(self.model, "loss"):
+            return cast(Callable[[Batch], Tensor], self.model.loss)(batch)
+        log_scores = answer(self.model, batch.images, batch.targets.shape[1]).log_scores
+        targets = batch.targets + (batch.targets.sum(dim=1, keepdim=True) == 0)  # none: uniform
+        return torch.nn.functional.cross_entropy(log_scores, targets / targets.sum(1, keepdim=True))

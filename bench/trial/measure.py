@@ -1,0 +1,90 @@
+"""What a measure is. Each file of `bench.trial.measures` defines one, as `MEASURE`."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+from torch import Tensor, nn
+
+from bench.analysis.crossed import Values
+from bench.data.perturbed import Perturbed
+from bench.store.exhibits import Png, to_png
+from bench.store.records import Record
+from bench.store.summary import DatasetInfo, MetricInfo
+from bench.suite import sources
+from bench.trial import measures
+from bench.trial.sitting import Arrays, Sitting
+from bench_models.contract import Output
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`values` has, for each metric, one number a test example, whose mean is the metric."""
+
+    values: dict[str, Values] = field(default_factory=dict)  # [N], with NaN where left out
+    chance: dict[str, float] = field(default_factory=dict)
+    details: Arrays = field(default_factory=dict)
+    picture: dict[str, Any] | None = None
+    not_applicable: str | None = None  # what the model lacks
+
+    def to_record(self) -> Record:
+        info = {
+            "metrics": list(self.values),
+            "chance": self.chance,
+            "picture": self.picture,
+            "not_applicable": self.not_applicable,
+        }
+        values = {name: values.astype(np.float32) for name, values in self.values.items()}
+        return Record(info, values | self.details)
+
+    @staticmethod
+    def from_record(record: Record) -> "Reading":
+        info, details = record.info, dict(record.arrays)
+        values = {name: details.pop(name).astype(np.float64) for name in info["metrics"]}
+        return Reading(values, info["chance"], details, info["picture"], info["not_applicable"])
+
+
+@dataclass(frozen=True)
+class Measure:
+    take: Callable[[Sitting], Reading]
+    metrics: tuple[MetricInfo, ...] = ()  # with none, it is taken from the first seed only
+    always: bool = False  # taken under every condition that it fits, unasked
+    # What the condition, or the model, would need for it: None if nothing is missing.
+    unfit: Callable[[Perturbed, DatasetInfo], str | None] = lambda shown, info: None
+    lacks: Callable[[nn.Module, Output], str | None] | None = None
+    layers: Callable[[Output], Sequence[str]] | None = None  # its metrics are `name/layer`
+
+
+def picture(
+    title: str, caption: str, rows: list[str], columns: list[str], images: Tensor
+) -> dict[str, Any]:
+    """A labelled grid of `[rows, columns, C, H, W]` images."""
+    grid = [[png(image) for image in row] for row in images]
+    return {"title": title, "caption": caption, "rows": rows, "columns": columns, "images": grid}
+
+
+def png(image: Tensor) -> Png:
+    return to_png((255 * image.clamp(0, 1)).round().byte().numpy(force=True))
+
+
+@cache
+def all_measures() -> dict[str, Measure]:
+    names = (module.name for module in pkgutil.iter_modules(measures.__path__))
+    return {name: importlib.import_module(f"{measures.__name__}.{name}").MEASURE for name in names}
+
+
+@cache
+def all_metrics() -> dict[str, tuple[str, MetricInfo]]:
+    """Each metric, with the name of the measure that gives it."""
+    return {m.name: (name, m) for name, measure in all_measures().items() for m in measure.metrics}
+
+
+@cache
+def source_digest(measure: str) -> str:
+    code = sources.of_module(f"{measures.__name__}.{measure}")
+    assert code is not None
+    return code.digest

@@ -1,0 +1,47 @@
+"""Whether the model names every class in the image."""
+
+import numpy as np
+from scipy import special
+
+from bench.analysis.crossed import Values
+from bench.data.perturbed import Perturbed
+from bench.store.summary import DatasetInfo, MetricInfo
+from bench.trial.measure import Measure, Reading
+from bench.trial.sitting import Arrays, Sitting, only
+
+
+def correct(seen: Arrays) -> Values:
+    """1 where the n best scores are the n classes present, and NaN where there is no class."""
+    present = seen["targets"] > 0
+    count = present.sum(axis=1)
+    place = np.argsort(-seen["log_scores"], axis=1, kind="stable").argsort(axis=1)
+    kept = seen["valid"] & (count > 0)
+    return only(kept, ((place < count[:, None]) == present).all(axis=1)[kept])
+
+
+def take(sitting: Sitting) -> Reading:
+    values, present = correct(sitting.seen), sitting.seen["targets"] > 0
+    guesses = 1 / special.comb(present.shape[1], present.sum(axis=1)[np.isfinite(values)])
+    return Reading({"accuracy": values}, {"accuracy": float(guesses.mean())})
+
+
+def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:
+    assert shown.targets is not None
+    labelled = shown.targets if shown.valid is None else shown.targets[shown.valid]
+    return None if labelled.any() else "images that still have a class"
+
+
+MEASURE = Measure(
+    take,
+    (
+        MetricInfo(
+            name="accuracy",
+            label="Accuracy",
+            meaning="The share of test images in which every class present is named.",
+            percent=True,
+            perfect=1,
+        ),
+    ),
+    always=True,
+    unfit=unfit,
+)

@@ -1,0 +1,50 @@
+"""How sharply each child picks a parent, iteration by iteration."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from bench.store.summary import MetricInfo
+from bench.trial.measure import Measure, Reading
+from bench.trial.sitting import Sitting, only
+from bench_models.contract import Output
+
+
+def entropy(couplings: Tensor) -> Tensor:
+    """`[B, I, J]` -> `[B]`: the children's mean entropy, as a share of the most possible."""
+    shares = couplings / couplings.sum(dim=-1, keepdim=True).clamp_min(1e-30)
+    entropies: Tensor = torch.special.entr(shares).sum(dim=-1)
+    return entropies.mean(dim=1) / math.log(couplings.shape[-1])
+
+
+def by_iteration(output: Output) -> dict[str, Tensor]:
+    routed = output.routed
+    if routed is None or (routed.couplings is None and not routed.history):
+        return {}
+    history = routed.history or [routed.couplings]
+    return {str(n): couplings for n, couplings in enumerate(history, 1) if couplings is not None}
+
+
+def take(sitting: Sitting) -> Reading:
+    found = sitting.collect(
+        lambda shown, output, labels: {n: entropy(c) for n, c in by_iteration(output).items()}
+    )
+    kept = found.pop("valid")
+    return Reading({f"coupling_entropy/{n}": only(kept, v[kept]) for n, v in found.items()})
+
+
+MEASURE = Measure(
+    take,
+    (
+        MetricInfo(
+            name="coupling_entropy",
+            label="Entropy of couplings",
+            meaning="The mean entropy of a child's couplings at each iteration: 1 is uniform, and "
+            "0 is a single parent.",
+            higher_is_better=False,
+        ),
+    ),
+    lacks=lambda model, output: None if by_iteration(output) else "couplings",
+    layers=lambda output: list(by_iteration(output)),
+)

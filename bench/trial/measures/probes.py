@@ -1,0 +1,105 @@
+"""How much of an object's pose a linear map can read from each layer."""
+
+import warnings
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+from torch import Tensor
+
+from bench.analysis import pseudo
+from bench.analysis.crossed import Values
+from bench.data.dataset import Split
+from bench.data.perturbed import Perturbed
+from bench.data.views import CHUNK
+from bench.store.summary import DatasetInfo, MetricInfo
+from bench.trial.measure import Measure, Reading
+from bench.trial.sitting import Sitting, only
+from bench_models.contract import Output
+
+POSE = ("x", "y", "angle", "scale")
+DIMENSIONS = 16  # of a class capsule; every layer is cut to as many principal components
+FITTED_ON = 3000  # training images
+
+
+def probe(fit: NDArray[Any], fit_pose: Values, test: NDArray[Any]) -> Values:
+    """Fit `[n, F]` features to `[n, P]` poses by least squares, and predict the test poses."""
+    from sklearn.decomposition import PCA
+    from sklearn.linear_model import LinearRegression
+
+    components = min(DIMENSIONS, fit.shape[1], len(fit) - 1)
+    pca = PCA(components, svd_solver="randomized", iterated_power=4, random_state=0)
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):  # dead layers warn
+        line = LinearRegression().fit(pca.fit_transform(fit), fit_pose)
+        return np.asarray(line.predict(pca.transform(test)), dtype=np.float64)
+
+
+def layers(output: Output, label: int = 0) -> dict[str, Tensor]:
+    """The model's own layers, and as `capsule` the pose that it gives for the true class."""
+    own = {} if output.poses is None else {"capsule": output.poses[:, label]}
+    return {**output.layers, **own}
+
+
+def take(sitting: Sitting) -> Reading:
+    fit, test = sitting.data.train[:FITTED_ON], sitting.data.test
+    (fit_images, fit_pose, names), (images, pose, _) = _posed(sitting, fit), _posed(sitting, test)
+    predicted: dict[str, Values] = defaultdict(lambda: np.full(pose.shape, np.nan))
+    for label in np.unique(test.labels):
+        fit_rows, rows = fit.labels == label, test.labels == label
+        if fit_rows.sum() > 1:
+            fitted = _features(sitting, fit_images[fit_rows], label)
+            for layer, tested in _features(sitting, images[rows], label).items():
+                predicted[layer][rows] = probe(fitted[layer], fit_pose[fit_rows], tested)
+    values = {}
+    for column, name in enumerate(names):
+        for layer, guess in predicted.items():
+            kept = np.isfinite(guess[:, column])
+            r_squared = pseudo.r_squared(pose[kept, column], guess[kept, column])
+            values[f"probe_r2_{name}/{layer}"] = only(kept, r_squared)
+    return Reading(values, dict.fromkeys(values, 0.0))
+
+
+def _posed(sitting: Sitting, split: Split) -> tuple[Tensor, Values, list[str]]:
+    chunks = list(sitting.view.chunks(sitting.data, None if split is sitting.data.test else split))
+    names = _varying(chunks[0])
+    pose = torch.cat([torch.stack([c.pose[name] for name in names], dim=1) for c in chunks])
+    return torch.cat([c.images for c in chunks]), pose.double().numpy(), names
+
+
+def _features(sitting: Sitting, images: Tensor, label: int) -> dict[str, NDArray[Any]]:
+    parts = [layers(sitting.ask(part), label) for part in images.split(CHUNK)]
+    return {
+        name: torch.cat([part[name].reshape(len(part[name]), -1) for part in parts])
+        .float()
+        .numpy(force=True)
+        for name in parts[0]
+    }
+
+
+def _varying(shown: Perturbed) -> list[str]:
+    return [name for name in POSE if name in shown.pose and len(shown.pose[name].unique()) > 1]
+
+
+def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:
+    return None if _varying(shown) else "a perturbation that reports its pose, such as affine"
+
+
+MEASURE = Measure(
+    take,
+    tuple(
+        MetricInfo(
+            name=f"probe_r2_{name}",
+            label=f"Probe R², {name}",
+            meaning=f"The share of the variance in {name} that a linear probe, one for each class, "
+            f"reads from {DIMENSIONS} principal components of a layer.",
+            perfect=1,
+        )
+        for name in POSE
+    ),
+    unfit=unfit,
+    lacks=lambda model, output: None if layers(output) else "layers or poses",
+    layers=lambda output: list(layers(output)),
+)

@@ -1,0 +1,38 @@
+"""Accuracy on turned digits, without the two that turn into each other."""
+
+import numpy as np
+
+from bench.data.perturbed import Perturbed
+from bench.store.summary import DatasetInfo, MetricInfo
+from bench.trial.measure import Measure, Reading
+from bench.trial.measures.accuracy import correct
+from bench.trial.sitting import Sitting
+
+NAME = "accuracy_without_6_9"
+
+
+def take(sitting: Sitting) -> Reading:
+    classes = sitting.data.info.classes
+    ambiguous = np.isin(np.array(classes)[sitting.data.test.labels], ["6", "9"])
+    values = np.where(ambiguous, np.nan, correct(sitting.seen))
+    return Reading({NAME: values}, {NAME: 1 / len(classes)})
+
+
+def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:
+    return None if info.noun == "digit" and set(shown.pose) == {"angle"} else "rotated digits"
+
+
+MEASURE = Measure(
+    take,
+    (
+        MetricInfo(
+            name=NAME,
+            label="Accuracy without 6 and 9",
+            meaning="Accuracy on the other eight digits, since a turned 6 is a 9.",
+            percent=True,
+            perfect=1,
+        ),
+    ),
+    always=True,
+    unfit=unfit,
+)

@@ -1,0 +1,44 @@
+"""How far the children's votes for the true class point apart."""
+
+import torch
+from torch import Tensor
+
+from bench.data.perturbed import Perturbed
+from bench.store.summary import MetricInfo
+from bench.trial.measure import Measure, Reading
+from bench.trial.sitting import Sitting, only
+from bench_models.contract import Output
+
+
+def spread(votes: Tensor) -> Tensor:
+    """`[B, I, D]` -> `[B]`: 0 if all point the same way, and 1 if they cancel.
+
+    It is the circular variance, with each vote weighed by its length and by no coupling.
+    """
+    lengths = votes.norm(dim=-1).sum(dim=1)
+    return 1 - votes.sum(dim=1).norm(dim=-1) / lengths.clamp_min(torch.finfo(votes.dtype).tiny)
+
+
+def take(sitting: Sitting) -> Reading:
+    def of_true_class(shown: Perturbed, output: Output, labels: Tensor) -> dict[str, Tensor]:
+        assert output.votes is not None
+        rows = torch.arange(len(labels), device=labels.device)
+        return {"spread": spread(output.votes.dense()[rows, :, labels])}
+
+    found = sitting.collect(of_true_class)
+    return Reading({"vote_spread": only(found["valid"], found["spread"][found["valid"]])})
+
+
+MEASURE = Measure(
+    take,
+    (
+        MetricInfo(
+            name="vote_spread",
+            label="Spread of votes",
+            meaning="How far the votes for the original class point apart: 0 if all agree, and 1 "
+            "if they cancel.",
+            higher_is_better=False,
+        ),
+    ),
+    lacks=lambda model, output: "votes" if output.votes is None else None,
+)

@@ -1,0 +1,184 @@
+"""One job from start to end, as a stream of events. The same code runs inline and under Ray."""
+
+import socket
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
+from tempfile import gettempdir
+
+import torch
+from torch import nn
+
+from bench.data.dataset import Dataset
+from bench.store.records import Record, digest, digest_arrays
+from bench.store.summary import Training
+from bench.suite.importer import users_traceback
+from bench.trial.answer import TrialError, build
+from bench.trial.cost import Cost, cost_of
+from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress
+from bench.trial.measure import Reading, all_measures
+from bench.trial.process import computing, device_name
+from bench.trial.sitting import Sitting
+from bench.trial.state import load_weights, weights_of
+from bench.trial.team import Team
+from bench.trial.train import Trainer, seed_everything, validate
+
+TICK = 1.0  # seconds between two reports of progress
+_costs: dict[str, Cost] = {}
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a job runs."""
+
+    device: torch.device
+    threads: int = 1
+    gpus: tuple[str, ...] = ()
+    team: Team = field(default_factory=Team)
+
+
+def run_job(job: Job, data: Dataset, place: Place) -> Iterator[Event]:
+    """Ends with Finished or Failed. A fault in the user's code is an event, never an exception."""
+    try:
+        with computing(place.threads):
+            yield from _Run(job, data, place).events()
+    except TrialError as error:
+        yield Failed(str(error))
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        failed = Failed(cause, users_traceback(error))
+        if isinstance(error, torch.OutOfMemoryError):
+            failed = replace(failed, kind="memory")
+        yield replace(failed, kind="peer") if place.team.lost_a_peer(error) else failed
+    else:
+        yield Finished()
+
+
+def training_share(job: Job, data: Dataset) -> float:
+    """Of the job's time, taking a training image as three test images."""
+    training = 0 if job.trained else 3 * job.lesson.recipe.epochs * len(data.train)
+    views = len({digest(test.view.identity) for test in job.tests})
+    return training / max(training + views * len(data.test), 1)
+
+
+class _Run:
+    def __init__(self, job: Job, data: Dataset, place: Place) -> None:
+        self.job, self.data, self.place = job, data, place
+        self.share = training_share(job, data)
+        self.ticked = time.monotonic()
+        # Processor time doesn't count the time that other programs took from a lone thread.
+        alone = place.device.type == "cpu" and place.threads == place.team.size == 1
+        self.clock = time.process_time if alone else time.perf_counter
+
+    def events(self) -> Iterator[Event]:
+        job = self.job
+        yield Progress(0, "starting")
+        model = self.build()
+        trained = job.trained
+        if trained:
+            load_weights(model, trained.arrays)
+        else:
+            with self.place.team.joined(self.place.device, Path(gettempdir())):
+                trained = yield from self.train(model)
+            if self.place.team.rank > 0:
+                return
+            yield Keep("trained", {job.key: trained})
+        yield from self.measure(model.eval(), trained)
+
+    def build(self) -> nn.Module:
+        seed_everything("weights", self.job.seed)
+        model = build(self.job.lesson.model, self.data)
+        if self.place.device.type == "cuda":
+            torch.cuda.set_device(self.place.device)
+            if self.job.lesson.model.is_builtin:  # a plug-in's `view` may need the usual layout
+                channels_last(model)
+        return model.to(self.place.device)
+
+    def cost(self) -> Cost:
+        ref, info = self.job.lesson.model, self.data.info
+        key = digest(ref.identity, info.image_shape, len(info.classes))
+        if key not in _costs:
+            _costs[key] = cost_of(build(ref, self.data), info.image_shape, len(info.classes))
+        return _costs[key]
+
+    def train(self, model: nn.Module) -> Generator[Event, None, Record]:
+        job, place = self.job, self.place
+        trainer, seconds = None, 0.0
+        if job.lesson.recipe.epochs and any(p.requires_grad for p in model.parameters()):
+            trainer = Trainer(model, job.lesson, self.data, job.seed, place.device, place.team)
+            seconds = yield from self.epochs(trainer)
+        history, cost = trainer.history if trainer else [], self.cost()
+        training = Training(
+            history=history,
+            validation_accuracy=history[-1].validation_accuracy
+            if history
+            else validate(model, self.data, place.device),
+            parameters=cost.parameters,
+            decoder_parameters=cost.decoder_parameters,
+            flops=cost.flops,
+            training_flops=cost.training_flops * trainer.images_seen if trainer else 0,
+            examples=trainer.examples if trainer else 0,
+            seconds=seconds,
+            device=device_name(place.device),
+            gpus=list(place.gpus),
+            host=socket.gethostname(),
+            torch=torch.__version__,
+        )
+        weights = weights_of(model)
+        info = {"training": training.model_dump(), "weights": digest_arrays(weights)}
+        return Record(info, weights)
+
+    def epochs(self, trainer: Trainer) -> Generator[Event, None, float]:
+        job, leader = self.job, self.place.team.rank == 0
+        epochs, start = job.lesson.recipe.epochs, self.clock()
+        if job.checkpoint:
+            trainer.resume(job.checkpoint)
+            start -= job.checkpoint.info["seconds"]
+        while not trainer.finished:
+            doing = f"epoch {trainer.epochs_done + 1}/{epochs}"
+            for done in trainer.epoch():
+                if leader and self.due():
+                    accuracy = trainer.history[-1].validation_accuracy if trainer.history else None
+                    yield Progress(self.share * done / epochs, doing, accuracy)
+            if leader and not trainer.finished:
+                yield Keep("checkpoint", {job.key: trainer.checkpoint(self.clock() - start)})
+        return self.clock() - start
+
+    def measure(self, model: nn.Module, trained: Record) -> Iterator[Event]:
+        records: dict[str, Record] = {}
+        accuracy, tests = trained.info["training"]["validation_accuracy"], self.job.tests
+        for view, group in groupby(enumerate(tests, 1), key=lambda pair: pair[1].view):
+            sitting = Sitting(model, self.data, view, self.place.device)
+            for count, test in group:
+                key = test.key(self.job.key, trained.info["weights"])
+                records[key] = self.read(test.measure, sitting).to_record()
+                if self.due():
+                    yield Keep("measured", records)
+                    done = self.share + (1 - self.share) * count / len(tests)
+                    yield Progress(done, "measuring", accuracy)
+                    records = {}
+        yield Keep("measured", records)
+
+    @torch.no_grad()
+    def read(self, name: str, sitting: Sitting) -> Reading:
+        measure = all_measures()[name]
+        seed_everything("test", self.job.seed)
+        if measure.lacks:
+            sample = sitting.ask(torch.zeros(2, *self.data.info.image_shape))
+            if lack := measure.lacks(sitting.model, sample):
+                return Reading(not_applicable=lack)
+        return measure.take(sitting)
+
+    def due(self) -> bool:
+        if time.monotonic() - self.ticked < TICK:
+            return False
+        self.ticked = time.monotonic()
+        return True
+
+
+def channels_last(model: nn.Module) -> None:
+    for module in model.modules():
+        if isinstance(module, nn.Conv2d):
+            module.weight.data = module.weight.data.contiguous(memory_format=torch.channels_last)

@@ -1,0 +1,68 @@
+"""One trial over several processes, with the same global batch as one process would take."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import distributed, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from bench_models.contract import Batch
+
+
+@dataclass(frozen=True)
+class Team:
+    rank: int = 0
+    size: int = 1
+    rendezvous: str = ""  # a file's name, the same for every rank; they share a node
+
+    @contextmanager
+    def joined(self, device: torch.device, folder: Path) -> Iterator[None]:
+        if self.size == 1:
+            yield
+            return
+        for library in ("GLOO", "NCCL"):
+            os.environ[f"{library}_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
+        backend = "nccl" if device.type == "cuda" else "gloo"
+        meeting = (folder / self.rendezvous).as_uri()
+        distributed.init_process_group(backend, meeting, rank=self.rank, world_size=self.size)
+        try:
+            yield
+        finally:
+            distributed.destroy_process_group()
+
+    def lost_a_peer(self, error: BaseException) -> bool:
+        # Gloo reports a closed connection as a plain RuntimeError.
+        by_gloo = isinstance(error, RuntimeError) and "gloo" in str(error)
+        return self.size > 1 and (by_gloo or isinstance(error, distributed.DistError))
+
+    def wrap(self, objective: nn.Module) -> nn.Module:
+        if self.size == 1:
+            return objective
+        return DistributedDataParallel(objective, find_unused_parameters=True)
+
+    def share(self, batch: Batch) -> tuple[Batch, float]:
+        """This rank's rows, and the weight that makes the ranks' mean loss the whole batch's."""
+        if self.size == 1:
+            return batch, 1.0
+        total = len(batch.images)
+        count = len(range(self.rank, total, self.size))
+        # A rank with no rows must still join in the exchange of gradients.
+        rows = slice(self.rank, None, self.size) if count else slice(1)
+        masks = None if batch.masks is None else batch.masks[rows].contiguous()
+        own = Batch(batch.images[rows].contiguous(), batch.targets[rows], masks)
+        return own, count * self.size / total
+
+    def mean(self, value: torch.Tensor) -> float:
+        if self.size > 1:
+            distributed.all_reduce(value)
+        return float(value) / self.size
+
+    def leaders(self, value: float, device: torch.device) -> float:
+        """Rank 0's value, so that every rank takes the same decision on it."""
+        own = value * self.size if self.rank == 0 else 0
+        return self.mean(torch.tensor(own, dtype=torch.float64, device=device))

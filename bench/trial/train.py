@@ -1,0 +1,156 @@
+"""The training loop.
+
+The learning rate is a function of the step, and all random state a function of the seed and the
+epoch. So weights, Adam's moments and the epoch are all that a checkpoint needs to resume exactly.
+"""
+
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from bench.data.dataset import Dataset
+from bench.data.views import Augmentation, View, as_floats, seed_for
+from bench.store.records import Record
+from bench.store.summary import Epoch
+from bench.trial.answer import Objective, TrialError
+from bench.trial.job import Lesson
+from bench.trial.sitting import Sitting
+from bench.trial.state import load_moments, load_weights, moments_of, weights_of
+from bench.trial.team import Team
+
+WARM_UP = 0.25  # of the steps
+CHECKS_TO_STOP = 8  # validations an epoch, when the recipe has `stop_at`
+
+
+def seed_everything(*parts: object) -> None:
+    seed = seed_for(*parts)
+    torch.manual_seed(seed)
+    np.random.seed(seed)
+    random.seed(seed)
+
+
+def one_cycle(step: int, steps: int) -> float:
+    """The share of the peak rate: a straight rise, then half a cosine down to zero."""
+    position = (step + 0.5) / steps
+    if position < WARM_UP:
+        return position / WARM_UP
+    return (1 + math.cos(math.pi * (position - WARM_UP) / (1 - WARM_UP))) / 2
+
+
+def validate(model: nn.Module, data: Dataset, device: torch.device) -> float:
+    model.eval()
+    with torch.no_grad():
+        found = Sitting(model, data, View(), device).collect(
+            lambda shown, output, labels: {"right": output.log_scores.argmax(dim=1) == labels},
+            data.validation,
+        )
+    return float(found["right"].mean())
+
+
+@dataclass
+class Trainer:
+    model: nn.Module
+    lesson: Lesson
+    data: Dataset
+    seed: int
+    device: torch.device
+    team: Team
+
+    def __post_init__(self) -> None:
+        recipe, train = self.lesson.recipe, self.data.train
+        self.history: list[Epoch] = []
+        self.images_seen = 0
+        self.examples = max(round(recipe.fraction * len(train)), 1)
+        self.images = torch.tensor(train.images[: self.examples], device=self.device)
+        labels = torch.tensor(train.labels[: self.examples])
+        self.targets = F.one_hot(labels, len(self.data.info.classes)).float().to(self.device)
+        self.steps_an_epoch = math.ceil(len(train) / recipe.batch_size)
+        self.augment = Augmentation(self.lesson.augment)
+        self.objective = self.team.wrap(Objective(self.model))
+        self.optimizer = torch.optim.AdamW(
+            [parameter for parameter in self.model.parameters() if parameter.requires_grad],
+            recipe.lr,
+            weight_decay=recipe.weight_decay,
+            fused=self.device.type != "meta",
+        )
+
+    @property
+    def finished(self) -> bool:
+        recipe, last = self.lesson.recipe, self.history[-1] if self.history else None
+        reached = last and recipe.stop_at and last.validation_accuracy >= recipe.stop_at
+        return bool(reached) or self.epochs_done >= recipe.epochs
+
+    @property
+    def epochs_done(self) -> int:
+        return int(self.history[-1].epoch) if self.history else 0
+
+    def epoch(self) -> Iterator[float]:
+        """Train for one epoch, or until `stop_at`. After each step, yield the epochs done."""
+        recipe, epoch, steps = self.lesson.recipe, self.epochs_done, self.steps_an_epoch
+        seed_everything("model", self.seed, epoch, self.team.rank)
+        generator = torch.Generator(self.device).manual_seed(seed_for("data", self.seed, epoch))
+        checks = CHECKS_TO_STOP if recipe.stop_at else 1
+        losses = []
+        self.model.train()
+        for done, rows in enumerate(self._order(generator).split(recipe.batch_size), 1):
+            rate = recipe.lr * one_cycle(epoch * steps + done - 1, recipe.epochs * steps)
+            losses.append(self.step(rows, rate, generator))
+            self.images_seen += len(rows)
+            if done * checks // steps > (done - 1) * checks // steps:
+                self._check(epoch + done / steps, losses)
+                losses = []
+                if self.finished:
+                    return
+            yield epoch + done / steps
+
+    def step(self, rows: Tensor, rate: float, generator: torch.Generator) -> Tensor:
+        """Nothing in here waits for the device."""
+        whole = self.augment(as_floats(self.images[rows]), self.targets[rows], generator)
+        batch, weight = self.team.share(whole)
+        if self.lesson.recipe.precision == "bf16":
+            with torch.autocast(self.device.type, torch.bfloat16):
+                loss: Tensor = self.objective(batch) * weight
+        else:
+            loss = self.objective(batch) * weight
+        self.optimizer.param_groups[0]["lr"] = rate
+        self.optimizer.zero_grad()
+        loss.backward()
+        self.optimizer.step()
+        return loss.detach()
+
+    def _order(self, generator: torch.Generator) -> Tensor:
+        """With a `fraction` of the data an epoch repeats it, so that the steps stay the same."""
+        length = len(self.data.train)
+        passes = range(math.ceil(length / self.examples))
+        shuffles = [
+            torch.randperm(self.examples, generator=generator, device=self.device) for _ in passes
+        ]
+        return torch.cat(shuffles)[:length]
+
+    def _check(self, epoch: float, losses: list[Tensor]) -> None:
+        loss = self.team.mean(torch.stack(losses).float().mean())
+        if not math.isfinite(loss):
+            raise TrialError(
+                f"the loss reached {'NaN' if math.isnan(loss) else 'infinity'} in epoch "
+                f"{math.ceil(epoch)}; a lower train.lr may help"
+            )
+        accuracy = self.team.leaders(validate(self.model, self.data, self.device), self.device)
+        self.history.append(Epoch(epoch=epoch, loss=loss, validation_accuracy=accuracy))
+        self.model.train()
+
+    def checkpoint(self, seconds: float) -> Record:
+        history = [entry.model_dump() for entry in self.history]
+        info = {"history": history, "images_seen": self.images_seen, "seconds": seconds}
+        return Record(info, weights_of(self.model) | moments_of(self.optimizer))
+
+    def resume(self, checkpoint: Record) -> None:
+        load_weights(self.model, checkpoint.arrays)
+        load_moments(self.optimizer, checkpoint.arrays)
+        self.history = [Epoch(**entry) for entry in checkpoint.info["history"]]
+        self.images_seen = checkpoint.info["images_seen"]

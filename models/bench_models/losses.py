@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor
+from torch.nn.functional import mse_loss
 
 from bench_models.contract import Batch
 
@@ -28,5 +29,5 @@ def reconstruction_loss(
     # A stable sort lists each row's classes in ascending order, as the masks are.
     present, classes = torch.sort(batch.targets, dim=1, descending=True, stable=True)
     drawn = decoder(poses.repeat_interleave(count, dim=0), classes[:, :count].flatten())
-    errors = (drawn - objects[:, :count].flatten(0, 1)).square().flatten(1).sum(1)
+    errors = mse_loss(drawn, objects[:, :count].flatten(0, 1), reduction="none").flatten(1).sum(1)
     return (errors * (present[:, :count].flatten() > 0)).sum() / len(poses)

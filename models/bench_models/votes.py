@@ -9,6 +9,7 @@ from torch import Tensor
 from bench_models.layers.kernels.launch import tunable
 from bench_models.layers.kernels.simd import LANES
 from bench_models.layers.kernels.sums import TunedSums
+from bench_models.layers.kernels.votes import DIM
 
 
 class Votes:
@@ -59,6 +60,16 @@ class Votes:
         with self._full_precision():
             return (self._by_parent @ poses[..., None]).squeeze(3).mT
 
+    def attend(self, poses: Tensor) -> tuple[Tensor, Tensor]:
+        """The couplings `agreement(poses).softmax(-1)` and their `weighted_sum`, in one pass."""
+        batch, _, parents, size = self._shape
+        if not self._tuned:
+            couplings = self.agreement(poses).softmax(dim=-1)
+            return couplings, self.weighted_sum(couplings)
+        poses = poses.to(self.weight).expand(batch, parents, size)
+        couplings, sums = self._tuned.attend(_fill_lanes(poses))
+        return couplings, sums if size == LANES else sums[..., :size]
+
     def dense(self) -> Tensor:
         """[B, I, J, D]: every vote. On a CPU the sums above are much faster."""
         return self._dense
@@ -86,7 +97,7 @@ class Votes:
     @cached_property
     def _tuned(self) -> TunedSums | None:
         _, dim, _, size = self.weight.shape
-        if dim % 4 or size > LANES or not tunable(self.children, self.weight):
+        if dim != DIM or size > LANES or not tunable(self.children, self.weight):
             return None
         with torch.set_grad_enabled(self._recording):
             return TunedSums(self.children, _fill_lanes(self._matrices))

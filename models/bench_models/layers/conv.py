@@ -5,7 +5,6 @@ from torch import Tensor, nn
 from bench_models.layers.kernels.direct import DirectConv
 from bench_models.layers.kernels.launch import tunable
 from bench_models.layers.kernels.simd import LANES
-from bench_models.layers.kernels.toom_cook import TAPS
 from bench_models.layers.kernels.winograd import BLOCK, WinogradConv
 
 WIDEST_DIRECT = 1 << 17  # weights; more than these fall out of cache, and torch's blocking wins
@@ -24,13 +23,13 @@ class Conv(nn.Conv2d):
         self.relu = relu
 
     def forward(self, images: Tensor) -> Tensor:
-        if self._suits_direct(images):
-            pixels = images.permute(0, 2, 3, 1)
-            grid: Tensor = DirectConv.apply(pixels, self.weight, self.bias, self.stride[0], self.relu)
-            return grid.permute(0, 3, 1, 2)
         if self._suits_winograd(images):
-            grid = WinogradConv.apply(images.permute(0, 2, 3, 1), self.weight) + self.bias
+            grid: Tensor = WinogradConv.apply(images.permute(0, 2, 3, 1), self.weight) + self.bias
             result = grid.permute(0, 3, 1, 2)
+        elif self._suits_direct(images):
+            pixels = images.permute(0, 2, 3, 1)
+            grid = DirectConv.apply(pixels, self.weight, self.bias, self.stride[0], self.relu)
+            return grid.permute(0, 3, 1, 2)
         else:
             result = super().forward(images)
         return result.relu() if self.relu else result
@@ -51,8 +50,10 @@ class Conv(nn.Conv2d):
 
     def _suits_winograd(self, images: Tensor) -> bool:
         return (
-            (self.kernel_size[0], self.stride[0]) == (TAPS, 2)
+            self.stride[0] == 2
+            and 5 <= self.kernel_size[0] <= 9
             and self.in_channels % BLOCK == self.out_channels % BLOCK == 0
             and self._suits_kernels(images)
-            and min(images.shape[2:]) >= TAPS + 4  # under 3×3 outputs, a tile saves too little
+            and min(images.shape[2:])
+            >= self.kernel_size[0] + 4  # under 3×3 outputs, a tile saves too little
         )

@@ -17,12 +17,15 @@ class Dynamic(nn.Module):
         self.shape, self.iterations = shape, iterations
 
     def forward(self, votes: Votes) -> Routed:
-        logits = votes.children.new_zeros(*votes.children.shape[:2], self.shape.parents)
-        history = []
-        for remaining in reversed(range(self.iterations)):
-            couplings = logits.softmax(dim=-1)  # [B, I, J]: each child shares itself out
-            poses = squash(votes.weighted_sum(couplings))  # [B, J, D]
-            if remaining:
-                logits = logits + votes.agreement(poses)
+        # The paper adds vote · pose to each logit after every iteration. Since a dot product is
+        # linear, the logits are always the votes' agreement with the sum of the poses so far.
+        batch, children, parents = *votes.children.shape[:2], self.shape.parents
+        couplings = votes.children.new_full((), 1 / parents).expand(batch, children, parents)
+        poses = so_far = squash(votes.weighted_sum(couplings))  # [B, J, D]
+        history = [couplings]
+        for _ in range(self.iterations - 1):
+            couplings, sums = votes.attend(so_far)  # softmax over parents, then the weighted sum
+            poses = squash(sums)
+            so_far = so_far + poses
             history.append(couplings)
         return Routed(poses, poses.norm(dim=-1), couplings, tuple(history))

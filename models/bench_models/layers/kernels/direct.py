@@ -9,7 +9,7 @@ from torch.autograd.function import once_differentiable
 
 from bench_models.layers.kernels.launch import buffer, kernel, launch, share
 from bench_models.layers.kernels.product import product
-from bench_models.layers.kernels.simd import LANES, fma, gate, load, offset, splat, store, table
+from bench_models.layers.kernels.simd import LANES, gate, load, offset, plus, store, table
 
 CHUNK = 120  # output pixels that are finished while they are in cache
 
@@ -96,7 +96,7 @@ def _forward(
             product(into, patches, weights, count, LANES, tap_count, False)
         for pixel in range(chunk, chunk + count * outputs, outputs):
             for column in range(0, outputs, LANES):
-                value = fma(load(pixel, column), splat(1), load(bias, column))
+                value = plus(load(pixel, column), load(bias, column))
                 store(pixel, column, gate(value, value) if relu else value)
 
 
@@ -119,7 +119,7 @@ def _backward(
                 if gates:
                     value = gate(value, load(gates + at, column))
                 store(gated + pixel * pitch, column, value)
-                store(to_bias, column, fma(value, splat(1), load(to_bias, column)))
+                store(to_bias, column, plus(value, load(to_bias, column)))
         starts, steps = table(pixels, first), table(taps, 0)
         for column in range(0, outputs, LANES):
             into, values = (to_weight + column, outputs), (gated + column, pitch)
@@ -127,4 +127,6 @@ def _backward(
         if to_images:
             for tap in range(0, tap_count, channels):
                 into, weights = (to_images + offset(steps, tap), starts), matrices + tap * outputs
-                product(into, (gated, pitch, 1), (weights, channels), count, channels, outputs, True)
+                product(
+                    into, (gated, pitch, 1), (weights, channels), count, channels, outputs, True
+                )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bench_models.layers.kernels.launch import routine
-from bench_models.layers.kernels.simd import LANES, fma, load, offset, read, splat, store
+from bench_models.layers.kernels.simd import LANES, fma, load, offset, prefetch, read, splat, store
 
 ROWS = 5  # with AVX2, ten registers of sums: enough to keep both multipliers busy
 
@@ -12,16 +12,23 @@ Matrix = tuple[int, Any, Any]  # an address, and the steps between rows and betw
 
 
 @routine
-def product(c: Rows, a: Matrix, b: Rows, m: int, n: int, k: int, add: bool) -> None:
+def product(
+    c: Rows, a: Matrix, b: Rows, m: int, n: int, k: int, add: bool, ahead: int | None = None
+) -> None:
     """c [m, n] = a [m, k] @ b [k, n], or += with `add`. `n` is a multiple of the lanes.
 
     Steps are a stride or a table of offsets, so `a` can be a transpose, or the patches of an image,
-    without a copy.
+    without a copy. With `ahead`, the matrix that lies so far beyond `a` is fetched meanwhile.
     """
     (c_at, c_rows), (a_at, a_rows, a_columns), (b_at, b_rows) = c, a, b
     for r0 in range(0, m, ROWS):
         # Past the end, the last row is computed again and stored over itself.
-        r1, r2, r3, r4 = min(r0 + 1, m - 1), min(r0 + 2, m - 1), min(r0 + 3, m - 1), min(r0 + 4, m - 1)
+        r1, r2, r3, r4 = (
+            min(r0 + 1, m - 1),
+            min(r0 + 2, m - 1),
+            min(r0 + 3, m - 1),
+            min(r0 + 4, m - 1),
+        )
         a0, c0 = a_at + offset(a_rows, r0), c_at + offset(c_rows, r0)
         a1, c1 = a_at + offset(a_rows, r1), c_at + offset(c_rows, r1)
         a2, c2 = a_at + offset(a_rows, r2), c_at + offset(c_rows, r2)
@@ -34,6 +41,9 @@ def product(c: Rows, a: Matrix, b: Rows, m: int, n: int, k: int, add: bool) -> N
                 s3, s4 = load(c3, column), load(c4, column)
             for inner in range(k):
                 row, at = load(b_at + column, offset(b_rows, inner)), offset(a_columns, inner)
+                if ahead is not None and inner % LANES == 0:
+                    for start in (a0, a1, a2, a3, a4):
+                        prefetch(start, at + ahead)
                 s0 = fma(splat(read(a0, at)), row, s0)
                 s1 = fma(splat(read(a1, at)), row, s1)
                 s2 = fma(splat(read(a2, at)), row, s2)

@@ -5,6 +5,7 @@ address is an integer that counts floats, so address arithmetic is in the units 
 Nothing checks bounds: the layer that launches a kernel answers for every shape.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -96,6 +97,46 @@ def prefetch(builder: Any, address: Any, index: Any) -> None:
 def splat(builder: Any, value: Any) -> Any:
     """The same value in every lane."""
     return _lanes(builder, builder.insert_element(_VECTOR(None), value, _INT32(0)), [0] * LANES)
+
+
+@_instruction(_vector, _vector, _vector)
+def plus(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fadd(a, b)
+
+
+@_instruction(_vector, _vector, _vector)
+def minus(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fsub(a, b)
+
+
+@_instruction(_vector, _vector, _vector)
+def over(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fdiv(a, b)
+
+
+@_instruction(_vector, _vector, _vector)
+def larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@_instruction(_vector, _vector)
+def exp(builder: Any, x: Any) -> Any:
+    """For x ≤ 0, as 2ⁿ exp(r) with |r| ≤ ln 2 / 2. Below e⁻⁸⁰, near the denormals, it gives 0."""
+
+    def line(a: Any, slope: Any, intercept: Any) -> Any:
+        slope, intercept = (_VECTOR(v) if isinstance(v, float) else v for v in (slope, intercept))
+        return builder.fadd(builder.fmul(a, slope, flags=_FUSE), intercept, flags=_FUSE)
+
+    rounder = 1.5 * 2**23 + 127  # adding it leaves n, with a float's exponent bias, in the low bits
+    shifted = line(x, 1 / math.log(2), rounder)
+    rest = line(builder.fsub(shifted, _VECTOR(rounder)), -math.log(2), x)
+    series = _VECTOR(1 / math.factorial(7))
+    for power in reversed(range(7)):
+        series = line(series, rest, 1 / math.factorial(power))
+    integers = ir.VectorType(_INT32, LANES)
+    scale = builder.bitcast(builder.shl(builder.bitcast(shifted, integers), integers(23)), _VECTOR)
+    vanishes = builder.fcmp_ordered("<", x, _VECTOR(-80.0))
+    return builder.select(vanishes, _VECTOR(None), builder.fmul(series, scale))
 
 
 @_instruction(_vector, _vector, _vector)

@@ -1,4 +1,4 @@
-"""The fixed matrices that turn a 9-tap filter at stride 2 into 19 products for 6 outputs."""
+"""The fixed matrices that turn a filter at stride 2 into few products: 19 for 9 taps, 15 for 5."""
 
 from functools import cache
 
@@ -7,23 +7,24 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-TAPS, TILE = 9, 6
-SPAN = 2 * (TILE - 1) + TAPS  # inputs under a tile of outputs, and also its products
+TILE = 6  # outputs along each axis
+REACH = 2 * (TILE - 1)  # a tile has this many more inputs than the filter has taps
 
 
 @cache
-def transforms() -> tuple[Tensor, Tensor, Tensor]:
-    """X [19, 19], W [19, 9] and Y [19, 6], such that outputs = Yᵀ (X inputs ⊙ W taps).
+def transforms(taps: int) -> tuple[Tensor, Tensor, Tensor]:
+    """X [span, span], W [span, taps] and Y [span, 6], such that outputs = Yᵀ (X inputs ⊙ W taps).
 
     At stride 2, even taps meet only even inputs and odd taps odd ones. Those are two filters of
-    stride 1, with 5 and 4 taps. Their products are interleaved, so X and W are checkerboards.
+    stride 1, each half as long. Their products are interleaved, so X and W are checkerboards.
     """
-    matrices = np.zeros((SPAN, SPAN)), np.zeros((SPAN, TAPS)), np.zeros((SPAN, TILE))
+    span = taps + REACH
+    matrices = np.zeros((span, span)), np.zeros((span, taps)), np.zeros((span, TILE))
     for phase in (0, 1):
-        taps = len(range(phase, TAPS, 2))
-        points = TILE + taps - 1
+        terms = len(range(phase, taps, 2))
+        points = TILE + terms - 1
         matrices[0][phase::2, phase::2] = np.linalg.inv(_evaluation(points, points)).T
-        matrices[1][phase::2, phase::2] = _evaluation(points, taps)
+        matrices[1][phase::2, phase::2] = _evaluation(points, terms)
         matrices[2][phase::2] = _evaluation(points, TILE)
     on_input, on_weight, on_output = (torch.from_numpy(m.astype(np.float32)) for m in matrices)
     return on_input, on_weight, on_output

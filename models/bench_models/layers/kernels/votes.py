@@ -1,6 +1,9 @@
-"""Kernels that make votes and use them while they are in cache."""
+"""Kernels that make each vote in a register, use it and drop it.
 
-from dataclasses import dataclass
+Making a vote again is as fast as reading it from the last-level cache, and faster than from memory.
+Children are [B, I, 8] and the weight is [I, 8, J, 16], both contiguous. Shares are couplings or
+agreements, [B, I, J] with any strides. Poses are [B, J, 16].
+"""
 
 import torch
 from torch import Tensor
@@ -8,98 +11,97 @@ from torch import Tensor
 from bench_models.layers.kernels.launch import address, buffer, kernel, launch, routine, share
 from bench_models.layers.kernels.product import product
 from bench_models.layers.kernels.simd import (
-    LANES, fma, load, offset, read, splat, store, table, times, total, write,
+    LANES,
+    fma,
+    load,
+    offset,
+    read,
+    splat,
+    store,
+    table,
+    times,
+    total,
+    write,
 )  # fmt: skip
 
-CHUNK = 20  # images whose votes from one child, and whose poses, share the first-level cache
+DIM = 8  # of a child
+CHUNK = 16  # images whose poses stay in the first-level cache while the matrices stream past
 GROUP = 4  # children whose gradients are expanded together
-KEEP = 3 << 20  # the most floats of votes that are worth keeping: 12 MB
-
-Sizes = tuple[int, int, int, int]  # B, I, d, J
 
 
-@dataclass
-class FusedVotes:
-    """Contiguous children [B, I, d] and weight [I, d, J, 16], with no autograd."""
+def weighted_sum(children: Tensor, weight: Tensor, shares: Tensor) -> Tensor:
+    poses = buffer(len(children), weight.shape[2], LANES).zero_()
+    launch(_sum, children, weight, poses, shares, *shares.stride(), *shares.shape, True)
+    return poses
 
-    children: Tensor
-    weight: Tensor
-    kept: Tensor | None = None  # the votes [I, B, J, 16], once a sum has made them
 
-    @property
-    def sizes(self) -> Sizes:
-        batch, count, dim = self.children.shape
-        return batch, count, dim, self.weight.shape[2]
+def agreement(children: Tensor, weight: Tensor, poses: Tensor) -> Tensor:
+    shares = buffer(*children.shape[:2], weight.shape[2])
+    launch(
+        _sum, children, weight, poses.contiguous(), shares, *shares.stride(), *shares.shape, False
+    )
+    return shares
 
-    def weighted_sum(self, couplings: Tensor) -> Tensor:
-        batch, _, _, parents = self.sizes
-        poses = buffer(batch, parents, LANES).zero_()
-        self._run(couplings, poses, weighted=True)
-        return poses
 
-    def agreement(self, poses: Tensor) -> Tensor:
-        batch, count, _, parents = self.sizes
-        shares = buffer(batch, count, parents)
-        self._run(shares, poses.contiguous(), weighted=False)
-        return shares
-
-    def gradients(self, shares: list[Tensor], poses: list[Tensor]) -> tuple[Tensor, Tensor]:
-        """To the children and the weight, when that to the votes is Σ shares[t] ⊗ poses[t]."""
-        to_children, to_weight = buffer(*self.children.shape), buffer(*self.weight.shape).zero_()
-        terms = torch.tensor([(address(s), *s.stride()) for s in shares], device="cpu")
-        stacked = torch.stack(poses, dim=2) if poses else 0  # [B, J, terms, 16]
-        tensors = to_children, to_weight, self.children, self.weight, terms, stacked
-        launch(_gradients, *tensors, len(shares), *self.sizes, scratch=self._scratch * GROUP)
-        return to_children, to_weight
-
-    @property
-    def _scratch(self) -> int:
-        return CHUNK * self.weight.shape[2] * LANES
-
-    def _run(self, shares: Tensor, poses: Tensor, weighted: bool) -> None:
-        batch, count, _, parents = self.sizes
-        make = self.kept is None
-        if make and batch * count * parents * LANES <= KEEP:
-            self.kept = buffer(batch * count * parents * LANES)
-        kept = 0 if self.kept is None else self.kept
-        operands = self.children, self.weight, kept, poses, shares, *shares.stride()
-        launch(_sum, *operands, *self.sizes, make, weighted, scratch=self._scratch)
+def gradients(
+    children: Tensor, weight: Tensor, shares: list[Tensor], poses: list[Tensor]
+) -> tuple[Tensor, Tensor]:
+    """To the children and the weight, when that to the votes is Σ shares[t] ⊗ poses[t]."""
+    to_children, to_weight = buffer(*children.shape), buffer(*weight.shape).zero_()
+    terms = torch.tensor([(address(s), *s.stride()) for s in shares], device="cpu")
+    stacked = torch.stack(poses, dim=2).contiguous()  # [B, J, terms, 16]
+    tensors = to_children, to_weight, children, weight, terms, stacked
+    scratch = GROUP * CHUNK * weight.shape[2] * LANES
+    launch(_gradients, *tensors, len(shares), *shares[0].shape, scratch=scratch)
+    return to_children, to_weight
 
 
 @kernel
 def _sum(
-    part: int, parts: int, children: int, weight: int, kept: int, poses: int, shares: int,
-    image_step: int, child_step: int, parent_step: int, batch: int, count: int, dim: int,
-    parents: int, make: int, weighted: int, scratch: int,
+    part: int, parts: int, children: int, weight: int, poses: int, shares: int, image_step: int,
+    child_step: int, parent_step: int, batch: int, count: int, parents: int, weighted: int,
 ) -> None:  # fmt: skip
     """With `weighted`, poses += Σ shares × votes. Without, shares = votes · poses."""
     width = parents * LANES
     start, stop = share(batch, part, parts)
     for first in range(start, stop, CHUNK):
-        images = min(CHUNK, stop - first)
+        last = min(first + CHUNK, stop) - 1
         for child in range(count):
-            votes = kept + (child * batch + first) * width if kept else scratch
-            if make:
-                inputs = children + (first * count + child) * dim, count * dim, 1
-                matrix = weight + child * dim * width, width
-                product((votes, width), inputs, matrix, images, width, dim, False)
-            for image in range(images):
-                vote, pose = votes + image * width, poses + (first + image) * width
-                at = shares + (first + image) * image_step + child * child_step
-                if weighted:
-                    for parent in range(parents):
-                        coupling, lane = splat(read(at, parent * parent_step)), parent * LANES
-                        store(pose, lane, fma(coupling, load(vote, lane), load(pose, lane)))
-                else:
-                    for parent in range(parents):
-                        both = times(load(vote, parent * LANES), load(pose, parent * LANES))
-                        write(at, parent * parent_step, total(both))
+            for b0 in range(first, last + 1, 4):
+                # Past the end, the last image is computed again and stored over itself.
+                b1, b2, b3 = min(b0 + 1, last), min(b0 + 2, last), min(b0 + 3, last)
+                u0, u1, u2, u3 = _four(children + child * DIM, count * DIM, b0, b1, b2, b3)
+                c0, c1, c2, c3 = _four(shares + child * child_step, image_step, b0, b1, b2, b3)
+                p0, p1, p2, p3 = _four(poses, width, b0, b1, b2, b3)
+                for parent in range(parents):
+                    lane, at = parent * LANES, parent * parent_step
+                    v0 = v1 = v2 = v3 = splat(-0.0)  # adding to this zero costs nothing
+                    for d in range(DIM):
+                        row = load(weight + child * DIM * width, d * width + lane)
+                        v0, v1 = fma(splat(read(u0, d)), row, v0), fma(splat(read(u1, d)), row, v1)
+                        v2, v3 = fma(splat(read(u2, d)), row, v2), fma(splat(read(u3, d)), row, v3)
+                    s0, s1, s2, s3 = load(p0, lane), load(p1, lane), load(p2, lane), load(p3, lane)
+                    if weighted:
+                        store(p0, lane, fma(splat(read(c0, at)), v0, s0))
+                        store(p1, lane, fma(splat(read(c1, at)), v1, s1))
+                        store(p2, lane, fma(splat(read(c2, at)), v2, s2))
+                        store(p3, lane, fma(splat(read(c3, at)), v3, s3))
+                    else:
+                        write(c0, at, total(times(v0, s0)))
+                        write(c1, at, total(times(v1, s1)))
+                        write(c2, at, total(times(v2, s2)))
+                        write(c3, at, total(times(v3, s3)))
+
+
+@routine
+def _four(at: int, step: int, a: int, b: int, c: int, d: int) -> tuple[int, int, int, int]:
+    return at + a * step, at + b * step, at + c * step, at + d * step
 
 
 @kernel
 def _gradients(
     part: int, parts: int, to_children: int, to_weight: int, children: int, weight: int,
-    terms: int, poses: int, term_count: int, batch: int, count: int, dim: int, parents: int,
+    terms: int, poses: int, term_count: int, batch: int, count: int, parents: int,
     scratch: int,
 ) -> None:  # fmt: skip
     width = parents * LANES
@@ -112,13 +114,15 @@ def _gradients(
                 into = scratch + image * width, CHUNK * width
                 _expand(into, terms, poses, term_count, first + image, group, last, parents)
             for child in range(group, last + 1):
-                to_votes, matrix = scratch + (child - group) * CHUNK * width, child * dim * width
-                at = (first * count + child) * dim
-                inputs = children + at, 1, count * dim
-                product((to_weight + matrix, width), inputs, (to_votes, width), dim, width, images, True)
+                to_votes, matrix = scratch + (child - group) * CHUNK * width, child * DIM * width
+                at = (first * count + child) * DIM
+                inputs = children + at, 1, count * DIM
+                product(
+                    (to_weight + matrix, width), inputs, (to_votes, width), DIM, width, images, True
+                )
                 for image in range(images):
-                    row = to_children + at + image * count * dim
-                    _dots(row, to_votes + image * width, weight + matrix, dim, width)
+                    row = to_children + at + image * count * DIM
+                    _dots(row, to_votes + image * width, weight + matrix, width)
 
 
 @routine
@@ -146,9 +150,9 @@ def _expand(
 
 
 @routine
-def _dots(into: int, vector: int, matrix: int, rows: int, width: int) -> None:
-    """into [rows] = matrix [rows, width] @ vector [width], for a multiple of four rows."""
-    for row in range(0, rows, 4):
+def _dots(into: int, vector: int, matrix: int, width: int) -> None:
+    """into [8] = matrix [8, width] @ vector [width]."""
+    for row in range(0, DIM, 4):
         s0 = s1 = s2 = s3 = splat(0)
         at = matrix + row * width
         for lane in range(0, width, LANES):

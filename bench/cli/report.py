@@ -5,13 +5,48 @@ from typing import Annotated
 
 import typer
 
+from bench.errors import BadInput
+
+SCOREBOARD = Path("results/scoreboard")
+
 
 def report(
-    run_dirs: Annotated[list[Path], typer.Argument(metavar="RUN_DIR...")],
+    run_dirs: Annotated[
+        list[Path],
+        typer.Argument(metavar="RUN_DIR...", help="Folders such as results/robustness/quick."),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help=f"Where the scoreboard goes; {SCOREBOARD} by default."),
+    ] = None,
+    readme: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Rewrite the scoreboard block of this Markdown file."),
+    ] = None,
 ) -> None:
-    """Rebuild a run's report from its stored results."""
+    """Rebuild a report from stored results. Several runs also give one scoreboard."""
     from bench.report.build import write_report
+    from bench.report.escape import one_line
+    from bench.report.readme import readme_with_scoreboard
+    from bench.report.scoreboard import differences, entrants, write_scoreboard
     from bench.store.run_folder import read_run
 
-    for folder in run_dirs:
-        typer.echo(f"Report: {write_report(folder, read_run(folder))}")
+    # Everything is read first, so that bad input changes no file.
+    runs = {path: read_run(path) for path in {p.resolve(): p for p in run_dirs}.values()}
+    text = readme_with_scoreboard(readme, runs) if readme else ""
+    if out and out.exists() and not out.is_dir():
+        raise BadInput(f"--out {out}: is a file. Name a folder for the scoreboard.")
+    try:
+        for folder, run in runs.items():
+            typer.echo(f"Report: {write_report(folder, run)}")
+        if len(runs) > 1 or out:
+            typer.echo(f"Scoreboard: {write_scoreboard(out or SCOREBOARD, runs)}")
+        if readme:
+            readme.write_bytes(text.encode())
+            typer.echo(f"Rewrote the scoreboard in {readme}")
+    except OSError as error:
+        place = Path(error.filename).parent if error.filename else "the report"
+        raise BadInput(f"{place}: can't be written ({error.strerror}).") from None
+    if unlike := differences(entrants(runs, Path())):
+        lines = ["These runs are not directly comparable.", *map(one_line, unlike)]
+        typer.echo("\n  ".join(lines))

@@ -67,7 +67,7 @@ def published_table(index: Index) -> Table:
             error = 1 - figure.value if name == ACCURACY else None
             values = [wording.value(metric, x, places) for x in (figure.value, error)]
             rows.append([*map(Entry, [figure.label, *values, figure.source])])
-        groups.append(Group(f"{metric.label} under {under}", rows))
+        groups.append(Group(f"{metric.label} {index.under(under)}", rows))
         records += [figure.model_dump() for figure in figures]
     return Table(
         "published",

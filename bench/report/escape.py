@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import groupby
 
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~#]|^[-+=]|(?<=:)(?=[\w+-]+:)")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~#]|^[-+=](?=[-= ]|$)|(?<=:)(?=[\w+-]+:)")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 # Every replacement works in LaTeX's default font encoding, with no package.
@@ -68,7 +68,7 @@ def latex(text: str) -> str:
 def _latex_letter(character: str) -> str | None:
     if character.isascii() or character in _LATEX:
         return _LATEX.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return None

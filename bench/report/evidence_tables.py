@@ -21,7 +21,7 @@ def model_table(index: Index) -> Table:
         cell, cost = index.clean(arm), _cost(index, arm)
         scores = [_mean(accuracy, cell, places)]
         if with_error:
-            scores.append(Entry(wording.number(accuracy, cell and 1 - cell.mean, places)))
+            scores.append(Entry(wording.number(accuracy, 1 - cell.mean if cell else None, places)))
         start = [Entry(arm.model), Entry(str(len(index.trials[arm]))), *scores]
         if not cost:
             return [*start, *[Entry(MISSING)] * 6]
@@ -83,7 +83,7 @@ def measurement_table(index: Index, measured: Measurement) -> Table:
     caption += ". The smaller figure is the change from clean." if beside_clean else "."
     return Table(
         f"results {condition.name} {metric.name}",
-        f"{wording.axis_label(metric)} under {condition.name}",
+        f"{wording.axis_label(metric)} {index.under(condition.name)}",
         f"{caption} {sentence(metric.meaning)}".strip(),
         header,
         "l" + "r" * (len(header) - 1),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from bench.report import wording
-from bench.report.index import ACCURACY, CLEAN, Index, layer_of
+from bench.report.index import ACCURACY, Index, layer_of
 from bench.report.wording import counted, distinct, listed, mid_sentence
 from bench.store.summary import MetricInfo, Ranking, Ruling, Side, Verdict
 
@@ -46,7 +46,12 @@ class Claim:
     says: str
     measure: str  # "Accuracy on rotated, levels 15 to 180"
     terms: str  # the direction and the margin
+    brief: str  # the measure, short of its levels
     findings: list[Finding]
+
+    @property
+    def one_model(self) -> bool:
+        return len({finding.model for finding in self.findings}) == 1
 
 
 def claims(index: Index) -> list[Claim]:
@@ -96,13 +101,21 @@ def _claim(index: Index, verdicts: list[Verdict]) -> Claim:
     sides = [side for verdict in verdicts for side in verdict.sides]
     one_metric = len({side.metric for side in sides}) == 1
     measure = _metric_name(index, sides[0].metric) if one_metric else metric.label
+    findings = [_finding(index, verdict, sides) for verdict in verdicts]
+    brief = mid_sentence(measure)
+    if len({finding.model for finding in findings}) == 1:
+        brief += f" of {findings[0].model}"
     if len({side.condition for side in sides}) == 1:
         same_levels = all(side.levels == sides[0].levels for side in sides)
-        measure += _where(index, sides[0].condition, sides[0].levels if same_levels else [])
+        levels = sides[0].levels if same_levels else []
+        some = levels != index.condition(sides[0].condition).levels
+        measure += _where(index, sides[0].condition, levels)
+        brief += _where(index, sides[0].condition, levels if some else [])
+    brief += "" if first.higher_is_better else " (claimed lower)"
     direction = "higher" if first.higher_is_better else "lower"
-    terms = f"The claim needs it {direction}; the margin is {_margin(metric, first)}."
-    findings = [_finding(index, verdict, sides) for verdict in verdicts]
-    return Claim(first.claim, wording.sentence(first.says) or first.claim, measure, terms, findings)
+    terms = f"Claimed: {direction}. Margin: {_margin(metric, first)}."
+    says = wording.sentence(first.says) or first.claim
+    return Claim(first.claim, says, measure, terms, brief, findings)
 
 
 def _finding(index: Index, verdict: Verdict, peers: list[Side]) -> Finding:
@@ -161,10 +174,8 @@ def _metric_name(index: Index, name: str) -> str:
 
 
 def _where(index: Index, condition: str, levels: list[float]) -> str:
-    if condition == CLEAN:
-        return f" on clean {index.nouns}"
     several = levels and len(index.condition(condition).levels) > 1
-    return f" under {condition}" + (f", {_levels(levels)}" if several else "")
+    return f" {index.under(condition)}" + (f", {_levels(levels)}" if several else "")
 
 
 def _levels(levels: list[float]) -> str:

@@ -100,11 +100,16 @@ class Index:
         first = record.regime == next(iter(self.regimes), record.regime)
         return record.model if first else f"{record.model}@{record.regime}"
 
+    def under(self, condition: str) -> str:
+        """`on rotated digits` for a name that reads as an adjective, else `under noise`."""
+        adjective = condition == CLEAN or condition.split("-")[0].endswith("ed")
+        return f"on {condition} {self.nouns}" if adjective else f"under {condition}"
+
     def by_regime(self, arms: Iterable[Arm]) -> list[tuple[str, list[Arm]]]:
         """Arms under a heading for each regime, which is empty where the run has only one."""
         groups: dict[str, list[Arm]] = defaultdict(list)
         for arm in arms:
-            groups[f"Regime: {arm.regime}" if len(self.regimes) > 1 else ""].append(arm)
+            groups[f"Training: {arm.regime}" if len(self.regimes) > 1 else ""].append(arm)
         return list(groups.items())
 
     def _in_order(self, records: Iterable[OfAnArm]) -> list[Arm]:

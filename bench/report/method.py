@@ -14,7 +14,7 @@ FEW_SEEDS = 5
 def smoke_warning(summary: Summary) -> str:
     if summary.profile != "smoke":
         return ""
-    return "This is a smoke run. It shows that the suite runs, and proves nothing about any model."
+    return "This smoke run only shows that the suite runs: it proves nothing."
 
 
 def datasets(index: Index) -> list[DatasetInfo]:

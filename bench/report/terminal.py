@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from rich import box
-from rich.console import Console, RenderableType
+from rich.cells import cell_len
+from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
@@ -11,14 +12,16 @@ from rich.text import Text
 from bench.report import findings, method, wording
 from bench.report.answer_tables import published_table, ranking_table
 from bench.report.escape import one_line
-from bench.report.findings import Claim
+from bench.report.findings import Claim, Finding
 from bench.report.index import ACCURACY, Arm, Index
 from bench.report.table import Table as Results
 from bench.store.run_folder import Run
+from bench.store.summary import Verdict
 
 _STYLES = {"supported": "bold green", "refuted": "bold red", "equivalent": "bold cyan"}
 _ASCII = str.maketrans({"−": "-", "–": "-", "±": "+/-", "×": "x", "²": "2"})
-_REGIMES_ACROSS = 5
+_CLEAN_TITLE = "Clean accuracy"
+_BESIDE_NAMES = 45  # columns for a verdict, and an effect with its interval
 
 
 def show_verdicts(console: Console, run: Run) -> None:
@@ -27,9 +30,15 @@ def show_verdicts(console: Console, run: Run) -> None:
         console.print(block)
 
 
+def _pair(finding: Finding) -> str:
+    return f"{finding.model} vs {finding.baseline}"
+
+
 class _Closing:
     def __init__(self, console: Console, index: Index) -> None:
-        self.console, self.index = console, index
+        self.console, self.index, self.claims = console, index, findings.claims(index)
+        pairs = [cell_len(_pair(finding)) for claim in self.claims for finding in claim.findings]
+        self.names = max(min(max([32, *pairs]), console.width - _BESIDE_NAMES), 12)
 
     def blocks(self) -> Iterator[RenderableType]:
         index, summary = self.index, self.index.summary
@@ -38,7 +47,7 @@ class _Closing:
         yield from (self.table(ranking_table(index, r)) for r in summary.rankings if r.ranks)
         if summary.published:
             yield self.table(published_table(index))
-        yield from map(self.claim, findings.claims(index))
+        yield from map(self.claim, self.claims)
         yield self.text(findings.headline(index), "bold")
         if any(verdict.estimate is not None for verdict in index.run.verdicts):
             key = "Differences are model minus baseline (95% interval); pt is percentage points."
@@ -48,42 +57,39 @@ class _Closing:
         if failures := method.failures(index):
             yield self.notes("Failed trials", failures, "bold red")
         if smoke := method.smoke_warning(summary):
-            yield self.text(smoke.replace(". It", ".\nIt"), "bold yellow", lines=True)
+            yield self.text(smoke, "bold yellow")
 
-    def text(self, words: str, style: str = "", *, lines: bool = False) -> Text:
+    def text(self, words: str, style: str = "") -> Text:
         """Never read as markup, and printable in the console's encoding."""
-        words = words if lines else one_line(words)
+        words = one_line(words)
         if self.console.options.ascii_only:
             encoding = self.console.encoding
             words = words.translate(_ASCII).encode(encoding, "replace").decode(encoding)
         return Text(words, style, overflow="fold")
 
-    def claim(self, claim: Claim) -> Table:
-        rows = Table.grid(
-            Column(width=12), Column(ratio=1), Column(justify="right"), padding=(0, 2)
-        )
-        rows.expand = True
+    def claim(self, claim: Claim) -> Group:
+        rows = Table.grid(Column(width=14), Column(width=self.names), Column(), padding=(0, 2))
         for finding in claim.findings:
             verdict = finding.verdict
             effect = finding.effect + (f" ({finding.interval})" if finding.interval else "")
-            words = self.text(f"{finding.model} vs {finding.baseline}")
-            notes = list(verdict.caveats)
-            if verdict.verdict == "inconclusive":
-                more = f"more test {self.index.nouns}"
-                notes.append(f"needs {f'{n} seeds' if (n := verdict.seeds_needed) else more}")
-            if verdict.verdict == "untested":
-                notes.append("too few seeds finished")
-            for note in notes:
-                words.append("\n").append(self.text(note, "dim"))
-            ruling = self.text(verdict.verdict, _STYLES.get(verdict.verdict, "yellow"))
-            rows.add_row(ruling, words, self.text(effect))
+            notes = [self.text(note, "dim") for note in self.remarks(verdict)]
+            rows.add_row(
+                self.text(f"  {verdict.verdict}", _STYLES.get(verdict.verdict, "yellow")),
+                Group(self.text(_pair(finding)), *notes),
+                self.text(effect),
+            )
         lower = "" if claim.findings[0].verdict.higher_is_better else " (claimed lower)"
-        block = Table.grid()
-        block.width = min(self.console.width, 100)
-        block.add_row(self.text(claim.says, "bold"))
-        block.add_row(self.text(f"{claim.name}: {claim.measure}{lower}", "dim"))
-        block.add_row(Padding(rows, (0, 0, 0, 2)))
-        return block
+        measure = self.text(f"{claim.name}: {claim.measure}{lower}", "dim")
+        return Group(self.text(claim.says, "bold"), measure, rows)
+
+    def remarks(self, verdict: Verdict) -> list[str]:
+        if verdict.verdict == "untested":
+            return ["too few seeds finished", *verdict.caveats]
+        if verdict.verdict != "inconclusive":
+            return verdict.caveats
+        seeds = verdict.seeds_needed
+        more = f"about {seeds} seeds" if seeds else f"more test {self.index.nouns}"
+        return [f"needs {more}", *verdict.caveats]
 
     def clean_accuracy(self) -> Iterator[Table]:
         index, accuracy = self.index, self.index.metric(ACCURACY)
@@ -96,26 +102,25 @@ class _Closing:
             return "failed" if arm in cells and not index.trials[arm] else wording.MISSING
 
         regimes = list(index.regimes)
-        for start in range(0, len(regimes), _REGIMES_ACROSS):
-            part = regimes[start : start + _REGIMES_ACROSS]
-            table = self.frame(["Clean accuracy", *part], "l" + "r" * len(part))
+        room = self.console.width - max(map(cell_len, [_CLEAN_TITLE, *index.models]))
+        across = max(1, room // (max(map(cell_len, ["100.00%", *regimes])) + 3))
+        for start in range(0, len(regimes), across):
+            part = regimes[start : start + across]
+            table = self.frame([_CLEAN_TITLE, *part], "l" + "r" * len(part))
             for model in index.models:
                 if any(Arm(model, regime) in cells for regime in part):
                     row = [model, *(shown(Arm(model, regime)) for regime in part)]
                     table.add_row(*map(self.text, row))
             yield table
 
-    def table(self, results: Results) -> Table:
+    def table(self, results: Results) -> Group:
         table = self.frame(results.header, results.align)
         for heading, rows in results.groups:
             if heading:
                 table.add_row(self.text(heading, "dim"))
             for row in rows:
                 table.add_row(*(self.text(entry.text) for entry in row))
-        block = Table.grid()
-        block.add_row(self.text(results.title, "bold"))
-        block.add_row(table)
-        return block
+        return Group(self.text(results.title, "bold"), table)
 
     def frame(self, header: list[str], align: str) -> Table:
         columns = (
@@ -124,9 +129,5 @@ class _Closing:
         )
         return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
 
-    def notes(self, title: str, lines: list[str], style: str) -> Table:
-        block = Table.grid()
-        block.add_row(self.text(title, style))
-        for line in lines:
-            block.add_row(Padding(self.text(line), (0, 0, 0, 2)))
-        return block
+    def notes(self, title: str, lines: list[str], style: str) -> Group:
+        return Group(self.text(title, style), *(Padding.indent(self.text(x), 2) for x in lines))

@@ -103,6 +103,10 @@ def mid_sentence(label: str) -> str:
     return label[0].lower() + label[1:] if first[1:].islower() else label
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def sentence(text: str) -> str:
     text = text.strip()
     return text if not text or text[-1] in ".!?。" else text + "."

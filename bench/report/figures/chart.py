@@ -66,9 +66,8 @@ class Chart:
 
 def plot_tile(panels: int) -> Tile:
     """For plots of y against x: one large, two across, or three across."""
-    if panels == 1:
-        return Tile(4.2, 2.7)
-    return Tile(PAGE_WIDTH / 2, 2.25) if panels in (2, 4) else Tile(PAGE_WIDTH / 3, 2.05)
+    tiles = {1: Tile(4.2, 2.7), 2: Tile(PAGE_WIDTH / 2, 2.4), 4: Tile(2.7, 2.2)}
+    return tiles.get(panels, Tile(PAGE_WIDTH / 3, 2.1))
 
 
 def short(text: str, most: int = 30) -> str:

@@ -13,7 +13,7 @@ from bench.report.figures import marks
 from bench.report.figures.chart import SEED_DOT, Chart, Key, plot_tile, short
 from bench.report.figures.palette import DASHES, MARKERS, MUTED, Look, looks
 from bench.report.index import ACCURACY, CLEAN, Arm, Index, Measurement, arm_of
-from bench.report.wording import distinct, large, listed
+from bench.report.wording import capitalised, distinct, large, listed
 from bench.store.summary import Training
 
 
@@ -92,15 +92,13 @@ def _panel(index: Index, measured: Measurement, arms: list[Arm], cost: Cost, axe
         marks.seed_dots(axes, seeds[look], look)
         # Of several runs at one cost, the line takes the regime that the suite lists first.
         joined = sorted(dict(reversed(spots)).items())
-        marks.line(axes, *zip(*joined, strict=True), replace(look, marker=""))
-        marks.points(axes, *zip(*spots, strict=True), look)
+        marks.line(axes, joined, replace(look, marker=""))
+        marks.points(axes, spots, look)
     _cost_axis(axes, [x for spots in seeds.values() for x, _ in spots] or [1])
     marks.grid(axes)
-    name = measured.condition.name
-    title = (
-        "Clean" if name == CLEAN else f"Under {name}" + ", all levels" * bool(measured.levels[1:])
-    )
-    marks.label_axes(axes, title, cost.label, "Accuracy (%)")
+    title = capitalised(index.under(measured.condition.name))
+    y_label = "Mean accuracy over levels (%)" if measured.levels[1:] else "Accuracy (%)"
+    marks.label_axes(axes, title, cost.label, y_label)
 
 
 def _cost_axis(axes: Axes, costs: list[float]) -> None:

@@ -93,7 +93,7 @@ def _level_panel(
             for seed in distinct(seed for _, values in seeds for seed in values)
         ]
         marks.seed_lines(axes, paths, look)
-        marks.line(axes, x, [scale * cell.mean for cell in cells], look)
+        marks.line(axes, [(cell.level, scale * cell.mean) for cell in cells], look)
     cells = [cell for curve in every.values() for cell in curve]
     _share_y(axes, index, cells, scale, marks.chance_in_view(measured.cells))
     _level_ticks(axes, sorted({cell.level for cell in cells}))
@@ -115,11 +115,10 @@ def _layer_panel(
         marks.strokes(axes, spans, replace(look, width=0.9))
         seeds = [(x, scale * y) for x, cell in cells for y in index.seeds(cell).values()]
         marks.seed_dots(axes, seeds, look)
-        y = [scale * cell.mean for _, cell in cells]
-        marks.line(axes, [x for x, _ in cells], y, replace(look, width=0.9))
+        marks.line(axes, [(x, scale * cell.mean) for x, cell in cells], replace(look, width=0.9))
     _share_y(axes, index, measured.cells, scale, None)
     layers = [layer_of(name) or "output" for name in names]
-    room = axes.bbox.width / axes.figure.dpi / len(names)
+    room = marks.size(axes)[0] / len(names)
     axes.set_xticks(range(len(names)), [short(text, max(int(room * 17), 6)) for text in layers])
     axes.set_xlim(-0.5, len(names) - 0.5)
     at = f"{measured.condition.level_label}: {wording.level(level)}" * (len(measured.levels) > 1)
@@ -149,7 +148,7 @@ def _share_y(axes: Axes, index: Index, cells: list[Cell], scale: int, chance: fl
 
 def _level_ticks(axes: Axes, levels: list[float]) -> None:
     """A tick at each tested level that has room for its label."""
-    room = (levels[-1] - levels[0]) / (axes.bbox.width / axes.figure.dpi)  # levels an inch
+    room = (levels[-1] - levels[0]) / marks.size(axes)[0]  # levels an inch
     ticks = [levels[-1]]
     for level in reversed(levels[:-1]):
         needed = (inches([wording.level(level) + wording.level(ticks[-1])]) / 2 + 0.06) * room
@@ -162,12 +161,12 @@ def _level_ticks(axes: Axes, levels: list[float]) -> None:
 
 def _title(index: Index, measured: list[Measurement]) -> str:
     labels = [mid_sentence(m.metric.label) for m in measured[1:]]
-    what, name = wording.listed([measured[0].metric.label, *labels]), measured[0].condition.name
-    return f"{what} on clean {index.nouns}" if name == CLEAN else f"{what} under {name}"
+    what = wording.listed([measured[0].metric.label, *labels])
+    return f"{what} {index.under(measured[0].condition.name)}"
 
 
 def _meanings(measured: list[Measurement]) -> str:
     condition = measured[0].condition
-    about = f"{condition.name}: {condition.description}" if condition.description else ""
+    about = f"Condition {condition.name}: {condition.description}" if condition.description else ""
     texts = [*(m.metric.meaning for m in measured), about if condition.name != CLEAN else ""]
     return " ".join(distinct(sentence(text) for text in texts if text))

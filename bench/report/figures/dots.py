@@ -27,6 +27,7 @@ from bench.store.summary import MetricInfo, Ranking
 
 _ROW = 0.17  # inches
 _CLEAN: Key = ("on clean", Look(MUTED, "o", width=0, hollow=True))
+_MEAN: Key = ("measured here", Look(MUTED, "o", width=0))
 _PUBLISHED: Key = ("published", Look(INK, "*", width=0))
 
 
@@ -98,7 +99,7 @@ def drop_charts(index: Index) -> list[Chart]:
     for measured in index.measurements:
         if measured.metric.name == ACCURACY and measured.condition.name != CLEAN:
             rows = [row for arm in measured.arms if (row := _drop(index, measured, arm))]
-            title = f"Under {measured.condition.name}"
+            title = wording.capitalised(index.under(measured.condition.name))
             panels += [Rows(title, "Drop (points)", measured.metric, rows)] * bool(rows)
     caption = (
         "Clean accuracy minus accuracy under each condition, averaged over its levels, in "
@@ -125,11 +126,13 @@ def _single_level(index: Index, measured: Measurement) -> Rows:
         clean = index.clean(arm, metric.name) if condition != CLEAN else None
         look, seeds = looks(index.models)[arm.model], list(index.seeds(cell).values())
         ends = (cell.low, cell.high)
-        rows.append(Row(index.label(arm), look, cell.mean, ends, seeds, clean and clean.mean))
+        rows.append(
+            Row(index.label(arm), look, cell.mean, ends, seeds, clean.mean if clean else None)
+        )
     for figure in index.summary.published:
         if (figure.under, figure.metric) == (condition, metric.name):
             rows.append(Row(figure.label, _PUBLISHED[1], figure.value))
-    title = "" if condition == CLEAN else f"Under {condition}"
+    title = "" if condition == CLEAN else wording.capitalised(index.under(condition))
     axis = wording.axis_label(metric)
     return Rows(title, axis, metric, rows, marks.chance_in_view(measured.cells))
 
@@ -141,7 +144,7 @@ def _chart(name: str, title: str, caption: str, panels: list[Rows]) -> Chart:
     width = max(PAGE_WIDTH / 2 if panels[1:] else 4, left + 1.7)
     top = 0.24 if any(panel.title for panel in panels) else 0.08
     height = _ROW * (max(len(panel.rows) for panel in panels) + 0.6) + top + 0.44
-    keys = [BAR] * any(row.ends[0] is not None for row in rows)
+    keys = [BAR if any(row.ends[0] is not None for row in rows) else _MEAN]
     keys += [SEED_DOT] * any(len(row.seeds) > 1 for row in rows)
     keys += [_CLEAN] * any(row.clean is not None for row in rows)
     keys += [_PUBLISHED] * any(row.look == _PUBLISHED[1] for row in rows)
@@ -158,17 +161,16 @@ def _panel(panel: Rows, axes: Axes) -> None:
         marks.strokes(axes, spans, look)
         seeds = [(scale * x, y + 0.3) for y, row in rows if row.seeds[1:] for x in row.seeds]
         marks.seed_dots(axes, seeds, look)
-        if cleans := [(scale * row.clean, y) for y, row in rows if row.clean is not None]:
-            hollow = replace(_CLEAN[1], colour=look.colour)
-            marks.line(axes, [x for x, _ in cleans], [y for _, y in cleans], hollow)
-        marks.points(axes, [scale * row.mean for _, row in rows], [y for y, _ in rows], look)
+        cleans = [(scale * row.clean, y) for y, row in rows if row.clean is not None]
+        marks.line(axes, cleans, replace(_CLEAN[1], colour=look.colour))
+        marks.points(axes, [(scale * row.mean, y) for y, row in rows], look)
     for y, row in enumerate(panel.rows):  # plain text is far quicker to draw than ticks
         axes.text(-0.025, y, short(row.label, 34), ha="right", va="center", transform=across)
     axes.hlines(range(len(panel.rows)), 0, 1, GRID, linewidth=0.5, transform=across, zorder=0)
     if panel.chance is not None:
         marks.chance_line(axes, scale * panel.chance, upright=True)
     axes.set(ylim=(len(panel.rows) - 0.3, -0.6), yticks=[])
-    axes.locator_params(axis="x", nbins=4)
+    axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
     marks.label_axes(axes, panel.title, panel.axis, "")

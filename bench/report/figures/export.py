@@ -89,8 +89,7 @@ def draw(chart: Chart) -> Drawn:
     tile = chart.tile
     width = max(chart.columns * tile.width, _SMALLEST)
     title = wrapped(chart.title, (width - 0.15) * FONT_SIZE / (FONT_SIZE + 1), 3)
-    key_width = inches(label for label, _ in chart.keys) + 0.42
-    key_rows = -(-len(chart.keys) // max(1, int(width / key_width)))
+    key_rows = _legend_rows([label for label, _ in chart.keys], width)
     left, top = (width - chart.columns * tile.width) / 2, 0.08 + _LINE * (title.count("\n") + 1)
     height = top + chart.rows * tile.height + key_rows * _LINE + 0.08
 
@@ -113,6 +112,17 @@ def draw(chart: Chart) -> Drawn:
         trimming.set_visible(False)
     figure.savefig(svg, format="svg", metadata={"Date": None}, transparent=True)
     return Drawn(pdf.getvalue(), png, svg.getvalue(), (left, top))
+
+
+def _legend_rows(labels: list[str], width: float) -> int:
+    """The fewest that fit, as matplotlib fills the columns in turn and as evenly as it can."""
+    for columns in range(len(labels), 0, -1):
+        parts = np.array_split(np.array(labels, dtype=object), columns)
+        rows = len(parts[0])
+        fewest_columns = columns == -(-len(labels) // rows)
+        if fewest_columns and sum(inches(part) + 0.42 for part in parts) <= width:
+            return rows
+    return len(labels)
 
 
 def _legend(figure: Figure, chart: Chart, columns: int) -> Artist:

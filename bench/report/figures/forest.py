@@ -69,13 +69,13 @@ def _draw_claim(axes: Axes, index: Index, claim: Claim, top: float, scale: int, 
     across, plot = axes.get_yaxis_transform(), tile.width - tile.left - tile.right
     edge = (0.06 - tile.left) / plot
     heading = f"{short(claim.name)}: {wording.mid_sentence(claim.findings[0].metric.label)}"
-    if _one_model(claim):
+    if claim.one_model:
         heading += f" of {short(claim.findings[0].model, 40)}"
     heading = wrapped(heading, tile.width - 0.1, 1)
     axes.text(edge, top + 0.7, heading, va="center", color=INK, transform=across)
     rule = Look(MUTED, width=0.4, opacity=0.6)
-    axes.plot([edge, 1 + (tile.right - 0.06) / plot], [top + 0.1] * 2, **marks.style(rule),
-              transform=across, clip_on=False, scalex=False)  # fmt: skip
+    across_row = [edge, 1 + (tile.right - 0.06) / plot], [top + 0.1] * 2
+    axes.plot(*across_row, transform=across, clip_on=False, scalex=False, **marks.style(rule))
     first, last = top + 1.25, top + 1.25 + len(claim.findings)
     margin = scale * claim.findings[0].verdict.margin
     axes.fill_betweenx([first, last], -margin, margin, color=SHADE, linewidth=0)
@@ -90,7 +90,7 @@ def _draw_claim(axes: Axes, index: Index, claim: Claim, top: float, scale: int, 
         if ends := [scale * end for end in _span(finding)]:
             look = looks(index.models)[verdict.sides[1].model]
             marks.strokes(axes, [[(end, y) for end in ends[1:]]], replace(look, width=1.3))
-            marks.points(axes, [ends[0]], [y], look)
+            marks.points(axes, [(ends[0], y)], look)
 
 
 def _span(finding: Finding) -> list[float]:
@@ -100,10 +100,6 @@ def _span(finding: Finding) -> list[float]:
     return [sign * x for x in (verdict.estimate, verdict.low, verdict.high) if x is not None]
 
 
-def _one_model(claim: Claim) -> bool:
-    return len({finding.model for finding in claim.findings}) == 1
-
-
 def _row_label(claim: Claim, finding: Finding) -> str:
     baseline = f"vs {short(finding.baseline)}"
-    return baseline if _one_model(claim) else f"{short(finding.model)} {baseline}"
+    return baseline if claim.one_model else f"{short(finding.model)} {baseline}"

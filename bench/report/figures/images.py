@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from bench.report import gallery
 from bench.report.figures import marks
 from bench.report.figures.chart import PAGE_WIDTH, Chart, Panel, Tile, inches, short, wrapped
-from bench.report.figures.palette import INK, MUTED
+from bench.report.figures.palette import INK, MUTED, PAPER, Look
 from bench.report.index import CLEAN, Index
 from bench.store.exhibits import Exhibit, Picture, Png, from_png
 
@@ -50,7 +50,7 @@ def picture_chart(index: Index, picture: Picture) -> Chart:
 def answers_chart(name: str, title: str, caption: str, cards: list[gallery.Card]) -> Chart:
     """Each image with every model's answer under it."""
     lines = [f"{short(a.arm, 24)}: {short(a.label, 20)} 0.00" for c in cards for a in c.answers]
-    width = max(inches(lines) + 0.4, PAGE_WIDTH / 4)
+    width = max(inches(lines) + 0.4, PAGE_WIDTH / (3 if len(cards) % 3 == 0 else 4))
     below = _LINE * max(len(card.answers) for card in cards) + 0.15
     tile = Tile(width, 1.1 + 0.38 + below, 0.1, 0.1, top=0.38, bottom=below)
     return Chart(name, title, caption, tile, [_answers_panel(card, tile) for card in cards])
@@ -84,14 +84,16 @@ def _grid_chart(name: str, title: str, caption: str, grid: Grid) -> Chart:
     heads = [wrapped(column, side + 0.02, 3) for column in grid.columns]
     top = 0.06 + 0.13 * max((head.count("\n") + 1 for head in heads), default=0)
     down, across = from_png(grid.images[0][0]).shape[:2]
-    size = np.array([across, down]) * (side - 0.03) / max(across, down)
-    step = size[1] + (0.2 if grid.under else 0.03)
+    size = np.array([side, side * down / across])
+    step = size[1] + (0.2 if grid.under else 0.022)
     width, height = side * columns, step * len(grid.images)
 
     def panel(axes: Axes) -> None:
-        for y, images in enumerate(grid.images):
-            for x, image in enumerate(images):
-                _show(axes, from_png(image), x * side, y * step, *size)
+        for y, images in enumerate(grid.images):  # a row at a time, as each image is slow to add
+            strip = np.concatenate([from_png(image) for image in images], axis=1)
+            _show(axes, strip, 0, y * step, side * len(images), size[1])
+        gaps = [[(x * side, -0.01), (x * side, height)] for x in range(1, columns)]
+        marks.strokes(axes, gaps, Look(PAPER, width=1.6))
         for y, label in enumerate(rows):
             axes.text(-0.06, y * step + size[1] / 2, label, ha="right", va="center")
         for x, head in enumerate(heads):

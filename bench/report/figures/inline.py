@@ -7,12 +7,16 @@ from xml.etree import ElementTree
 import numpy as np
 from markupsafe import Markup, escape
 from matplotlib.markers import MarkerStyle
+from matplotlib.transforms import Affine2D
 
 from bench.report.figures.chart import Chart
 from bench.report.figures.export import Drawn
 from bench.report.figures.palette import PAPER, Look, dark_colours
+from bench.store.exhibits import Png, from_png, to_png
 
 POINTS = 72  # in an inch; the unit of matplotlib's SVG
+_PNG = "data:image/png;base64,"
+_TO_ICON = Affine2D().scale(5.4, -5.4)
 _COORDINATES = {"d", "x", "y", "width", "height"}
 
 
@@ -55,7 +59,7 @@ def icon(look: Look, *, line: bool = True) -> Markup:
         shapes += f'<path d="M-10 0H10" stroke-width="{look.width}" stroke-dasharray="{dash}"/>'
     if look.marker:
         marker = MarkerStyle(look.marker)
-        outline = marker.get_path().transformed(marker.get_transform().frozen().scale(5.4, -5.4))
+        outline = marker.get_path().transformed(marker.get_transform() + _TO_ICON)
         corners = " ".join(f"{x:.1f},{y:.1f}" for x, y in np.array(outline.to_polygons()[0]))
         shapes += f'<polygon points="{corners}" stroke-width="{0.9 * look.hollow}"/>'
     fill = PAPER if look.hollow else look.colour
@@ -64,6 +68,12 @@ def icon(look: Look, *, line: bool = True) -> Markup:
     return Markup(
         f'<svg class="icon" viewBox="{box}" style="{css}" aria-hidden="true">{shapes}</svg>'
     )
+
+
+def _without_alpha(png: Png) -> Png:
+    """Matplotlib stores four channels, even for a grey image."""
+    channels = from_png(png)[..., :3].transpose(2, 0, 1)
+    return to_png(channels[:1] if (channels == channels[0]).all() else channels)
 
 
 def _compact(svg: str, prefix: str) -> Markup:
@@ -81,6 +91,8 @@ def _compact(svg: str, prefix: str) -> Markup:
             name, text = "class", classes.setdefault(css, f"{prefix}s{len(classes)}")
         elif name == "id":
             text = renamed(text)
+        elif name == "href" and text.startswith(_PNG):
+            text = _PNG + _without_alpha(text.removeprefix(_PNG))
         elif name in ("href", "clip-path"):
             text = re.sub(r"#([\w-]+)", lambda m: "#" + renamed(m[1]), text)
         elif name in _COORDINATES or (name == "transform" and "matrix" not in text):

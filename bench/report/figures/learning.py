@@ -4,7 +4,6 @@ from collections import defaultdict
 from functools import partial
 from statistics import fmean
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
@@ -60,8 +59,9 @@ def _class_panel(index: Index, heading: str, arms: list[Arm], upright: bool, axe
     classes = index.regimes[arms[0].regime].dataset.classes
     for arm, shift in zip(arms, marks.dodge(len(arms)), strict=True):
         cell = index.clean(arm)
-        scores = 100 * np.array(cell.by_class if cell else [], dtype=float)
-        marks.points(axes, np.arange(len(scores)) + shift, scores, looks(index.models)[arm.model])
+        scores = enumerate(cell.by_class or [] if cell else [])
+        spots = [(place + shift, 100 * score) for place, score in scores if score is not None]
+        marks.points(axes, spots, looks(index.models)[arm.model])
     ticks = range(0, len(classes), -(-len(classes) // _MOST_CLASS_LABELS))
     axes.set_xticks(ticks, [short(classes[tick], 16) for tick in ticks], rotation=90 * upright)
     if len(classes) <= _MOST_CLASS_LABELS:

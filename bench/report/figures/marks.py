@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike
 
 from bench.report.figures.chart import BAR, CHANCE, SEED_DOT, Key, short, wrapped
 from bench.report.figures.palette import PAPER, Look, looks
 from bench.report.index import Arm, Index
 from bench.store.summary import Cell
+
+Spots = Sequence[tuple[float, float]]
 
 
 def style(look: Look) -> dict[str, Any]:
@@ -20,7 +21,7 @@ def style(look: Look) -> dict[str, Any]:
         "color": look.colour,
         "alpha": look.opacity,
         "marker": look.marker,
-        "markersize": 3.6 if look.marker in "sD." else 4.2,
+        "markersize": 3.7 if look.marker in "sD." else 4.4 if look.marker == "o" else 5,
         "markerfacecolor": PAPER if look.hollow else look.colour,
         "markeredgewidth": 0.9 if look.hollow else 0,
         "linewidth": look.width,
@@ -29,55 +30,49 @@ def style(look: Look) -> dict[str, Any]:
     }
 
 
-def line(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look, layer: float = 3) -> None:
-    axes.plot(x, y, zorder=layer, **style(look))
-
-
-def points(axes: Axes, x: ArrayLike, y: ArrayLike, look: Look) -> None:
-    line(axes, x, y, replace(look, width=0), layer=4)
-
-
-def strokes(
-    axes: Axes, paths: Iterable[Sequence[tuple[float, float]]], look: Look, layer: float = 2
-) -> None:
-    """Many paths as one line broken by NaNs, which is quick to draw and small to store."""
-    corners = [corner for path in paths for corner in (*path, (np.nan, np.nan))]
-    if corners:
-        x, y = np.array(corners).T
-        line(axes, x, y, replace(look, marker="", dash=()), layer)
-
-
-def seed_lines(axes: Axes, paths: Iterable[Sequence[tuple[float, float]]], look: Look) -> None:
-    strokes(axes, paths, replace(look, width=0.45, opacity=0.55))
-
-
-def seed_dots(axes: Axes, spots: Sequence[tuple[float, float]], look: Look) -> None:
+def line(axes: Axes, spots: Spots, look: Look, layer: float = 3) -> None:
     if spots:
-        x, y = np.array(spots).T
-        line(axes, x, y, Look(look.colour, ".", width=0, opacity=0.65), layer=2)
+        axes.plot([x for x, _ in spots], [y for _, y in spots], zorder=layer, **style(look))
 
 
-def chance_level(cells: Iterable[Cell]) -> float | None:
-    """Chance, where every cell has the same."""
-    chances = {cell.chance for cell in cells}
-    return chances.pop() if len(chances) == 1 else None
+def points(axes: Axes, spots: Spots, look: Look) -> None:
+    line(axes, spots, replace(look, width=0), layer=4)
+
+
+def strokes(axes: Axes, paths: Iterable[Spots], look: Look) -> None:
+    """Many paths as one line broken by NaNs, which is quick to draw and small to store."""
+    corners = [corner for path in paths if path for corner in (*path, (np.nan, np.nan))]
+    line(axes, corners, replace(look, marker="", dash=()), layer=2)
+
+
+def seed_lines(axes: Axes, paths: Iterable[Spots], look: Look) -> None:
+    strokes(axes, paths, replace(look, width=0.4, opacity=0.45))
+
+
+def seed_dots(axes: Axes, spots: Spots, look: Look) -> None:
+    line(axes, spots, Look(look.colour, ".", width=0, opacity=0.65), layer=2)
 
 
 def chance_in_view(cells: list[Cell]) -> float | None:
-    """Chance, unless it is so far from the results that showing it would squash them."""
-    chance, means = chance_level(cells), [cell.mean for cell in cells]
-    if chance is None or min(abs(m - chance) for m in means) > 2 * (max(means) - min(means)):
+    """Chance, unless cells differ in it, or it is so far off that it would squash the results."""
+    (chance, *others), means = {cell.chance for cell in cells}, [cell.mean for cell in cells]
+    if chance is None or others:
         return None
-    return chance
+    return chance if min(abs(m - chance) for m in means) <= 2 * (max(means) - min(means)) else None
 
 
 def chance_line(axes: Axes, at: float, *, upright: bool = False) -> None:
     (axes.axvline if upright else axes.axhline)(at, zorder=1, **style(CHANCE[1]))
 
 
+def size(axes: Axes) -> tuple[float, float]:
+    """In inches."""
+    return axes.bbox.width / axes.figure.dpi, axes.bbox.height / axes.figure.dpi
+
+
 def label_axes(axes: Axes, title: str, x: str, y: str) -> None:
     """Each label is cut to its side of the panel, as the page shows a panel alone."""
-    width, height = axes.bbox.size / axes.figure.dpi
+    width, height = size(axes)
     axes.set_title(wrapped(title, width + 0.1, 1), y=1)
     axes.set_xlabel(wrapped(x, width + 0.2, 1))
     axes.set_ylabel(wrapped(y, height + 0.4, 1))
@@ -113,5 +108,5 @@ def value_range(
 
 
 def grid(axes: Axes) -> None:
-    axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+    axes.locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
     axes.grid(axis="y")

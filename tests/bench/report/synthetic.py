@@ -1,6 +1,6 @@
 """Seeded runs of any shape, with made-up numbers, for tests that need no training."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -54,6 +54,10 @@ def synthetic_run(**options):
     summary = _summary(shape, conditions, arms, cells)
     exhibits = [_exhibit(shape, conditions, arms)] if arms else []
     return Run(summary, _verdicts(shape, cells), metrics_frame(rows), exhibits)
+
+
+def with_summary(run, **changes):
+    return replace(run, summary=run.summary.model_copy(update=changes))
 
 
 def verdict(ruling="supported", means=(0.75, 0.7), baseline="cnn", **changes):

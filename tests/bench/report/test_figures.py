@@ -1,0 +1,102 @@
+"""What the figures plot, read back from matplotlib's own objects."""
+
+from dataclasses import replace
+from io import BytesIO
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from PIL import Image
+
+from bench.report import findings
+from bench.report.figures import export
+from bench.report.figures.palette import looks
+from bench.report.index import Index
+from bench.report.outline import outline
+from tests.bench.report.synthetic import synthetic_run, verdict, with_summary
+
+
+def charts(run):
+    index = Index(run)
+    return {chart.name: chart for chart in outline(index, findings.claims(index)).charts()}
+
+
+def plotted(panel):
+    axes = Figure().add_subplot()
+    panel(axes)
+    return axes
+
+
+def spots(axes):
+    return {(round(x, 6), round(y, 6)) for line in axes.lines for x, y in line.get_xydata()}
+
+
+def test_a_curve_starts_from_clean_and_shows_every_seed():
+    run = synthetic_run()
+    axes = plotted(charts(run)["curve rotated accuracy"].panels[0])
+    every_seed = zip(run.metrics.level, (100 * run.metrics.value).round(6), strict=True)
+    assert set(every_seed) <= spots(axes)
+
+
+def test_levels_seen_in_training_are_shaded_only_in_the_regime_that_saw_them():
+    run = synthetic_run(regimes={"plain": "", "turned": "rotate up to 45"})
+    plain, turned = map(plotted, charts(run)["curve rotated accuracy"].panels)
+    assert not plain.patches
+    (shade,) = turned.patches
+    assert shade.get_patch_transform().transform(shade.get_path().vertices)[:, 0].max() == 45
+    assert plain.get_ylim() == turned.get_ylim()
+
+
+def test_the_forest_puts_a_supported_claim_on_the_right_even_when_lower_is_better():
+    lower = verdict(means=(0.2, 0.5), higher_is_better=False)
+    axes = plotted(charts(replace(synthetic_run(), verdicts=[lower]))["forest"].panels[0])
+    assert {28, 30, 32} <= {x for x, _ in spots(axes)}
+
+
+def test_the_drop_is_clean_minus_the_mean_over_levels():
+    run = synthetic_run(models=["capsnet"])
+    clean, *turned = (cell.mean for cell in run.summary.cells)
+    axes = plotted(charts(run)["drop from clean"].panels[0])
+    assert (round(100 * (clean - np.mean(turned)), 6), 0) in spots(axes)
+
+
+def test_cost_joins_the_regimes_that_share_an_augmentation():
+    regimes = {"short": "", "turned": "rotate", "long": ""}
+    found = charts(synthetic_run(models=["capsnet"], regimes=regimes))
+    lines = plotted(found["cost flops"].panels[0]).lines
+    joined = [list(line.get_xdata()) for line in lines if line.get_linestyle() != "None"]
+    assert [x for x in joined if len(x) > 1] == [[1e11, 3e11]]
+    assert "cost data" in found
+    assert "cost data" not in charts(synthetic_run())
+
+
+def test_layers_keep_their_order_when_the_first_model_lacks_one():
+    run = synthetic_run(conditions={"posed": ([1], ["probe/in", "probe/mid", "probe/end"])})
+    cells = [c for c in run.summary.cells if (c.model, c.metric) != ("capsnet", "probe/mid")]
+    axes = plotted(charts(with_summary(run, cells=cells))["by layer posed"].panels[0])
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["in", "mid", "end"]
+
+
+def test_the_shared_models_look_the_same_in_every_suite_and_no_two_models_alike():
+    many = looks([*(f"model {n}" for n in range(12)), "cnn", "capsnet"])
+    assert {name: many[name] for name in ("capsnet", "cnn")} == looks(["capsnet", "cnn"])
+    assert len({look.colour for look in many.values()}) == 14
+    assert len(set(looks(map(str, range(60))).values())) == 60
+
+
+@pytest.mark.parametrize(
+    ("shape", "name"),
+    [
+        ({"classes": [f"class number {n}" for n in range(100)]}, "accuracy by class"),
+        ({"seeds": 1000}, "curve rotated accuracy"),
+        ({"models": ["W" * 200, "胶" * 50, "cnn"]}, "forest"),
+        ({"models": [f"model-with-a-long-name-{n}" for n in range(14)]}, "training"),
+        ({"image_shape": (1, 90, 12)}, "conditions"),
+    ],
+)
+def test_no_label_is_cut_off_at_the_edge_of_a_figure(shape, name):
+    with export.studio(str(shape)):
+        png = export.draw(charts(synthetic_run(**shape))[name]).png
+    pixels = np.asarray(Image.open(BytesIO(png)).convert("L"))
+    assert pixels.min() < 100
+    assert min(pixels[[0, -1]].min(), pixels[:, [0, -1]].min()) == 255

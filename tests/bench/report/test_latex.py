@@ -1,0 +1,57 @@
+import os
+import random
+import string
+import subprocess
+
+import pytest
+
+from bench.report.rendering import write_table
+from bench.report.table import Entry, Group, Table
+from tests.bench.report.synthetic import NASTY
+
+
+@pytest.fixture
+def typeset(program, tmp_path):
+    """Compile tables in a bare article, and return the log."""
+
+    def run(tables, packages):
+        body = "".join(table.read_text("utf-8") + "\\clearpage\n" for table in tables)
+        start = rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}"
+        (tmp_path / "paper.tex").write_text(f"{start}\n{body}\\end{{document}}\n", "utf-8")
+        done = subprocess.run(
+            [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex"],
+            cwd=tmp_path,
+            env=os.environ | {"TEXMFVAR": str(tmp_path)},
+            capture_output=True,
+            errors="replace",
+        )
+        assert done.returncode == 0, done.stdout[-2000:]
+        return done.stdout
+
+    return run
+
+
+def test_every_table_of_a_report_compiles_with_booktabs_alone(awkward_report, typeset):
+    tables = sorted((awkward_report / "tables").glob("*.tex"))
+    assert {"verdicts.tex", "models.tex", "published.tex"} <= {table.name for table in tables}
+    assert "multiply defined" not in typeset(tables, "booktabs")
+    models = (awkward_report / "tables/models.tex").read_text("utf-8")
+    assert r"\textless{}b\textgreater{}R\&D\_50\%\textless{}/b\textgreater{} & 3 &" in models
+
+
+def test_a_long_wide_table_of_random_names_compiles_and_fits_its_pages(tmp_path, typeset):
+    draw = random.Random(0)
+    alphabet = [*string.printable, *NASTY, *"éçñßøΩ±×−²…😀", r"\fi", r"\\", "^^M"]
+
+    def name():
+        return "".join(draw.choices(alphabet, k=draw.randint(1, 6)))
+
+    rows = [[Entry(name(), name()) for _ in range(8)] for _ in range(60)]
+    rows += [[Entry(start + "2]")] * 8 for start in "[*"]
+    rows += [[Entry("1")] * 8] * 100
+    table = Table("t", "T", "&%", [name() for _ in range(8)], "l" * 8, [Group(name(), rows)], [])
+    write_table(tmp_path, "random", table, "random")
+    log = typeset([tmp_path / "random.tex"], "booktabs,graphicx")
+    assert "Float too large" not in log
+    assert "Overfull" not in log
+    assert sum(len(group.rows) for page in table.pages() for group in page) == len(rows)

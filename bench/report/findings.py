@@ -68,7 +68,7 @@ def headline(index: Index) -> str:
         tally = Counter(verdict.verdict for verdict in verdicts)
         parts = [f"{tally[ruling]} {ruling}" for ruling in get_args(Ruling) if tally[ruling]]
         tested = counted(len({verdict.claim for verdict in verdicts}), "claim")
-        return f"{tested} put to {counted(len(verdicts), 'comparison')}: {listed(parts)}."
+        return f"{tested}, tested in {counted(len(verdicts), 'comparison')}: {listed(parts)}."
     cells = [cell for arm in index.arms if (cell := index.clean(arm))]
     if not cells:
         return "This suite tests no claim."

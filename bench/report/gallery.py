@@ -48,8 +48,7 @@ def level_name(index: Index, frame: Frame) -> str:
     """Empty for a condition whose one level is only a placeholder."""
     if frame.condition == CLEAN:
         return CLEAN
-    placeholder = index.condition(frame.condition).levels in ([0], [1])
-    return "" if placeholder else wording.level(frame.level)
+    return wording.level(frame.level) if index.graded(frame.condition) else ""
 
 
 def card(index: Index, exhibit: Exhibit, frame: Frame, *, first_regime: bool = False) -> Card:

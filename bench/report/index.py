@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
+from bench.report import wording
 from bench.report.wording import distinct, plural
 from bench.store.run_folder import COLUMNS, Run
 from bench.store.summary import Cell, ConditionInfo, MetricInfo, TrialInfo
@@ -48,6 +50,11 @@ class Measurement:
     @property
     def layered(self) -> bool:
         return any(map(layer_of, self.names))
+
+    @property
+    def single(self) -> bool:
+        """Whether an arm has just one value of it."""
+        return len(self.levels) == 1 and not self.layered
 
 
 class Index:
@@ -103,7 +110,17 @@ class Index:
     def under(self, condition: str) -> str:
         """`on rotated digits` for a name that reads as an adjective, else `under noise`."""
         adjective = condition == CLEAN or condition.split("-")[0].endswith("ed")
-        return f"on {condition} {self.nouns}" if adjective else f"under {condition}"
+        words = f"on {condition} {self.nouns}" if adjective else f"under {condition}"
+        levels = self.condition(condition).levels
+        sole = len(levels) == 1 and self.graded(condition)
+        return words + (f" (level {wording.level(levels[0])})" if sole else "")
+
+    def graded(self, condition: str) -> bool:
+        """Whether its levels say anything: a lone 0 or 1 only means that the condition applies."""
+        return self.condition(condition).levels not in ([0], [1])
+
+    def by_condition(self) -> list[list[Measurement]]:
+        return [list(group) for _, group in groupby(self.measurements, lambda m: m.condition.name)]
 
     def by_regime(self, arms: Iterable[Arm]) -> list[tuple[str, list[Arm]]]:
         """Arms under a heading for each regime, which is empty where the run has only one."""

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from bench.report.index import CLEAN, Arm, Index, arm_of
 from bench.report.wording import counted, distinct, extent, large, listed, plural, sentence
-from bench.store.summary import DatasetInfo, Summary
+from bench.store.summary import DatasetInfo, RegimeInfo, Summary
 
 FAIR_SIZE = 0.1  # two models are matched when their parameters differ by this share or less
 FEW_SEEDS = 5
@@ -38,6 +38,13 @@ def facts(index: Index) -> list[str]:
     ]
 
 
+def notation(index: Index) -> str:
+    first, *others = [*index.regimes] or [""]
+    if not others:
+        return ""
+    return f"model@{others[0]} was trained in the regime {others[0]}, and a bare name in {first}."
+
+
 def paragraph(index: Index) -> str:
     parts = [*distinct(map(_data, datasets(index))), _training(index), tuning(index)]
     if shown := [c.name for c in index.summary.conditions if c.name != CLEAN]:
@@ -59,6 +66,10 @@ def paragraph(index: Index) -> str:
             "are not corrected."
         )
     return " ".join(filter(None, parts))
+
+
+def augmentation(regime: RegimeInfo) -> str:
+    return regime.augmentation or "no augmentation"
 
 
 def tuning(index: Index) -> str:
@@ -145,7 +156,7 @@ def _training(index: Index) -> str:
         text += f" in batches of {extent(batches)}"
     if stops := [100 * t.recipe["stop_at"] for t in trials if t.recipe.get("stop_at")]:
         text += f", stopping early at a validation accuracy of {extent(stops)}%"
-    regimes = [f"{r.name} ({r.augmentation or 'no augmentation'})" for r in summary.regimes]
+    regimes = [f"{r.name} ({augmentation(r)})" for r in summary.regimes]
     return f"{text}, in the regime{'s' if regimes[1:] else ''} {listed(regimes)}."
 
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from bench.report import answer_tables, evidence_tables, gallery
+from bench.report import answer_tables, gallery, model_tables
 from bench.report.figures import cost, curves, dots, forest, images, learning
 from bench.report.figures.chart import Chart
 from bench.report.findings import Claim
 from bench.report.index import Index
+from bench.report.result_tables import result_tables
 from bench.report.table import Table
-from bench.report.wording import distinct
 
 _SCORES = "The number beside an answer is the model's score for it, from its first seed."
 
@@ -59,24 +59,23 @@ def outline(index: Index, claims: list[Claim]) -> Outline:
         answer_charts=[dots.ranking_chart(index, ranking) for ranking in rankings],
         answer_tables=[answer_tables.ranking_table(index, r) for r in rankings] + published,
         verdict_tables=[answer_tables.verdict_table(claims)] if claims else [],
-        model_table=evidence_tables.model_table(index),
+        model_table=model_tables.model_table(index),
         evidence={heading: charts for heading, charts in _evidence(index).items() if charts},
-        result_tables=[evidence_tables.measurement_table(index, m) for m in index.measurements],
+        result_tables=result_tables(index),
         strips=[chart for exhibit in exhibits for chart in images.strip_chart(index, exhibit)],
         disputes=_cards(index, "disputed"),
         pictures=[images.picture_chart(index, picture) for picture in pictures],
-        setup_table=evidence_tables.setup_table(index),
+        setup_table=model_tables.setup_table(index),
     )
 
 
 def _evidence(index: Index) -> dict[str, list[Chart]]:
     by_level, by_layer = [], []
-    for name in distinct(m.condition.name for m in index.measurements):
-        measured = [m for m in index.measurements if m.condition.name == name]
-        flat = [m for m in measured if not m.layered and len(m.levels) > 1]
+    for measured in index.by_condition():
+        flat = [m for m in measured if not m.layered and not m.single]
         by_level += curves.level_charts(index, flat)
         by_layer += curves.layer_charts(index, [m for m in measured if m.layered])
-    single = [m for m in index.measurements if not m.layered and len(m.levels) == 1]
+    single = [m for m in index.measurements if m.single]
     return {
         "Level by level": by_level,
         "Inside the models": by_layer,

@@ -100,7 +100,17 @@ def extent(values: Iterable[float]) -> str:
 def mid_sentence(label: str) -> str:
     """Drop a label's capital, unless it belongs to an abbreviation such as `IoU` or `R²`."""
     first = label.split(" ")[0]
-    return label[0].lower() + label[1:] if first[1:].islower() else label
+    return label[0].lower() + label[1:] if first[1:].islower() or first == "A" else label
+
+
+def meanings(metrics: Iterable[MetricInfo]) -> str:
+    """A sentence for each metric, for a caption. Metrics with the same meaning share one."""
+    labels: dict[str, list[str]] = {}
+    for metric in distinct(metrics):
+        labels.setdefault(metric.meaning, []).append(metric.label)
+    return " ".join(
+        sentence(f"{listed(names)}: {mid_sentence(text)}") for text, names in labels.items() if text
+    )
 
 
 def capitalised(text: str) -> str:

@@ -21,8 +21,8 @@ from bench.report.figures.chart import (
 )
 from bench.report.figures.palette import SHADE, looks
 from bench.report.findings import layer_word
-from bench.report.index import CLEAN, Arm, Index, Measurement, arm_of, layer_of
-from bench.report.wording import distinct, mid_sentence, sentence
+from bench.report.index import Arm, Index, Measurement, arm_of, layer_of
+from bench.report.wording import distinct, mid_sentence
 from bench.store.summary import Cell
 
 
@@ -40,7 +40,7 @@ def level_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
     keys += [SEEN] * any(index.regimes[c.regime].seen.get(condition.name) for c in cells)
     keys += [CHANCE] * any(marks.chance_in_view(m.cells) is not None for m in measured)
     panels = [partial(_level_panel, index, *facet) for facet in facets]
-    caption = _meanings(measured)
+    caption = wording.meanings(m.metric for m in measured)
     if any(index.clean(arm, m.metric.name) for m in measured for arm in m.arms):
         caption += " Level 0 is the clean test set."
     name = " ".join(
@@ -67,7 +67,7 @@ def layer_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
             Chart(
                 f"by {word} {shown[0].condition.name}",
                 f"{_title(index, shown)}, by {word}",
-                _meanings(shown),
+                wording.meanings(m.metric for m in shown),
                 plot_tile(len(part)),
                 [partial(_layer_panel, index, *facet) for facet in part],
                 marks.model_keys(index, map(arm_of, cells)) + marks.dot_keys(cells),
@@ -163,10 +163,3 @@ def _title(index: Index, measured: list[Measurement]) -> str:
     labels = [mid_sentence(m.metric.label) for m in measured[1:]]
     what = wording.listed([measured[0].metric.label, *labels])
     return f"{what} {index.under(measured[0].condition.name)}"
-
-
-def _meanings(measured: list[Measurement]) -> str:
-    condition = measured[0].condition
-    about = f"Condition {condition.name}: {condition.description}" if condition.description else ""
-    texts = [*(m.metric.meaning for m in measured), about if condition.name != CLEAN else ""]
-    return " ".join(distinct(sentence(text) for text in texts if text))

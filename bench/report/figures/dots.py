@@ -22,12 +22,12 @@ from bench.report.figures.chart import (
 )
 from bench.report.figures.palette import GRID, INK, MUTED, Look, looks
 from bench.report.index import ACCURACY, CLEAN, Arm, Index, Measurement, arm_of
-from bench.report.wording import distinct, sentence
+from bench.report.wording import distinct
 from bench.store.summary import MetricInfo, Ranking
 
 _ROW = 0.17  # inches
 _CLEAN: Key = ("on clean", Look(MUTED, "o", width=0, hollow=True))
-_MEAN: Key = ("measured here", Look(MUTED, "o", width=0))
+_MEAN: Key = ("mean", Look(MUTED, "o", width=0))
 _PUBLISHED: Key = ("published", Look(INK, "*", width=0))
 
 
@@ -64,7 +64,7 @@ def single_level_charts(index: Index, measured: list[Measurement]) -> list[Chart
             f"Results on clean test {index.nouns}"
             if part is on_clean
             else f"Results under {wording.listed(distinct(m.condition.name for m in part))}",
-            " ".join(distinct(sentence(m.metric.meaning) for m in part)),
+            wording.meanings(m.metric for m in part),
             [_single_level(index, m) for m in part],
         )
         for name, part in parts

@@ -55,7 +55,8 @@ def seed_dots(axes: Axes, spots: Spots, look: Look) -> None:
 
 def chance_in_view(cells: list[Cell]) -> float | None:
     """Chance, unless cells differ in it, or it is so far off that it would squash the results."""
-    (chance, *others), means = {cell.chance for cell in cells}, [cell.mean for cell in cells]
+    chance, *others = {cell.chance and round(cell.chance, 6) for cell in cells}
+    means = [cell.mean for cell in cells]
     if chance is None or others:
         return None
     return chance if min(abs(m - chance) for m in means) <= 2 * (max(means) - min(means)) else None

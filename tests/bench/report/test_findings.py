@@ -4,8 +4,8 @@ import pytest
 
 from bench.report import findings, method, wording
 from bench.report.answer_tables import ranking_table, verdict_table
-from bench.report.evidence_tables import measurement_table
 from bench.report.index import Index
+from bench.report.result_tables import result_tables
 from tests.bench.report.synthetic import synthetic_run, verdict, with_summary
 
 
@@ -88,7 +88,7 @@ def test_a_result_is_shown_with_its_interval_and_its_change_from_clean():
         for mean in [means[cell.level]]
     ]
     index = Index(with_summary(run, cells=cells))
-    table = measurement_table(index, index.measurements[1])
+    (table,) = result_tables(index)
     assert table.header == ["Model", "Clean", "30", "90"]
     assert table.groups[0].rows[0][1:] == [
         ("98.0 ± 1.0", ""),

@@ -27,7 +27,7 @@ def test_a_claim_is_stated_once_with_a_line_for_each_baseline():
         "inconclusive capsnet vs uniform +1.0 pt (−1.0 to +3.0)",
         "needs about 12 seeds",
     ]
-    assert "1 claim put to 2 comparisons: 1 supported and 1 inconclusive." in lines
+    assert "1 claim, tested in 2 comparisons: 1 supported and 1 inconclusive." in lines
 
 
 def test_names_are_text_and_nothing_is_cut_at_eighty_columns():

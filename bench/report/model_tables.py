@@ -1,13 +1,13 @@
-"""The tables behind the figures: each model's cost, and every measured mean."""
+"""The tables about the models: their accuracy and cost, and how each was defined."""
 
 from statistics import fmean
 
 from bench.report import method, wording
-from bench.report.findings import layer_word
-from bench.report.index import ACCURACY, CLEAN, Arm, Index, Measurement, layer_of
+from bench.report.index import ACCURACY, CLEAN, Arm, Index
+from bench.report.method import augmentation
+from bench.report.result_tables import mean_entry, plus_minus
 from bench.report.table import Entry, Group, Table
-from bench.report.wording import MISSING, large, sentence
-from bench.store.summary import Cell, MetricInfo
+from bench.report.wording import MISSING, large
 
 _COSTS = ["parameters", "decoder_parameters", "flops", "training_flops", "examples", "seconds"]
 
@@ -19,7 +19,7 @@ def model_table(index: Index) -> Table:
 
     def row(arm: Arm) -> list[Entry]:
         cell, cost = index.clean(arm), _cost(index, arm)
-        scores = [_mean(accuracy, cell, places)]
+        scores = [mean_entry(accuracy, cell, places)]
         if with_error:
             scores.append(Entry(wording.number(accuracy, 1 - cell.mean if cell else None, places)))
         start = [Entry(arm.model), Entry(str(len(index.trials[arm]))), *scores]
@@ -43,7 +43,7 @@ def model_table(index: Index) -> Table:
     return Table(
         "models",
         "Clean accuracy and cost",
-        f"Accuracy on clean test {index.nouns}{_plus_minus(index)}. FLOPs count the matrix "
+        f"Accuracy on clean test {index.nouns}{plus_minus(index)}. FLOPs count the matrix "
         f"products and convolutions for one {index.noun}; training FLOPs and time are means for "
         f"one seed. {method.tuning(index)}".strip(),
         header,
@@ -53,51 +53,12 @@ def model_table(index: Index) -> Table:
     )
 
 
-def measurement_table(index: Index, measured: Measurement) -> Table:
-    condition, metric = measured.condition, measured.metric
-    places = wording.decimals(metric, [cell.mean for cell in measured.cells])
-    columns = [(level, name) for level in measured.levels for name in measured.names]
-    beside_clean = condition.name != CLEAN and any(
-        index.clean(arm, name) for arm in measured.arms for name in measured.names
-    )
-    clean_column = beside_clean and not measured.layered
-    records: list[dict[str, object]] = []
-
-    def row(arm: Arm) -> list[Entry]:
-        entries = [Entry(arm.model)]
-        if clean_column:
-            entries.append(_mean(metric, index.clean(arm, metric.name), places))
-        for level, name in columns:
-            cell, clean = index.cell(arm, condition.name, level, name), index.clean(arm, name)
-            change = cell.mean - clean.mean if cell and clean and beside_clean else None
-            note = "" if change is None else wording.number(metric, change, places, signed=True)
-            entries.append(Entry(_mean(metric, cell, places).text, note))
-            if cell:
-                records.append(cell.model_dump(exclude={"by_class"}) | {"from_clean": change})
-        return entries
-
-    header = ["Model", *["Clean"] * clean_column, *(_column(measured, *c) for c in columns)]
-    caption = f"Mean over seeds{_plus_minus(index)}"
-    if len(measured.levels) > 1:
-        caption += f", by {wording.mid_sentence(condition.level_label)}"
-    caption += ". The smaller figure is the change from clean." if beside_clean else "."
-    return Table(
-        f"results {condition.name} {metric.name}",
-        f"{wording.axis_label(metric)} {index.under(condition.name)}",
-        f"{caption} {sentence(metric.meaning)}".strip(),
-        header,
-        "l" + "r" * (len(header) - 1),
-        [Group(heading, list(map(row, arms))) for heading, arms in index.by_regime(measured.arms)],
-        records,
-    )
-
-
 def setup_table(index: Index) -> Table:
     summary = index.summary
     parts = {
         "model": [(model.name, model.description) for model in summary.models],
         "regime": [
-            (r.name, f"{r.dataset.train:,} of {r.dataset.name}; {r.augmentation or 'unchanged'}")
+            (r.name, f"{r.dataset.train:,} {index.nouns} of {r.dataset.name}; {augmentation(r)}")
             for r in summary.regimes
         ],
         "condition": [(c.name, c.description) for c in summary.conditions if c.name != CLEAN],
@@ -119,32 +80,6 @@ def setup_table(index: Index) -> Table:
             for name, text in rows
         ],
     )
-
-
-def _column(measured: Measurement, level: float, name: str) -> str:
-    parts = []
-    if layer := layer_of(name):
-        parts.append(f"Iteration {layer}" if layer_word([layer]) == "iteration" else layer)
-    if len(measured.levels) > 1:
-        parts.append(wording.level(level))
-    return " at ".join(parts) or measured.condition.name.capitalize()
-
-
-def _mean(metric: MetricInfo, cell: Cell | None, places: int) -> Entry:
-    if cell is None:
-        return Entry(MISSING)
-    text = wording.number(metric, cell.mean, places)
-    if cell.low is not None and cell.high is not None:
-        # An interval cut off at a bound of the metric keeps its true width on the other side.
-        half = max(cell.high - cell.mean, cell.mean - cell.low)
-        text += f" ± {wording.number(metric, half, places)}"
-    return Entry(text)
-
-
-def _plus_minus(index: Index) -> str:
-    if all(cell.low is None for cell in index.summary.cells):
-        return ""
-    return f", ± half of the 95% interval over seeds and test {index.nouns}"
 
 
 def _cost(index: Index, arm: Arm) -> dict[str, float]:

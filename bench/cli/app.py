@@ -4,8 +4,12 @@ import sys
 
 import typer
 
+from bench.cli.check import check
+from bench.cli.list import list_all
+from bench.cli.new import new
 from bench.cli.report import report
 from bench.cli.run import run
+from bench.cli.speed import speed
 from bench.cli.tune import tune
 from bench.errors import BadInput
 from bench.runner.signals import interruptible
@@ -17,8 +21,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, report, tune):
+for command in (run, report, tune, new, check, speed):
     app.command()(command)
+app.command("list")(list_all)
 
 
 def main() -> None:

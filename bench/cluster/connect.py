@@ -10,11 +10,11 @@ import secrets
 import shutil
 import site
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir, mkdtemp
 
 from bench.errors import BadInput
 from bench.runner.signals import interruptible
@@ -50,8 +50,8 @@ def private_settings() -> Iterator[Path]:
             "Ray was imported before bench could confine it to this machine. Import it later, "
             "call ray.init() yourself first, or pass inline=True."
         )
-    roomy = len(os.fsencode(tempfile.gettempdir())) + len("/bench-12345678") <= _LONGEST_FOLDER
-    folder = Path(tempfile.mkdtemp(prefix="bench-", dir=None if roomy else "/tmp"))
+    roomy = len(os.fsencode(gettempdir())) + len("/bench-12345678") <= _LONGEST_FOLDER
+    folder = Path(mkdtemp(prefix="bench-", dir=None if roomy else "/tmp"))
     (folder / "ray_bootstrap_config.yaml").write_text("{}")  # in HOME, it stops metadata queries
     settings = {
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # loopback only, on Linux too
@@ -77,9 +77,11 @@ def connected(address: str | None, *, gpus: bool) -> Iterator[None]:
         folder = None if address else stack.enter_context(private_settings())
         import ray
 
-        stack.callback(ray.shutdown)
         # The driver's directory leads the workers' path, where a user's file could shadow ours.
-        with tempfile.TemporaryDirectory() as empty, chdir(empty):
+        empty = folder / "empty" if folder else Path(stack.enter_context(TemporaryDirectory()))
+        empty.mkdir(exist_ok=True)
+        stack.callback(ray.shutdown)
+        with chdir(empty):
             if folder:
                 _start(folder, gpus)
             else:

@@ -23,7 +23,7 @@ def trial(
 ) -> Iterator[Event]:
     cards = tuple(str(card) for card in ray.get_gpu_ids())
     real = bool(cards) and torch.cuda.is_available()
-    if foreign := _foreign_code(code, job):
+    if foreign := foreign_code(code, job):
         yield Failed(
             f"its node has another version of {foreign} than the driver. Install the same."
         )
@@ -43,7 +43,7 @@ def card_index(card: str) -> int:
     return visible.split(",").index(card) if visible else int(card)
 
 
-def _foreign_code(code: str, job: Job) -> str | None:
+def foreign_code(code: str, job: Job) -> str | None:
     if own_digest() != code:
         return "capsbench"
     installed = {module: sha for ref in job.refs() for module, sha in ref.code.installed.items()}

@@ -1,8 +1,6 @@
 """`--dry-run`: the plan, what is stored, and how long the rest would take. It writes nothing."""
 
 import os
-import time
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 
@@ -17,6 +15,7 @@ from bench.suite.file import SuiteFile
 from bench.suite.plan import Arm
 from bench.suite.read import read_suite
 from bench.trial.answer import build
+from bench.trial.cost import fastest
 from bench.trial.process import computing
 from bench.trial.team import Team
 from bench.trial.train import Trainer
@@ -81,19 +80,10 @@ def _pace(arm: Arm) -> Pace | None:
     rows = torch.arange(trainer.examples)
     images = torch.rand(len(rows), *data.info.image_shape)
     with computing(1):
-        training = _fastest(lambda: trainer.step(rows, 1e-3, torch.Generator()))
+        training = fastest(lambda: trainer.step(rows, 1e-3, torch.Generator()))
         with torch.no_grad():
-            looking = _fastest(lambda: model.eval()(images))
+            looking = fastest(lambda: model.eval()(images))
     return training / len(rows), looking / len(rows)
-
-
-def _fastest(action: Callable[[], object]) -> float:
-    times: list[float] = []
-    while len(times) < 2 or (len(times) < 6 and sum(times[1:]) < 0.5):  # the first one warms up
-        start = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def _clock(seconds: float) -> str:

@@ -1,7 +1,7 @@
 """Import the user's code from the text that was fingerprinted, on any machine.
 
 Each plug-in becomes a private package, and its imports of files beside it are pointed there. So two
-plug-ins may each have a `utils.py`, neither shadows anything else, and an edit takes effect at once.
+plug-ins may each have a `utils.py`, neither shadows anything, and an edit takes effect at once.
 """
 
 import builtins

@@ -156,7 +156,7 @@ R = TypeVar("R", bound=RankEntry)
 
 
 def check(kind: type[E], value: Any, key: Key, document: Document) -> E | None:
-    """Validate one entry, complaining of every fault. Faulty keys with a default fall back to it."""
+    """Validate one entry, complaining of every fault. A faulty key falls back to its default."""
     first = next(iter(kind.model_fields))
     if isinstance(value, str) and first in ("use", "model"):
         value = {first: value}

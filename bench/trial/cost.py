@@ -1,5 +1,7 @@
-"""Parameters and FLOPs."""
+"""Parameters, FLOPs and time."""
 
+import time
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
 
@@ -48,3 +50,12 @@ def _flops(model: nn.Module, device: str, shape: ImageShape, classes: int) -> tu
         if loss.requires_grad:
             loss.backward()
     return forward.get_total_flops() // _BATCH, step.get_total_flops() // _BATCH
+
+
+def fastest(action: Callable[[], object]) -> float:
+    times: list[float] = []
+    while len(times) < 2 or (len(times) < 6 and sum(times[1:]) < 0.5):  # the first one warms up
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return min(times)

@@ -5,6 +5,7 @@ import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -71,10 +72,14 @@ def png(image: Tensor) -> Png:
     return to_png((255 * image.clamp(0, 1)).round().byte().numpy(force=True))
 
 
+def module_of(measure: str) -> ModuleType:
+    return importlib.import_module(f"{measures.__name__}.{measure}")
+
+
 @cache
 def all_measures() -> dict[str, Measure]:
     names = (module.name for module in pkgutil.iter_modules(measures.__path__))
-    return {name: importlib.import_module(f"{measures.__name__}.{name}").MEASURE for name in names}
+    return {name: module_of(name).MEASURE for name in names}
 
 
 @cache
@@ -85,6 +90,6 @@ def all_metrics() -> dict[str, tuple[str, MetricInfo]]:
 
 @cache
 def source_digest(measure: str) -> str:
-    code = sources.of_module(f"{measures.__name__}.{measure}")
+    code = sources.of_module(module_of(measure).__name__)
     assert code is not None
     return code.digest

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, Literal
 from zipfile import BadZipFile
 
-import numpy as np
 from numpy.lib.npyio import NpzFile
 from numpy.typing import NDArray
 

@@ -16,7 +16,8 @@ def take(sitting: Sitting) -> Reading:
     label = int(sitting.data.test.labels[0])
     poses = sitting.ask(sitting.view.chunk(sitting.data, 0).images[:1]).poses
     draw = drawer(sitting.model)
-    assert poses is not None and draw is not None
+    assert poses is not None
+    assert draw is not None
     size = poses.shape[2]
     nudges = torch.eye(size)[:, None] * torch.tensor(STEPS)[:, None]  # [D, steps, D]
     nudged = poses.repeat(size * len(STEPS), 1, 1)

@@ -33,7 +33,8 @@ def iou(drawn: Tensor, masks: Tensor) -> Tensor:
 def _drawn(model: nn.Module, output: Output, count: int) -> Tensor:
     """The model's own best classes, each drawn alone. It is never told the true ones."""
     draw = drawer(model)
-    assert draw is not None and output.poses is not None
+    assert draw is not None
+    assert output.poses is not None
     best = output.log_scores.topk(count, dim=1).indices.sort(dim=1).values
     return torch.stack([draw(output.poses, classes) for classes in best.unbind(dim=1)], dim=1)
 

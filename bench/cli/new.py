@@ -1,0 +1,19 @@
+"""`bench new`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def new(
+    kind: Annotated[str, typer.Argument(help="routing or model.")],
+    name: Annotated[str, typer.Argument(help="It writes NAME.py and NAME.yaml.")],
+) -> None:
+    """Write a working plug-in, and a suite that compares it with the baselines."""
+    from bench.plugins.scaffold import scaffold
+
+    plugin, class_name, suite = scaffold(kind.lower(), name, Path())
+    print(f"Wrote {plugin} and {suite}. Edit {plugin}, then:")
+    print(f"  bench check {plugin}:{class_name}")
+    print(f"  bench run {suite}")

@@ -1,0 +1,1 @@
+"""Help for writing plug-ins: templates, the contract's checks, and the catalogue."""

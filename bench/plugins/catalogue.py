@@ -1,0 +1,59 @@
+"""Everything that is built in, described by its own code."""
+
+import inspect
+from dataclasses import dataclass
+
+from bench.suite.builtins import BUILTINS, Kind, shipped_suites
+from bench.suite.document import Document, read_document
+from bench.suite.options import REQUIRED, Option, options_of
+from bench.suite.resolve import Resolver
+from bench.trial.measure import all_measures, module_of
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    about: str
+    options: list[str]
+
+
+def catalogue() -> dict[str, list[Item]]:
+    return {
+        "Suites": [_suite(name) for name in shipped_suites()],
+        **{f"{kind.title()}s": [_builtin(kind, n) for n in BUILTINS[kind]] for kind in BUILTINS},
+        "Measures": [
+            Item(name, _first_line(module_of(name)), [metric.name for metric in measure.metrics])
+            for name, measure in all_measures().items()
+        ],
+    }
+
+
+def _suite(name: str) -> Item:
+    suite = read_document(shipped_suites()[name], name).value
+    return Item(name, suite["about"], [f"profiles: {', '.join(['quick', *suite['profiles']])}"])
+
+
+def _builtin(kind: Kind, name: str) -> Item:
+    ref = Resolver(Document(name), []).find(kind, name, ())
+    assert ref is not None
+    return Item(
+        name, _first_line(ref.target), [*map(_option, options_of(ref.target, kind).values())]
+    )
+
+
+def _first_line(thing: object) -> str:
+    return (inspect.getdoc(thing) or "").partition("\n")[0]
+
+
+def _option(option: Option) -> str:
+    if option.default is REQUIRED:
+        return f"{option.name} (required)"
+    default = option.default
+    if callable(default):
+        target = f"{default.__module__}:{default.__name__}"
+        default = next(name for name, known in BUILTINS["routing"].items() if known == target)
+    shown = {"None": "null", "True": "true", "False": "false", "()": "[]"}.get(
+        str(default), default
+    )
+    others = [str(choice) for choice in option.choices if choice != default]
+    return f"{option.name}: {shown}" + (f" (or {' | '.join(others)})" if others else "")

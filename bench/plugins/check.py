@@ -1,0 +1,81 @@
+"""Test any reference against the contract of its kind."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from bench.data.dataset import Cut, Dataset, assemble
+from bench.data.datasets.mnist_5k import mnist_5k
+from bench.errors import BadInput, unknown
+from bench.plugins.data_checks import DatasetChecks, PerturbationChecks
+from bench.plugins.findings import Check, Finding, run_checks
+from bench.plugins.model_checks import ModelChecks
+from bench.plugins.routing_checks import RoutingChecks
+from bench.suite.builtins import ARGUMENTS, BUILTINS, Kind
+from bench.suite.document import Document, match
+from bench.suite.options import options_of
+from bench.suite.overrides import apply_sets
+from bench.suite.ref import Ref
+from bench.suite.resolve import Resolver
+from bench.suite.schema import Using
+from bench.trial.process import computing
+
+
+def find(use: str, kind: str | None = None, sets: Sequence[str] = ()) -> Ref:
+    document = Document("bench check", {})
+    resolver = Resolver(document, [Path.cwd()])
+    known = next((k for k in BUILTINS if k == kind), None)
+    if kind and not known:
+        raise BadInput(f"--kind: {unknown('kind', kind, BUILTINS)}")
+    known = known or next((k for k in BUILTINS if match(use, BUILTINS[k])), None)
+    if not known and ":" not in use:
+        names = [name for names in BUILTINS.values() for name in names]
+        raise BadInput(f"{unknown('built-in', use, names)} Or name your own, as file.py:Name.")
+    bare = resolver.find(known or "model", use, ())
+    document.raise_problems()
+    assert bare is not None
+    known = known or _kind_of(bare)
+    if bare.is_builtin and "size" in options_of(bare.target, known):
+        document.value["size"] = "compact"
+    apply_sets(document, sets)
+    ref = resolver.resolve(known, Using(**document.value | {"use": use}), ())
+    document.raise_problems()
+    assert ref is not None
+    return ref
+
+
+def _kind_of(ref: Ref) -> Kind:
+    """From its required arguments: by their names if they are the usual ones, else by number."""
+    parameters = inspect.signature(ref.target).parameters.values()
+    names = [
+        p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD and p.default is p.empty
+    ]
+    by_number = [kind for kind, usual in ARGUMENTS.items() if len(usual) == len(names)]
+    by_name = [kind for kind in by_number if set(ARGUMENTS[kind]) & set(names)]
+    if not by_number:
+        usual = "; ".join(f"a {kind} takes ({', '.join(a)})" for kind, a in ARGUMENTS.items())
+        raise BadInput(f"{ref.use} takes ({', '.join(names)}), but {usual}.")
+    return (by_name or by_number)[0]
+
+
+def check(ref: Ref, data_dir: Path | None = None) -> Iterator[Finding]:
+    with computing(1):
+        yield from run_checks(_checks(ref, data_dir or Path.cwd()))
+
+
+def _checks(ref: Ref, root: Path) -> list[Check]:
+    match ref.kind:
+        case "model":
+            return ModelChecks(ref.bind(), _digits()).all()
+        case "routing":
+            return RoutingChecks(ref.bind(), _digits()).all()
+        case "perturbation":
+            return PerturbationChecks(ref, _digits()).all()
+        case "dataset":
+            return DatasetChecks(ref.use, ref.bind(), root).all()
+
+
+@cache
+def _digits() -> Dataset:
+    return assemble("mnist-5k", partial(mnist_5k, Path()), Cut(canvas=(40, 40)))

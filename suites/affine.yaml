@@ -1,0 +1,69 @@
+name: affine
+about: Trained on digits that are only moved, who copes with affine ones, at equal clean accuracy?
+dataset: {use: mnist-5k, canvas: 40}
+seeds: 5
+train: {epochs: 16, batch_size: 64, stop_at: 0.95}
+
+models:
+  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
+  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}, tuned: true}
+  shared-uniform:
+    {use: capsnet, size: compact, routing: uniform, shared: true, kernel: 9,
+     train: {lr: 0.01}, tuned: true}
+  cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn-large-kernel:
+    {use: cnn-global, size: compact, design: large-kernel,
+     train: {lr: 0.01}, tuned: true}
+
+regimes:
+  placed:
+    augment: [{use: shift, level: 6}]
+
+conditions:
+  affine: {use: affine, angle: 20, scale: 0.2, shear: 12, shift: 5}
+  scale: {use: scale, levels: [0.2, 0.4, 0.6]}
+  shear: {use: shear, levels: [15, 30, 45]}
+  noise: {use: noise, levels: [0.1, 0.2, 0.4]}
+  occlude: {use: occlude, levels: [4, 8, 12]}
+
+claims:
+  affine:
+    says: At equal clean accuracy, capsules cope better with affine digits.
+    model: capsnet
+    beats: [cnn, cnn-global, cnn-large-kernel, uniform, shared-uniform]
+    under: affine
+
+published:  # on affNIST itself, at the paper's sizes
+  - {label: CapsNet, value: 0.79, under: affine, source: &sabour "Sabour, Frosst and Hinton 2017"}
+  - {label: CNN with max pooling, value: 0.66, under: affine, source: *sabour}
+  - {label: Uniform routing, value: 0.818, under: affine, source: &gu "Gu, Tresp and Hu 2021"}
+  - {label: One shared matrix and no routing, value: 0.932, under: affine, source: *gu}
+  - {label: Two 9×9 convolutions with global pooling, value: 0.941, under: affine, source: *gu}
+
+profiles:
+  smoke:
+    dataset: {train_size: 1000, validation: 200, test_size: 250}
+    seeds: 2
+    train: {epochs: 8, stop_at: 0.5}
+    models:
+      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
+      uniform: *tiny
+      shared-uniform: *tiny
+      cnn: *tiny
+      cnn-global: *tiny
+      cnn-large-kernel: *tiny
+  full:
+    dataset: {use: mnist}
+    train: {epochs: 6, stop_at: 0.985}
+  paper:
+    dataset: {use: mnist}
+    seeds: 10
+    train: {epochs: 30, batch_size: 128, stop_at: 0.992}
+    models:
+      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
+      uniform: *paper
+      shared-uniform: *paper
+      cnn: *paper
+      cnn-global: *paper
+      cnn-large-kernel: *paper

@@ -1,0 +1,93 @@
+name: faces
+about: Is a face with its eye and mouth swapped, or upside down, still a face?
+dataset: {use: objects, count: 4000}
+seeds: 5
+train: {epochs: 4, batch_size: 64}
+
+models:
+  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
+  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}, tuned: true}
+  cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn-margin: {use: cnn, size: compact, loss: margin, train: {lr: 0.01}, tuned: true}
+
+regimes:
+  different-parts:  # any one part names the object, so noticing a scramble is never taught
+    dataset: {parts: different}
+  same-parts:  # only the arrangement tells the objects apart
+    dataset: {parts: same}
+
+conditions:
+  scrambled: {twin: {scrambled: true}}
+  rotated: {use: rotate, levels: [30, 60, 90, 135, 180]}
+
+showcase: {clean: 0, scrambled: 1, rotated: 180}
+
+claims:
+  spatial-relations-different:
+    says: Where objects differ in their parts, capsules notice a scramble better.
+    model: capsnet@different-parts
+    beats:
+      - cnn@different-parts
+      - cnn-global@different-parts
+      - uniform@different-parts
+      - cnn-margin@different-parts
+    under: scrambled
+    metric: swap_auroc
+  rotation-different:
+    says: Where objects differ in their parts, capsules cope better with large turns.
+    model: capsnet@different-parts
+    beats: [cnn@different-parts, cnn-global@different-parts, uniform@different-parts]
+    under: rotated
+    levels: [60, 90, 135, 180]
+  agreement-different:
+    says: Where objects differ in their parts, votes agree more on an intact one.
+    model: {model: capsnet@different-parts, under: clean}
+    beats: {model: capsnet@different-parts, under: scrambled}
+    metric: vote_spread
+  spatial-relations-same:
+    says: Where objects share their parts, capsules notice a scramble better.
+    model: capsnet@same-parts
+    beats:
+      - cnn@same-parts
+      - cnn-global@same-parts
+      - uniform@same-parts
+      - cnn-margin@same-parts
+    under: scrambled
+    metric: swap_auroc
+  rotation-same:
+    says: Where objects share their parts, capsules cope better with large turns.
+    model: capsnet@same-parts
+    beats: [cnn@same-parts, cnn-global@same-parts, uniform@same-parts]
+    under: rotated
+    levels: [60, 90, 135, 180]
+  agreement-same:
+    says: Where objects share their parts, votes agree more on an intact one.
+    model: {model: capsnet@same-parts, under: clean}
+    beats: {model: capsnet@same-parts, under: scrambled}
+    metric: vote_spread
+
+profiles:
+  smoke:
+    dataset: {count: 1000}
+    seeds: 2
+    train: {epochs: 3}
+    models:
+      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
+      uniform: *tiny
+      cnn: *tiny
+      cnn-global: *tiny
+      cnn-margin: *tiny
+  full:
+    dataset: {count: 24000}
+    train: {epochs: 3}
+  paper:
+    dataset: {count: 60000}
+    seeds: 10
+    train: {epochs: 10, batch_size: 128}
+    models:
+      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
+      uniform: *paper
+      cnn: *paper
+      cnn-global: *paper
+      cnn-margin: *paper

@@ -1,0 +1,83 @@
+name: overlap
+about: Can capsules name two overlapping digits, and say which ink is whose?
+dataset: {use: mnist-5k, canvas: 36}
+seeds: 5
+train: {epochs: 6, batch_size: 64}
+
+models:
+  capsnet: {use: capsnet, size: compact, reconstruction: 0.01, train: {lr: 0.01}, tuned: true}
+  uniform:
+    {use: capsnet, size: compact, routing: uniform, reconstruction: 0.01,
+     train: {lr: 0.01}, tuned: true}
+  graph:
+    {use: capsnet, size: compact, routing: graph, reconstruction: 0.01,
+     train: {lr: 0.01}, tuned: true}
+  cnn:
+    {use: cnn, size: compact, loss: margin, decoder: true, reconstruction: 0.01,
+     train: {lr: 0.01}, tuned: true}
+  cnn-global:
+    {use: cnn-global, size: compact, loss: margin, decoder: true, reconstruction: 0.01,
+     train: {lr: 0.01}, tuned: true}
+  trivial: {use: pixels}
+
+regimes:
+  single:
+    augment: [{use: shift, level: 4}]
+  overlapped:
+    augment: [{use: overlap, shift: 4}]
+    train: {epochs: 20}
+
+conditions:
+  overlapped: {use: overlap, shift: 4}
+
+claims:
+  multiple-objects:
+    says: Trained on overlaps, capsules name both digits more often.
+    model: capsnet@overlapped
+    beats: [cnn@overlapped, cnn-global@overlapped, uniform@overlapped]
+    under: overlapped
+  multiple-objects-untaught:
+    says: Trained on single digits, capsules name both of two more often.
+    model: capsnet
+    beats: [cnn, cnn-global, uniform]
+    under: overlapped
+  segmentation:
+    says: Capsules assign the ink of two overlapping digits better.
+    model: capsnet@overlapped
+    beats: [trivial, cnn@overlapped, cnn-global@overlapped, uniform@overlapped]
+    under: overlapped
+    metric: iou
+  segmentation-graph:
+    says: Graph routing assigns the ink better still.
+    model: graph@overlapped
+    beats: [trivial, capsnet@overlapped, cnn@overlapped]
+    under: overlapped
+    metric: iou
+
+profiles:
+  smoke:
+    dataset: {train_size: 1000, validation: 200, test_size: 250}
+    seeds: 2
+    train: {epochs: 2}
+    regimes: {overlapped: {train: {epochs: 8}}}
+    models:
+      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
+      uniform: *tiny
+      graph: *tiny
+      cnn: *tiny
+      cnn-global: *tiny
+  full:
+    dataset: {use: mnist}
+    train: {epochs: 3}
+    regimes: {overlapped: {train: {epochs: 6}}}
+  paper:
+    dataset: {use: mnist}
+    seeds: 10
+    train: {epochs: 30, batch_size: 128}
+    regimes: {overlapped: {train: {epochs: 100}}}
+    models:
+      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
+      uniform: *paper
+      graph: *paper
+      cnn: *paper
+      cnn-global: *paper

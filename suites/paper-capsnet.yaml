@@ -1,0 +1,34 @@
+name: paper-capsnet
+about: The paper's own CapsNet, at its real size, beside the published error rates.
+dataset: {use: mnist-5k}
+seeds: 1
+train: {epochs: 3, batch_size: 128, lr: 0.002}
+resources: {cpus: 2}
+
+models:
+  capsnet: {use: capsnet, size: paper}
+
+regimes:
+  plain:
+    augment: [{use: shift, level: 2}]
+
+published:
+  - {label: The paper, value: 0.9975, source: "Sabour, Frosst and Hinton 2017"}
+  - {label: Re-implementations at best, value: 0.9966, source: Their READMEs}
+  - {label: Re-implementations at worst, value: 0.9959, source: Their READMEs}
+
+profiles:
+  smoke:
+    dataset: {train_size: 1000, validation: 200, test_size: 250}
+    seeds: 2
+    train: {epochs: 2, batch_size: 64, lr: 0.01}
+    resources: {cpus: 1}
+    models:
+      capsnet: {size: tiny}
+  full:
+    dataset: {use: mnist}
+    train: {epochs: 6}
+  paper:
+    dataset: {use: mnist}
+    seeds: 10
+    train: {epochs: 100, lr: 0.001}

@@ -1,0 +1,107 @@
+name: pose
+about: Can an object's pose be read from a capsule, and does pooling throw it away?
+dataset: {use: mnist-5k, canvas: 40}
+seeds: 5
+train: {epochs: 6, batch_size: 64}
+
+models:
+  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn-average: {use: cnn, size: compact, pooling: average, train: {lr: 0.01}, tuned: true}
+  cnn-strided: {use: cnn, size: compact, pooling: strided, train: {lr: 0.01}, tuned: true}
+  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
+  untrained: {use: capsnet, size: compact, train: {epochs: 0}}
+  pixels: {use: pixels}
+
+regimes:
+  posed:
+    augment: [&posed {use: affine, angle: 30, scale: 0.2, shear: 0, shift: 4}]
+
+conditions:
+  clean: {measure: [nudges]}
+  posed: *posed
+
+claims:
+  equivariance-x:
+    says: A class capsule tells how far the object moved sideways.
+    model: {model: capsnet, layer: capsule}
+    beats: &rivals [cnn, cnn-global, {model: untrained, layer: capsule}, pixels]
+    under: posed
+    metric: probe_r2_x
+    layer: top
+    margin: 0.05
+  equivariance-y:
+    says: A class capsule tells how far the object moved up or down.
+    model: {model: capsnet, layer: capsule}
+    beats: *rivals
+    under: posed
+    metric: probe_r2_y
+    layer: top
+    margin: 0.05
+  equivariance-angle:
+    says: A class capsule tells how far the object turned.
+    model: {model: capsnet, layer: capsule}
+    beats: *rivals
+    under: posed
+    metric: probe_r2_angle
+    layer: top
+    margin: 0.05
+  equivariance-scale:
+    says: A class capsule tells how much the object grew.
+    model: {model: capsnet, layer: capsule}
+    beats: *rivals
+    under: posed
+    metric: probe_r2_scale
+    layer: top
+    margin: 0.05
+  pooling-x:
+    says: A CNN that never pools keeps more of the horizontal position.
+    model: cnn-strided
+    beats: [cnn, cnn-average, cnn-global]
+    under: posed
+    metric: probe_r2_x
+    layer: top
+    margin: 0.05
+  pooling-y:
+    says: A CNN that never pools keeps more of the vertical position.
+    model: cnn-strided
+    beats: [cnn, cnn-average, cnn-global]
+    under: posed
+    metric: probe_r2_y
+    layer: top
+    margin: 0.05
+  pooling-second-block:
+    says: The loss shows right after the second pooling.
+    model: cnn-strided
+    beats: cnn
+    under: posed
+    metric: probe_r2_x
+    layer: second
+    margin: 0.05
+
+profiles:
+  smoke:
+    dataset: {train_size: 1000, validation: 200, test_size: 250}
+    seeds: 2
+    train: {epochs: 2}
+    models:
+      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
+      cnn: *tiny
+      cnn-average: *tiny
+      cnn-strided: *tiny
+      cnn-global: *tiny
+      untrained: {size: tiny}
+  full:
+    dataset: {use: mnist}
+    train: {epochs: 3}
+  paper:
+    dataset: {use: mnist}
+    seeds: 10
+    train: {epochs: 30, batch_size: 128}
+    models:
+      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
+      cnn: *paper
+      cnn-average: *paper
+      cnn-strided: *paper
+      cnn-global: *paper
+      untrained: {size: paper}

@@ -1,0 +1,120 @@
+name: routing
+about: Is it routing by agreement that helps, and is a capsule's length a probability?
+dataset: {use: mnist-5k, canvas: 40}
+seeds: 5
+train: {epochs: 6, batch_size: 64}
+
+models:
+  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
+  iterations-1:
+    {use: capsnet, size: compact, routing: {use: dynamic, iterations: 1},
+     train: {lr: 0.01}, tuned: true}
+  iterations-2:
+    {use: capsnet, size: compact, routing: {use: dynamic, iterations: 2},
+     train: {lr: 0.01}, tuned: true}
+  iterations-5:
+    {use: capsnet, size: compact, routing: {use: dynamic, iterations: 5},
+     train: {lr: 0.01}, tuned: true}
+  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}, tuned: true}
+  shuffled: {use: capsnet, size: compact, routing: shuffled, train: {lr: 0.01}, tuned: true}
+  no-decoder: {use: capsnet, size: compact, decoder: false, train: {lr: 0.01}, tuned: true}
+  uniform-no-decoder:
+    {use: capsnet, size: compact, routing: uniform, decoder: false,
+     train: {lr: 0.01}, tuned: true}
+  cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn-margin: {use: cnn, size: compact, loss: margin, train: {lr: 0.01}, tuned: true}
+  untrained: {use: capsnet, size: compact, train: {epochs: 0}}
+
+regimes:
+  plain:
+    augment: [{use: shift, level: 2}]
+
+conditions:
+  clean: {measure: [couplings, calibration]}
+  rotated: {use: rotate, levels: [30, 60]}
+  ordered: {use: part-swap, ordered: true, measure: [votes]}
+  swapped: {use: part-swap, measure: [votes]}
+  blank: {use: blank}
+  non-digit: {use: distractor}
+
+claims:
+  routing:
+    says: Three iterations of routing by agreement bring the accuracy.
+    model: capsnet
+    beats: [iterations-1, uniform, shuffled]
+  routing-rotated:
+    says: Three iterations of routing by agreement help with turns.
+    model: capsnet
+    beats: [iterations-1, uniform, shuffled]
+    under: rotated
+  routing-no-decoder:
+    says: Routing brings accuracy without the decoder too.
+    model: no-decoder
+    beats: uniform-no-decoder
+  agreement:
+    says: Votes agree more when the parts are in the right places.
+    model: {model: capsnet, under: ordered}
+    beats: {model: capsnet, under: swapped}
+    metric: vote_spread
+  control-agreement:
+    says: They do so in a network trained with no routing, too.
+    model: {model: uniform, under: ordered}
+    beats: {model: uniform, under: swapped}
+    metric: vote_spread
+  length:
+    says: A capsule's length is a better probability than a CNN's score.
+    model: capsnet
+    beats: [cnn, cnn-global, cnn-margin]
+    metric: calibration_error
+  length-blank:
+    says: Capsules stay shorter than a CNN's scores on a blank image.
+    model: capsnet
+    beats: [cnn, cnn-global, cnn-margin]
+    under: blank
+    metric: top_score
+  length-non-digit:
+    says: Capsules stay shorter than a CNN's scores on drawings of other things.
+    model: capsnet
+    beats: [cnn, cnn-global, cnn-margin]
+    under: non-digit
+    metric: top_score
+
+profiles:
+  smoke:
+    dataset: {train_size: 1000, validation: 200, test_size: 250}
+    seeds: 2
+    train: {epochs: 2}
+    models:
+      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
+      iterations-1: *tiny
+      iterations-2: *tiny
+      iterations-5: *tiny
+      uniform: *tiny
+      shuffled: *tiny
+      no-decoder: *tiny
+      uniform-no-decoder: *tiny
+      cnn: *tiny
+      cnn-global: *tiny
+      cnn-margin: *tiny
+      untrained: {size: tiny}
+  full:
+    dataset: {use: mnist}
+    train: {epochs: 3}
+  paper:
+    dataset: {use: mnist}
+    seeds: 10
+    train: {epochs: 30, batch_size: 128}
+    models:
+      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
+      iterations-1: *paper
+      iterations-2: *paper
+      iterations-5: *paper
+      uniform: *paper
+      shuffled: *paper
+      no-decoder: *paper
+      uniform-no-decoder: *paper
+      cnn: *paper
+      cnn-global: *paper
+      cnn-margin: *paper
+      untrained: {size: paper}

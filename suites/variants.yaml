@@ -1,0 +1,84 @@
+name: variants
+about: How do the published routing algorithms and CNN variants rank?
+dataset: {use: mnist-5k, canvas: 40}
+seeds: 5
+train: {epochs: 6, batch_size: 64}
+
+models:
+  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
+  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}, tuned: true}
+  em: {use: capsnet, size: compact, routing: em, train: {lr: 0.01}, tuned: true}
+  self: {use: capsnet, size: compact, routing: self, train: {lr: 0.01}, tuned: true}
+  attention: {use: capsnet, size: compact, routing: attention, train: {lr: 0.01}, tuned: true}
+  inverted-attention:
+    {use: capsnet, size: compact, routing: inverted-attention,
+     train: {lr: 0.01}, tuned: true}
+  graph: {use: capsnet, size: compact, routing: graph, train: {lr: 0.01}, tuned: true}
+  shared: {use: capsnet, size: compact, shared: true, kernel: 9, train: {lr: 0.01}, tuned: true}
+  stacked: {use: capsnet, size: compact, hidden: [16], train: {lr: 0.01}, tuned: true}
+  cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn-blurpool: {use: cnn-blurpool, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn-p4: {use: cnn-p4, size: compact, train: {lr: 0.01}, tuned: true}
+
+regimes:
+  plain:
+    augment: [{use: shift, level: 2}]
+
+conditions:
+  rotated: {use: rotate, levels: [30, 60, 90]}
+  shifted: {use: shift, levels: [4]}
+  swapped: {use: part-swap}
+
+rank:
+  - {under: clean}
+  - {under: rotated}
+  - {under: shifted}
+  - {under: swapped, metric: swap_auroc}
+
+claims:
+  dynamic:
+    says: Dynamic routing is more accurate than the algorithms that followed it.
+    model: capsnet
+    beats: [em, self, attention, inverted-attention, graph]
+
+profiles:
+  smoke:
+    dataset: {train_size: 1000, validation: 200, test_size: 250}
+    seeds: 2
+    train: {epochs: 2}
+    models:
+      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
+      uniform: *tiny
+      em: *tiny
+      self: *tiny
+      attention: *tiny
+      inverted-attention: *tiny
+      graph: *tiny
+      shared: *tiny
+      stacked: *tiny
+      cnn: *tiny
+      cnn-global: *tiny
+      cnn-blurpool: *tiny
+      cnn-p4: *tiny
+  full:
+    dataset: {use: mnist}
+    train: {epochs: 3}
+  paper:
+    dataset: {use: mnist}
+    seeds: 10
+    train: {epochs: 30, batch_size: 128}
+    models:
+      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
+      uniform: *paper
+      em: *paper
+      self: *paper
+      attention: *paper
+      inverted-attention: *paper
+      graph: *paper
+      shared: *paper
+      stacked: *paper
+      cnn: *paper
+      cnn-global: *paper
+      cnn-blurpool: *paper
+      cnn-p4: *paper

@@ -1,0 +1,75 @@
+"""On the private Ray that `bench run` starts for itself."""
+
+import ipaddress
+import json
+import signal
+from contextlib import suppress
+from dataclasses import replace
+
+import psutil
+import pytest
+
+from bench.cluster.connect import private_settings
+from bench.plugins.check import find
+from bench.suite.schema import Recipe
+from bench.trial.job import Job, Lesson
+from tests.bench.cluster.raylets import wait_until
+
+pytestmark = pytest.mark.ray
+
+
+def test_plugins_that_raise_die_and_hang_are_named_and_the_others_get_their_verdict(toy, run):
+    for shadow in ("bench.py", "colorsys.py"):
+        toy.write(shadow, "raise ImportError('the user has a file of this name')")
+    faults = {"raise": "", "exit": "retries: 1", "hang": "time_limit: 2"}
+    sets = [
+        f"models.{f}={{use: 'models.py:Net', fault: {f}, resources: {{{r}}}}}"
+        for f, r in faults.items()
+    ]
+    status, output = toy.bench("run", toy.suite, *(word for s in sets for word in ("--set", s)))
+    assert status == 1, output
+    assert "raise@plain seed 0 failed: KeyError: 'my own mistake'" in output
+    assert "exit@plain seed 1 failed: its worker process died 2 times in a row" in output
+    assert "hang@plain seed 0 failed: it ran past the time limit of 2 s" in output
+    assert "raise@plain seed 0: its worker" not in output  # a fault in the user's code: no retry
+    (claim,) = json.loads((toy.run_folder / "verdicts.json").read_text())["claims"]
+    assert claim["verdict"] != "untested"
+    assert "my own mistake" in (toy.run_folder / "report.html").read_text()
+    run(out=toy.folder / "inline")
+    assert toy.metrics() == toy.metrics(toy.folder / "inline")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_it_stays_on_loopback_and_a_signal_leaves_no_process_behind(toy, stop):
+    driver = toy.start("run", toy.suite, "--set", "models.a.pause=60", "--set", "models.b.pause=60")
+    wait_until(lambda: (toy.folder / "steps.log").exists() or driver.poll() is not None)
+    family = [psutil.Process(driver.pid), *psutil.Process(driver.pid).children(recursive=True)]
+    addresses = set()
+    for process in family:
+        with suppress(psutil.NoSuchProcess):
+            ends = (end for link in process.net_connections() for end in (link.laddr, link.raddr))
+            addresses |= {end.ip.removeprefix("::ffff:") for end in ends if end}
+    driver.send_signal(stop)
+    output = driver.communicate(timeout=60)[0]
+    assert {ipaddress.ip_address(address).is_loopback for address in addresses} == {True}
+    assert (driver.returncode, "run the same command" in output) == (130, True), output
+    wait_until(lambda: not any(map(alive, family)), seconds=20)
+
+
+def alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_a_node_with_other_code_is_caught(monkeypatch):
+    with private_settings():
+        from bench.cluster import worker
+    ref = find("cnn")
+    other = replace(ref, code=replace(ref.code, installed={"torch.nn": "another digest"}))
+    same, changed = (Job("key", 0, Lesson(model, Recipe()), ()) for model in (ref, other))
+    assert worker.foreign_code(worker.own_digest(), same) is None
+    assert worker.foreign_code("another digest", same) == "capsbench"
+    assert worker.foreign_code(worker.own_digest(), changed) == "torch.nn"
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,6")
+    assert worker.card_index("6") == 1

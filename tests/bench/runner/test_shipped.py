@@ -1,0 +1,32 @@
+import pytest
+
+import bench
+from bench.suite.builtins import shipped_suites
+
+CLAIMS = {
+    "robustness": ["spatial-relations", "rotation", "translation"],
+    "faces": ["spatial-relations", "rotation", "agreement"],
+    "pose": ["equivariance", "pooling"],
+    "routing": ["routing", "agreement", "length"],
+    "overlap": ["multiple-objects", "segmentation"],
+    "augmentation": ["augmentation"],
+}
+SMALL = [
+    "dataset.train_size=128",
+    "dataset.validation=40",
+    "dataset.test_size=60",
+    "train.epochs=1",
+]
+
+
+@pytest.mark.parametrize("name", shipped_suites())
+def test_every_suite_gives_each_of_its_claims_a_verdict_with_an_interval(
+    name, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("bench.runner.api.write_report", lambda folder, run: None)
+    result = bench.run(name, "smoke", out=tmp_path, set=SMALL, inline=True)
+    verdicts = result.verdicts
+    assert not result.failures
+    assert ((verdicts.low <= verdicts.estimate) & (verdicts.estimate <= verdicts.high)).all()
+    for claim in CLAIMS.get(name, []):
+        assert verdicts.id.str.match(f"{claim}(-|$)").any()

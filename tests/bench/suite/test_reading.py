@@ -1,0 +1,171 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bench.errors import BadInput
+from bench.suite.builtins import shipped_suites
+from bench.suite.document import MOST_BYTES, parse
+from bench.suite.file import open_suite
+from bench.suite.overrides import merge
+from bench.suite.read import read_suite
+
+SUITE = """\
+name: mine
+seeds: 2
+train: {epochs: 1, lr: 0.001}
+models:
+  caps: {use: capsnet, size: compact}
+  cnn: {use: cnn, size: compact}
+conditions:
+  turned: {use: rotate, levels: [15, 45]}
+claims:
+  rotation: {model: caps, beats: cnn, under: turned}
+profiles:
+  big:
+    train: {epochs: 9}
+    conditions: {turned: {levels: [90]}}
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def go(text=SUITE, *arguments):
+        (tmp_path / "s.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_suite(open_suite(tmp_path / "s.yaml", *arguments))
+
+    return go
+
+
+def meaning(suite):
+    models = {name: model.ref.identity for name, model in suite.models.items()}
+    return (
+        models,
+        suite.seeds,
+        suite.regimes["plain"].recipes,
+        suite.conditions["turned"].levels,
+        suite.claims,
+    )
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "\ufeff" + SUITE,
+        SUITE.encode("utf-16"),
+        SUITE.replace("\n", "\r\n"),
+        SUITE.replace("\n", "  \n\n"),
+        SUITE.replace("0.001", "1e-3"),
+        SUITE.replace("0.001", '"1E-3"').replace("seeds: 2", "seeds: '2'").replace("15", '"15"'),
+        SUITE.replace("capsnet", "CapsNet").replace("compact", "Compact").replace("rotate", "ROTATE"),
+        SUITE.replace("models:", "Models:").replace("epochs", "Epochs").replace("beats: cnn", "beats: CNN"),
+        SUITE.replace("caps: {", "caps: &c {").replace("{use: cnn, size: compact}", "{<<: *c, use: cnn}"),
+        SUITE.replace("{use: capsnet,", "{routing: {use: dynamic, iterations: 3}, decoder: true, use: capsnet,"),
+        SUITE.replace("[15, 45]", "[45, 15.0]"),
+    ],
+)  # fmt: skip
+def test_a_suite_means_the_same_however_it_is_typed(read, typed):
+    assert meaning(read(typed)) == meaning(read())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("epochs: 1", "epoch: 1", r"s.yaml:3: train.epoch: unknown key 'epoch'. Did you mean 'epochs'"),
+        ("use: capsnet", "use: capsnt", r"s.yaml:5: models.caps.use: .*Did you mean 'capsnet'"),
+        ("cnn, size", "cnn, sise", r"s.yaml:6: models.cnn.sise: .*Did you mean 'size'.*pooling"),
+        ("cnn, size: compact", "cnn, size: huge", r"s.yaml:6: .*'tiny', 'compact' or 'paper'.*huge"),
+        ("under: turned", "under: turnd", r"s.yaml:10: claims.rotation.under: .*Did you mean 'turned'"),
+        ("beats: cnn", "beats: cnn@wet", r"s.yaml:10: .*unknown regime 'wet'"),
+        ("beats: cnn", "beats: caps", r"s.yaml:10: .*both sides are the same"),
+        ("under: turned", "under: turned, levels: [30]", r"no level 30. It has 15, 45"),
+        ("under: turned", "metric: acuracy", r"Did you mean 'accuracy'"),
+        ("  cnn: {", "\tcnn: {", r"s.yaml:6: this line has a tab"),
+        ("  cnn: {", "  caps: {", r"s.yaml:6: duplicate key 'caps', first on line 5"),
+        ("[15, 45]", "[15, 45", r"s.yaml:8: not valid YAML"),
+        ("[15, 45]", "[15, 270]", r"s.yaml:8: .*goes up to 180"),
+        (", levels: [15, 45]", "", r"s.yaml:8: conditions.turned.levels: rotate needs"),
+        ("seeds: 2", "seeds: true", r"s.yaml:2: seeds: expected a number"),
+        ("0.001", ".nan", r"s.yaml:3: train.lr: should be a finite number"),
+        ("seeds: 2", "seeds: !!python/name:os.system", r"s.yaml:2: can't read"),
+        ("use: capsnet", "use: 'gone.py:Net'", r"s.yaml:5: .*gone.py does not exist"),
+        ("seeds: 2", "seeds: 60000", r"120,000 trials, past the limit of 100,000"),
+    ],
+)  # fmt: skip
+def test_a_fault_gets_the_file_the_line_and_the_way_out(read, old, new, message):
+    with pytest.raises(BadInput, match=message):
+        read(SUITE.replace(old, new, 1))
+
+
+def test_every_fault_is_reported_at_once(read):
+    typed = SUITE.replace("seeds", "sedes").replace("capsnet", "caspnet").replace("lr:", "rl:")
+    with pytest.raises(BadInput) as caught:
+        read(typed.replace("under: turned", "under: wet"))
+    lines = {int(re.search(r"yaml:(\d+)", problem)[1]) for problem in caught.value.problems}
+    assert lines == {2, 3, 5, 10}
+
+
+def test_a_profile_merges_maps_and_replaces_lists_and_set_comes_last(read):
+    suite = read(SUITE, "big", ["train.lr=1e-2", "models.cnn.train={epochs: 4}"], 7)
+    recipes = suite.regimes["plain"].recipes
+    assert [(recipe.epochs, recipe.lr) for recipe in recipes.values()] == [(9, 0.01), (4, 0.01)]
+    assert (suite.conditions["turned"].levels, suite.seeds) == ((90,), 7)
+
+
+def test_a_fault_in_an_override_points_at_the_override(read):
+    with pytest.raises(BadInput, match=r"(?s)s.yaml:13: train.epochs: .*--set: train.lr"):
+        read(SUITE.replace("epochs: 9", "epochs: many"), "big", ["train.lr=fast"])
+    with pytest.raises(BadInput, match="unknown profile 'bug'. Did you mean 'big'"):
+        read(SUITE, "bug")
+
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ("#" * (MOST_BYTES + 1), "256 KB"),
+        ("a: " + "[" * 100_000, "32 levels"),
+        ("a: &a [*a]", "32 levels"),
+        (BOMB, "100,000 values"),
+    ],
+    ids=["size", "nesting", "cycle", "aliases"],
+)
+def test_input_past_a_limit_is_refused(text, limit):
+    with pytest.raises(BadInput, match=f"limit of {limit}"):
+        parse(text.encode(), "s.yaml")
+
+
+@given(
+    st.integers(0, len(SUITE)), st.integers(0, 12), st.text(":{}[],&*!|>-#'\"\n\t 0aé", max_size=4)
+)
+def test_a_mangled_suite_is_read_or_refused_but_never_crashes(tmp_path_factory, start, cut, added):
+    path = tmp_path_factory.mktemp("mangled") / "s.yaml"
+    path.write_text(SUITE[:start] + added + SUITE[start + cut :], encoding="utf-8")
+    try:
+        outcome = list(read_suite(open_suite(path)).models)
+    except BadInput as error:
+        outcome = [problem for problem in error.problems if "s.yaml" in problem]
+    assert outcome
+
+
+maps = st.recursive(
+    st.integers(), lambda inner: st.dictionaries(st.sampled_from("abc"), inner), max_leaves=6
+)
+
+
+@given(maps, maps)
+def test_applying_an_override_twice_changes_nothing_more(base, changes):
+    assert merge(merge(base, changes), changes) == merge(base, changes)
+
+
+@pytest.mark.parametrize("profile", ["smoke", "quick", "full", "paper"])
+@pytest.mark.parametrize("name", shipped_suites())
+def test_every_shipped_suite_reads_in_all_four_profiles_from_anywhere(
+    name, profile, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    suite = read_suite(open_suite(f"suites/{name}.yaml", profile))
+    assert (suite.name, suite.profile) == (name, profile)

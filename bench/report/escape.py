@@ -8,7 +8,8 @@ _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~#]|^[-+=](?=[-= ]|$)|(?<=:)(?=[\w+-]+:)
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 # Every replacement works in LaTeX's default font encoding, with no package.
-_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
+_LATEX = {character: "\\" + character for character in "&%#_{}"} | {
+    "$": r"\textup{\char36}",  # `\$` brings in a bitmap font, which many venues refuse
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",

@@ -53,6 +53,10 @@ class Claim:
     def one_model(self) -> bool:
         return len({finding.model for finding in self.findings}) == 1
 
+    def opponent(self, finding: Finding) -> str:
+        """To go under `brief`, which names the model when the findings share it."""
+        return f"{'' if self.one_model else finding.model + ' '}vs {finding.baseline}"
+
 
 def claims(index: Index) -> list[Claim]:
     verdicts = index.run.verdicts
@@ -155,7 +159,7 @@ def _side_name(index: Index, side: Side, peers: list[Side]) -> str:
     apart = []
     if any(peer.metric != side.metric for peer in peers):
         layer = layer_of(side.metric)
-        apart.append(f"{layer_word([layer])} {layer}" if layer else side.metric)
+        apart.append(_layer_name(layer) if layer else side.metric)
     if any(peer.condition != side.condition for peer in peers):
         apart.append(side.condition)
     elif any(peer.levels != side.levels for peer in peers):
@@ -168,9 +172,13 @@ def layer_word(layers: list[str]) -> str:
     return "iteration" if all(layer.isdigit() for layer in layers) else "layer"
 
 
+def _layer_name(layer: str) -> str:
+    return f"iteration {layer}" if layer.isdigit() else f"{layer} layer"
+
+
 def _metric_name(index: Index, name: str) -> str:
     layer = layer_of(name)
-    return index.metric(name).label + (f" at {layer_word([layer])} {layer}" if layer else "")
+    return index.metric(name).label + (f" ({_layer_name(layer)})" if layer else "")
 
 
 def _where(index: Index, condition: str, levels: list[float]) -> str:

@@ -26,9 +26,9 @@ class Card:
     answers: list[Reply]
 
 
-def scope(index: Index, exhibit: Exhibit) -> str:
-    """What tells an exhibit from the run's others, to add to a title."""
-    return f" (regime {listed(exhibit.regimes, most=3)})" if index.run.exhibits[1:] else ""
+def scope(index: Index, regimes: list[str]) -> str:
+    """To add to a title that covers only some of the run's regimes."""
+    return f" (training: {listed(regimes, most=3)})" if set(index.regimes) - set(regimes) else ""
 
 
 def favourite(exhibit: Exhibit) -> Specimen:

@@ -102,6 +102,10 @@ class Index:
         seeds = distinct(seed for table in tables for seed in table)
         return {seed: fmean(t[seed] for t in tables if seed in t) for seed in seeds}
 
+    def trained(self, arm: Arm) -> bool:
+        """False for a floor, such as raw pixels or an untrained network."""
+        return any(trial.training.history for trial in self.trials[arm])
+
     def label(self, record: OfAnArm) -> str:
         """As a suite spells it: a bare model is trained in the first regime."""
         first = record.regime == next(iter(self.regimes), record.regime)

@@ -10,7 +10,8 @@ from bench.report.index import Index
 from bench.report.result_tables import result_tables
 from bench.report.table import Table
 
-_SCORES = "The number beside an answer is the model's score for it, from its first seed."
+_MOST_DISPUTED = 6
+_SCORES = "Under each image are the answers of each model's first seed, with their scores."
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,6 @@ def outline(index: Index, claims: list[Claim]) -> Outline:
     summary, exhibits = index.summary, index.run.exhibits
     rankings = [ranking for ranking in summary.rankings if ranking.ranks]
     published = [answer_tables.published_table(index)] if summary.published else []
-    pictures = [p for exhibit in exhibits for p in exhibit.pictures if p.images and p.images[0]]
     return Outline(
         showcases=_cards(index, "showcase"),
         forest=forest.forest(index, claims),
@@ -64,7 +64,7 @@ def outline(index: Index, claims: list[Claim]) -> Outline:
         result_tables=result_tables(index),
         strips=[chart for exhibit in exhibits for chart in images.strip_chart(index, exhibit)],
         disputes=_cards(index, "disputed"),
-        pictures=[images.picture_chart(index, picture) for picture in pictures],
+        pictures=images.picture_charts(index),
         setup_table=model_tables.setup_table(index),
     )
 
@@ -89,10 +89,10 @@ def _cards(index: Index, kind: str) -> list[Cards]:
     found = []
     for exhibit in index.run.exhibits:
         disputed = kind == "disputed"
-        frames = exhibit.disputed if disputed else exhibit.showcase
+        frames = exhibit.disputed[:_MOST_DISPUTED] if disputed else exhibit.showcase
         cards = [gallery.card(index, exhibit, frame, first_regime=disputed) for frame in frames]
         title = "Where the models disagree most" if disputed else "What each model answers"
-        title += gallery.scope(index, exhibit)
+        title += gallery.scope(index, exhibit.regimes[:1] if disputed else exhibit.regimes)
         caption = _SCORES
         if disputed:
             caption = (

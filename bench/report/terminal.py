@@ -12,7 +12,7 @@ from rich.text import Text
 from bench.report import findings, method, wording
 from bench.report.answer_tables import published_table, ranking_table
 from bench.report.escape import one_line
-from bench.report.findings import Claim, Finding
+from bench.report.findings import Claim
 from bench.report.index import ACCURACY, Arm, Index
 from bench.report.table import Table as Results
 from bench.store.run_folder import Run
@@ -21,7 +21,7 @@ from bench.store.summary import Verdict
 _STYLES = {"supported": "bold green", "refuted": "bold red", "equivalent": "bold cyan"}
 _ASCII = str.maketrans({"−": "-", "–": "-", "±": "+/-", "×": "x", "²": "2"})
 _CLEAN_TITLE = "Clean accuracy"
-_BESIDE_NAMES = 45  # columns for a verdict, and an effect with its interval
+_BESIDE_NAMES = 44  # columns for a verdict, and an effect with its interval
 
 
 def show_verdicts(console: Console, run: Run) -> None:
@@ -30,15 +30,11 @@ def show_verdicts(console: Console, run: Run) -> None:
         console.print(block)
 
 
-def _pair(finding: Finding) -> str:
-    return f"{finding.model} vs {finding.baseline}"
-
-
 class _Closing:
     def __init__(self, console: Console, index: Index) -> None:
         self.console, self.index, self.claims = console, index, findings.claims(index)
-        pairs = [cell_len(_pair(finding)) for claim in self.claims for finding in claim.findings]
-        self.names = max(min(max([32, *pairs]), console.width - _BESIDE_NAMES), 12)
+        pairs = [cell_len(c.opponent(f)) + 1 for c in self.claims for f in c.findings]
+        self.names = max(min(max(pairs, default=0), console.width - _BESIDE_NAMES), 12)
 
     def blocks(self) -> Iterator[RenderableType]:
         index, summary = self.index, self.index.summary
@@ -68,28 +64,31 @@ class _Closing:
         return Text(words, style, overflow="fold")
 
     def claim(self, claim: Claim) -> Group:
-        rows = Table.grid(Column(width=14), Column(width=self.names), Column(), padding=(0, 2))
+        lines: list[RenderableType] = [
+            self.text(claim.says, "bold"),
+            self.text(f"{claim.name}: {claim.brief}", "dim"),
+        ]
         for finding in claim.findings:
             verdict = finding.verdict
-            effect = finding.effect + (f" ({finding.interval})" if finding.interval else "")
-            notes = [self.text(note, "dim") for note in self.remarks(verdict)]
-            rows.add_row(
+            row = Table.grid(Column(width=16), Column(width=self.names + 1), Column())
+            row.add_row(
                 self.text(f"  {verdict.verdict}", _STYLES.get(verdict.verdict, "yellow")),
-                Group(self.text(_pair(finding)), *notes),
-                self.text(effect),
+                self.text(claim.opponent(finding)),
+                self.text(finding.effect + (f" ({finding.interval})" if finding.interval else "")),
             )
-        lower = "" if claim.findings[0].verdict.higher_is_better else " (claimed lower)"
-        measure = self.text(f"{claim.name}: {claim.measure}{lower}", "dim")
-        return Group(self.text(claim.says, "bold"), measure, rows)
+            lines.append(row)
+            if remarks := self.remarks(verdict):
+                lines.append(Padding.indent(self.text(" ".join(remarks), "dim"), 16))
+        return Group(*lines)
 
     def remarks(self, verdict: Verdict) -> list[str]:
         if verdict.verdict == "untested":
-            return ["too few seeds finished", *verdict.caveats]
+            return ["Too few seeds finished.", *verdict.caveats]
         if verdict.verdict != "inconclusive":
             return verdict.caveats
         seeds = verdict.seeds_needed
         more = f"about {seeds} seeds" if seeds else f"more test {self.index.nouns}"
-        return [f"needs {more}", *verdict.caveats]
+        return [f"Needs {more}.", *verdict.caveats]
 
     def clean_accuracy(self) -> Iterator[Table]:
         index, accuracy = self.index, self.index.metric(ACCURACY)

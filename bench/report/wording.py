@@ -103,14 +103,20 @@ def mid_sentence(label: str) -> str:
     return label[0].lower() + label[1:] if first[1:].islower() or first == "A" else label
 
 
+def labels(metrics: Iterable[MetricInfo]) -> str:
+    """Several labels as one phrase, with a shared start said once: `Probe R², x and y`."""
+    first, *others = distinct(metric.label for metric in metrics)
+    start = first.partition(", ")[0] + ", "
+    return listed([first, *(mid_sentence(label.removeprefix(start)) for label in others)])
+
+
 def meanings(metrics: Iterable[MetricInfo]) -> str:
     """A sentence for each metric, for a caption. Metrics with the same meaning share one."""
-    labels: dict[str, list[str]] = {}
-    for metric in distinct(metrics):
-        labels.setdefault(metric.meaning, []).append(metric.label)
-    return " ".join(
-        sentence(f"{listed(names)}: {mid_sentence(text)}") for text, names in labels.items() if text
-    )
+    sharing: dict[str, list[MetricInfo]] = {}
+    for metric in metrics:
+        sharing.setdefault(metric.meaning, []).append(metric)
+    texts = (f"{labels(group)}: {mid_sentence(text)}" for text, group in sharing.items() if text)
+    return " ".join(map(sentence, texts))
 
 
 def capitalised(text: str) -> str:

@@ -5,7 +5,7 @@ the page cut a figure into its panels and reflow them on a narrow screen.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from textwrap import wrap
 from unicodedata import east_asian_width
 
@@ -48,7 +48,8 @@ class Chart:
     caption: str
     tile: Tile
     panels: Sequence[Panel]
-    keys: Sequence[Key] = field(default_factory=list)
+    keys: Sequence[Key] = ()
+    footnoted: bool = False  # exported with its caption, where no axis or legend explains it
 
     @property
     def columns(self) -> int:

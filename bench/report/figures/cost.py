@@ -13,7 +13,7 @@ from bench.report.figures import marks
 from bench.report.figures.chart import SEED_DOT, Chart, Key, plot_tile, short
 from bench.report.figures.palette import DASHES, MARKERS, MUTED, Look, looks
 from bench.report.index import ACCURACY, CLEAN, Arm, Index, Measurement, arm_of
-from bench.report.wording import capitalised, distinct, large, listed
+from bench.report.wording import capitalised, distinct, large
 from bench.store.summary import Training
 
 
@@ -36,10 +36,10 @@ def cost_charts(index: Index) -> list[Chart]:
     if len({index.trials[arm][0].training.examples for arm in arms}) > 1:
         costs.append(Cost("data", f"Training {index.nouns}", lambda training: training.examples))
     kinds = _kinds(index, arms)
-    keys = marks.model_keys(index, arms)
+    keys = marks.model_keys(index, arms, width=0)
     caption = "Accuracy is averaged over a condition's levels. Up and to the left is better."
     if len(kinds) > 1:
-        keys = [(name, Look(look.colour, width=5)) for name, look in keys] + list(kinds.values())
+        keys = [*marks.model_keys(index, arms, width=5, marker="", dash=()), *kinds.values()]
         caption += " Colour is the model and shape its training."
     if len({(arm.model, _kind(index, arm)) for arm in arms}) < len(arms):
         caption += " A line joins runs of one model with the same augmentation."
@@ -69,7 +69,7 @@ def _kinds(index: Index, arms: list[Arm]) -> dict[tuple[str, str], Key]:
     keys = {}
     for place, (kind, names) in enumerate(regimes.items()):
         names = distinct(names)
-        label = (kind[0] or "no augmentation") if names[1:] else f"regime {listed(names)}"
+        label = (kind[0] or "no augmentation") if names[1:] else f"training: {names[0]}"
         marker, dash = MARKERS[place % len(MARKERS)], DASHES[place % len(DASHES)]
         width = 0.9 if names[1:] else 0
         keys[kind] = (short(label, 44), Look(MUTED, marker, dash, width, hollow=place == 0))
@@ -97,7 +97,7 @@ def _panel(index: Index, measured: Measurement, arms: list[Arm], cost: Cost, axe
     _cost_axis(axes, [x for spots in seeds.values() for x, _ in spots] or [1])
     marks.grid(axes)
     title = capitalised(index.under(measured.condition.name))
-    y_label = "Mean accuracy over levels (%)" if measured.levels[1:] else "Accuracy (%)"
+    y_label = "Mean accuracy (%)" if measured.levels[1:] else "Accuracy (%)"
     marks.label_axes(axes, title, cost.label, y_label)
 
 

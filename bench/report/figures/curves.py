@@ -22,7 +22,7 @@ from bench.report.figures.chart import (
 from bench.report.figures.palette import SHADE, looks
 from bench.report.findings import layer_word
 from bench.report.index import Arm, Index, Measurement, arm_of, layer_of
-from bench.report.wording import distinct, mid_sentence
+from bench.report.wording import distinct
 from bench.store.summary import Cell
 
 
@@ -81,12 +81,13 @@ def _level_panel(
 ) -> None:
     condition, metric = measured.condition, measured.metric
     scale, every = wording.scale(metric), _curves(index, measured)
+    opacity = 0.14 if len(arms) <= 6 else 0.07  # many bands would add up to mud
     for arm in arms:
         cells, look = every[arm], looks(index.models)[arm.model]
         x = [cell.level for cell in cells]
         bounds = scale * np.array([(cell.low, cell.high) for cell in cells], dtype=float)
         if np.isfinite(bounds).all():
-            axes.fill_between(x, *bounds.T, color=look.colour, alpha=0.14, linewidth=0)
+            axes.fill_between(x, *bounds.T, color=look.colour, alpha=opacity, linewidth=0)
         seeds = [(cell.level, index.seeds(cell)) for cell in cells]
         paths = [
             [(level, scale * values[seed]) for level, values in seeds if seed in values]
@@ -95,7 +96,7 @@ def _level_panel(
         marks.seed_lines(axes, paths, look)
         marks.line(axes, [(cell.level, scale * cell.mean) for cell in cells], look)
     cells = [cell for curve in every.values() for cell in curve]
-    _share_y(axes, index, cells, scale, marks.chance_in_view(measured.cells))
+    _share_y(axes, index, cells, marks.chance_in_view(measured.cells))
     _level_ticks(axes, sorted({cell.level for cell in cells}))
     if seen := index.regimes[arms[0].regime].seen.get(condition.name):
         axes.set_xlim(axes.get_xlim())
@@ -107,7 +108,7 @@ def _layer_panel(
     index: Index, measured: Measurement, level: float, heading: str, arms: list[Arm], axes: Axes
 ) -> None:
     scale, names = wording.scale(measured.metric), measured.names
-    for arm, shift in zip(arms, marks.dodge(len(arms)), strict=True):
+    for arm, shift in zip(arms, marks.dodge(len(arms), 0.4), strict=True):
         look = looks(index.models)[arm.model]
         found = [index.cell(arm, measured.condition.name, level, name) for name in names]
         cells = [(x + shift, cell) for x, cell in enumerate(found) if cell]
@@ -116,7 +117,7 @@ def _layer_panel(
         seeds = [(x, scale * y) for x, cell in cells for y in index.seeds(cell).values()]
         marks.seed_dots(axes, seeds, look)
         marks.line(axes, [(x, scale * cell.mean) for x, cell in cells], replace(look, width=0.9))
-    _share_y(axes, index, measured.cells, scale, None)
+    _share_y(axes, index, measured.cells, None)
     layers = [layer_of(name) or "output" for name in names]
     room = marks.size(axes)[0] / len(names)
     axes.set_xticks(range(len(names)), [short(text, max(int(room * 17), 6)) for text in layers])
@@ -138,11 +139,14 @@ def _curves(index: Index, measured: Measurement) -> dict[Arm, list[Cell]]:
     return curves
 
 
-def _share_y(axes: Axes, index: Index, cells: list[Cell], scale: int, chance: float | None) -> None:
+def _share_y(axes: Axes, index: Index, cells: list[Cell], chance: float | None) -> None:
     """The same range in every panel of a metric."""
+    metric = index.metric(cells[0].metric)
     if chance is not None:
-        marks.chance_line(axes, scale * chance)
-    axes.set_ylim(marks.value_range(index, cells, scale, chance))
+        marks.chance_line(axes, wording.scale(metric) * chance)
+    values = [x for cell in cells for x in (cell.mean, *index.seeds(cell).values())]
+    ends = [end for cell in cells for end in (cell.low, cell.high)]
+    axes.set_ylim(marks.value_range(metric, [*values, chance], ends))
     marks.grid(axes)
 
 
@@ -160,6 +164,5 @@ def _level_ticks(axes: Axes, levels: list[float]) -> None:
 
 
 def _title(index: Index, measured: list[Measurement]) -> str:
-    labels = [mid_sentence(m.metric.label) for m in measured[1:]]
-    what = wording.listed([measured[0].metric.label, *labels])
+    what = wording.labels(m.metric for m in measured)
     return f"{what} {index.under(measured[0].condition.name)}"

@@ -1,75 +1,46 @@
 """Plots with a row for each arm: single-level results, rankings, and the drop from clean."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections import Counter
 from statistics import fmean
-
-from matplotlib.axes import Axes
 
 from bench.report import findings, wording
 from bench.report.figures import marks
 from bench.report.figures.chart import (
-    BAR,
-    CHANCE,
-    PAGE_WIDTH,
-    SEED_DOT,
     Chart,
-    Key,
-    Tile,
-    inches,
-    short,
 )
-from bench.report.figures.palette import GRID, INK, MUTED, Look, looks
+from bench.report.figures.palette import looks
+from bench.report.figures.rows import PUBLISHED, Row, Rows, rows_chart
 from bench.report.index import ACCURACY, CLEAN, Arm, Index, Measurement, arm_of
 from bench.report.wording import distinct
-from bench.store.summary import MetricInfo, Ranking
+from bench.store.summary import Ranking
 
-_ROW = 0.17  # inches
-_CLEAN: Key = ("on clean", Look(MUTED, "o", width=0, hollow=True))
-_MEAN: Key = ("mean", Look(MUTED, "o", width=0))
-_PUBLISHED: Key = ("published", Look(INK, "*", width=0))
-
-
-@dataclass(frozen=True)
-class Row:
-    label: str
-    look: Look
-    mean: float
-    ends: tuple[float | None, float | None] = (None, None)
-    seeds: Sequence[float] = ()
-    clean: float | None = None
-
-
-@dataclass(frozen=True)
-class Rows:
-    title: str
-    axis: str
-    metric: MetricInfo
-    rows: list[Row]
-    chance: float | None = None
+_MOST_PANELS = 6
 
 
 def single_level_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
-    """A panel for each condition and metric; `clean` is a figure of its own."""
-    on_clean = [m for m in measured if m.condition.name == CLEAN]
+    """A figure for `clean`, one for each metric with several conditions, and one for the rest."""
     others = [m for m in measured if m.condition.name != CLEAN]
-    parts = [
-        ("clean", on_clean),
-        *(("results", others[at : at + 6]) for at in range(0, len(others), 6)),
-    ]
-    return [
-        _chart(
-            name,
-            f"Results on clean test {index.nouns}"
-            if part is on_clean
-            else f"Results under {wording.listed(distinct(m.condition.name for m in part))}",
-            wording.meanings(m.metric for m in part),
-            [_single_level(index, m) for m in part],
-        )
-        for name, part in parts
-        if part
-    ]
+    uses = Counter(m.metric.name for m in others)
+    parts = {
+        CLEAN: [m for m in measured if m.condition.name == CLEAN],
+        **{
+            f"results {name}": [m for m in others if m.metric.name == name]
+            for name in uses
+            if uses[name] > 1
+        },
+        "results": [m for m in others if uses[m.metric.name] == 1],
+    }
+    charts = []
+    for name, part in parts.items():
+        for start in range(0, len(part), _MOST_PANELS):
+            shown = part[start : start + _MOST_PANELS]
+            metrics = distinct(m.metric for m in shown)
+            what = "Results" if metrics[1:] else metrics[0].label
+            first, *more = distinct(m.condition.name for m in shown)
+            panels = [_single_level(index, m, titled=bool(more)) for m in shown]
+            title = f"{what} by condition" if more else f"{what} {index.under(first)}"
+            charts.append(rows_chart(name, title, wording.meanings(metrics), panels))
+    return charts
 
 
 def ranking_chart(index: Index, ranking: Ranking) -> Chart:
@@ -85,7 +56,7 @@ def ranking_chart(index: Index, ranking: Ranking) -> Chart:
         )
         for rank in ranking.ranks
     ]
-    return _chart(
+    return rows_chart(
         f"ranking {ranking.condition} {ranking.metric}",
         findings.ranking_title(index, ranking),
         findings.ranking_sentence(index, ranking),
@@ -98,7 +69,9 @@ def drop_charts(index: Index) -> list[Chart]:
     panels = []
     for measured in index.measurements:
         if measured.metric.name == ACCURACY and measured.condition.name != CLEAN:
-            rows = [row for arm in measured.arms if (row := _drop(index, measured, arm))]
+            rows = [
+                row for arm in _plotted(index, measured) if (row := _drop(index, measured, arm))
+            ]
             title = wording.capitalised(index.under(measured.condition.name))
             panels += [Rows(title, "Drop (points)", measured.metric, rows)] * bool(rows)
     caption = (
@@ -106,7 +79,13 @@ def drop_charts(index: Index) -> list[Chart]:
         "percentage points. A smaller drop is a more robust model."
     )
     title = "Drop in accuracy from clean, mean over levels"
-    return [_chart("drop from clean", title, caption, panels)] if panels else []
+    return [rows_chart("drop from clean", title, caption, panels)] if panels else []
+
+
+def _plotted(index: Index, measured: Measurement) -> list[Arm]:
+    """A floor's accuracy is chance, and would squash the differences between the others."""
+    trained = list(filter(index.trained, measured.arms))
+    return trained if trained and measured.metric.name == ACCURACY else measured.arms
 
 
 def _drop(index: Index, measured: Measurement, arm: Arm) -> Row | None:
@@ -119,10 +98,12 @@ def _drop(index: Index, measured: Measurement, arm: Arm) -> Row | None:
     return Row(index.label(arm), looks(index.models)[arm.model], mean, seeds=seeds)
 
 
-def _single_level(index: Index, measured: Measurement) -> Rows:
+def _single_level(index: Index, measured: Measurement, *, titled: bool) -> Rows:
     condition, metric, rows = measured.condition.name, measured.metric, []
-    for arm in measured.arms:
-        cell = next(cell for cell in measured.cells if arm_of(cell) == arm)
+    by_arm = {arm_of(cell): cell for cell in measured.cells}
+    cells = [by_arm[arm] for arm in _plotted(index, measured)]
+    for cell in cells:
+        arm = arm_of(cell)
         clean = index.clean(arm, metric.name) if condition != CLEAN else None
         look, seeds = looks(index.models)[arm.model], list(index.seeds(cell).values())
         ends = (cell.low, cell.high)
@@ -131,46 +112,7 @@ def _single_level(index: Index, measured: Measurement) -> Rows:
         )
     for figure in index.summary.published:
         if (figure.under, figure.metric) == (condition, metric.name):
-            rows.append(Row(figure.label, _PUBLISHED[1], figure.value))
-    title = "" if condition == CLEAN else wording.capitalised(index.under(condition))
+            rows.append(Row(figure.label, PUBLISHED[1], figure.value))
+    title = wording.capitalised(index.under(condition)) if titled else ""
     axis = wording.axis_label(metric)
-    return Rows(title, axis, metric, rows, marks.chance_in_view(measured.cells))
-
-
-def _chart(name: str, title: str, caption: str, panels: list[Rows]) -> Chart:
-    rows = [row for panel in panels for row in panel.rows]
-    labels = distinct(row.label for row in rows)
-    left = inches(short(label, 34) for label in labels) + 0.12
-    width = max(PAGE_WIDTH / 2 if panels[1:] else 4, left + 1.7)
-    top = 0.24 if any(panel.title for panel in panels) else 0.08
-    height = _ROW * (max(len(panel.rows) for panel in panels) + 0.6) + top + 0.44
-    keys = [BAR if any(row.ends[0] is not None for row in rows) else _MEAN]
-    keys += [SEED_DOT] * any(len(row.seeds) > 1 for row in rows)
-    keys += [_CLEAN] * any(row.clean is not None for row in rows)
-    keys += [_PUBLISHED] * any(row.look == _PUBLISHED[1] for row in rows)
-    keys += [CHANCE] * any(panel.chance is not None for panel in panels)
-    drawn = [partial(_panel, panel) for panel in panels]
-    return Chart(name, title, caption, Tile(width, height, left, 0.18, top), drawn, keys)
-
-
-def _panel(panel: Rows, axes: Axes) -> None:
-    scale, across = wording.scale(panel.metric), axes.get_yaxis_transform()
-    for look in distinct(row.look for row in panel.rows):
-        rows = [(y, row) for y, row in enumerate(panel.rows) if row.look == look]
-        spans = [[(scale * end, y) for end in row.ends if end is not None] for y, row in rows]
-        marks.strokes(axes, spans, look)
-        seeds = [(scale * x, y + 0.3) for y, row in rows if row.seeds[1:] for x in row.seeds]
-        marks.seed_dots(axes, seeds, look)
-        cleans = [(scale * row.clean, y) for y, row in rows if row.clean is not None]
-        marks.line(axes, cleans, replace(_CLEAN[1], colour=look.colour))
-        marks.points(axes, [(scale * row.mean, y) for y, row in rows], look)
-    for y, row in enumerate(panel.rows):  # plain text is far quicker to draw than ticks
-        axes.text(-0.025, y, short(row.label, 34), ha="right", va="center", transform=across)
-    axes.hlines(range(len(panel.rows)), 0, 1, GRID, linewidth=0.5, transform=across, zorder=0)
-    if panel.chance is not None:
-        marks.chance_line(axes, scale * panel.chance, upright=True)
-    axes.set(ylim=(len(panel.rows) - 0.3, -0.6), yticks=[])
-    axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
-    axes.spines["left"].set_visible(False)
-    axes.grid(axis="x")
-    marks.label_axes(axes, panel.title, panel.axis, "")
+    return Rows(title, axis, metric, rows, marks.chance_in_view(cells))

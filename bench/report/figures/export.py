@@ -91,7 +91,9 @@ def draw(chart: Chart) -> Drawn:
     title = wrapped(chart.title, (width - 0.15) * FONT_SIZE / (FONT_SIZE + 1), 3)
     key_rows = _legend_rows([label for label, _ in chart.keys], width)
     left, top = (width - chart.columns * tile.width) / 2, 0.08 + _LINE * (title.count("\n") + 1)
-    height = top + chart.rows * tile.height + key_rows * _LINE + 0.08
+    footnote = wrapped(chart.caption, width - 0.2, 8) if chart.footnoted else ""
+    below = key_rows * _LINE + len(footnote.splitlines()) * 0.135
+    height = top + chart.rows * tile.height + below + 0.1
 
     figure = Figure((width, height), dpi=DPI)
     for place, panel in enumerate(chart.panels):
@@ -101,7 +103,8 @@ def draw(chart: Chart) -> Drawn:
         box = np.divide([*corner, *size], [width, height] * 2)
         panel(figure.add_axes((box[0], box[1], box[2], box[3])))
     trimmings: list[Artist] = [
-        figure.text(0.06 / width, 1 - 0.06 / height, title, va="top", size=FONT_SIZE + 1)
+        figure.text(0.06 / width, 1 - 0.06 / height, title, va="top", size=FONT_SIZE + 1),
+        figure.text(0.06 / width, 0.04 / height, footnote, va="bottom", color=MUTED),
     ]
     if chart.keys:
         trimmings.append(_legend(figure, chart, -(-len(chart.keys) // key_rows)))

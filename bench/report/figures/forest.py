@@ -1,6 +1,7 @@
 """Every claim's effect and interval against its margin, on one axis."""
 
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +14,8 @@ from bench.report.findings import Claim, Finding
 from bench.report.index import Index
 
 _ROW = 0.155  # inches
-_PLOT = 2.2
+_LEADING = 0.86  # rows
+_PLOT = 2.1
 _MARGIN = Look(SHADE, width=11)
 _LINEAR_UP_TO = 8  # margins; with larger effects, a linear axis would hide the small ones
 
@@ -24,15 +26,16 @@ def forest(index: Index, claims: list[Claim]) -> list[Chart]:
         return []
     percent = [finding.metric.percent for finding in found]
     scale = 100 if any(percent) else 1
-    unit = "percentage points" if all(percent) else "points (0.01 of the metric)"
+    unit = "percentage points" if all(percent) else "hundredths of the metric"
     ends = [abs(end) for f in found for end in _span(f)] + [f.verdict.margin for f in found]
     reach = scale * max(ends) or 1
     linear = scale * min((f.verdict.margin for f in found if f.verdict.margin), default=0.01)
     logarithmic = reach > _LINEAR_UP_TO * linear
     left = inches(_row_label(c, f) for c in claims for f in c.findings) + 0.2
     right = inches(finding.verdict.verdict for finding in found) + 0.15
-    rows = len(found) + 1.35 * len(claims)
-    width = max(left + _PLOT + right, 4.2)
+    width = max(left + _PLOT + right, 4.5)
+    heights = [_heading(claim, width)[1] + len(claim.findings) + 0.3 for claim in claims]
+    rows = sum(heights)
     tile = Tile(width, rows * _ROW + 0.8, left, right, top=0.22, bottom=0.58)
 
     def panel(axes: Axes) -> None:
@@ -45,14 +48,12 @@ def forest(index: Index, claims: list[Claim]) -> list[Chart]:
         limit = reach * (1.4 if logarithmic else 1.1)
         axes.set(xlim=(-limit, limit), ylim=(rows, 0), yticks=[])
         axes.spines["left"].set_visible(False)
-        top = 0.0
-        for claim in claims:
+        for claim, top in zip(claims, accumulate(heights, initial=0.0), strict=False):
             _draw_claim(axes, index, claim, top, scale, tile)
-            top += len(claim.findings) + 1.35
         axes.text(0.47, 1.01, "← against", ha="right", color=MUTED, transform=axes.transAxes)
         axes.text(0.53, 1.01, "as claimed →", color=MUTED, transform=axes.transAxes)
         how = [unit] * (scale > 1) + ["log scale"] * logarithmic
-        axes.set_xlabel(f"Difference in the claim's favour\n{', '.join(how)}")
+        axes.set_xlabel("Difference in the claim's favour" + f"\n({', '.join(how)})" * bool(how))
 
     caption = (
         "Each row is the model's advantage over one baseline, in the baseline's colour. An "
@@ -68,22 +69,20 @@ def forest(index: Index, claims: list[Claim]) -> list[Chart]:
 def _draw_claim(axes: Axes, index: Index, claim: Claim, top: float, scale: int, tile: Tile) -> None:
     across, plot = axes.get_yaxis_transform(), tile.width - tile.left - tile.right
     edge = (0.06 - tile.left) / plot
-    heading = f"{short(claim.name)}: {wording.mid_sentence(claim.findings[0].metric.label)}"
-    if claim.one_model:
-        heading += f" of {short(claim.findings[0].model, 40)}"
-    heading = wrapped(heading, tile.width - 0.1, 1)
-    axes.text(edge, top + 0.7, heading, va="center", color=INK, transform=across)
+    lines, height = _heading(claim, tile.width)
+    for place, (text, colour) in enumerate(lines):
+        axes.text(edge, top + 0.95 + _LEADING * place, text, color=colour, transform=across)
     rule = Look(MUTED, width=0.4, opacity=0.6)
-    across_row = [edge, 1 + (tile.right - 0.06) / plot], [top + 0.1] * 2
+    across_row = [edge, 1 + (tile.right - 0.06) / plot], [top + 0.05] * 2
     axes.plot(*across_row, transform=across, clip_on=False, scalex=False, **marks.style(rule))
-    first, last = top + 1.25, top + 1.25 + len(claim.findings)
+    first, last = top + height, top + height + len(claim.findings)
     margin = scale * claim.findings[0].verdict.margin
     axes.fill_betweenx([first, last], -margin, margin, color=SHADE, linewidth=0)
     marks.strokes(axes, [[(0, first), (0, last)]], Look(MUTED, width=0.6))
     for row, finding in enumerate(claim.findings):
         y, verdict = first + row + 0.5, finding.verdict
         label = _row_label(claim, finding)
-        axes.text(-0.02, y, label, ha="right", va="center", color=MUTED, transform=across)
+        axes.text(-0.02, y, label, ha="right", va="center", transform=across)
         decided = verdict.verdict not in ("inconclusive", "untested")
         colour = INK if decided else MUTED
         axes.text(1.03, y, verdict.verdict, va="center", color=colour, transform=across)
@@ -91,6 +90,13 @@ def _draw_claim(axes: Axes, index: Index, claim: Claim, top: float, scale: int, 
             look = looks(index.models)[verdict.sides[1].model]
             marks.strokes(axes, [[(end, y) for end in ends[1:]]], replace(look, width=1.3))
             marks.points(axes, [(ends[0], y)], look)
+
+
+def _heading(claim: Claim, width: float) -> tuple[list[tuple[str, str]], float]:
+    """The coloured lines above a claim's rows, and their height in rows."""
+    texts = {INK: claim.says, MUTED: wording.capitalised(claim.brief)}
+    lines = [(x, c) for c, text in texts.items() for x in wrapped(text, width - 0.1).split("\n")]
+    return lines, _LEADING * len(lines) + 0.45
 
 
 def _span(finding: Finding) -> list[float]:
@@ -101,5 +107,4 @@ def _span(finding: Finding) -> list[float]:
 
 
 def _row_label(claim: Claim, finding: Finding) -> str:
-    baseline = f"vs {short(finding.baseline)}"
-    return baseline if claim.one_model else f"{short(finding.model)} {baseline}"
+    return short(claim.opponent(finding), 36)

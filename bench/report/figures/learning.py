@@ -17,7 +17,7 @@ _MOST_CLASS_LABELS = 25
 
 def class_charts(index: Index) -> list[Chart]:
     """For the first regime of each set of classes."""
-    arms = [arm for arm in index.arms if (cell := index.clean(arm)) and cell.by_class]
+    arms = [a for a in filter(index.trained, index.arms) if (c := index.clean(a)) and c.by_class]
     firsts: dict[tuple[str, ...], tuple[str, list[Arm]]] = {}
     for heading, group in index.by_regime(arms):
         data = index.regimes[group[0].regime].dataset
@@ -36,19 +36,21 @@ def class_charts(index: Index) -> list[Chart]:
             "Each mark is a model's mean over seeds.",
             Tile(tile.width, tile.height + extra, bottom=tile.bottom + extra),
             [partial(_class_panel, index, *first, upright) for first in firsts.values()],
-            marks.model_keys(index, (arm for _, group in firsts.values() for arm in group)),
+            marks.model_keys(
+                index, (arm for _, group in firsts.values() for arm in group), width=0
+            ),
         )
     ]
 
 
 def training_charts(index: Index) -> list[Chart]:
-    arms = [arm for arm in index.arms if any(t.training.history for t in index.trials[arm])]
+    arms = list(filter(index.trained, index.arms))
     if not arms:
         return []
     panels = [partial(_training_panel, index, *group) for group in index.by_regime(arms)]
     several = any(len(index.trials[arm]) > 1 for arm in arms)
     caption = f"Accuracy on validation {index.nouns}, which are never among the test {index.nouns}."
-    if several:
+    if any(len({len(t.training.history) for t in index.trials[arm]}) > 1 for arm in arms):
         caption += " A mean ends where the first of its seeds stopped."
     keys = marks.model_keys(index, arms) + [SEED_LINE] * several
     title = "Validation accuracy during training"
@@ -57,7 +59,7 @@ def training_charts(index: Index) -> list[Chart]:
 
 def _class_panel(index: Index, heading: str, arms: list[Arm], upright: bool, axes: Axes) -> None:
     classes = index.regimes[arms[0].regime].dataset.classes
-    for arm, shift in zip(arms, marks.dodge(len(arms)), strict=True):
+    for arm, shift in zip(arms, marks.dodge(len(arms), 0.7), strict=True):
         cell = index.clean(arm)
         scores = enumerate(cell.by_class or [] if cell else [])
         spots = [(place + shift, 100 * score) for place, score in scores if score is not None]
@@ -66,7 +68,7 @@ def _class_panel(index: Index, heading: str, arms: list[Arm], upright: bool, axe
     axes.set_xticks(ticks, [short(classes[tick], 16) for tick in ticks], rotation=90 * upright)
     if len(classes) <= _MOST_CLASS_LABELS:
         for place in range(0, len(classes), 2):
-            axes.axvspan(place - 0.5, place + 0.5, color=SHADE, alpha=0.5, linewidth=0, zorder=0)
+            axes.axvspan(place - 0.5, place + 0.5, color=SHADE, linewidth=0, zorder=0)
     axes.set_xlim(-0.5, len(classes) - 0.5)
     marks.grid(axes)
     marks.label_axes(axes, heading, "Class", "Accuracy (%)")
@@ -86,6 +88,9 @@ def _training_panel(index: Index, heading: str, arms: list[Arm], axes: Axes) -> 
             marks.seed_dots(axes, [path[-1] for path in paths], look)
         means = [fmean(by_epoch[epoch]) for epoch in shared]
         axes.plot(shared, means, markevery=len(shared) // 8 + 1, zorder=3, **marks.style(look))
+    scores = [100 * e.validation_accuracy for t in index.summary.trials for e in t.training.history]
+    axes.update_datalim([(0, min(scores)), (0, max(scores))])  # the same range in every panel
+    axes.autoscale_view()
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     marks.grid(axes)

@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from bench.report.figures.chart import BAR, CHANCE, SEED_DOT, Key, short, wrapped
 from bench.report.figures.palette import PAPER, Look, looks
 from bench.report.index import Arm, Index
-from bench.store.summary import Cell
+from bench.report.wording import scale
+from bench.store.summary import Cell, MetricInfo
 
 Spots = Sequence[tuple[float, float]]
 
@@ -79,33 +80,34 @@ def label_axes(axes: Axes, title: str, x: str, y: str) -> None:
     axes.set_ylabel(wrapped(y, height + 0.4, 1))
 
 
-def model_keys(index: Index, arms: Iterable[Arm]) -> list[Key]:
-    shown = {arm.model for arm in arms}
-    return [(short(name), look) for name, look in looks(index.models).items() if name in shown]
+def model_keys(index: Index, arms: Iterable[Arm], **changes: Any) -> list[Key]:
+    shown, every = {arm.model for arm in arms}, looks(index.models)
+    return [(short(name), replace(every[name], **changes)) for name in every if name in shown]
 
 
 def dot_keys(cells: list[Cell]) -> list[Key]:
     return [BAR, SEED_DOT] if any(cell.low is not None for cell in cells) else []
 
 
-def dodge(count: int) -> list[float]:
+def dodge(count: int, spread: float) -> list[float]:
     """Offsets that keep `count` marks apart within one slot of a categorical axis."""
-    step = min(0.12, 0.6 / count)
+    step = min(0.12, spread / count)
     return [(place - (count - 1) / 2) * step for place in range(count)]
 
 
 def value_range(
-    index: Index, cells: list[Cell], scale: int, *others: float | None
+    metric: MetricInfo, values: Sequence[float | None], ends: Sequence[float | None]
 ) -> tuple[float, float]:
-    """Limits that hold every mean, seed and interval. No interval widens a share past 0 to 100%."""
-    values = [x for cell in cells for x in (cell.mean, *index.seeds(cell).values())]
-    values += [x for x in others if x is not None]
-    ends = [x for cell in cells for x in (cell.low, cell.high) if x is not None]
-    if scale == 100 and min(values) >= 0 and max(values) <= 1:
-        ends = list(np.clip(ends, 0, 1))
-    low, high = min(values + ends), max(values + ends)
-    room = 0.05 * (high - low) or 0.005
-    return scale * (low - room), scale * (high + room)
+    """Limits that hold every value, and every interval as far as the metric can go."""
+    floor, ceiling = (0.0, 1.0) if metric.percent else (-np.inf, np.inf)
+    if metric.perfect is not None and metric.higher_is_better:
+        ceiling = metric.perfect
+    elif metric.perfect is not None:
+        floor = metric.perfect
+    shown = [x for x in values if x is not None]
+    shown += [min(max(end, floor), ceiling) for end in ends if end is not None]
+    room = 0.05 * (max(shown) - min(shown)) or 0.005
+    return scale(metric) * (min(shown) - room), scale(metric) * (max(shown) + room)
 
 
 def grid(axes: Axes) -> None:

@@ -22,10 +22,11 @@ def test_a_claim_is_stated_once_with_a_line_for_each_baseline():
     open_question = verdict("inconclusive", (0.71, 0.7), "uniform", seeds_needed=12)
     lines = rows(piped(replace(synthetic_run(), verdicts=[verdict(), open_question])))
     start = lines.index("Capsules cope with turns.")
-    assert lines[start + 2 : start + 5] == [
-        "supported capsnet vs cnn +5.0 pt (+3.0 to +7.0)",
-        "inconclusive capsnet vs uniform +1.0 pt (−1.0 to +3.0)",
-        "needs about 12 seeds",
+    assert lines[start + 1 : start + 5] == [
+        "rotation: accuracy of capsnet on rotated photos",
+        "supported vs cnn +5.0 pt (+3.0 to +7.0)",
+        "inconclusive vs uniform +1.0 pt (−1.0 to +3.0)",
+        "Needs about 12 seeds.",
     ]
     assert "1 claim, tested in 2 comparisons: 1 supported and 1 inconclusive." in lines
 

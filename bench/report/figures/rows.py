@@ -1,0 +1,96 @@
+"""The dot plot: a labelled row for each mean, with its interval and its seeds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from matplotlib.axes import Axes
+
+from bench.report import wording
+from bench.report.figures import marks
+from bench.report.figures.chart import (
+    BAR,
+    CHANCE,
+    PAGE_WIDTH,
+    SEED_DOT,
+    Chart,
+    Key,
+    Tile,
+    inches,
+    short,
+)
+from bench.report.figures.palette import GRID, INK, MUTED, Look
+from bench.report.wording import distinct
+from bench.store.summary import MetricInfo
+
+_ROW = 0.17  # inches
+_CLEAN: Key = ("on clean", Look(MUTED, "o", width=0, hollow=True))
+_MEAN: Key = ("mean", Look(MUTED, "o", width=0))
+PUBLISHED: Key = ("published", Look(INK, "*", width=0))
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    look: Look
+    mean: float
+    ends: tuple[float | None, float | None] = (None, None)
+    seeds: Sequence[float] = ()
+    clean: float | None = None
+
+
+@dataclass(frozen=True)
+class Rows:
+    title: str
+    axis: str
+    metric: MetricInfo
+    rows: list[Row]
+    chance: float | None = None
+
+
+def rows_chart(name: str, title: str, caption: str, panels: list[Rows]) -> Chart:
+    rows = [row for panel in panels for row in panel.rows]
+    labels = distinct(row.label for row in rows)
+    left = inches(short(label, 34) for label in labels) + 0.12
+    width = max(PAGE_WIDTH / 2 if panels[1:] else 4, left + 1.7)
+    top = 0.24 if any(panel.title for panel in panels) else 0.08
+    height = _ROW * (max(len(panel.rows) for panel in panels) + 0.6) + top + 0.44
+    keys = [BAR if any(row.ends[0] is not None for row in rows) else _MEAN]
+    keys += [SEED_DOT] * any(len(row.seeds) > 1 for row in rows)
+    keys += [_CLEAN] * any(row.clean is not None for row in rows)
+    keys += [PUBLISHED] * any(row.look == PUBLISHED[1] for row in rows)
+    keys += [CHANCE] * any(panel.chance is not None for panel in panels)
+    drawn = [partial(_panel, panel, _limits(panel.metric, panels)) for panel in panels]
+    return Chart(name, title, caption, Tile(width, height, left, 0.18, top), drawn, keys)
+
+
+def _limits(metric: MetricInfo, panels: list[Rows]) -> tuple[float, float]:
+    """The same for every panel of one metric."""
+    alike = [panel for panel in panels if panel.metric == metric]
+    rows = [row for panel in alike for row in panel.rows]
+    values = [x for row in rows for x in (row.mean, row.clean, *row.seeds)]
+    ends = [end for row in rows for end in row.ends]
+    return marks.value_range(metric, values + [panel.chance for panel in alike], ends)
+
+
+def _panel(panel: Rows, limits: tuple[float, float], axes: Axes) -> None:
+    scale, across = wording.scale(panel.metric), axes.get_yaxis_transform()
+    for look in distinct(row.look for row in panel.rows):
+        rows = [(y, row) for y, row in enumerate(panel.rows) if row.look == look]
+        spans = [[(scale * end, y) for end in row.ends if end is not None] for y, row in rows]
+        marks.strokes(axes, spans, look)
+        seeds = [(scale * x, y + 0.3) for y, row in rows if row.seeds[1:] for x in row.seeds]
+        marks.seed_dots(axes, seeds, look)
+        cleans = [(scale * row.clean, y) for y, row in rows if row.clean is not None]
+        marks.line(axes, cleans, replace(_CLEAN[1], colour=look.colour))
+        marks.points(axes, [(scale * row.mean, y) for y, row in rows], look)
+    for y, row in enumerate(panel.rows):  # plain text is far quicker to draw than ticks
+        axes.text(-0.025, y, short(row.label, 34), ha="right", va="center", transform=across)
+    axes.hlines(range(len(panel.rows)), 0, 1, GRID, linewidth=0.5, transform=across, zorder=0)
+    if panel.chance is not None:
+        marks.chance_line(axes, scale * panel.chance, upright=True)
+    axes.set(xlim=limits, ylim=(len(panel.rows) - 0.3, -0.6), yticks=[])
+    axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
+    marks.label_axes(axes, panel.title, panel.axis, "")

@@ -46,7 +46,7 @@ def ranking_table(index: Index, ranking: Ranking) -> Table:
     return Table(
         f"ranking {ranking.condition} {ranking.metric}",
         findings.ranking_title(index, ranking),
-        f"{findings.ranking_sentence(index, ranking)} Two ranks are tied when their difference "
+        "Intervals cover both seeds and test images. Two ranks are tied when their difference "
         "is not significant after Holm's correction over all pairs.",
         ["Rank", "Model", "Mean", "95% interval", "Tied with ranks"],
         "rlrrl",

@@ -115,7 +115,10 @@ def _claim(index: Index, verdicts: list[Verdict]) -> Claim:
         some = levels != index.condition(sides[0].condition).levels
         measure += _where(index, sides[0].condition, levels)
         brief += _where(index, sides[0].condition, levels if some else [])
-    brief += "" if first.higher_is_better else " (claimed lower)"
+    if _shared_regime(sides) and index.label(sides[0]) != sides[0].model:
+        measure += f"; training: {sides[0].regime}"
+        brief += f"; training: {sides[0].regime}"
+    brief += "" if first.higher_is_better else "; claimed lower"
     direction = "higher" if first.higher_is_better else "lower"
     terms = f"Claimed: {direction}. Margin: {_margin(metric, first)}."
     says = wording.sentence(first.says) or first.claim
@@ -136,7 +139,7 @@ def _finding(index: Index, verdict: Verdict, peers: list[Side]) -> Finding:
         "supported": f"{model} scores {way} than {baseline}, as claimed: {scores}.",
         "refuted": f"{model} scores {way} than {baseline}, contrary to the claim: {scores}.",
         "equivalent": f"{model} is within {_margin(metric, verdict)} of {baseline}: {scores}.",
-        "inconclusive": f"The data can't settle {model} against {baseline}: {scores}.",
+        "inconclusive": f"The data can't separate {model} from {baseline}: {scores}.",
         "untested": f"No test was possible, with {finished[0]} of {model} "
         f"and {finished[1]} of {baseline}.",
     }
@@ -155,6 +158,10 @@ def _advice(index: Index, verdict: Verdict) -> str:
     return advice
 
 
+def _shared_regime(sides: list[Side]) -> bool:
+    return len({side.regime for side in sides}) == 1
+
+
 def _side_name(index: Index, side: Side, peers: list[Side]) -> str:
     apart = []
     if any(peer.metric != side.metric for peer in peers):
@@ -164,7 +171,8 @@ def _side_name(index: Index, side: Side, peers: list[Side]) -> str:
         apart.append(side.condition)
     elif any(peer.levels != side.levels for peer in peers):
         apart.append(_levels(side.levels))
-    return index.label(side) + (f" ({', '.join(apart)})" if apart else "")
+    name = side.model if _shared_regime(peers) else index.label(side)
+    return name + (f" ({', '.join(apart)})" if apart else "")
 
 
 def layer_word(layers: list[str]) -> str:

@@ -42,7 +42,7 @@ def notation(index: Index) -> str:
     first, *others = [*index.regimes] or [""]
     if not others:
         return ""
-    return f"model@{others[0]} was trained in the regime {others[0]}, and a bare name in {first}."
+    return f"Models train in the regime {first}, unless another is named, as in model@{others[0]}."
 
 
 def paragraph(index: Index) -> str:

@@ -26,8 +26,9 @@ class Cards:
 class Outline:
     showcases: list[Cards]
     forest: list[Chart]
-    answer_charts: list[Chart]
-    answer_tables: list[Table]
+    ranking_charts: list[Chart]
+    ranking_tables: list[Table]
+    published_tables: list[Table]
     verdict_tables: list[Table]
     model_table: Table
     evidence: dict[str, list[Chart]]  # by heading
@@ -39,14 +40,14 @@ class Outline:
 
     def page_charts(self) -> list[Chart]:
         evidence = [chart for charts in self.evidence.values() for chart in charts]
-        return [*self.forest, *self.answer_charts, *evidence, *self.strips, *self.pictures]
+        return [*self.forest, *self.ranking_charts, *evidence, *self.strips, *self.pictures]
 
     def charts(self) -> list[Chart]:
         return self.page_charts() + [cards.chart for cards in self.showcases + self.disputes]
 
     def tables(self) -> list[Table]:
-        answers = [*self.verdict_tables, *self.answer_tables, self.model_table]
-        return [*answers, *self.result_tables, self.setup_table]
+        answers = [*self.verdict_tables, *self.ranking_tables, *self.published_tables]
+        return [*answers, self.model_table, *self.result_tables, self.setup_table]
 
 
 def outline(index: Index, claims: list[Claim]) -> Outline:
@@ -56,8 +57,9 @@ def outline(index: Index, claims: list[Claim]) -> Outline:
     return Outline(
         showcases=_cards(index, "showcase"),
         forest=forest.forest(index, claims),
-        answer_charts=[dots.ranking_chart(index, ranking) for ranking in rankings],
-        answer_tables=[answer_tables.ranking_table(index, r) for r in rankings] + published,
+        ranking_charts=[dots.ranking_chart(index, ranking) for ranking in rankings],
+        ranking_tables=[answer_tables.ranking_table(index, r) for r in rankings],
+        published_tables=published,
         verdict_tables=[answer_tables.verdict_table(claims)] if claims else [],
         model_table=model_tables.model_table(index),
         evidence={heading: charts for heading, charts in _evidence(index).items() if charts},
@@ -75,7 +77,11 @@ def _evidence(index: Index) -> dict[str, list[Chart]]:
         flat = [m for m in measured if not m.layered and not m.single]
         by_level += curves.level_charts(index, flat)
         by_layer += curves.layer_charts(index, [m for m in measured if m.layered])
+    # A ranking's figure already shows its measurement, though not beside published figures.
+    ranked = {(r.condition, r.metric) for r in index.summary.rankings}
+    ranked -= {(p.under, p.metric) for p in index.summary.published}
     single = [m for m in index.measurements if m.single]
+    single = [m for m in single if (m.condition.name, m.metric.name) not in ranked]
     return {
         "Level by level": by_level,
         "Inside the models": by_layer,

@@ -65,7 +65,7 @@ class _Closing:
 
     def claim(self, claim: Claim) -> Group:
         lines: list[RenderableType] = [
-            self.text(claim.says, "bold"),
+            self.text(f"Claim: {claim.says}", "bold"),
             self.text(f"{claim.name}: {claim.brief}", "dim"),
         ]
         for finding in claim.findings:

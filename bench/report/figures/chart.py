@@ -6,6 +6,7 @@ the page cut a figure into its panels and reflow them on a narrow screen.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from textwrap import wrap
 from unicodedata import east_asian_width
 
@@ -84,14 +85,19 @@ def inches(texts: Iterable[str]) -> float:
 
 
 def wrapped(text: str, width: float, most_lines: int = 2) -> str:
-    text = one_line(text)
-    letters = int(len(text) * width / (inches([text]) or 1))
-    return "\n".join(wrap(text, max(letters, 4), max_lines=most_lines, placeholder="…"))
+    """`text` on lines of at most `width` inches, cut short if it needs more of them."""
+    lines = ""
+    for letters in range(int(width / inches(["i"])) + 4, 3, -1):
+        lines = "\n".join(wrap(one_line(text), letters, max_lines=most_lines, placeholder="…"))
+        if inches([lines]) <= width:
+            break
+    return lines
 
 
+@cache
 def _ems(character: str) -> float:
     if east_asian_width(character) in "WF" or character in "mwMW@%…":
         return 1
     if character in " iljtfrI.,:;()[]-/|'":
         return 0.37
-    return 0.64 if character.islower() or character.isdigit() else 0.78
+    return 0.62 if character.islower() or character.isdigit() else 0.78

@@ -1,9 +1,13 @@
-"""Accuracy against what it cost: training FLOPs, and training data where that varies."""
+"""Accuracy against what it cost: training FLOPs, and training data where that varies.
+
+Each figure joins arms that differ in its own cost alone.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from math import log
 from statistics import fmean
 
 from matplotlib.axes import Axes
@@ -13,6 +17,7 @@ from bench.report.figures import marks
 from bench.report.figures.chart import SEED_DOT, Chart, Key, plot_tile, short
 from bench.report.figures.palette import DASHES, MARKERS, MUTED, Look, looks
 from bench.report.index import ACCURACY, CLEAN, Arm, Index, Measurement, arm_of
+from bench.report.method import augmentation
 from bench.report.wording import capitalised, distinct, large
 from bench.store.summary import Training
 
@@ -22,89 +27,106 @@ class Cost:
     name: str
     label: str
     of: Callable[[Training], int]
+    kinds: dict[Arm, tuple[object, ...]]  # a model's arms of one kind are joined by a line
+    joins: str  # what such arms share
 
 
 def cost_charts(index: Index) -> list[Chart]:
-    arms = [arm for arm in index.arms if any(t.training.training_flops for t in index.trials[arm])]
-    accuracies = [m for m in index.measurements if m.metric.name == ACCURACY]
+    arms = [arm for arm in index.arms if _flops(index, arm)]
     claimed = {s.condition for v in index.run.verdicts for s in v.sides if s.metric == ACCURACY}
-    shown = [m for m in accuracies if m.condition.name in claimed | {CLEAN}]
-    shown = [m for m in shown if set(m.arms) & set(arms)]
+    shown = [m for m in index.measurements if m.metric.name == ACCURACY]
+    shown = [m for m in shown if m.condition.name in claimed | {CLEAN} and set(m.arms) & set(arms)]
     if len(arms) < 2 or not shown:
         return []
-    costs = [Cost("flops", "Training FLOPs", lambda training: training.training_flops)]
-    if len({index.trials[arm][0].training.examples for arm in arms}) > 1:
-        costs.append(Cost("data", f"Training {index.nouns}", lambda training: training.examples))
-    kinds = _kinds(index, arms)
-    keys = marks.model_keys(index, arms, width=0)
-    caption = "Accuracy is averaged over a condition's levels. Up and to the left is better."
-    if len(kinds) > 1:
-        keys = [*marks.model_keys(index, arms, width=5, marker="", dash=()), *kinds.values()]
-        caption += " Colour is the model and shape its training."
-    if len({(arm.model, _kind(index, arm)) for arm in arms}) < len(arms):
-        caption += " A line joins runs of one model with the same augmentation."
-    return [
-        Chart(
-            f"cost {cost.name}",
-            f"Accuracy against {cost.label[0].lower()}{cost.label[1:]}",
-            caption,
-            plot_tile(len(shown)),
-            [partial(_panel, index, measured, arms, cost) for measured in shown],
-            [*keys, SEED_DOT],
-        )
-        for cost in costs
-    ]
+    kinds = {arm: (*_kind(index, arm), _examples(index, arm)) for arm in arms}
+    costs = [Cost("flops", "training FLOPs", lambda t: t.training_flops, kinds, "the same data")]
+    if len({_examples(index, arm) for arm in arms}) > 1:
+        kinds = {arm: _kind(index, arm) for arm in _at_like_compute(index, arms)}
+        label = f"training {index.nouns}"
+        costs.append(Cost("data", label, lambda t: t.examples, kinds, "the nearest compute"))
+    return [_chart(index, shown, cost) for cost in costs]
 
 
-def _kind(index: Index, arm: Arm) -> tuple[str, str]:
-    """Regimes of one kind differ only in how long, and on how much, they train."""
+def _flops(index: Index, arm: Arm) -> float:
+    return fmean([trial.training.training_flops for trial in index.trials[arm]] or [0])
+
+
+def _examples(index: Index, arm: Arm) -> int:
+    return index.trials[arm][0].training.examples
+
+
+def _kind(index: Index, arm: Arm) -> tuple[object, ...]:
     regime = index.regimes[arm.regime]
-    return regime.augmentation, str((regime.dataset.name, regime.dataset.classes))
+    return regime.augmentation, regime.dataset.name
 
 
-def _kinds(index: Index, arms: list[Arm]) -> dict[tuple[str, str], Key]:
-    regimes: dict[tuple[str, str], list[str]] = defaultdict(list)
+def _at_like_compute(index: Index, arms: list[Arm]) -> list[Arm]:
+    """For each amount of data, the arm whose compute is nearest that of the one with least data."""
+    kept = []
     for arm in arms:
-        regimes[_kind(index, arm)].append(arm.regime)
-    keys = {}
-    for place, (kind, names) in enumerate(regimes.items()):
-        names = distinct(names)
-        label = (kind[0] or "no augmentation") if names[1:] else f"training: {names[0]}"
-        marker, dash = MARKERS[place % len(MARKERS)], DASHES[place % len(DASHES)]
-        width = 0.9 if names[1:] else 0
-        keys[kind] = (short(label, 44), Look(MUTED, marker, dash, width, hollow=place == 0))
-    return keys
+        kin = [a for a in arms if (a.model, _kind(index, a)) == (arm.model, _kind(index, arm))]
+        target = _flops(index, min(kin, key=partial(_examples, index)))
+        rivals = [a for a in kin if _examples(index, a) == _examples(index, arm)]
+        gaps = [abs(log(_flops(index, rival) / target)) for rival in rivals]
+        if arm == rivals[gaps.index(min(gaps))]:
+            kept.append(arm)
+    return kept
 
 
-def _panel(index: Index, measured: Measurement, arms: list[Arm], cost: Cost, axes: Axes) -> None:
-    kinds = _kinds(index, arms)
-    series: dict[Look, list[tuple[float, float]]] = defaultdict(list)
-    seeds: dict[Look, list[tuple[float, float]]] = defaultdict(list)
-    for arm in (arm for arm in arms if arm in measured.arms):
+def _chart(index: Index, shown: list[Measurement], cost: Cost) -> Chart:
+    shapes = _shapes(index, cost)
+    keys = marks.model_keys(index, cost.kinds, width=0)
+    caption = "Accuracy is averaged over a condition's levels. Up and to the left is better."
+    if len(shapes) > 1:
+        keys = [*marks.model_keys(index, cost.kinds, width=5, marker="", dash=()), *shapes.values()]
+        caption += " Colour is the model, and shape its training."
+    if any(look.width for _, look in shapes.values()):
+        caption += f" A line joins runs of one model with the same augmentation and {cost.joins}."
+    panels = [partial(_panel, index, measured, cost) for measured in shown]
+    title, tile = f"Accuracy against {cost.label}", plot_tile(len(shown))
+    return Chart(f"cost {cost.name}", title, caption, tile, panels, [*keys, SEED_DOT])
+
+
+def _shapes(index: Index, cost: Cost) -> dict[tuple[object, ...], Key]:
+    """A marker for each kind: hollow where the augmentation is that of the first regime."""
+    shapes, usual = {}, index.summary.regimes[0].augmentation
+    for place, kind in enumerate(distinct(cost.kinds.values())):
+        regime, *others = (
+            index.regimes[name]
+            for name in distinct(arm.regime for arm in cost.kinds if cost.kinds[arm] == kind)
+        )
+        label = f"training: {augmentation(regime) if others else regime.name}"
+        hollow = regime.augmentation == usual
+        marker, dash = MARKERS[place % len(MARKERS)], DASHES[1 if hollow else 0]
+        shapes[kind] = (short(label, 48), Look(MUTED, marker, dash, 0.9 * bool(others), hollow))
+    return shapes
+
+
+def _panel(index: Index, measured: Measurement, cost: Cost, axes: Axes) -> None:
+    shapes = _shapes(index, cost)
+    means: dict[Look, list[tuple[float, float]]] = defaultdict(list)
+    for arm in (arm for arm in measured.arms if arm in cost.kinds):
         look = looks(index.models)[arm.model]
-        if len(kinds) > 1:
-            look = replace(kinds[_kind(index, arm)][1], colour=look.colour)
+        if len(shapes) > 1:
+            look = replace(shapes[cost.kinds[arm]][1], colour=look.colour)
         cells = [cell for cell in measured.cells if arm_of(cell) == arm]
         spent = {trial.seed: cost.of(trial.training) for trial in index.trials[arm]}
-        series[look].append((fmean(spent.values()), 100 * fmean(cell.mean for cell in cells)))
-        seeds[look] += [(spent[s], 100 * y) for s, y in index.seed_means(cells).items()]
-    for look, spots in series.items():
-        marks.seed_dots(axes, seeds[look], look)
-        # Of several runs at one cost, the line takes the regime that the suite lists first.
-        joined = sorted(dict(reversed(spots)).items())
-        marks.line(axes, joined, replace(look, marker=""))
-        marks.points(axes, spots, look)
-    _cost_axis(axes, [x for spots in seeds.values() for x, _ in spots] or [1])
+        means[look].append((fmean(spent.values()), 100 * fmean(cell.mean for cell in cells)))
+        seeds = index.seed_means(cells)
+        marks.seed_dots(axes, [(spent[seed], 100 * y) for seed, y in seeds.items()], look)
+    for look, spots in means.items():
+        marks.line(axes, sorted(spots), look)
+    _cost_axis(axes, [x for spots in means.values() for x, _ in spots])
     marks.grid(axes)
     title = capitalised(index.under(measured.condition.name))
     y_label = "Mean accuracy (%)" if measured.levels[1:] else "Accuracy (%)"
-    marks.label_axes(axes, title, cost.label, y_label)
+    marks.label_axes(axes, title, capitalised(cost.label), y_label)
 
 
 def _cost_axis(axes: Axes, costs: list[float]) -> None:
-    ratio = max(costs) / min(costs)
+    ratio = max(costs, default=1) / min(costs, default=1)
     if ratio < 6:
-        axes.set_xlim(0, 1.1 * max(costs))
+        axes.set_xlim(0, axes.get_xlim()[1] + 0.05 * max(costs, default=1))
         axes.locator_params(axis="x", nbins=4)
     else:
         axes.set_xscale("log")

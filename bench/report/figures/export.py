@@ -1,6 +1,5 @@
 """Draw a chart as a PDF, a PNG and an SVG, with the same bytes every time."""
 
-import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,24 +12,22 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from PIL import Image
 
 from bench.report.figures.chart import FONT_SIZE, Chart, inches, wrapped
+from bench.report.figures.fonts import font_settings
 from bench.report.figures.marks import style
 from bench.report.figures.palette import GRID, INK, MUTED
 
 DPI = 170
 _LINE = 0.165  # inches for a line of the title or the legend
 _SMALLEST = 3.3  # inches: one column of a paper
-# Fonts with TrueType outlines come first, as only they can be embedded as Type 42.
-_TRUETYPE_CJK = ["Droid Sans Fallback", "WenQuanYi Zen Hei", "Microsoft YaHei", "Arial Unicode MS"]
-_OTHER_CJK = ["Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "PingFang SC"]
 
 _STYLE: dict[str, Any] = {
     "font.size": FONT_SIZE,
     "text.parse_math": False,
+    "text.hinting": "no_hinting",
     "text.color": INK,
     "axes.titlesize": FONT_SIZE,
     "axes.titlelocation": "left",
@@ -72,14 +69,8 @@ class Drawn:
 @contextmanager
 def studio(text: str) -> Iterator[None]:
     """Our style, whatever the user's matplotlibrc says, with fonts for the scripts in `text`."""
-    families, truetype = ["DejaVu Sans"], True
-    if any(ord(character) >= 0x2E80 for character in text):
-        installed = {font.name for font in fontManager.ttflist}
-        families += [name for name in (*_TRUETYPE_CJK, *_OTHER_CJK) if name in installed][:1]
-        truetype = families[-1] not in _OTHER_CJK
-    fonts = {"font.family": families, "pdf.fonttype": 42 if truetype else 3}
-    logging.getLogger("fontTools").setLevel(logging.ERROR)
-    with matplotlib.style.context(["default", _STYLE | fonts]), warnings.catch_warnings():
+    settings = _STYLE | font_settings(text)
+    with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 

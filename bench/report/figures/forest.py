@@ -31,8 +31,8 @@ def forest(index: Index, claims: list[Claim]) -> list[Chart]:
     reach = scale * max(ends) or 1
     linear = scale * min((f.verdict.margin for f in found if f.verdict.margin), default=0.01)
     logarithmic = reach > _LINEAR_UP_TO * linear
-    left = inches(_row_label(c, f) for c in claims for f in c.findings) + 0.2
-    right = inches(finding.verdict.verdict for finding in found) + 0.15
+    left = inches(_row_label(c, f) for c in claims for f in c.findings) + 0.12
+    right = inches(finding.verdict.verdict for finding in found) + 0.08
     width = max(left + _PLOT + right, 4.5)
     heights = [_heading(claim, width)[1] + len(claim.findings) + 0.3 for claim in claims]
     rows = sum(heights)
@@ -94,7 +94,7 @@ def _draw_claim(axes: Axes, index: Index, claim: Claim, top: float, scale: int, 
 
 def _heading(claim: Claim, width: float) -> tuple[list[tuple[str, str]], float]:
     """The coloured lines above a claim's rows, and their height in rows."""
-    texts = {INK: claim.says, MUTED: wording.capitalised(claim.brief)}
+    texts = {INK: f"“{claim.says}”", MUTED: wording.capitalised(claim.brief)}
     lines = [(x, c) for c, text in texts.items() for x in wrapped(text, width - 0.1).split("\n")]
     return lines, _LEADING * len(lines) + 0.45
 

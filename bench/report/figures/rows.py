@@ -24,6 +24,7 @@ from bench.report.wording import distinct
 from bench.store.summary import MetricInfo
 
 _ROW = 0.17  # inches
+_LONGEST_LABEL = 42
 _CLEAN: Key = ("on clean", Look(MUTED, "o", width=0, hollow=True))
 _MEAN: Key = ("mean", Look(MUTED, "o", width=0))
 PUBLISHED: Key = ("published", Look(INK, "*", width=0))
@@ -51,8 +52,8 @@ class Rows:
 def rows_chart(name: str, title: str, caption: str, panels: list[Rows]) -> Chart:
     rows = [row for panel in panels for row in panel.rows]
     labels = distinct(row.label for row in rows)
-    left = inches(short(label, 34) for label in labels) + 0.12
-    width = max(PAGE_WIDTH / 2 if panels[1:] else 4, left + 1.7)
+    left = inches(short(label, _LONGEST_LABEL) for label in labels) + 0.12
+    width = max(PAGE_WIDTH / 2 if panels[1:] else 4, left + 1.9)
     top = 0.24 if any(panel.title for panel in panels) else 0.08
     height = _ROW * (max(len(panel.rows) for panel in panels) + 0.6) + top + 0.44
     keys = [BAR if any(row.ends[0] is not None for row in rows) else _MEAN]
@@ -85,7 +86,9 @@ def _panel(panel: Rows, limits: tuple[float, float], axes: Axes) -> None:
         marks.line(axes, cleans, replace(_CLEAN[1], colour=look.colour))
         marks.points(axes, [(scale * row.mean, y) for y, row in rows], look)
     for y, row in enumerate(panel.rows):  # plain text is far quicker to draw than ticks
-        axes.text(-0.025, y, short(row.label, 34), ha="right", va="center", transform=across)
+        axes.text(
+            -0.025, y, short(row.label, _LONGEST_LABEL), ha="right", va="center", transform=across
+        )
     axes.hlines(range(len(panel.rows)), 0, 1, GRID, linewidth=0.5, transform=across, zorder=0)
     if panel.chance is not None:
         marks.chance_line(axes, scale * panel.chance, upright=True)

@@ -60,13 +60,20 @@ def test_the_drop_is_clean_minus_the_mean_over_levels():
     assert (round(100 * (clean - np.mean(turned)), 6), 0) in spots(axes)
 
 
-def test_cost_joins_the_regimes_that_share_an_augmentation():
-    regimes = {"short": "", "turned": "rotate", "long": ""}
-    found = charts(synthetic_run(models=["capsnet"], regimes=regimes))
-    lines = plotted(found["cost flops"].panels[0]).lines
-    joined = [list(line.get_xdata()) for line in lines if line.get_linestyle() != "None"]
-    assert [x for x in joined if len(x) > 1] == [[1e11, 3e11]]
-    assert "cost data" in found
+def test_each_cost_figure_joins_only_the_arms_that_differ_in_that_cost():
+    # In this order the regimes take 1 to 4 × 10¹¹ FLOPs, and the last two half of the data.
+    regimes = {"short": "", "long": "", "scarce": "", "scarce and turned": "rotate"}
+    run = synthetic_run(models=["capsnet"], regimes=regimes)
+    accuracy = {c.regime: 100 * c.mean for c in run.summary.cells if c.condition == "clean"}
+    found = charts(run)
+
+    def joined(name):
+        lines = plotted(found[name].panels[0]).lines
+        (line,) = (line for line in lines if line.get_linestyle() != "None")
+        return line.get_xydata().tolist()
+
+    assert joined("cost flops") == [[1e11, accuracy["short"]], [2e11, accuracy["long"]]]
+    assert joined("cost data") == [[2000, accuracy["scarce"]], [4000, accuracy["long"]]]
     assert "cost data" not in charts(synthetic_run())
 
 

@@ -20,7 +20,7 @@ def claim_of(*verdicts, **shape):
         ("supported", (0.75, 0.7), "+5.0 pt", "higher than cnn, as claimed: 75.0% against 70.0%"),
         ("refuted", (0.6, 0.7), "−10.0 pt", "lower than cnn, contrary to the claim: 60.0%"),
         ("equivalent", (0.9926, 0.9933), "−0.07 pt", "within 1 point of cnn: 99.26% against"),
-        ("inconclusive", (0.71, 0.7), "+1.0 pt", "can't settle"),
+        ("inconclusive", (0.71, 0.7), "+1.0 pt", "can't separate capsnet from cnn"),
         ("untested", (0.7, None), "–", "3 seeds of capsnet and 0 seeds of cnn"),
     ],
 )
@@ -103,8 +103,9 @@ def test_a_ranking_names_the_ranks_that_the_data_cannot_tell_apart():
     first = ranking.ranks[0].model_copy(update={"tied_with": [2, 3, 5]})
     ranking = ranking.model_copy(update={"ranks": [first, *ranking.ranks[1:]]})
     table = ranking_table(Index(run), ranking)
+    sentence = findings.ranking_sentence(Index(run), ranking)
     assert table.groups[0].rows[0][-1].text == "2–3, 5"
-    assert f"can't tell it from {ranking.ranks[1].model}, " in table.caption
+    assert f"can't tell it from {ranking.ranks[1].model}, " in sentence
 
 
 def test_the_method_gives_the_data_the_recipe_and_who_was_tuned():

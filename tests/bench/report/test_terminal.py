@@ -21,7 +21,7 @@ def rows(text):
 def test_a_claim_is_stated_once_with_a_line_for_each_baseline():
     open_question = verdict("inconclusive", (0.71, 0.7), "uniform", seeds_needed=12)
     lines = rows(piped(replace(synthetic_run(), verdicts=[verdict(), open_question])))
-    start = lines.index("Capsules cope with turns.")
+    start = lines.index("Claim: Capsules cope with turns.")
     assert lines[start + 1 : start + 5] == [
         "rotation: accuracy of capsnet on rotated photos",
         "supported vs cnn +5.0 pt (+3.0 to +7.0)",

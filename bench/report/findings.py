@@ -1,8 +1,8 @@
 """The answer in words: each verdict as a sentence, grouped by claim."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import get_args
 
 from bench.report import wording
 from bench.report.index import ACCURACY, Index, layer_of
@@ -64,13 +64,17 @@ def claims(index: Index) -> list[Claim]:
     return [_claim(index, [v for v in verdicts if v.claim == name]) for name in names]
 
 
+def tally(verdicts: Iterable[Verdict]) -> dict[Ruling, int]:
+    counts = Counter(verdict.verdict for verdict in verdicts)
+    return {ruling: counts[ruling] for ruling in MEANINGS if counts[ruling]}
+
+
 def headline(index: Index) -> str:
     """The run in one sentence."""
     if not index.summary.cells:
         return "No trial finished, so nothing was measured."
     if verdicts := index.run.verdicts:
-        tally = Counter(verdict.verdict for verdict in verdicts)
-        parts = [f"{tally[ruling]} {ruling}" for ruling in get_args(Ruling) if tally[ruling]]
+        parts = [f"{count} {ruling}" for ruling, count in tally(verdicts).items()]
         tested = counted(len({verdict.claim for verdict in verdicts}), "claim")
         return f"{tested}, tested in {counted(len(verdicts), 'comparison')}: {listed(parts)}."
     cells = [cell for arm in index.arms if (cell := index.clean(arm))]

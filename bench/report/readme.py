@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from bench.errors import BadInput
-from bench.report.findings import Claim
+from bench.report.findings import Claim, tally
 from bench.report.rendering import render
 from bench.report.scoreboard import Entrant, entrants
 from bench.store.run_folder import Run
+from bench.store.summary import Ruling
 
 START, END = "<!-- scoreboard -->", "<!-- /scoreboard -->"
 CLAIMS = {
@@ -27,6 +29,26 @@ CLAIMS = {
 }
 
 
+class _Test(NamedTuple):
+    entrant: Entrant
+    claim: Claim
+
+
+@dataclass(frozen=True)
+class _Row:
+    name: str
+    words: str
+    tests: list[_Test]
+
+    @property
+    def tally(self) -> dict[Ruling, int]:
+        return tally(finding.verdict for test in self.tests for finding in test.claim.findings)
+
+    @property
+    def runs(self) -> list[Entrant]:
+        return list({test.entrant.name: test.entrant for test in self.tests}.values())
+
+
 def readme_with_scoreboard(readme: Path, runs: Mapping[Path, Run]) -> str:
     """The text of `readme` with its scoreboard made anew. The order of `runs` does not matter."""
     try:
@@ -37,9 +59,8 @@ def readme_with_scoreboard(readme: Path, runs: Mapping[Path, Run]) -> str:
     if block is None:
         raise BadInput(f"{readme}: no scoreboard to rewrite. Add the lines {START} and {END}.")
     field = entrants(dict(sorted(runs.items(), key=_most_data_first)), readme.parent)
-    rows = [(name, words, _evidence(name, field)) for name, words in CLAIMS.items()]
-    shown = [f.verdict for *_, evidence in rows for _, claim in evidence for f in claim.findings]
-    table = "\n" + render("readme.md", rows=rows, verdicts=shown)
+    rows = [_Row(name, words, _tests(name, field)) for name, words in CLAIMS.items()]
+    table = "\n" + render("readme.md", rows=rows)
     table = table.replace("\n", "\r\n") if "\r\n" in text else table
     return text[: block.start(1)] + table + text[block.end(1) :]
 
@@ -50,10 +71,10 @@ def _most_data_first(item: tuple[Path, Run]) -> tuple[int, str, str, Path]:
     return -train, summary.suite, summary.profile, folder.resolve()
 
 
-def _evidence(name: str, field: list[Entrant]) -> list[tuple[Entrant, Claim]]:
+def _tests(name: str, field: list[Entrant]) -> list[_Test]:
     """Each suite's claim that bears on `name`, cut to the verdicts that do."""
     return [
-        (entrant, replace(claim, findings=kept))
+        _Test(entrant, replace(claim, findings=kept))
         for entrant in field
         for claim in entrant.claims
         if (kept := [f for f in claim.findings if f"{f.verdict.id}-".startswith(f"{name}-")])

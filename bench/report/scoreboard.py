@@ -11,6 +11,7 @@ from bench.report import findings, method
 from bench.report.answer_tables import verdict_table
 from bench.report.findings import Claim
 from bench.report.index import Index
+from bench.report.model_tables import model_table
 from bench.report.rendering import render, write_table, write_text
 from bench.report.table import Entry, Group, Table
 from bench.report.wording import distinct, listed
@@ -23,6 +24,10 @@ class Entrant:
     link: str  # to its folder, as a relative URL
     index: Index
     claims: list[Claim]
+
+    @property
+    def models(self) -> Table:
+        return model_table(self.index)
 
 
 def entrants(runs: Mapping[Path, Run], base: Path) -> list[Entrant]:
@@ -85,12 +90,15 @@ def _data(index: Index) -> str:
 
 
 def _overview(field: list[Entrant]) -> Table:
+    rulings = list(findings.tally(v for entrant in field for v in entrant.index.run.verdicts))
     records: list[dict[str, object]] = [
         {
             "run": entrant.name,
             "data": _data(entrant.index),
             "seeds": entrant.index.summary.seeds,
             "failed trials": len(entrant.index.summary.failures),
+            **dict.fromkeys(rulings, 0),
+            **{str(k): count for k, count in findings.tally(entrant.index.run.verdicts).items()},
         }
         for entrant in field
     ]
@@ -99,4 +107,12 @@ def _overview(field: list[Entrant]) -> Table:
     if unlike := differences(field):
         caption += f" The runs are not directly comparable. {' '.join(unlike)}"
     header = [key.capitalize() for key in records[0]]
-    return Table("runs", "The runs", caption, header, "llrr", [Group("", rows)], records)
+    return Table(
+        "runs",
+        "The runs",
+        caption,
+        header,
+        "ll" + "r" * (len(header) - 2),
+        [Group("", rows)],
+        records,
+    )

@@ -87,6 +87,7 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, arguments, me
 def test_the_readme_has_a_row_for_each_claim_with_the_verdicts_that_belong_to_it(readme):
     verdicts = [
         verdict("refuted", (0.6, 0.7), id="rotation-cnn"),
+        verdict(id="rotation-taught", claim="rotation-taught", baseline="later"),
         verdict(id="rotationless", claim="other", baseline="stray"),
         verdict(id="routing", claim="routing", baseline="a|b"),
     ]
@@ -95,8 +96,10 @@ def test_the_readme_has_a_row_for_each_claim_with_the_verdicts_that_belong_to_it
     rows = {line.split("`")[1]: line for line in text.splitlines() if line.startswith("| **")}
     assert len(rows) == 11
     assert "[toy (quick)](results/my%20run/report.md)" in rows["rotation"]
-    assert "refuted vs cnn (−10.0 pt)" in rows["rotation"]
-    assert r"supported vs a\|b (+5.0 pt)" in rows["routing"]
+    assert "refuted vs cnn: −10.0 pt" in rows["rotation"]
+    assert r"supported vs a\|b: +5.0 pt" in rows["routing"]
+    assert "1 supported<br>❌ 1 refuted" in rows["rotation"].replace("&nbsp;", " ")
+    assert "supported vs later: +5.0 pt" in text.partition("<details>")[2]
     assert "not tested" in rows["length"]
     assert "stray" not in text
 

@@ -1,0 +1,1 @@
+"""The tuned CapsNet timed beside a textbook one."""

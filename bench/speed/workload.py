@@ -1,0 +1,75 @@
+"""What is timed: one model, one batch of random images, and a step of training or inference."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, cast
+
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
+from bench.speed.textbook import Textbook
+from bench.trial.process import keep_freed_memory
+from bench_models.capsnet import CapsNet
+from bench_models.contract import Batch
+
+Side = Literal["tuned", "textbook"]
+SIDES: tuple[Side, Side] = ("tuned", "textbook")
+CLASSES = 10
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Everything that the two sides have in common."""
+
+    size: str
+    canvas: int
+    batch: int
+    device: str
+    threads: int
+    keep_memory: bool
+
+    def apply(self) -> None:
+        """Give this process the threads and the allocator. The allocator cannot be given back."""
+        torch.set_num_threads(self.threads)
+        if self.keep_memory:
+            keep_freed_memory()
+
+
+class Workload:
+    """One side's model, with the same data and optimizer as the other's."""
+
+    def __init__(self, side: Side, setup: Setup) -> None:
+        shape = (1, setup.canvas, setup.canvas)
+        self.device = torch.device(setup.device)
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            images = torch.rand(setup.batch, *shape)
+            targets = torch.eye(CLASSES)[torch.randint(CLASSES, (setup.batch,))]
+            self.model: CapsNet | Textbook = (
+                CapsNet(shape, CLASSES, size=cast(Any, setup.size))
+                if side == "tuned"
+                else Textbook(shape, CLASSES, setup.size)
+            )
+        self.model.to(self.device)
+        self.batch = Batch(images.to(self.device), targets.to(self.device))
+        # A small rate, so that neither side learns the batch by heart and sinks into denormals.
+        fused = self.device.type != "meta"
+        self.optimizer = torch.optim.Adam(self.model.parameters(), lr=1e-5, fused=fused)
+
+    def train(self) -> None:
+        self.optimizer.zero_grad()
+        self.model.loss(self.batch).backward()
+        self.optimizer.step()
+
+    def infer(self) -> None:
+        with torch.inference_mode():
+            self.model(self.batch.images)
+
+
+def nominal_flops(setup: Setup) -> tuple[int, int]:
+    """The arithmetic of a training step and of inference, if the plain way is taken throughout."""
+    work = Workload("tuned", replace(setup, device="meta"))
+    with FlopCounterMode(display=False) as training:
+        work.model.loss(work.batch).backward()
+    with FlopCounterMode(display=False) as inference:
+        work.model(work.batch.images)
+    return training.get_total_flops(), inference.get_total_flops()

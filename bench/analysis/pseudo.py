@@ -29,7 +29,8 @@ def r_squared(truth: Values, predicted: Values) -> Values:
     """The share of the variance of `truth` that `predicted` explains; both are `[N]`."""
     error, spread = np.square(truth - predicted), np.square(truth - truth.mean())
     unexplained = float(error.mean() / spread.mean())
-    return 1 - unexplained - (error - unexplained * spread) / float(spread.mean())
+    values: Values = 1 - unexplained - (error - unexplained * spread) / float(spread.mean())
+    return values
 
 
 def calibration_error(confidence: Values, correct: NDArray[np.bool_], bins: int = 10) -> Values:

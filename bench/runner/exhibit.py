@@ -39,8 +39,8 @@ def _exhibit(plan: Plan, readings: Readings, arms: list[Arm]) -> Exhibit:
     labels = first.data.test.labels
     examples = _first_of_each_class(labels[:CHUNK], list(answers.values()))
     shown = {setting: frames(setting, examples) for setting in settings}
-    disputes = [_dispute(setting, first.regime, answers[setting]) for setting in settings]
-    disputes = sorted(filter(None, disputes), key=lambda dispute: -dispute[0])[:MOST_DISPUTED]
+    found = [_dispute(setting, first.regime, answers[setting]) for setting in settings]
+    disputes = sorted(filter(None, found), key=lambda dispute: -dispute[0])[:MOST_DISPUTED]
     return Exhibit(
         regimes=list(dict.fromkeys(arm.regime for arm in arms)),
         specimens=[

@@ -23,7 +23,7 @@ def testable(*tables: Values) -> bool:
 
 def bounds(table: Values) -> dict[str, float | None]:
     spread = interval(table) if testable(table) else None
-    return {"low": spread and spread.low, "high": spread and spread.high}
+    return {"low": spread.low if spread else None, "high": spread.high if spread else None}
 
 
 def warnings_of(arm: Arm, trial: Trial) -> list[str]:
@@ -130,10 +130,10 @@ def _verdict(
         model=claim.sides[0].label,
         baseline=claim.sides[1].label,
         metric=sides[0].metric if sides[0].metric == sides[1].metric else claim.metric,
-        estimate=found and found.estimate,
-        low=found and found.low,
-        high=found and found.high,
-        p=found and found.p,
+        estimate=found.estimate if found else None,
+        low=found.low if found else None,
+        high=found.high if found else None,
+        p=found.p if found else None,
         p_adjusted=made.p_adjusted,
         p_equivalent=made.p_equivalent,
         verdict=made.verdict,

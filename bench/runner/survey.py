@@ -60,7 +60,7 @@ def _model_key(arm: Arm) -> str:
 def _cost(plan: Plan, arm: Arm) -> Cost | None:
     ref, info = without_plugins(arm.lesson.model), arm.data.info
     try:
-        return ref and cost_of(build(ref, arm.data), info.image_shape, len(info.classes))
+        return cost_of(build(ref, arm.data), info.image_shape, len(info.classes)) if ref else None
     except ValueError as error:
         plan.suite.document.complain(("models", arm.model), f"on {info.name}: {error}.")
         return None

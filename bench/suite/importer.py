@@ -39,7 +39,7 @@ def users_traceback(error: BaseException) -> str:
     return "".join(report.format()).rstrip()
 
 
-class _Package(MetaPathFinder, SourceLoader):
+class _Package(MetaPathFinder, SourceLoader):  # type: ignore[misc]  # SourceLoader's own stubs clash
     def __init__(self, name: str, sources: dict[str, Source]) -> None:
         self.name = name
         self.tops = {module.partition(".")[0] for module in sources}

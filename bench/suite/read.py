@@ -82,7 +82,7 @@ class _Reader:
         ref = self.resolver.resolve("model", entry, key)
         train = self.changes(Recipe, entry.train, (*key, "train"))
         resources = self.resources | self.changes(Resources, entry.resources, (*key, "resources"))
-        return ref and Model(ref, entry.tuned, train, Resources(**resources))
+        return Model(ref, entry.tuned, train, Resources(**resources)) if ref else None
 
     def regime(self, value: Any, key: Key, names: Names) -> Regime | None:
         entry = check(schema.RegimeEntry, value, key, self.document)
@@ -109,7 +109,7 @@ class _Reader:
             if data and condition and condition.twin
             if (twin := self.data(merge(dataset, condition.twin), ("conditions", name, "twin")))
         }
-        return data and Regime(recipes, tuple(filter(None, steps)), data, twins)
+        return Regime(recipes, tuple(filter(None, steps)), data, twins) if data else None
 
     def step(self, value: Any, key: Key) -> Step | None:
         entry = check(schema.StepEntry, value, key, self.document)

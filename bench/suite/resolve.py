@@ -61,7 +61,7 @@ class Resolver:
     def _code(self, place: str, key: Key) -> sources.Code | None:
         if place.lower().endswith(".py"):
             path = self._existing(place, key)
-            return path and sources.of_file(path)
+            return sources.of_file(path) if path else None
         code = sources.of_module(place, [*self.folders, Path.cwd()])
         if code is None:
             self.document.complain(key, f"no module named '{place}'. For a file, write {place}.py.")

@@ -49,12 +49,12 @@ def of_module(module: str, folders: Sequence[Path] = ()) -> Code | None:
     """None if there is no such module, in `folders` or on Python's path."""
     closure = _Closure(folders, ("bench_models", module.partition(".")[0]))
     source = closure.locate(module)
-    return source and closure.follow(module, source)
+    return closure.follow(module, source) if source else None
 
 
 def installed_digest(module: str) -> str | None:
     source = _Closure([], ()).locate(module)
-    return source and source.digest
+    return source.digest if source else None
 
 
 def own_digest() -> str:

@@ -19,7 +19,7 @@ def npz(
 ) -> tuple[Images, NDArray[Any]]:
     """An .npz file with the arrays x_train, y_train, x_test and y_test."""
     try:
-        with NpzFile(path, allow_pickle=False) as file:
+        with path.open("rb") as stream, NpzFile(stream, allow_pickle=False) as file:
             stored = {key.lower(): key for key in file.files}
             if missing := [key for key in KEYS if key not in stored]:
                 raise BadInput(

@@ -15,8 +15,9 @@ def spread(votes: Tensor) -> Tensor:
 
     It is the circular variance, with each vote weighed by its length and by no coupling.
     """
-    lengths = votes.norm(dim=-1).sum(dim=1)
-    return 1 - votes.sum(dim=1).norm(dim=-1) / lengths.clamp_min(torch.finfo(votes.dtype).tiny)
+    apart: Tensor = votes.norm(dim=-1).sum(dim=1).clamp_min(torch.finfo(votes.dtype).tiny)
+    together: Tensor = votes.sum(dim=1).norm(dim=-1)
+    return 1 - together / apart
 
 
 def take(sitting: Sitting) -> Reading:

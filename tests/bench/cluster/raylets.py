@@ -16,7 +16,11 @@ QUICK_TO_NOTICE = {
 @contextmanager
 def raylets(*nodes):
     """The first is the head. Drivers started meanwhile inherit the settings and the token."""
-    with private_settings() as folder, environment({"HOME": str(folder)}):
+    with (
+        private_settings() as folder,
+        environment({"HOME": str(folder), "RAY_TMPDIR": str(folder)}),
+    ):
+        (folder / "ray").mkdir()  # where the head notes its address
         from ray.cluster_utils import Cluster
 
         small = {"object_store_memory": 100 * 2**20}

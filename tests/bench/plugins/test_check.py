@@ -57,18 +57,48 @@ def test_a_new_plugin_passes_and_its_suite_is_a_fair_one(changed, tmp_path, kind
 @pytest.mark.parametrize(
     ("kind", "old", "new", "failed"),
     [
-        ("routing", "+ votes.agreement(poses)", "+ votes.agreement(poses).mean(0)", "alone and in a batch"),
+        (
+            "routing",
+            "+ votes.agreement(poses)",
+            "+ votes.agreement(poses).mean(0)",
+            "alone and in a batch",
+        ),
         ("routing", "poses.norm(dim=-1)", "poses.square().sum(-1).sqrt()", "every vote is zero"),
         ("routing", "poses=poses,", "poses=poses.mT,", "routing's shapes"),
-        ("routing", "poses.norm(dim=-1)", "poses.norm(dim=-1).detach()", "gradient reaches the votes"),
-        ("model", "self.layers(images)", "self.layers(images - images.mean(0))", "alone and in a batch"),
-        ("model", "self.layers(images)", "self.layers(images / images.amax((2, 3), True))", "blank"),
+        (
+            "routing",
+            "poses.norm(dim=-1)",
+            "poses.norm(dim=-1).detach()",
+            "gradient reaches the votes",
+        ),
+        (
+            "model",
+            "self.layers(images)",
+            "self.layers(images - images.mean(0))",
+            "alone and in a batch",
+        ),
+        (
+            "model",
+            "self.layers(images)",
+            "self.layers(images / images.amax((2, 3), True))",
+            "blank",
+        ),
         ("model", "self.layers(images)", "self.layers(images)[:, 1:]", "shapes"),
-        ("model", "self.layers(images)", "self.layers[6:](self.layers[:6](images).detach())", "gradient reaches"),
+        (
+            "model",
+            "self.layers(images)",
+            "self.layers[6:](self.layers[:6](images).detach())",
+            "gradient reaches",
+        ),
         ("model", "self.layers(images)", "self.layers(images) * 0", "learns one small batch"),
-        ("model", "self.layers(images)", "self.layers(images) * (1 + id(self) % 9973 / 1e4)", "save and load"),
+        (
+            "model",
+            "self.layers(images)",
+            "self.layers(images) * (1 + id(self) % 9973 / 1e4)",
+            "save and load",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_broken_plugin_fails_and_is_told_which_check(changed, kind, old, new, failed):
     assert failed in " ".join(outcome(changed(kind, old, new)))
 
@@ -86,11 +116,14 @@ def test_a_softmax_over_children_gets_a_warning_only(changed):
     [
         ("images + level.abs().view(-1, 1, 1, 1)", "values in [0, 1]"),
         ("images / 2", "level 0 equals clean"),
-        ("images * (1 - level.abs().view(-1, 1, 1, 1) * torch.rand(1))", "same result from the same seed"),
+        (
+            "images * (1 - level.abs().view(-1, 1, 1, 1) * torch.rand(1))",
+            "same result from the same seed",
+        ),
         ("images.mul_(1 - level.abs().view(-1, 1, 1, 1))", "leaves its input alone"),
         ("images[:, 0]", "shapes"),
     ],
-)  # fmt: skip
+)
 def test_a_broken_perturbation_fails_one_check(toy, body, failed):
     plugin = toy.write("p.py", f"import torch\ndef spoil(images, level, generator): return {body}")
     assert list(outcome(f"{plugin}:spoil")) == [failed]

@@ -144,11 +144,14 @@ def test_a_result_hands_back_the_model_that_was_measured(toy, run):
     [
         (["claims.noise.metric=vote_spread"], "vote_spread needs votes, which 'a' doesn't give"),
         (["conditions.noisy={use: part-swap, levels: [1]}"], "These metrics can: .*swap_auroc"),
-        (["models.caps=capsnet"], r"models.caps: on npz \(path: bars.npz\): 8×8 images are too small"),
+        (
+            ["models.caps=capsnet"],
+            r"models.caps: on npz \(path: bars.npz\): 8×8 images are too small",
+        ),
         (["claims.noise.layer=top"], "not taken layer by layer"),
         (["regimes.few.dataset.test_size=9", "claims.noise.beats=b@few"], "different test images"),
     ],
-)  # fmt: skip
+)
 def test_what_cannot_work_is_refused_before_any_training(toy, run, sets, message):
     with pytest.raises(BadInput, match=message):
         run(*sets)

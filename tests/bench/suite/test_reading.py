@@ -58,13 +58,22 @@ def meaning(suite):
         SUITE.replace("\n", "  \n\n"),
         SUITE.replace("0.001", "1e-3"),
         SUITE.replace("0.001", '"1E-3"').replace("seeds: 2", "seeds: '2'").replace("15", '"15"'),
-        SUITE.replace("capsnet", "CapsNet").replace("compact", "Compact").replace("rotate", "ROTATE"),
-        SUITE.replace("models:", "Models:").replace("epochs", "Epochs").replace("beats: cnn", "beats: CNN"),
-        SUITE.replace("caps: {", "caps: &c {").replace("{use: cnn, size: compact}", "{<<: *c, use: cnn}"),
-        SUITE.replace("{use: capsnet,", "{routing: {use: dynamic, iterations: 3}, decoder: true, use: capsnet,"),
+        SUITE.replace("capsnet", "CapsNet")
+        .replace("compact", "Compact")
+        .replace("rotate", "ROTATE"),
+        SUITE.replace("models:", "Models:")
+        .replace("epochs", "Epochs")
+        .replace("beats: cnn", "beats: CNN"),
+        SUITE.replace("caps: {", "caps: &c {").replace(
+            "{use: cnn, size: compact}", "{<<: *c, use: cnn}"
+        ),
+        SUITE.replace(
+            "{use: capsnet,",
+            "{routing: {use: dynamic, iterations: 3}, decoder: true, use: capsnet,",
+        ),
         SUITE.replace("[15, 45]", "[45, 15.0]"),
     ],
-)  # fmt: skip
+)
 def test_a_suite_means_the_same_however_it_is_typed(read, typed):
     assert meaning(read(typed)) == meaning(read())
 
@@ -72,11 +81,23 @@ def test_a_suite_means_the_same_however_it_is_typed(read, typed):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("epochs: 1", "epoch: 1", r"s.yaml:3: train.epoch: unknown key 'epoch'. Did you mean 'epochs'"),
+        (
+            "epochs: 1",
+            "epoch: 1",
+            r"s.yaml:3: train.epoch: unknown key 'epoch'. Did you mean 'epochs'",
+        ),
         ("use: capsnet", "use: capsnt", r"s.yaml:5: models.caps.use: .*Did you mean 'capsnet'"),
         ("cnn, size", "cnn, sise", r"s.yaml:6: models.cnn.sise: .*Did you mean 'size'.*pooling"),
-        ("cnn, size: compact", "cnn, size: huge", r"s.yaml:6: .*'tiny', 'compact' or 'paper'.*huge"),
-        ("under: turned", "under: turnd", r"s.yaml:10: claims.rotation.under: .*Did you mean 'turned'"),
+        (
+            "cnn, size: compact",
+            "cnn, size: huge",
+            r"s.yaml:6: .*'tiny', 'compact' or 'paper'.*huge",
+        ),
+        (
+            "under: turned",
+            "under: turnd",
+            r"s.yaml:10: claims.rotation.under: .*Did you mean 'turned'",
+        ),
         ("beats: cnn", "beats: cnn@wet", r"s.yaml:10: .*unknown regime 'wet'"),
         ("beats: cnn", "beats: caps", r"s.yaml:10: .*both sides are the same"),
         ("under: turned", "under: turned, levels: [30]", r"no level 30. It has 15, 45"),
@@ -92,7 +113,7 @@ def test_a_suite_means_the_same_however_it_is_typed(read, typed):
         ("use: capsnet", "use: 'gone.py:Net'", r"s.yaml:5: .*gone.py does not exist"),
         ("seeds: 2", "seeds: 60000", r"120,000 trials, past the limit of 100,000"),
     ],
-)  # fmt: skip
+)
 def test_a_fault_gets_the_file_the_line_and_the_way_out(read, old, new, message):
     with pytest.raises(BadInput, match=message):
         read(SUITE.replace(old, new, 1))
@@ -116,7 +137,7 @@ def test_a_profile_merges_maps_and_replaces_lists_and_set_comes_last(read):
 def test_a_fault_in_an_override_points_at_the_override(read):
     with pytest.raises(BadInput, match=r"(?s)s.yaml:13: train.epochs: .*--set: train.lr"):
         read(SUITE.replace("epochs: 9", "epochs: many"), "big", ["train.lr=fast"])
-    with pytest.raises(BadInput, match="unknown profile 'bug'. Did you mean 'big'"):
+    with pytest.raises(BadInput, match=r"unknown profile 'bug'\. Did you mean 'big'"):
         read(SUITE, "bug")
 
 

@@ -1,0 +1,69 @@
+"""What does the runner add? A suite's training and measuring in bare loops, one on each core.
+
+There is no Ray, store, checkpoint, statistics or report, and start-up is not counted. It times one
+seed of every model and regime, and multiplies by the suite's seeds. Compare with `time bench run`.
+
+python -m benchmarks.bare_loops robustness full DATA_DIR
+"""
+
+import os
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+
+import torch
+
+from bench.data.views import Augmentation
+from bench.runner.session import Session
+from bench.suite.file import open_suite
+from bench.suite.plan import Plan
+from bench.suite.read import read_suite
+from bench.trial.answer import Objective, build
+from bench.trial.process import computing, keep_freed_memory
+from bench.trial.train import one_cycle, validate
+
+
+@cache
+def plan() -> Plan:
+    file = open_suite(sys.argv[1], sys.argv[2])
+    return Session(Path(), Path(sys.argv[3])).plan(file, read_suite(file))
+
+
+def seconds_for(name: tuple[str, str]) -> float:
+    arm = plan().arms[name]
+    data, recipe, augment = arm.data, arm.lesson.recipe, Augmentation(arm.lesson.augment)
+    images = torch.tensor(data.train.images)
+    targets = torch.eye(len(data.info.classes))[data.train.labels]
+    model, generator = build(arm.lesson.model, data), torch.Generator()
+    objective, optimizer = Objective(model), torch.optim.Adam(model.parameters(), fused=True)
+    keep_freed_memory()
+    with computing(1):
+        start = time.perf_counter()
+        for epoch in range(recipe.epochs):
+            batches = torch.randperm(len(images)).split(recipe.batch_size)
+            model.train()
+            for step, rows in enumerate(batches, epoch * len(batches)):
+                share = one_cycle(step, recipe.epochs * len(batches))
+                optimizer.param_groups[0]["lr"] = recipe.lr * share
+                optimizer.zero_grad()
+                objective(augment(images[rows] / 255, targets[rows], generator)).backward()
+                optimizer.step()
+            validate(model, data, torch.device("cpu"))
+        with torch.no_grad():
+            for view in {key[:2]: test.view for key, test in arm.tests.items()}.values():
+                for shown in view.chunks(data):
+                    model(shown.images)
+                    if shown.control is not None:
+                        model(shown.control)
+        return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    cores, seeds = os.cpu_count() or 1, plan().suite.seeds
+    with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
+        total = sum(pool.map(seconds_for, plan().arms))
+    print(f"One seed: {total:.0f} core-seconds.")
+    print(f"{seeds} seeds, evenly spread over {cores} cores: {total * seeds / cores:.0f} s.")

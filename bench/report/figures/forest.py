@@ -42,6 +42,7 @@ def forest(index: Index, claims: list[Claim]) -> list[Chart]:
         if logarithmic:
             axes.set_xscale("symlog", linthresh=linear, linscale=0.6)
             powers = [linear * 10**n for n in range(int(np.log10(1.3 * reach / linear)) + 1)]
+            powers = powers[:: -(1 + len(powers) // 4)]  # from the largest, as many as have room
             ticks = sorted([0, *powers, *(-power for power in powers)])
             axes.set_xticks(ticks, [wording.level(tick) for tick in ticks])
             axes.minorticks_off()

@@ -1,20 +1,10 @@
-"""How a run was made and how far it can be trusted, in sentences drawn from its records."""
+"""How a run was made, in sentences drawn from its records."""
 
 from collections import defaultdict
-from statistics import fmean
 
-from bench.report.index import CLEAN, Arm, Index, arm_of
-from bench.report.wording import counted, distinct, extent, large, listed, plural, sentence
-from bench.store.summary import DatasetInfo, RegimeInfo, Summary
-
-FAIR_SIZE = 0.1  # two models are matched when their parameters differ by this share or less
-FEW_SEEDS = 5
-
-
-def smoke_warning(summary: Summary) -> str:
-    if summary.profile != "smoke":
-        return ""
-    return "This smoke run only shows that the suite runs: it proves nothing."
+from bench.report.index import CLEAN, Index
+from bench.report.wording import counted, distinct, extent, listed, plural, sentence
+from bench.store.summary import DatasetInfo, ModelInfo, RegimeInfo, Training
 
 
 def datasets(index: Index) -> list[DatasetInfo]:
@@ -68,6 +58,21 @@ def paragraph(index: Index) -> str:
     return " ".join(filter(None, parts))
 
 
+def model_definition(index: Index, model: ModelInfo) -> str:
+    arms = [arm for arm in index.arms if arm.model == model.name and index.trials[arm]]
+    floor = arms and not any(map(index.trained, arms))
+    return model.description + ("; not trained" if floor else "")
+
+
+def regime_definition(index: Index, regime: RegimeInfo) -> str:
+    """From what its trials really did, as a recipe may cut the data or stop early."""
+    trainings = [t.training for t in index.summary.trials if t.regime == regime.name]
+    if not (trained := [training for training in trainings if training.history]):
+        return f"{regime.dataset.name}; {augmentation(regime)}"
+    data = f"{extent(t.examples for t in trained)} {plural(regime.dataset.noun)}"
+    return f"{data} of {regime.dataset.name}; {_epochs(trained)}; {augmentation(regime)}"
+
+
 def augmentation(regime: RegimeInfo) -> str:
     return regime.augmentation or "no augmentation"
 
@@ -85,39 +90,6 @@ def tuning(index: Index) -> str:
         f"The learning rate was tuned on validation data for {listed(tuned)}, "
         f"but not for {listed(untuned)}."
     )
-
-
-def limits(index: Index) -> list[str]:
-    summary = index.summary
-    found = [smoke_warning(summary)]
-    if trained := [trial.training for trial in summary.trials if trial.training.history]:
-        names = listed(distinct(data.name for data in datasets(index)))
-        found.append(
-            f"The results hold for {names}, for at most {max(t.examples for t in trained):,} "
-            f"training {index.nouns}, and for models of at most "
-            f"{large(max(t.parameters for t in trained))} parameters. Larger models, longer "
-            "training or other data may order the models differently."
-        )
-        fewest = min(len(trials) for trials in index.trials.values() if trials)
-        if fewest == 1:
-            found.append("A result from one seed has no interval, and another seed will differ.")
-        elif fewest < FEW_SEEDS:
-            found.append(f"With {fewest} seeds, intervals are wide and only large effects show.")
-    if untuned := [m.name for m in summary.models if not m.tuned and _size(index, m.name)]:
-        found.append(f"A tuned learning rate might raise the results of {listed(untuned)}.")
-    if summary.failures:
-        failed = counted(len(summary.failures), "failed trial")
-        found.append(f"The means leave out {failed}, which may flatter the models that failed.")
-    return [*filter(None, found), *_unequal_sizes(index)]
-
-
-def failures(index: Index) -> list[str]:
-    return _by_seed(index, [(arm_of(f), f.seed, f.cause) for f in index.summary.failures])
-
-
-def warnings(index: Index) -> list[str]:
-    trials = index.summary.trials
-    return _by_seed(index, [(arm_of(t), t.seed, text) for t in trials for text in t.warnings])
 
 
 def provenance(index: Index) -> list[str]:
@@ -149,37 +121,18 @@ def _training(index: Index) -> str:
     if not trials:
         return ""
     models = [name for name in index.models if any(trial.model == name for trial in trials)]
-    epochs = extent(trial.training.history[-1].epoch for trial in trials)
     text = f"We trained {listed(models)} with {counted(summary.seeds, 'seed')}"
-    text += f"{' each' if models[1:] else ''}, for {epochs} epoch{'' if epochs == '1' else 's'}"
+    text += f"{' each' if models[1:] else ''}, for {_epochs([t.training for t in trials])}"
     if batches := [t.recipe["batch_size"] for t in trials if "batch_size" in t.recipe]:
         text += f" in batches of {extent(batches)}"
+    if any(t.training.examples < index.regimes[t.regime].dataset.train for t in trials):
+        text += f", on {extent(t.training.examples for t in trials)} of the training {index.nouns}"
     if stops := [100 * t.recipe["stop_at"] for t in trials if t.recipe.get("stop_at")]:
         text += f", stopping early at a validation accuracy of {extent(stops)}%"
     regimes = [f"{r.name} ({augmentation(r)})" for r in summary.regimes]
     return f"{text}, in the regime{'s' if regimes[1:] else ''} {listed(regimes)}."
 
 
-def _size(index: Index, model: str) -> float:
-    trainings = [trial.training for trial in index.summary.trials if trial.model == model]
-    return fmean([t.parameters for t in trainings if t.history] or [0])
-
-
-def _unequal_sizes(index: Index) -> list[str]:
-    pairs = distinct((v.sides[0].model, v.sides[1].model) for v in index.run.verdicts)
-    sized = [(a, _size(index, a), b, _size(index, b)) for a, b in pairs]
-    return [
-        f"{a} ({large(m)} parameters) and {b} ({large(n)}) are not matched in size."
-        for a, m, b, n in sized
-        if m and n and abs(m - n) > FAIR_SIZE * max(m, n)
-    ]
-
-
-def _by_seed(index: Index, events: list[tuple[Arm, int, str]]) -> list[str]:
-    seeds: dict[tuple[Arm, str], list[str]] = defaultdict(list)
-    for arm, seed, text in events:
-        seeds[arm, text].append(str(seed))
-    return [
-        f"{index.label(arm)}, seed{'s' if which[1:] else ''} {listed(which, most=10)}: {text}"
-        for (arm, text), which in seeds.items()
-    ]
+def _epochs(trainings: list[Training]) -> str:
+    epochs = extent(training.history[-1].epoch for training in trainings)
+    return f"{epochs} epoch{'' if epochs == '1' else 's'}"

@@ -4,7 +4,6 @@ from statistics import fmean
 
 from bench.report import method, wording
 from bench.report.index import ACCURACY, CLEAN, Arm, Index
-from bench.report.method import augmentation
 from bench.report.result_tables import mean_entry, plus_minus
 from bench.report.table import Entry, Group, Table
 from bench.report.wording import MISSING, large
@@ -56,11 +55,8 @@ def model_table(index: Index) -> Table:
 def setup_table(index: Index) -> Table:
     summary = index.summary
     parts = {
-        "model": [(model.name, model.description) for model in summary.models],
-        "regime": [
-            (r.name, f"{r.dataset.train:,} {index.nouns} of {r.dataset.name}; {augmentation(r)}")
-            for r in summary.regimes
-        ],
+        "model": [(m.name, method.model_definition(index, m)) for m in summary.models],
+        "regime": [(r.name, method.regime_definition(index, r)) for r in summary.regimes],
         "condition": [(c.name, c.description) for c in summary.conditions if c.name != CLEAN],
     }
     return Table(

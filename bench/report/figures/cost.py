@@ -38,6 +38,7 @@ def cost_charts(index: Index) -> list[Chart]:
     shown = [m for m in shown if m.condition.name in claimed | {CLEAN} and set(m.arms) & set(arms)]
     if len(arms) < 2 or not shown:
         return []
+    arms.sort(key=lambda arm: -_examples(index, arm))  # a kind keeps its marker in both figures
     kinds = {arm: (*_kind(index, arm), _examples(index, arm)) for arm in arms}
     costs = [Cost("flops", "training FLOPs", lambda t: t.training_flops, kinds, "the same data")]
     if len({_examples(index, arm) for arm in arms}) > 1:

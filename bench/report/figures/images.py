@@ -44,7 +44,8 @@ def strip_chart(index: Index, exhibit: Exhibit) -> list[Chart]:
     images = [[image for image, _ in row] for row in rows.values()]
     grid = Grid(images, list(rows), under=[[label for _, label in row] for row in rows.values()])
     title = f"What the models were tested on{gallery.scope(index, exhibit.regimes)}"
-    caption = f"One test {index.noun} under each condition. A number is the level."
+    caption = f"One test {index.noun} under each condition."
+    caption += " A number is the level." * any(rows)
     return [_grid_chart("conditions", title, caption, [grid])]
 
 

@@ -84,6 +84,16 @@ def test_layers_keep_their_order_when_the_first_model_lacks_one():
     assert [label.get_text() for label in axes.get_xticklabels()] == ["in", "mid", "end"]
 
 
+def test_a_floor_does_not_squash_the_plot_of_accuracy():
+    run = synthetic_run(models=["capsnet", "pixels"], seeds=1)
+    capsnet, pixels = run.summary.trials
+    untrained = pixels.training.model_copy(update={"history": []})
+    run = with_summary(run, trials=[capsnet, pixels.model_copy(update={"training": untrained})])
+    assert [text.get_text() for text in plotted(charts(run)["clean"].panels[0]).texts] == [
+        "capsnet"
+    ]
+
+
 def test_the_shared_models_look_the_same_in_every_suite_and_no_two_models_alike():
     many = looks([*(f"model {n}" for n in range(12)), "cnn", "capsnet"])
     assert {name: many[name] for name in ("capsnet", "cnn")} == looks(["capsnet", "cnn"])

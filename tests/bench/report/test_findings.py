@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bench.report import findings, method, wording
+from bench.report import doubts, findings, method, wording
 from bench.report.answer_tables import ranking_table, verdict_table
 from bench.report.index import Index
 from bench.report.result_tables import result_tables
@@ -116,13 +116,20 @@ def test_the_method_gives_the_data_the_recipe_and_who_was_tuned():
     assert "tuned on validation data for cnn, but not for capsnet" in text
 
 
+def test_a_regime_is_described_by_the_data_that_its_trials_really_saw():
+    index = Index(synthetic_run(regimes={"a": "", "b": "", "half": "rotate up to 45"}))
+    text = method.regime_definition(index, index.regimes["half"])
+    assert text == "2,000 photos of bugs; 3 epochs; rotate up to 45"
+    assert "on 2,000 to 4,000 of the training photos" in method.paragraph(index)
+
+
 @pytest.mark.parametrize(("parameters", "warned"), [(215_000, False), (36_000, True)])
 def test_a_baseline_of_another_size_is_listed_as_a_limit(parameters, warned):
     run = synthetic_run()
     *others, cnn = synthetic_run(seeds=1).summary.trials
     training = cnn.training.model_copy(update={"parameters": parameters})
     run = with_summary(run, trials=[*others, cnn.model_copy(update={"training": training})])
-    assert any("not matched in size" in line for line in method.limits(Index(run))) == warned
+    assert any("not matched in size" in line for line in doubts.limits(Index(run))) == warned
 
 
 @pytest.mark.parametrize(("x", "text"), [(0, "0"), (8_215_568, "8.22M"), (999_999, "1M")])

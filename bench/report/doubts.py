@@ -1,0 +1,76 @@
+"""How far a run can be trusted: its limits, its failed trials and its warnings."""
+
+from collections import defaultdict
+from statistics import fmean
+
+from bench.report.index import Arm, Index, arm_of
+from bench.report.method import datasets
+from bench.report.wording import counted, distinct, large, listed
+from bench.store.summary import Summary
+
+FAIR_SIZE = 0.1  # two models are matched when their parameters differ by this share or less
+FEW_SEEDS = 5
+
+
+def smoke_warning(summary: Summary) -> str:
+    if summary.profile != "smoke":
+        return ""
+    return "This smoke run only shows that the suite runs: it proves nothing."
+
+
+def limits(index: Index) -> list[str]:
+    summary = index.summary
+    found = [smoke_warning(summary)]
+    if trained := [trial.training for trial in summary.trials if trial.training.history]:
+        names = listed(distinct(data.name for data in datasets(index)))
+        found.append(
+            f"The results hold for {names}, for at most {max(t.examples for t in trained):,} "
+            f"training {index.nouns}, and for models of at most "
+            f"{large(max(t.parameters for t in trained))} parameters. Larger models, longer "
+            "training or other data may order the models differently."
+        )
+        fewest = min(len(trials) for trials in index.trials.values() if trials)
+        if fewest == 1:
+            found.append("A result from one seed has no interval, and another seed will differ.")
+        elif fewest < FEW_SEEDS:
+            found.append(f"With {fewest} seeds, intervals are wide and only large effects show.")
+    if untuned := [m.name for m in summary.models if not m.tuned and _size(index, m.name)]:
+        found.append(f"A tuned learning rate might raise the results of {listed(untuned)}.")
+    if summary.failures:
+        failed = counted(len(summary.failures), "failed trial")
+        found.append(f"The means leave out {failed}, which may flatter the models that failed.")
+    return [*filter(None, found), *_unequal_sizes(index)]
+
+
+def failures(index: Index) -> list[str]:
+    return _by_seed(index, [(arm_of(f), f.seed, f.cause) for f in index.summary.failures])
+
+
+def warnings(index: Index) -> list[str]:
+    trials = index.summary.trials
+    return _by_seed(index, [(arm_of(t), t.seed, text) for t in trials for text in t.warnings])
+
+
+def _size(index: Index, model: str) -> float:
+    trainings = [trial.training for trial in index.summary.trials if trial.model == model]
+    return fmean([t.parameters for t in trainings if t.history] or [0])
+
+
+def _unequal_sizes(index: Index) -> list[str]:
+    pairs = distinct((v.sides[0].model, v.sides[1].model) for v in index.run.verdicts)
+    sized = [(a, _size(index, a), b, _size(index, b)) for a, b in pairs]
+    return [
+        f"{a} ({large(m)} parameters) and {b} ({large(n)}) are not matched in size."
+        for a, m, b, n in sized
+        if m and n and abs(m - n) > FAIR_SIZE * max(m, n)
+    ]
+
+
+def _by_seed(index: Index, events: list[tuple[Arm, int, str]]) -> list[str]:
+    seeds: dict[tuple[Arm, str], list[str]] = defaultdict(list)
+    for arm, seed, text in events:
+        seeds[arm, text].append(str(seed))
+    return [
+        f"{index.label(arm)}, seed{'s' if which[1:] else ''} {listed(which, most=10)}: {text}"
+        for (arm, text), which in seeds.items()
+    ]

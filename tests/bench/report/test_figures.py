@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from bench.report import findings
-from bench.report.figures import export
+from bench.report.figures import export, fonts
 from bench.report.figures.palette import looks
 from bench.report.index import Index
 from bench.report.outline import outline
@@ -82,6 +82,15 @@ def test_layers_keep_their_order_when_the_first_model_lacks_one():
     cells = [c for c in run.summary.cells if (c.model, c.metric) != ("capsnet", "probe/mid")]
     axes = plotted(charts(with_summary(run, cells=cells))["by layer posed"].panels[0])
     assert [label.get_text() for label in axes.get_xticklabels()] == ["in", "mid", "end"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_script_with_no_installed_font_is_drawn_without_a_warning(monkeypatch, caplog):
+    monkeypatch.setattr(fonts, "_TRUETYPE_CJK", [])
+    monkeypatch.setattr(fonts, "_OTHER_CJK", [])
+    with export.studio("胶囊"):
+        assert "胶囊" in export.draw(charts(synthetic_run(models=["胶囊"]))["clean"]).svg
+    assert not caplog.records
 
 
 def test_a_floor_does_not_squash_the_plot_of_accuracy():

@@ -1,0 +1,190 @@
+"""Each tuned layer's outputs and gradients against stock torch operations in float64."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from torch.nn import functional as F
+
+from bench_models import Votes, squash
+from bench_models.layers.conv import Conv
+from bench_models.layers.kernels import launch
+
+seeded = settings(max_examples=25, deadline=None, derandomize=True, database=None)
+threads = st.integers(1, 3)
+
+
+def nodes(tensor):
+    """The names of the operations that made a tensor."""
+    seen, waiting = set(), [tensor.grad_fn]
+    while waiting:
+        if (node := waiting.pop()) is not None and node not in seen:
+            seen.add(node)
+            waiting += [earlier for earlier, _ in node.next_functions]
+    return {node.name() for node in seen}
+
+
+def check(tuned, plain, inputs, kernel, threads):
+    inputs = [tensor.detach().requires_grad_() for tensor in inputs]
+    exact = [tensor.detach().double().requires_grad_() for tensor in inputs]
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        result, reference = tuned(*inputs), plain(*exact)
+        assert f"{kernel}Backward" in nodes(result)
+        direction = torch.randn(result.shape)
+        actual = result, *torch.autograd.grad(result, inputs, direction)
+        expected = reference, *torch.autograd.grad(reference, exact, direction.double())
+    finally:
+        torch.set_num_threads(before)
+    for ours, theirs in zip(actual, expected, strict=True):
+        assert ours.shape == theirs.shape
+        assert (ours - theirs).norm() <= 1e-4 * theirs.norm()
+
+
+def check_conv(conv, images, kernel, threads):
+    def tuned(images, weight, bias):
+        return torch.func.functional_call(conv, {"weight": weight, "bias": bias}, images)
+
+    def plain(images, weight, bias):
+        result = F.conv2d(images, weight, bias, conv.stride)
+        return result.relu() if conv.relu else result
+
+    check(tuned, plain, (images, conv.weight, conv.bias), kernel, threads)
+
+
+@seeded
+@given(
+    batch=st.integers(1, 7),
+    channels=st.sampled_from([1, 3, 16, 48]),
+    outputs=st.sampled_from([16, 32]),
+    kernel=st.integers(1, 9),
+    stride=st.integers(1, 3),
+    margins=st.tuples(st.integers(0, 14), st.integers(0, 14)),
+    relu=st.booleans(),
+    layout=st.sampled_from([torch.contiguous_format, torch.channels_last]),
+    threads=threads,
+)
+def test_direct_convolution(
+    batch, channels, outputs, kernel, stride, margins, relu, layout, threads
+):
+    torch.manual_seed(0)
+    images = torch.randn(batch, channels, *(kernel + margin for margin in margins))
+    conv = Conv(channels, outputs, kernel, stride, relu=relu)
+    check_conv(conv, images.contiguous(memory_format=layout), "DirectConv", threads)
+
+
+@seeded
+@given(
+    batch=st.integers(1, 7),
+    channels=st.sampled_from([32, 64, 96]),
+    outputs=st.sampled_from([32, 64]),
+    kernel=st.integers(5, 9),
+    margins=st.tuples(st.integers(4, 26), st.integers(4, 26)),
+    threads=threads,
+)
+@example(batch=2, channels=256, outputs=256, kernel=9, margins=(11, 11), threads=2)
+@example(batch=1, channels=32, outputs=32, kernel=9, margins=(4, 4), threads=1)
+def test_winograd_convolution(batch, channels, outputs, kernel, margins, threads):
+    torch.manual_seed(0)
+    images = torch.randn(batch, channels, *(kernel + margin for margin in margins)).relu()
+    check_conv(Conv(channels, outputs, kernel, 2), images, "WinogradConv", threads)
+
+
+@seeded
+@given(
+    batch=st.integers(1, 50),
+    count=st.integers(1, 21),
+    parents=st.integers(1, 12),
+    size=st.sampled_from([5, 8, 16]),
+    shared=st.booleans(),
+    threads=threads,
+)
+def test_sums_over_votes(batch, count, parents, size, shared, threads):
+    torch.manual_seed(0)
+    operands = torch.randn(batch, count, 8), torch.randn(1 if shared else count, 8, parents, size)
+    couplings = torch.rand(parents, batch, count).permute(1, 2, 0)
+    poses = 0.2 * torch.randn(batch, parents, size)
+
+    def dense(children, weight):
+        return torch.einsum("bid,idje->bije", children, weight.expand(count, -1, -1, -1))
+
+    def weighted_sum(children, weight, couplings):
+        return (dense(children, weight) * couplings[..., None]).sum(1)
+
+    def agreement(children, weight, poses):
+        return (dense(children, weight) * poses[:, None]).sum(3)
+
+    def attend(children, weight, poses):
+        couplings = agreement(children, weight, poses).softmax(2)
+        return joined(couplings, weighted_sum(children, weight, couplings))
+
+    def joined(*tensors):
+        return torch.cat([tensor.flatten() for tensor in tensors])
+
+    for tuned, plain, operand, kernel in [
+        (lambda u, w, c: Votes(u, w).weighted_sum(c), weighted_sum, couplings, "_Sum"),
+        (lambda u, w, p: Votes(u, w).agreement(p), agreement, poses, "_Sum"),
+        (lambda u, w, p: joined(*Votes(u, w).attend(p)), attend, poses, "_Attend"),
+    ]:
+        check(tuned, plain, (*operands, operand), kernel, threads)
+
+
+@seeded
+@given(
+    shape=st.lists(st.integers(1, 17), min_size=1, max_size=3),
+    scale=st.sampled_from([1e-4, 1, 5]),
+    threads=threads,
+)
+def test_squash(shape, scale, threads):
+    def plain(vectors):
+        squared = vectors.square().sum(-1, keepdim=True)
+        return squared / (1 + squared) * vectors / squared.sqrt()
+
+    torch.manual_seed(0)
+    check(squash, plain, [scale * torch.randn(shape)], "Squash", threads)
+
+
+def test_the_fused_softmax_survives_huge_logits():
+    torch.manual_seed(0)
+    votes, poses = Votes(torch.randn(3, 9, 8), torch.randn(9, 8, 4, 16)), torch.randn(3, 4, 16)
+    winners = F.one_hot(votes.agreement(poses).argmax(2), 4).float()
+    torch.testing.assert_close(votes.attend(1e6 * poses)[0], winners)
+
+
+def test_a_routing_may_run_its_early_iterations_without_gradients():
+    def routed(children, weight):
+        votes = Votes(children, weight)
+        with torch.no_grad():
+            couplings, _ = votes.attend(children.new_full((2, 3, 16), 0.1))
+        return votes.weighted_sum(couplings)
+
+    torch.manual_seed(0)
+    check(routed, routed, (torch.randn(2, 5, 8), torch.randn(5, 8, 3, 16)), "_Sum", 1)
+
+
+@pytest.mark.parametrize("shape", [(2, 3, 20, 20), (2, 32, 4, 20)])
+def test_malformed_images_reach_torch_and_no_kernel(shape):
+    with pytest.raises(RuntimeError, match=r"channels|Kernel size"):
+        Conv(32, 32, 5, 2)(torch.rand(shape))
+
+
+def test_kernels_run_without_openmp(monkeypatch):
+    monkeypatch.setattr(launch, "_openmp", lambda: None)
+    torch.manual_seed(0)
+    check_conv(Conv(1, 16, 3), torch.randn(5, 1, 8, 8), "DirectConv", 3)
+
+
+def test_kernels_run_when_no_cache_can_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    nowhere = {
+        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
+        "NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache"),
+    }
+    code = "import torch, bench_models; print(bench_models.squash(torch.ones(1)).item())"
+    printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | nowhere)
+    assert float(printed) == 0.5

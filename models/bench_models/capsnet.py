@@ -92,8 +92,8 @@ class CapsNet(nn.Module):
         children = grid[0] * grid[1] * plan.types
         for parents in hidden:
             shape = RoutingShape(children, parents, CHILD_DIM, CHILD_DIM, grid)
-            # Squash squares a short vector's length, so a stack with less gain fades to nothing.
-            self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=2.5))
+            # Squash squares a short vector's length: hidden layers need more gain not to fade.
+            self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=1.0))
             children, grid = parents, (1, 1)
         shape = RoutingShape(children, classes, CHILD_DIM, CLASS_DIM, grid)
         self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=0.4))

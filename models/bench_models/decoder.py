@@ -34,4 +34,4 @@ class Decoder(nn.Module):
         """Poses [B, K, D] and the class to draw from each row [B] -> images [B, C, H, W]."""
         chosen = classes[:, None] == torch.arange(poses.shape[1], device=poses.device)
         pixels: Tensor = self.layers((poses * chosen[..., None]).flatten(1))
-        return pixels.unflatten(1, self.image_shape)
+        return pixels.view(len(pixels), *self.image_shape)

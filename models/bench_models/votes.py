@@ -1,4 +1,4 @@
-"""The predictions of I children for J parents, behind the two sums that routing needs."""
+"""The predictions of I children for J parents, behind the sums that routing needs."""
 
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
@@ -26,7 +26,7 @@ class Votes:
         # What is cached must carry gradients even if a routing first asks for it under no_grad.
         self._recording = torch.is_grad_enabled()
 
-    @cached_property
+    @property
     def activations(self) -> Tensor:
         """[B, I]: how present each child is. Its length, unless the layer below said otherwise."""
         if self._activations is not None:
@@ -39,7 +39,7 @@ class Votes:
         with self._full_precision():
             inputs = self.children.sum(1) if len(self.weight) == 1 else self.children.flatten(1)
             matrix = self.weight.flatten(2).flatten(0, 1)
-            return (inputs @ matrix).unflatten(1, self.weight.shape[2:])
+            return torch.unflatten(inputs @ matrix, 1, self.weight.shape[2:])
 
     def weighted_sum(self, couplings: Tensor) -> Tensor:
         """[B, I, J] -> [B, J, D]: the sum of each parent's votes, each times its coupling."""
@@ -87,7 +87,7 @@ class Votes:
     def _dense(self) -> Tensor:
         with self._full_precision(), torch.set_grad_enabled(self._recording):
             votes = self.children.transpose(0, 1) @ self._matrices.flatten(2)  # [I, B, J × D]
-            return votes.transpose(0, 1).unflatten(2, self.weight.shape[2:])
+            return torch.unflatten(votes.transpose(0, 1), 2, self.weight.shape[2:])
 
     @cached_property
     def _by_parent(self) -> Tensor:
@@ -104,7 +104,7 @@ class Votes:
 
     def _full_precision(self) -> AbstractContextManager[object]:
         device = self.weight.device.type
-        if torch.amp.is_autocast_available(device):  # type: ignore[attr-defined]
+        if torch.amp.is_autocast_available(device):
             return torch.autocast(device, enabled=False)
         return nullcontext()
 

@@ -13,4 +13,5 @@ def squash(vectors: Tensor) -> Tensor:
         squashed: Tensor = Squash.apply(vectors)
         return squashed
     length = torch.linalg.vector_norm(vectors, dim=-1, keepdim=True)  # its gradient at 0 is 0
-    return vectors * (length / (1 + length * length))
+    scale: Tensor = length / (1 + length * length)
+    return vectors * scale

@@ -74,11 +74,9 @@ def _attend(
     couplings: int, extra: int, batch: int, padded: int, count: int, parents: int, votes: int,
 ) -> None:  # fmt: skip
     width = parents * LANES
-    targets, totals, logits = (
-        votes + width * LANES,
-        votes + 2 * width * LANES,
-        votes + 3 * width * LANES,
-    )
+    targets = votes + width * LANES  # one child's votes, the poses and the sums: [J × 16] each
+    totals = targets + width * LANES
+    logits = totals + width * LANES  # [J]
     start, stop = share(padded // LANES, part, parts)
     for first in range(start * LANES, stop * LANES, LANES):
         images = min(LANES, batch - first)

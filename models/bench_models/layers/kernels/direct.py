@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
+from torch.nn.grad import conv2d_input
 
 from bench_models.layers.kernels.launch import buffer, kernel, launch, share
 from bench_models.layers.kernels.product import product
@@ -41,20 +42,22 @@ class DirectConv(torch.autograd.Function):
         outputs, channels, size, _ = weight.shape
         grad = grad.contiguous()
         gates = 0 if result is None else result.contiguous()
-        to_images = to_weight = to_bias = None
+        to_images = None
         if ctx.needs_input_grad[0] and channels % LANES:
             gated = (grad if result is None else grad * (result > 0)).permute(0, 3, 1, 2)
             shape = images.permute(0, 3, 1, 2).shape
-            to_images = torch.nn.grad.conv2d_input(shape, weight, gated, ctx.stride)
+            to_images = conv2d_input(shape, weight, gated, ctx.stride)
             to_images = to_images.permute(0, 2, 3, 1)
         spread = ctx.needs_input_grad[0] and to_images is None
+        target: Tensor | int = 0
         if spread:  # the gradient shares the images' tables, so it needs their layout
-            images, to_images = images.contiguous(), buffer(*images.shape).zero_()
+            images = images.contiguous()
+            target = to_images = buffer(*images.shape).zero_()
         pixels, taps = _patches(images.shape, images.stride(), size, ctx.stride)
         sums = buffer(torch.get_num_threads(), taps.numel() + 1, outputs).zero_()
         launch(
             _backward,
-            *(sums, to_images if spread else 0, grad, gates, images),
+            *(sums, target, grad, gates, images),
             weight.permute(2, 3, 0, 1).contiguous() if spread else 0,
             *(pixels, taps, len(images), pixels[0].numel(), taps.numel(), channels, outputs),
             scratch=CHUNK * (outputs + LANES),

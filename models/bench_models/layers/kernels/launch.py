@@ -34,13 +34,14 @@ def plain_path() -> Iterator[None]:
 
 
 def tunable(*tensors: Tensor) -> bool:
-    """Whether these are float32 values in main memory, with nothing tracing what is done to them."""
+    """Whether these are float32 values in main memory, and nothing is tracing operations."""
     return (
         not torch.compiler.is_compiling()
-        and not torch.jit.is_tracing()  # type: ignore[attr-defined]
+        and not torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
         and not torch._C._are_functorch_transforms_active()
         and not torch.is_autocast_enabled("cpu")
         and not _plain.get()
+        and all(type(t) in (Tensor, torch.nn.Parameter) for t in tensors)
         and all(t.is_cpu and t.dtype == torch.float32 and t.numel() > 0 for t in tensors)
     )
 
@@ -72,18 +73,14 @@ def launch(function: Callable[..., None], *arguments: Tensor | int, scratch: int
     parts = torch.get_num_threads()
     values = [address(a) if isinstance(a, Tensor) else int(a) for a in arguments]
     spaces = [buffer(scratch) for _ in range(parts if scratch else 0)]
-    waiting, errors = list(range(parts)), []
+    waiting, errors = iter(range(parts)), []
 
     def work(_: object = None) -> None:
-        while True:
-            try:
-                part = waiting.pop()
-            except IndexError:
-                return
-            try:
+        try:
+            for part in waiting:  # one iterator for all threads, however many turn up
                 function(part, parts, *values, *map(address, spaces[part : part + 1]))
-            except BaseException as error:  # it could not cross the C code that called us
-                errors.append(error)
+        except BaseException as error:  # it could not cross the C code that called us
+            errors.append(error)
 
     if parts == 1:
         work()

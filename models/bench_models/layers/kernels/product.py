@@ -23,12 +23,8 @@ def product(
     (c_at, c_rows), (a_at, a_rows, a_columns), (b_at, b_rows) = c, a, b
     for r0 in range(0, m, ROWS):
         # Past the end, the last row is computed again and stored over itself.
-        r1, r2, r3, r4 = (
-            min(r0 + 1, m - 1),
-            min(r0 + 2, m - 1),
-            min(r0 + 3, m - 1),
-            min(r0 + 4, m - 1),
-        )
+        r1, r2 = min(r0 + 1, m - 1), min(r0 + 2, m - 1)
+        r3, r4 = min(r0 + 3, m - 1), min(r0 + 4, m - 1)
         a0, c0 = a_at + offset(a_rows, r0), c_at + offset(c_rows, r0)
         a1, c1 = a_at + offset(a_rows, r1), c_at + offset(c_rows, r1)
         a2, c2 = a_at + offset(a_rows, r2), c_at + offset(c_rows, r2)

@@ -5,13 +5,16 @@ address is an integer that counts floats, so address arithmetic is in the units 
 Nothing checks bounds: the layer that launches a kernel answers for every shape.
 """
 
+# mypy: disable-error-code="no-untyped-call"
+
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba.core import cgutils, types
-from numba.core.datamodel import models, register_default
+from numba.core.datamodel import models
+from numba.core.datamodel.registry import register_default
 from numba.core.extending import intrinsic
 
 LANES = 16
@@ -41,8 +44,8 @@ def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], 
     def define(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             given = zip(cgutils.unpack_tuple(builder, values[0]), signature.args[0], strict=True)
-            cast = [context.cast(builder, *v, to) for v, to in zip(given, operands, strict=True)]
-            value = emit(builder, *cast)
+            typed = [context.cast(builder, *v, to) for v, to in zip(given, operands, strict=True)]
+            value = emit(builder, *typed)
             return context.get_dummy_value() if result is types.void else value
 
         def typer(context: Any, *given: Any) -> Any:
@@ -182,4 +185,4 @@ def _offset(context: Any, steps: Any, index: Any) -> Any:
     return _int(_table if steps == _table else _int, _int), generate
 
 
-offset: Callable[[Any, int], int] = intrinsic(_offset)
+offset = cast(Callable[[Any, int], int], intrinsic(_offset))

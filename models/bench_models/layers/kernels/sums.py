@@ -2,7 +2,7 @@
 
 Each sum adds an outer product, shares [B, I, J] times poses [B, J, D], to the gradient of the
 votes. Its backward pass does not expand that product. It returns the two factors, as the
-"gradients" of two placeholders, and `_Collect` takes those of all sums through the matrices at once.
+"gradients" of two placeholders, and `_Collect` takes all sums through the matrices at once.
 """
 
 from functools import cached_property

@@ -1,9 +1,9 @@
-"""A 9×9 convolution at stride 2 with an eighth of the products, by Toom-Cook transforms.
+"""A convolution at stride 2 with a fraction of the products, by Toom-Cook (Winograd) transforms.
 
-Along one axis, 6 outputs depend on 19 inputs and cost 19 products in place of 54. So a tile of 6×6
-outputs takes 361 matrix products over channels, between transforms of the input, the weight and the
-output. Transformed weights are four times the size of the weights, so they never exist whole: each
-thread takes a block of channels and finishes it in cache.
+With 9 taps, 6 outputs along an axis depend on a span of 19 inputs and cost 19 products, not 54. So
+a tile of 6×6 outputs takes 361 matrix products over channels, between transforms of the input, the
+weight and the output. The transformed weight would be over four times the size of the weight, so it
+never exists whole: a thread takes a block of channels, and one row of the span at a time.
 """
 
 from typing import Any
@@ -12,14 +12,19 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from bench_models.layers.kernels.launch import buffer, kernel, launch, routine, share
+from bench_models.layers.kernels.launch import buffer, kernel, launch, share
 from bench_models.layers.kernels.product import product
-from bench_models.layers.kernels.simd import LANES, prefetch, read, write
+from bench_models.layers.kernels.simd import LANES, prefetch
+from bench_models.layers.kernels.tiles import (
+    BLOCK,
+    across_rows,
+    checkered,
+    corner,
+    pack,
+    spread,
+    unpack,
+)  # fmt: skip
 from bench_models.layers.kernels.toom_cook import REACH, TILE, transforms
-
-BLOCK = 32  # channels that a thread takes at a time
-
-Strided = tuple[int, int]  # an address, and the stride between rows
 
 
 class WinogradConv(torch.autograd.Function):
@@ -27,35 +32,21 @@ class WinogradConv(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, images: Tensor, weight: Tensor) -> Tensor:
-        batch, height, width, channels = images.shape
-        outputs, _, taps, _ = weight.shape
-        span = taps + REACH
+        (batch, height, width, channels), (outputs, _, taps, _) = images.shape, weight.shape
         rows, columns = (height - taps) // 2 + 1, (width - taps) // 2 + 1
         down, across = -(-rows // TILE), -(-columns // TILE)
-        tiles = batch * down * across
+        tiles, span = batch * down * across, taps + REACH
         on_input, on_weight, on_output = transforms(taps)
-        ctx.shape, ctx.tiling = images.shape, (down, across)
+        ctx.shape, ctx.tiling = images.shape, (tiles, down, across)
 
         spectra = buffer(tiles, span * span * channels + LANES)
-        sizes = channels, spectra.stride(0), tiles, down, across, height, width, channels
-        scratch = span * (span * channels + LANES)
-        launch(
-            _spread,
-            spectra,
-            images.contiguous(),
-            on_input,
-            *sizes,
-            2 * TILE,
-            span,
-            span,
-            scratch=scratch,
-        )
+        _spread(spectra, channels, spectra.stride(0), images, on_input, ctx.tiling, 2 * TILE)
         result = buffer(batch, rows, columns, outputs)
         launch(
             _forward,
             *(result, spectra, weight.contiguous(), on_weight, on_output),
-            *(tiles, down, across, rows, columns, channels, outputs, taps),
-            scratch=_room(channels, span * taps + span) + _room(tiles, span * TILE + span),
+            *(*ctx.tiling, rows, columns, channels, outputs, taps),
+            scratch=_scratch(taps, channels, tiles, TILE),
         )
         ctx.save_for_backward(spectra, weight)
         return result
@@ -64,154 +55,76 @@ class WinogradConv(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
         spectra, weight = ctx.saved_tensors
-        (batch, height, width, channels), (down, across) = ctx.shape, ctx.tiling
-        _, rows, columns, outputs = grad.shape
-        taps = weight.shape[2]
+        (outputs, _, taps, _), (tiles, down, across) = weight.shape, ctx.tiling
         span = taps + REACH
-        tiles = batch * down * across
         on_input, on_weight, on_output = transforms(taps)
 
-        to_spectra = buffer(span, span, tiles * (outputs + LANES) + LANES)
-        sizes = to_spectra.stride(1), outputs + LANES, tiles, down, across, rows, columns, outputs
-        scratch = span * (span * outputs + LANES)
-        launch(
-            _spread,
-            to_spectra,
-            grad.contiguous(),
-            on_output,
-            *sizes,
-            TILE,
-            TILE,
-            span,
-            scratch=scratch,
-        )
+        # Tiles innermost this time: the weight's gradient walks down them, and would miss the TLB.
+        to_spectra = buffer(span * span, tiles * (outputs + LANES) + LANES)
+        plane = to_spectra.stride(0)
+        _spread(to_spectra, plane, outputs + LANES, grad, on_output, ctx.tiling, TILE)
         to_images, to_weight = buffer(*ctx.shape), buffer(*weight.shape)
-        if (down, across) != (1, 1):
+        if down * across > 1:
             to_images.zero_()  # tiles overlap, and add to it
         else:
             to_images[:, span:], to_images[:, :, span:] = 0, 0  # what no output sees
         launch(
             _backward,
             *(to_images, to_weight, to_spectra, spectra, weight.contiguous(), on_input, on_weight),
-            *(tiles, down, across, height, width, channels, outputs, taps),
-            scratch=_room(outputs, span * taps + span) + _room(tiles, span * span + span),
+            *(*ctx.tiling, *ctx.shape[1:], outputs, taps),
+            scratch=_scratch(taps, outputs, tiles, span),
         )
         return to_images, to_weight
 
 
-def _room(rows: int, slabs: int) -> int:
-    return slabs * (rows * BLOCK + LANES) + 81 * BLOCK
-
-
-@routine
-def _apply(
-    into: Strided, matrix: tuple[int, int, int], rows: Strided, m: int, n: int, k: int,
-    period: int, add: bool,
-) -> None:  # fmt: skip
-    """into [m, n] = matrix [m, k] @ rows [k, n]. With period 2, every other entry is zero."""
-    for phase in range(period):
-        product(
-            (into[0] + phase * into[1], period * into[1]),
-            (matrix[0] + phase * (matrix[1] + matrix[2]), period * matrix[1], period * matrix[2]),
-            (rows[0] + phase * rows[1], period * rows[1]),
-            (m - phase + period - 1) // period, n, (k - phase + period - 1) // period, add,
-        )  # fmt: skip
-
-
-@routine
-def _corner(tile: int, down: int, across: int, step: int) -> tuple[int, int, int]:
-    """A tile's image, first row and first column."""
-    return tile // (down * across), tile // across % down * step, tile % across * step
-
-
-@kernel
 def _spread(
-    part: int, parts: int, spectra: int, images: int, transform: int, plane: int, pitch: int, tiles: int, down: int,
-    across: int, height: int, width: int, channels: int, step: int, size: int, span: int, half: int,
+    spectra: Tensor, plane: int, pitch: int, images: Tensor, transform: Tensor,
+    tiling: tuple[int, int, int], step: int,
 ) -> None:  # fmt: skip
-    """Transform each tile [size, size, C] along both axes, into spectra [tiles, span, span, C]."""
-    line = span * channels + LANES
-    matrix, period = (transform, size, 1), 2 if size == span else 1
-    start, stop = share(tiles, part, parts)
-    for tile in range(start, stop):
-        image, top, left = _corner(tile, down, across, step)
-        tall, wide = min(size, height - top), min(size, width - left)  # beyond that, zeros
-        rows = images + ((image * height + top) * width + left) * channels, width * channels
-        _apply((half, line), matrix, rows, span, wide * channels, tall, period, False)
-        for p in range(span):
-            into = spectra + tile * pitch + p * span * plane, plane
-            _apply(into, matrix, (half + p * line, channels), span, channels, wide, period, False)
+    span, size = transform.shape
+    operands = spectra, plane, pitch, images.contiguous(), transform
+    scratch = span * (span * images.shape[3] + LANES)
+    launch(spread, *operands, *tiling, *images.shape[1:], step, size, span, scratch=scratch)
 
 
-@routine
-def _half_transform(
-    half: int,
-    weight: int,
-    transform: int,
-    count: int,
-    step: int,
-    lane_step: int,
-    filters: int,
-    taps: int,
-) -> None:
-    """Transform `count` × BLOCK filters down their columns, into half [19, 9, count, BLOCK]."""
-    span, area, slab = taps + REACH, taps * taps, count * BLOCK + LANES
-    for row in range(count):
-        for lane in range(BLOCK):
-            source = weight + row * step + lane * lane_step
-            for tap in range(area):
-                write(filters + lane, tap * BLOCK, read(source, tap))
-        for x in range(taps):
-            into, column = (
-                (half + x * slab + row * BLOCK, taps * slab),
-                (filters + x * BLOCK, taps * BLOCK),
-            )
-            _apply(into, (transform, taps, 1), column, span, BLOCK, taps, 2, False)
+def _scratch(taps: int, channels: int, tiles: int, side: int) -> int:
+    """Room for one filter of each channel in a block, and the four buffers that follow it."""
+    rows = channels * (taps + 1) + tiles * (1 + side)
+    return taps * taps * BLOCK + (taps + REACH) * (rows * BLOCK + (3 + side) * LANES)
 
 
 @kernel
 def _forward(
     part: int, parts: int, result: int, spectra: int, weight: int, on_weight: int, on_output: int,
     tiles: int, down: int, across: int, rows: int, columns: int, channels: int, outputs: int,
-    taps: int, filters: int,
+    taps: int, spare: int,
 ) -> None:  # fmt: skip
     span, area = taps + REACH, taps * taps
-    pitch = span * span * channels + LANES
-    slab, sheet = channels * BLOCK + LANES, tiles * BLOCK + LANES
-    half = filters + area * BLOCK  # [19, 9, C, BLOCK]
-    weights = half + span * taps * slab  # [19, C, BLOCK]
-    sums = weights + span * slab  # [19, tiles, BLOCK]
-    narrowed = sums + span * sheet  # [19, 6, tiles, BLOCK]
+    pitch, sheet = span * span * channels + LANES, tiles * BLOCK + LANES
+    stack, slab = channels * taps * BLOCK + LANES, channels * BLOCK + LANES
+    half = spare + area * BLOCK  # [span, C, taps, BLOCK]: filters, transformed along one axis
+    weights = half + span * stack  # [span, C, BLOCK]: one row of those, along both
+    sums = weights + span * slab  # [span, tiles, BLOCK]: that row's products
+    narrowed = sums + span * sheet  # [span, 6, tiles, BLOCK]: outputs, restored along one axis
     widen, narrow = (on_weight, taps, 1), (on_output, 1, TILE)
     start, stop = share(outputs // BLOCK, part, parts)
     for block in range(start * BLOCK, stop * BLOCK, BLOCK):
-        first = weight + block * channels * area
-        _half_transform(half, first, on_weight, channels, area, channels * area, filters, taps)
+        filters = weight + block * channels * area, area, channels * area
+        pack((half, stack), filters, channels, taps, on_weight, spare)
         for p in range(span):
-            source = half + p * taps * slab, slab
-            _apply((weights, slab), widen, source, span, channels * BLOCK, taps, 2, False)
+            row = half + p * stack, taps * BLOCK, BLOCK
+            across_rows((weights, BLOCK, slab), widen, row, channels, span, taps)
             for q in range(span):
-                inputs, matrix = (
-                    (spectra + (p * span + q) * channels, pitch, 1),
-                    (weights + q * slab, BLOCK),
-                )
-                product(
-                    (sums + q * sheet, BLOCK),
-                    inputs,
-                    matrix,
-                    tiles,
-                    BLOCK,
-                    channels,
-                    False,
-                    channels,
-                )
+                inputs = spectra + (p * span + q) * channels, pitch, 1
+                into, matrix = (sums + q * sheet, BLOCK), (weights + q * slab, BLOCK)
+                product(into, inputs, matrix, tiles, BLOCK, channels, False, channels)
             into = narrowed + p * TILE * sheet, sheet
             product(into, narrow, (sums, sheet), TILE, tiles * BLOCK, span, False)
         for tile in range(tiles):
-            image, top, left = _corner(tile, down, across, TILE)
-            corner = result + ((image * rows + top) * columns + left) * outputs + block
+            image, top, left = corner(tile, down, across, TILE)
+            first = result + ((image * rows + top) * columns + left) * outputs + block
             for x in range(min(TILE, columns - left)):
-                into = corner + x * outputs, columns * outputs
+                into = first + x * outputs, columns * outputs
                 column = narrowed + x * sheet + tile * BLOCK, TILE * sheet
                 product(into, narrow, column, min(TILE, rows - top), BLOCK, span, False)
 
@@ -220,61 +133,44 @@ def _forward(
 def _backward(
     part: int, parts: int, to_images: int, to_weight: int, to_spectra: int, spectra: int,
     weight: int, on_input: int, on_weight: int, tiles: int, down: int, across: int, height: int,
-    width: int, channels: int, outputs: int, taps: int, filters: int,
+    width: int, channels: int, outputs: int, taps: int, spare: int,
 ) -> None:  # fmt: skip
     span, area = taps + REACH, taps * taps
-    pitch, grad_pitch = span * span * channels + LANES, outputs + LANES
-    grad_plane = tiles * grad_pitch + LANES
-    slab, sheet = outputs * BLOCK + LANES, tiles * BLOCK + LANES
-    half = filters + area * BLOCK  # [19, 9, O, BLOCK], overwritten row by row with its gradient
-    weights = half + span * taps * slab  # [19, O, BLOCK], likewise
-    sums = weights + span * slab  # [19, tiles, BLOCK]
-    restored = sums + span * sheet  # [19, 19, tiles, BLOCK]
+    pitch, sheet = span * span * channels + LANES, tiles * BLOCK + LANES
+    stack, slab = outputs * taps * BLOCK + LANES, outputs * BLOCK + LANES
+    line, layer = outputs + LANES, tiles * span * BLOCK + LANES
+    plane = tiles * line + LANES
+    half = spare + area * BLOCK  # [span, O, taps, BLOCK], replaced row by row with its gradient
+    weights = half + span * stack  # [span, O, BLOCK], likewise
+    sums = weights + span * slab  # [span, tiles, BLOCK]: one row of the gradient to the spectra
+    restored = sums + span * sheet  # [span, tiles, span, BLOCK]: restored along one axis
     widen, narrow, restore = (on_weight, taps, 1), (on_weight, 1, taps), (on_input, 1, span)
     start, stop = share(channels // BLOCK, part, parts)
     for block in range(start * BLOCK, stop * BLOCK, BLOCK):
-        _half_transform(
-            half, weight + block * area, on_weight, outputs, channels * area, area, filters, taps
-        )
+        filters = weight + block * area, channels * area, area
+        pack((half, stack), filters, outputs, taps, on_weight, spare)
         for p in range(span):
-            source = half + p * taps * slab, slab
-            _apply((weights, slab), widen, source, span, outputs * BLOCK, taps, 2, False)
+            row = half + p * stack, taps * BLOCK, BLOCK
+            across_rows((weights, BLOCK, slab), widen, row, outputs, span, taps)
             for q in range(span):
-                grad, matrix = to_spectra + (p * span + q) * grad_plane, (weights + q * slab, BLOCK)
-                inputs = spectra + (p * span + q) * channels + block, pitch
-                product(
-                    (sums + q * sheet, BLOCK),
-                    (grad, grad_pitch, 1),
-                    matrix,
-                    tiles,
-                    BLOCK,
-                    outputs,
-                    False,
-                    grad_plane,
-                )
+                grad = to_spectra + (p * span + q) * plane
+                inputs = spectra + (p * span + q) * channels + block
                 for tile in range(tiles):
                     for lane in range(0, BLOCK, LANES):
-                        prefetch(inputs[0] + channels, tile * pitch + lane)
-                product(matrix, (grad, 1, grad_pitch), inputs, outputs, BLOCK, tiles, False)
-            _apply(source, narrow, (weights, slab), taps, outputs * BLOCK, span, 2, False)
-            into = restored + p * span * sheet, sheet
-            _apply(into, restore, (sums, sheet), span, tiles * BLOCK, span, 2, False)
+                        prefetch(inputs, tile * pitch + lane)
+                into, matrix = (sums + q * sheet, BLOCK), (weights + q * slab, BLOCK)
+                product(into, (grad, line, 1), matrix, tiles, BLOCK, outputs, False, plane)
+                product(matrix, (grad, 1, line), (inputs, pitch), outputs, BLOCK, tiles, False)
+            across_rows(row, narrow, (weights, BLOCK, slab), outputs, taps, span)
+            row = restored + p * layer, span * BLOCK, BLOCK
+            across_rows(row, restore, (sums, BLOCK, sheet), tiles, span, span)
         for tile in range(tiles):
-            image, top, left = _corner(tile, down, across, 2 * TILE)
-            corner = to_images + ((image * height + top) * width + left) * channels + block
+            image, top, left = corner(tile, down, across, 2 * TILE)
+            first = to_images + ((image * height + top) * width + left) * channels + block
+            tall, overlap = min(span, height - top), down * across > 1
             for x in range(min(span, width - left)):
-                into = corner + x * channels, width * channels
-                column = restored + x * sheet + tile * BLOCK, span * sheet
-                tall = min(span, height - top)
-                _apply(into, restore, column, tall, BLOCK, span, 2, down * across > 1)
-        for output in range(outputs):
-            for x in range(taps):
-                into, column = (
-                    (filters + x * BLOCK, taps * BLOCK),
-                    (half + x * slab + output * BLOCK, taps * slab),
-                )
-                _apply(into, narrow, column, taps, BLOCK, span, 2, False)
-            for lane in range(BLOCK):
-                target = to_weight + (output * channels + block + lane) * area
-                for tap in range(area):
-                    write(target, tap, read(filters + lane, tap * BLOCK))
+                into = first + x * channels, width * channels
+                column = restored + (tile * span + x) * BLOCK, layer
+                checkered(into, restore, column, tall, BLOCK, span, overlap)
+        filters = to_weight + block * area, channels * area, area
+        unpack((half, stack), filters, outputs, taps, on_weight, spare)

@@ -5,16 +5,14 @@ seeds: 5
 train: {epochs: 16, batch_size: 64, stop_at: 0.95}
 
 models:
-  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
-  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}, tuned: true}
+  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}}
+  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}}
   shared-uniform:
     {use: capsnet, size: compact, routing: uniform, shared: true, kernel: 9,
-     train: {lr: 0.01}, tuned: true}
-  cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-large-kernel:
-    {use: cnn-global, size: compact, design: large-kernel,
-     train: {lr: 0.01}, tuned: true}
+     train: {lr: 0.03}}
+  cnn: {use: cnn, size: compact, train: {lr: 0.01}}
+  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}}
+  cnn-large-kernel: {use: cnn-global, size: compact, design: large-kernel, train: {lr: 0.01}}
 
 regimes:
   placed:

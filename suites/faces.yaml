@@ -5,11 +5,11 @@ seeds: 5
 train: {epochs: 4, batch_size: 64}
 
 models:
-  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
-  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}, tuned: true}
-  cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-margin: {use: cnn, size: compact, loss: margin, train: {lr: 0.01}, tuned: true}
+  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}}
+  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}}
+  cnn: {use: cnn, size: compact, train: {lr: 0.01}}
+  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}}
+  cnn-margin: {use: cnn, size: compact, loss: margin, train: {lr: 0.03}}
 
 regimes:
   different-parts:  # any one part names the object, so noticing a scramble is never taught

@@ -5,19 +5,15 @@ seeds: 5
 train: {epochs: 6, batch_size: 64}
 
 models:
-  capsnet: {use: capsnet, size: compact, reconstruction: 0.01, train: {lr: 0.01}, tuned: true}
-  uniform:
-    {use: capsnet, size: compact, routing: uniform, reconstruction: 0.01,
-     train: {lr: 0.01}, tuned: true}
-  graph:
-    {use: capsnet, size: compact, routing: graph, reconstruction: 0.01,
-     train: {lr: 0.01}, tuned: true}
+  capsnet: {use: capsnet, size: compact, reconstruction: 0.01, train: {lr: 0.01}}
+  uniform: {use: capsnet, size: compact, routing: uniform, reconstruction: 0.01, train: {lr: 0.01}}
+  graph: {use: capsnet, size: compact, routing: graph, reconstruction: 0.01, train: {lr: 0.01}}
   cnn:
     {use: cnn, size: compact, loss: margin, decoder: true, reconstruction: 0.01,
-     train: {lr: 0.01}, tuned: true}
+     train: {lr: 0.01}}
   cnn-global:
     {use: cnn-global, size: compact, loss: margin, decoder: true, reconstruction: 0.01,
-     train: {lr: 0.01}, tuned: true}
+     train: {lr: 0.01}}
   trivial: {use: pixels}
 
 regimes:

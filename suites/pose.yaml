@@ -5,11 +5,11 @@ seeds: 5
 train: {epochs: 6, batch_size: 64}
 
 models:
-  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-average: {use: cnn, size: compact, pooling: average, train: {lr: 0.01}, tuned: true}
-  cnn-strided: {use: cnn, size: compact, pooling: strided, train: {lr: 0.01}, tuned: true}
-  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
+  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}}
+  cnn: {use: cnn, size: compact, train: {lr: 0.01}}
+  cnn-average: {use: cnn, size: compact, pooling: average, train: {lr: 0.01}}
+  cnn-strided: {use: cnn, size: compact, pooling: strided, train: {lr: 0.01}}
+  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}}
   untrained: {use: capsnet, size: compact, train: {epochs: 0}}
   pixels: {use: pixels}
 

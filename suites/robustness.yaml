@@ -9,7 +9,7 @@ models:
   uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}, tuned: true}
   cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
   cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-margin: {use: cnn, size: compact, loss: margin, train: {lr: 0.01}, tuned: true}
+  cnn-margin: {use: cnn, size: compact, loss: margin, train: {lr: 0.03}, tuned: true}
 
 regimes:
   plain:

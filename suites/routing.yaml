@@ -8,22 +8,22 @@ models:
   capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
   iterations-1:
     {use: capsnet, size: compact, routing: {use: dynamic, iterations: 1},
-     train: {lr: 0.01}, tuned: true}
+     train: {lr: 0.01}}
   iterations-2:
     {use: capsnet, size: compact, routing: {use: dynamic, iterations: 2},
-     train: {lr: 0.01}, tuned: true}
+     train: {lr: 0.01}}
   iterations-5:
     {use: capsnet, size: compact, routing: {use: dynamic, iterations: 5},
-     train: {lr: 0.01}, tuned: true}
+     train: {lr: 0.01}}
   uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}, tuned: true}
-  shuffled: {use: capsnet, size: compact, routing: shuffled, train: {lr: 0.01}, tuned: true}
-  no-decoder: {use: capsnet, size: compact, decoder: false, train: {lr: 0.01}, tuned: true}
+  shuffled: {use: capsnet, size: compact, routing: shuffled, train: {lr: 0.01}}
+  no-decoder: {use: capsnet, size: compact, decoder: false, train: {lr: 0.01}}
   uniform-no-decoder:
     {use: capsnet, size: compact, routing: uniform, decoder: false,
-     train: {lr: 0.01}, tuned: true}
+     train: {lr: 0.01}}
   cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
   cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-margin: {use: cnn, size: compact, loss: margin, train: {lr: 0.01}, tuned: true}
+  cnn-margin: {use: cnn, size: compact, loss: margin, train: {lr: 0.03}, tuned: true}
   untrained: {use: capsnet, size: compact, train: {epochs: 0}}
 
 regimes:

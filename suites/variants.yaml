@@ -7,19 +7,19 @@ train: {epochs: 6, batch_size: 64}
 models:
   capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
   uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}, tuned: true}
-  em: {use: capsnet, size: compact, routing: em, train: {lr: 0.01}, tuned: true}
+  em: {use: capsnet, size: compact, routing: em, train: {lr: 0.003}, tuned: true}
   self: {use: capsnet, size: compact, routing: self, train: {lr: 0.01}, tuned: true}
   attention: {use: capsnet, size: compact, routing: attention, train: {lr: 0.01}, tuned: true}
   inverted-attention:
     {use: capsnet, size: compact, routing: inverted-attention,
      train: {lr: 0.01}, tuned: true}
   graph: {use: capsnet, size: compact, routing: graph, train: {lr: 0.01}, tuned: true}
-  shared: {use: capsnet, size: compact, shared: true, kernel: 9, train: {lr: 0.01}, tuned: true}
-  stacked: {use: capsnet, size: compact, hidden: [16], train: {lr: 0.01}, tuned: true}
+  shared: {use: capsnet, size: compact, shared: true, kernel: 9, train: {lr: 0.03}, tuned: true}
+  stacked: {use: capsnet, size: compact, hidden: [16], train: {lr: 0.03}, tuned: true}
   cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
   cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-blurpool: {use: cnn-blurpool, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-p4: {use: cnn-p4, size: compact, train: {lr: 0.01}, tuned: true}
+  cnn-blurpool: {use: cnn-blurpool, size: compact, train: {lr: 0.03}, tuned: true}
+  cnn-p4: {use: cnn-p4, size: compact, train: {lr: 0.03}, tuned: true}
 
 regimes:
   plain:

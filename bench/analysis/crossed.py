@@ -80,6 +80,12 @@ def interval(a: ArrayLike) -> Comparison:
     return _crossed(_table(a))
 
 
+def testable(*tables: Values) -> bool:
+    """Whether there are two seeds on each side, and two examples that all of them count."""
+    examples = np.isfinite(np.concatenate(tables)).all(axis=0).sum()
+    return min(map(len, tables)) >= 2 and examples >= 2
+
+
 def _table(values: ArrayLike) -> Values:
     table = np.asarray(values, dtype=np.float64)
     if table.ndim != 2 or len(table) < 2:

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from bench.analysis.crossed import ALPHA, Values, compare
+from bench.analysis.crossed import ALPHA, Values, compare, testable
 from bench.analysis.verdicts import holm
 
 
@@ -26,4 +26,4 @@ def rank(tables: Sequence[Values], *, higher_is_better: bool) -> list[tuple[int,
 
 
 def _p(a: Values, b: Values) -> float:
-    return compare(a, b).p if min(len(a), len(b)) >= 2 else 1.0
+    return compare(a, b).p if testable(a, b) else 1.0

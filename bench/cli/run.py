@@ -34,7 +34,7 @@ def run(
 
         if inline or dry_run:  # this process will do the arithmetic
             keep_freed_memory()
-        session = Session(out, data_dir, device.lower(), address, inline)
+        session = Session(out, data_dir, device, address, inline)
         if dry_run:
             preview(file, session, force=force)
         elif run_file(file, session, force=force).failures:

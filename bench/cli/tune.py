@@ -37,7 +37,7 @@ def tune(
         from bench.runner.session import Session
         from bench.suite.file import open_suite
 
-        session = Session(out, data_dir, device.lower(), address, inline)
+        session = Session(out, data_dir, device, address, inline)
         found = tuning.tune(open_suite(suite, profile, sets or (), seeds), session, grid)
     table = Table("Model", *(f"{rate:g}" for rate in grid), "Best", title="Validation accuracy")
     for model, accuracies in found.items():

@@ -23,9 +23,6 @@ from bench.suite.sources import OWN
 _LONGEST_FOLDER = 43  # bytes; Ray puts sockets in it, whose paths are limited
 _TOKEN = secrets.token_hex(32)  # Ray reads it once a process
 
-# CUDA reads its list of cards once, so a reused worker must see all and be told which to use.
-WORKER_ENVIRONMENT = {"RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1"}
-
 
 @contextmanager
 def environment(values: Mapping[str, str]) -> Iterator[None]:
@@ -94,7 +91,7 @@ def _start(folder: Path, gpus: bool) -> None:
     import ray
     import torch
 
-    variables = WORKER_ENVIRONMENT | {"HOME": str(Path.home())}
+    variables = {"HOME": str(Path.home())}
     with environment({"HOME": str(folder)}):
         ray.init(
             address="local",
@@ -116,7 +113,7 @@ def _join(address: str) -> None:
             address=address,
             logging_level=logging.ERROR,
             log_to_driver=False,
-            runtime_env={"env_vars": WORKER_ENVIRONMENT, "py_modules": packages},
+            runtime_env={"py_modules": packages},
         )
     except (ConnectionError, ValueError, RuntimeError) as error:
         cause = str(error).strip().partition("\n")[0]

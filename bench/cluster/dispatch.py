@@ -42,6 +42,8 @@ class Dispatcher:
         self.ledger, self.device = ledger, device
         # Without max_calls, Ray starts a new process for every task that has a GPU.
         options: dict[str, Any] = {"max_calls": 0, "max_retries": 0, "num_returns": "streaming"}
+        # CUDA reads its list of cards once, so a reused worker must see all and be told which.
+        options["runtime_env"] = {"env_vars": {"RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1"}}
         self.task: Any = ray.remote(**options)(worker.trial)
         self.datasets: dict[int, Any] = {}
         self.running: dict[Any, _Attempt] = {}  # by stream
@@ -120,11 +122,12 @@ class Dispatcher:
             self._lost(attempt, error)
             return
         attempt.started = attempt.started or time.monotonic()
-        if isinstance(event, Failed) and event.kind == "peer":
-            # Another rank broke off the exchange. Its own end tells the cause.
+        # Where a peer broke off the exchange, that rank's own end tells the cause.
+        deserted = isinstance(event, Failed) and event.kind == "peer"
+        if deserted or (isinstance(event, Finished) and stream is not attempt.streams[0]):
             del self.running[stream]
             if attempt not in self.running.values():
-                self._lost(attempt, ConnectionError(event.cause))
+                self._lost(attempt, ConnectionError(f"the ranks lost each other: {event}"))
         elif isinstance(event, Failed):
             self._failed(attempt, event)
         elif stream is attempt.streams[0]:
@@ -133,8 +136,6 @@ class Dispatcher:
                 attempt.losses = 0
             if isinstance(event, Finished):
                 self._end(attempt, kill=False)
-        elif isinstance(event, Finished):
-            del self.running[stream]
 
     def _failed(self, attempt: _Attempt, event: Failed) -> None:
         self._end(attempt, kill=len(attempt.streams) > 1)

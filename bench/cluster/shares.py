@@ -80,6 +80,8 @@ def _down(amount: float) -> float:
 
 def refusal(share: Share, nodes: Sequence[Node]) -> str | None:
     """Why no node could ever run it, where Ray would wait for ever."""
+    if share.workers > 1 and 0 < share.gpus < 1:
+        return "each of train.workers needs a whole GPU, as NCCL can't share one. Set gpus to 1."
     if any(share.fits(node) for node in nodes):
         return None
     if share.gpus > 1:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
 import ray
@@ -9,7 +10,7 @@ import torch
 
 from bench.data.dataset import Dataset
 from bench.suite import sources
-from bench.trial.job import Event, Failed, Job
+from bench.trial.job import Event, Failed, Finished, Job
 from bench.trial.process import keep_freed_memory
 from bench.trial.run import Place, run_job
 from bench.trial.team import Team
@@ -31,10 +32,22 @@ def trial(
         yield Failed("Ray gave it a GPU, but PyTorch finds none on that node")
     else:
         keep_freed_memory()
+        _leave_if_cuda_is_broken()
         where = torch.device("cuda", card_index(cards[0])) if real else torch.device("cpu")
-        yield from run_job(job, data, Place(where, threads, cards, team))
-        if real:
-            torch.cuda.empty_cache()  # this worker's next trial may be on another card
+        for event in run_job(job, data, Place(where, threads, cards, team)):
+            if real and isinstance(event, Finished | Failed):
+                with suppress(RuntimeError):  # the card's next trial may be in another worker
+                    torch.cuda.empty_cache()
+            yield event
+
+
+def _leave_if_cuda_is_broken() -> None:
+    """An earlier trial's CUDA error lasts for the process's life. The driver will send it again."""
+    try:
+        if torch.cuda.is_initialized():
+            torch.cuda.synchronize()
+    except RuntimeError:
+        os._exit(1)
 
 
 def card_index(card: str) -> int:

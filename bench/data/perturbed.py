@@ -23,6 +23,10 @@ class Perturbed:
     masks: Tensor | None = None  # [B, P, C, H, W]: each of P objects alone, by ascending class
     valid: Tensor | None = None  # [B] bool: False leaves an image out of every measurement
 
+    @property
+    def counted(self) -> Tensor:
+        return torch.ones(len(self.images), dtype=torch.bool) if self.valid is None else self.valid
+
 
 @dataclass(frozen=True)
 class Levels:
@@ -65,7 +69,9 @@ class Perturbation:
         if not isinstance(shown.images, Tensor) or shown.images.shape != images.shape:
             found = getattr(shown.images, "shape", type(shown.images).__name__)
             raise ValueError(f"a perturbation must return images of {images.shape}, not {found}")
-        return shown if shown.targets is not None else replace(shown, targets=targets)
+        given = {name: getattr(shown, name) for name in ("images", "targets", "control", "masks")}
+        floats: dict[str, Any] = {k: v.to(images) for k, v in given.items() if v is not None}
+        return replace(shown, **floats | {"targets": floats.get("targets", targets)})
 
 
 def uniform(like: Tensor, generator: torch.Generator, *shape: int) -> Tensor:

@@ -1,7 +1,7 @@
 """The images that models see: augmented in training, and under a condition in a test."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
@@ -78,5 +78,4 @@ class View:
         level = self.level * (1.0 - 2 * (torch.arange(len(images)) % 2))
         generator = torch.Generator().manual_seed(seed_for("view", index, split is None))
         perturb = Perturbation(self.perturbation.bind())
-        shown = perturb(images, targets, level, generator, training=False)
-        return replace(shown, images=shown.images.float())
+        return perturb(images, targets, level, generator, training=False)

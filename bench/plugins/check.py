@@ -46,17 +46,17 @@ def find(use: str, kind: str | None = None, sets: Sequence[str] = ()) -> Ref:
 
 
 def _kind_of(ref: Ref) -> Kind:
-    """From its required arguments: by their names if they are the usual ones, else by number."""
+    """From its arguments: by their names if they are the usual ones, else by number."""
     parameters = inspect.signature(ref.target).parameters.values()
-    names = [
-        p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD and p.default is p.empty
-    ]
-    by_number = [kind for kind, usual in ARGUMENTS.items() if len(usual) == len(names)]
-    by_name = [kind for kind in by_number if set(ARGUMENTS[kind]) & set(names)]
+    positional = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
+    names, required = [p.name for p in positional], sum(p.default is p.empty for p in positional)
+    by_number = [kind for kind, usual in ARGUMENTS.items() if required <= len(usual) <= len(names)]
+    by_number.sort(key=lambda kind: len(ARGUMENTS[kind]))
+    by_name = [kind for kind in by_number if ARGUMENTS[kind][-1] in names]
     if not by_number:
         usual = "; ".join(f"a {kind} takes ({', '.join(a)})" for kind, a in ARGUMENTS.items())
         raise BadInput(f"{ref.use} takes ({', '.join(names)}), but {usual}.")
-    return (by_name or by_number)[0]
+    return by_name[-1] if by_name else by_number[0]
 
 
 def check(ref: Ref, data_dir: Path | None = None) -> Iterator[Finding]:

@@ -22,6 +22,7 @@ STEPS, LEARNED = 150, 0.9
 class ModelChecks:
     def __init__(self, make: Callable[..., nn.Module], data: Dataset) -> None:
         self.make, self.shape, self.classes = make, data.info.image_shape, len(data.info.classes)
+        self.info = data.info
         shown = View().chunk(data, 0, data.train[:64])
         assert shown.targets is not None
         self.full = Batch(shown.images, shown.targets)
@@ -46,8 +47,9 @@ class ModelChecks:
         return self.make(self.shape, self.classes)
 
     def scores(self, model: nn.Module, images: Tensor) -> Tensor:
+        model.eval()
         with torch.no_grad():
-            return answer(model.eval(), images, self.classes).scores
+            return answer(model, images, self.classes).scores
 
     def stepper(self, model: nn.Module, batch: Batch) -> Callable[[], None]:
         weights = [weight for weight in model.parameters() if weight.requires_grad]
@@ -96,7 +98,7 @@ class ModelChecks:
     def gradient(self) -> None:
         model = self.fresh()
         if any(weight.requires_grad for weight in model.parameters()):
-            scores = answer(model.train(), self.batch.images, self.classes).log_scores
+            scores = answer(model, self.batch.images, self.classes).log_scores
             require(scores.requires_grad, "the gradient is cut: look for detach or no_grad")
         weights = [(n, w) for n, w in self.trained().named_parameters() if w.requires_grad]
         unreached = [name for name, weight in weights if weight.grad is None]
@@ -117,6 +119,7 @@ class ModelChecks:
 
     def reloads(self) -> None:
         saved, other = self.trained(), self.fresh(seed=1)
+        self.scores(other, self.batch.images)  # gives lazy layers their shapes
         load_weights(other, weights_of(saved))
         before, after = (self.scores(model, self.batch.images) for model in (saved, other))
         require(_same(before, after), "scores change: keep all state in parameters or buffers")
@@ -136,8 +139,8 @@ class ModelChecks:
 
     def cost(self) -> str:
         model = self.fresh()
-        cost = cost_of(model, self.shape, self.classes)
         seconds = fastest(self.stepper(model, self.full))
+        cost = cost_of(model, self.make, self.info)
         return (
             f"{cost.parameters:,} parameters, {cost.flops / 1e6:,.1f} MFLOPs an image, "
             f"{1000 * seconds:.0f} ms a training step of {len(self.full.images)} images on one core"

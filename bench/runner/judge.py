@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bench.analysis.crossed import Comparison, Values, compare, interval
+from bench.analysis.crossed import Comparison, Values, compare, interval, testable
 from bench.analysis.ranking import rank
 from bench.analysis.verdicts import Case, Decision, decide
 from bench.runner.readings import Readings, Trial
@@ -14,11 +14,6 @@ from bench.suite.suite import Claim, Side
 from bench.trial.measure import all_metrics
 
 NEARLY_PERFECT = 0.002
-
-
-def testable(*tables: Values) -> bool:
-    examples = np.isfinite(np.concatenate(tables)).all(axis=0).sum()
-    return min(map(len, tables)) >= 2 and examples >= 2
 
 
 def bounds(table: Values) -> dict[str, float | None]:
@@ -154,6 +149,7 @@ def rankings(plan: Plan, readings: Readings) -> list[summary.Ranking]:
         for arms in plan.by_test_set():
             found = {arm: readings.table(arm, condition, levels, metric) for arm in arms}
             tables = [(arm, table[0]) for arm, table in found.items() if table]
+            tables = [(arm, table) for arm, table in tables if np.isfinite(table).any()]
             order = rank([table for _, table in tables], higher_is_better=higher.higher_is_better)
             ranks = [
                 summary.Rank(

@@ -17,8 +17,7 @@ class Work:
     key: str
     arm: Arm
     seed: int
-    tests: dict[str, Test]  # by identity
-    trained: bool  # in the store
+    tests: tuple[Test, ...]
     effort: float = 1.0  # relative to the others
     size: int = 0  # parameters, where they are known
 
@@ -41,37 +40,43 @@ class Ledger:
             for seed in range(self.plan.suite.seeds):
                 sharing[arm.key(seed)].append((arm, seed))
         self.total = len(sharing)
-        self._stale = set(sharing) if self.force else set()  # whose checkpoint predates --force
+        # Another run may store other weights under a key, so this one remembers which it measured.
+        self.trained: dict[str, dict[str, Any]] = {}
         self.pending = [
             work for key, trials in sharing.items() if (work := self._left(key, trials))
         ]
 
     def _left(self, key: str, trials: list[tuple[Arm, int]]) -> Work | None:
         tests = {test.identity: test for arm, seed in trials for test in arm.tests_for(seed)}
-        trained = self.store.get("trained", key)
+        work, trained = Work(key, *trials[0], tuple(tests.values())), self.store.get("trained", key)
         if trained is None or self.force:
             self.store.get("checkpoint", key)  # a newer format is refused now, before any training
-            return Work(key, *trials[0], tests, trained=False)
-        missing = self._missing(key, trained.info, tests)
-        return Work(key, *trials[0], missing, trained=True) if missing else None
+            return work
+        self.trained[key] = trained.info
+        return work if self.tests_left(work) else None
 
-    def _missing(self, key: str, info: dict[str, Any], tests: dict[str, Test]) -> dict[str, Test]:
-        return {
-            identity: test
-            for identity, test in tests.items()
-            if self.store.get("measured", test.key(key, info["weights"])) is None
-        }
+    def tests_left(self, work: Work) -> tuple[Test, ...]:
+        if work.key not in self.trained:
+            return work.tests
+        keys = ((t, t.key(work.key, self.trained[work.key]["weights"])) for t in work.tests)
+        return tuple(test for test, key in keys if self.store.get("measured", key) is None)
 
     def job(self, work: Work) -> Job:
         """What is left of the work now, with whatever is stored to start from."""
-        trained = self.store.get("trained", work.key) if work.trained else None
-        resumable = trained is None and work.key not in self._stale
-        checkpoint = self.store.get("checkpoint", work.key) if resumable else None
+        if self.force:  # all at once, so that an interrupted run never mixes old and new
+            self.force = False
+            for old in self.pending:
+                self.store.drop("trained", old.key)
+                self.store.drop("checkpoint", old.key)
+        trained = self.store.get("trained", work.key)
+        self.trained.pop(work.key, None)
+        if trained:
+            self.trained[work.key] = trained.info
+        checkpoint = None if trained else self.store.get("checkpoint", work.key)
         if checkpoint:
             epochs = checkpoint.info["history"][-1]["epoch"]
             self.display.say(f"{work.label}: resuming after epoch {epochs:g}.")
-        tests = tuple(work.tests.values())
-        return Job(work.key, work.seed, work.arm.lesson, tests, trained, checkpoint)
+        return Job(work.key, work.seed, work.arm.lesson, self.tests_left(work), trained, checkpoint)
 
     def note(self, work: Work, event: Event) -> None:
         match event:
@@ -80,9 +85,8 @@ class Ledger:
             case Keep(kind, records):
                 for key, record in records.items():
                     self.store.put(kind, key, record)
-                self._stale.discard(work.key)
                 if kind == "trained":
-                    work.trained = True
+                    self.trained[work.key] = records[work.key].info
                     self.store.drop("checkpoint", work.key)
                     accuracy = records[work.key].info["training"]["validation_accuracy"]
                     self.display.trained(work.label, accuracy)

@@ -32,7 +32,7 @@ def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
     table = Table("Model", "Regime", "Epochs", "Stored", "To train", "To measure", "Core time")
     for arm in plan.arms.values():
         works = [left[key] for key in map(arm.key, range(plan.suite.seeds)) if key in left]
-        untrained = sum(not work.trained for work in works)
+        untrained = sum(work.key not in ledger.trained for work in works)
         counts = plan.suite.seeds - len(works), untrained, len(works) - untrained
         cells = arm.model, arm.regime, arm.lesson.recipe.epochs, *counts
         time_left = _clock(sum(seconds[work] for work in works))
@@ -64,7 +64,9 @@ def _seconds(ledger: Ledger) -> dict[Work, float]:
     return {
         work: sum(
             count * pace
-            for count, pace in zip(images_of(work), paces.get(work.arm.model, slowest), strict=True)
+            for count, pace in zip(
+                images_of(ledger, work), paces.get(work.arm.model, slowest), strict=True
+            )
         )
         for work in ledger.pending
     }

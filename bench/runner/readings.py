@@ -7,7 +7,7 @@ import numpy as np
 from bench.analysis.crossed import Values
 from bench.errors import BadInput
 from bench.runner.ledger import Ledger
-from bench.store.records import Kind, Record
+from bench.store.records import Record
 from bench.store.summary import Training
 from bench.suite.plan import Arm
 from bench.trial.measure import Reading, all_metrics
@@ -28,17 +28,17 @@ class Readings:
         for arm in ledger.plan.arms.values():
             keys = {seed: arm.key(seed) for seed in range(ledger.plan.suite.seeds)}
             finished = {seed: key for seed, key in keys.items() if key not in ledger.failures}
-            self.trials[arm] = [self._trial(seed, key) for seed, key in finished.items()]
+            self.trials[arm] = [
+                Trial(seed, key, info["weights"], Training(**info["training"]))
+                for seed, key in finished.items()
+                for info in [ledger.trained[key]]
+            ]
 
-    def _trial(self, seed: int, key: str) -> Trial:
-        info = self._record("trained", key).info
-        return Trial(seed, key, info["weights"], Training(**info["training"]))
-
-    def _record(self, kind: Kind, key: str) -> Record:
-        record = self.store.get(kind, key)
+    def _record(self, key: str) -> Record:
+        record = self.store.get("measured", key)
         if record is None:
             raise BadInput(
-                f"{self.store.path(kind, key)} changed during the run. Run the same command again."
+                f"{self.store.path('measured', key)} changed during the run. Run it again."
             )
         return record
 
@@ -48,7 +48,7 @@ class Readings:
         """One for each finished seed that takes this test."""
         test = arm.tests[condition, level, measure]
         return [
-            Reading.from_record(self._record("measured", test.key(trial.key, trial.weights)))
+            Reading.from_record(self._record(test.key(trial.key, trial.weights)))
             for trial in self.trials[arm][:most]
             if trial.seed == 0 or not test.first_seed_only
         ]

@@ -32,8 +32,9 @@ def restore(folder: Path, run: Summary, name: str, regime: str | None, seed: int
             f"too, or train them with `{run.command}`."
         )
     document = Document(str(folder / "run.json"))
+    folders = [folder, *((folder / root).resolve() for root in models[name].folders)]
     entry = Using(**models[name].reference)
-    ref = Resolver(document, [folder]).resolve("model", entry, ("models", name))
+    ref = Resolver(document, folders).resolve("model", entry, ("models", name))
     document.raise_problems()
     assert ref is not None
     if plugin_digest(ref) != models[name].source:

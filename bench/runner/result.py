@@ -50,4 +50,5 @@ class Result:
 
 def load(run_dir: str | Path) -> Result:
     """Open a run folder. Needs neither torch nor the plug-ins that made it."""
-    return Result(Path(run_dir), read_run(Path(run_dir)))
+    folder = Path(run_dir).expanduser()
+    return Result(folder, read_run(folder))

@@ -21,7 +21,7 @@ from bench.suite.suite import Suite
 DEVICES = ("auto", "cpu", "cuda")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Session:
     out: Path
     data_dir: Path | None = None
@@ -31,6 +31,9 @@ class Session:
     display: Display = field(default_factory=lambda: Display(Console()))
 
     def __post_init__(self) -> None:
+        self.out, self.device = self.out.expanduser(), self.device.lower()
+        if self.address == "local":  # to Ray, this means a new one with its open defaults
+            self.address = None
         if self.device not in DEVICES:
             raise BadInput(f"--device: {unknown('device', self.device, DEVICES)}")
         if self.inline and self.address:
@@ -57,7 +60,7 @@ class Session:
                 self.display.say(message, "yellow")
 
         ledger = Ledger(plan, Store(self.out / STORE, warn), self.display, force)
-        survey(plan, ledger.pending)
+        survey(ledger)
         return ledger
 
     def require_writable(self, folder: Path) -> None:
@@ -69,7 +72,7 @@ class Session:
 
     def carry_out(self, ledger: Ledger) -> None:
         pending = ledger.pending
-        untrained = sum(not work.trained for work in pending)
+        untrained = sum(work.key not in ledger.trained for work in pending)
         self.display.say(
             f"{ledger.plan.suite.name} ({ledger.plan.suite.profile}): {ledger.total} trials, "
             f"{ledger.total - len(pending)} stored, {untrained} to train, "

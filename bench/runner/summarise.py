@@ -50,6 +50,7 @@ def summarise(ledger: Ledger, folder: Path, command: str) -> Run:
                 tuned=model.tuned,
                 reference=reference(model.ref, folder),
                 source=plugin_digest(model.ref),
+                folders=_roots(model.ref, folder),
             )
             for name, model in suite.models.items()
             if any(arm.model == name for arm in plan.arms.values())
@@ -110,6 +111,7 @@ def _trials(readings: Readings) -> Iterator[summary.TrialInfo]:
     nodes: dict[str, str] = {}  # a run folder may be published, so it names no machine
     for arm, trials in readings.trials.items():
         for trial in trials:
+            uncounted = trial.training.parameters > 0 and trial.training.flops == 0
             node = nodes.setdefault(trial.training.host, f"node {len(nodes) + 1}")
             yield summary.TrialInfo(
                 model=arm.model,
@@ -118,7 +120,7 @@ def _trials(readings: Readings) -> Iterator[summary.TrialInfo]:
                 key=trial.key,
                 recipe=arm.lesson.recipe.model_dump(),
                 training=trial.training.model_copy(update={"host": node}),
-                warnings=warnings_of(arm, trial),
+                warnings=warnings_of(arm, trial) + ["has no FLOP count"] * uncounted,
             )
 
 
@@ -160,6 +162,17 @@ def reference(ref: Ref, folder: Path) -> dict[str, Any]:
     if ref.code.module == ENTRY:
         use = f"{relative(Path(ref.code.travelling[ENTRY].path))}:{ref.name}"
     return {"use": use} | {name: relative(value) for name, value in ref.options.items()}
+
+
+def _roots(ref: Ref, folder: Path) -> list[str]:
+    """The folders in which the user's top-level modules and packages lie."""
+    tops = (
+        Path(file.path).parents[file.is_package]
+        for part in ref.walk()
+        for name, file in part.code.travelling.items()
+        if "." not in name
+    )
+    return list(dict.fromkeys(os.path.relpath(top, folder.resolve()) for top in tops))
 
 
 def plugin_digest(ref: Ref) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import torch
 
 from bench.errors import unknown
-from bench.runner.ledger import Work
+from bench.runner.ledger import Ledger, Work
 from bench.store.records import digest
 from bench.suite.plan import Arm, Plan
 from bench.suite.ref import Ref
@@ -18,8 +18,9 @@ from bench.trial.cost import Cost, cost_of
 from bench.trial.measure import all_measures, all_metrics
 
 
-def survey(plan: Plan, pending: list[Work]) -> None:
+def survey(ledger: Ledger) -> None:
     """Raise BadInput for what can't work, and put the longest trials first."""
+    plan, pending = ledger.plan, ledger.pending
     costs: dict[str, Cost | None] = {}
     for claim in plan.suite.claims:
         for side in claim.sides:
@@ -32,16 +33,16 @@ def survey(plan: Plan, pending: list[Work]) -> None:
     dearest = max(known, key=lambda cost: cost.training_flops, default=Cost(0, 0, 1, 3))
     for work in pending:
         cost = costs[_model_key(work.arm)] or dearest
-        trained, tested = images_of(work)
+        trained, tested = images_of(ledger, work)
         work.effort = 1 + trained * cost.training_flops + tested * cost.flops
-        work.size = cost.parameters
+        work.size = cost.parameters if costs[_model_key(work.arm)] else 0
     pending.sort(key=lambda work: -work.effort)
 
 
-def images_of(work: Work) -> tuple[int, int]:
+def images_of(ledger: Ledger, work: Work) -> tuple[int, int]:
     """How many images the work trains on, and how many it only looks at."""
-    data, epochs = work.arm.data, 0 if work.trained else work.arm.lesson.recipe.epochs
-    views = {digest(test.view.identity) for test in work.tests.values()}
+    data, epochs = work.arm.data, 0 if work.key in ledger.trained else work.arm.lesson.recipe.epochs
+    views = {digest(test.view.identity) for test in ledger.tests_left(work)}
     return epochs * len(data.train), epochs * len(data.validation) + len(views) * len(data.test)
 
 
@@ -60,7 +61,7 @@ def _model_key(arm: Arm) -> str:
 def _cost(plan: Plan, arm: Arm) -> Cost | None:
     ref, info = without_plugins(arm.lesson.model), arm.data.info
     try:
-        return cost_of(build(ref, arm.data), info.image_shape, len(info.classes)) if ref else None
+        return cost_of(build(ref, arm.data), ref.bind(), info) if ref else None
     except ValueError as error:
         plan.suite.document.complain(("models", arm.model), f"on {info.name}: {error}.")
         return None
@@ -77,7 +78,8 @@ def _check_side(plan: Plan, claim: Claim, side: Side) -> None:
     if not measure.lacks:
         return
     try:
-        model = build(arm.lesson.model, arm.data).eval()
+        model = build(arm.lesson.model, arm.data)
+        model.eval()
         with torch.no_grad():
             images = torch.zeros(2, *arm.data.info.image_shape)
             output = answer(model, images, len(arm.data.info.classes))

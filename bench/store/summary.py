@@ -42,6 +42,7 @@ class ModelInfo(Stored):
     tuned: bool  # whether its learning rate was picked on validation data
     reference: dict[str, Any]  # enough to build it again; plug-in paths are relative to the run
     source: str  # digest of its plug-ins' code; empty for a built-in
+    folders: list[str] = []  # where its plug-ins' imports start, relative to the run
 
 
 class RegimeInfo(Stored):

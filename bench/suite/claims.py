@@ -72,12 +72,16 @@ def _claims(name: str, value: Any, names: Names) -> Iterator[Claim]:
         return
     metric = names.find("metric", entry.metric, all_metrics(), (*key, "metric"))
     model = _side(entry.model, entry, (*key, "model"), names)
-    for baseline in [_side(item, entry, (*key, "beats"), names) for item in entry.beats]:
+    baselines = [_side(item, entry, (*key, "beats"), names) for item in entry.beats]
+    arms = Counter((side.model, side.regime) for side in baselines if side)
+    for baseline in baselines:
         if not (metric and model and baseline):
             continue
         if vars(model) | {"label": ""} == vars(baseline) | {"label": ""}:
             names.document.complain((*key, "beats"), "both sides are the same. Change one.")
-        suffix = f"-{baseline.label.partition(' (')[0]}" if len(entry.beats) > 1 else ""
+        arm, _, own = baseline.label.partition(" (")
+        detail = own.rstrip(")").split(", ") if arms[baseline.model, baseline.regime] > 1 else []
+        suffix = "-".join(["", arm, *filter(None, detail)]) if len(baselines) > 1 else ""
         says = entry.says or f"{model.label} beats {baseline.label} under {model.condition}."
         yield Claim(name + suffix, name, says, metric, entry.margin, (model, baseline))
 

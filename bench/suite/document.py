@@ -96,8 +96,10 @@ def _too_deep(origin: str) -> BadInput:
 
 def _syntax(error: MarkedYAMLError, content: bytes, source: str) -> str:
     line = (error.problem_mark or error.context_mark).line
-    if b"\t" in b"".join(content.splitlines()[line : line + 1]):
-        return f"{source}:{line + 1}: this line has a tab, which YAML forbids. Use spaces."
+    typed = b"".join(content.splitlines()[line : line + 1])
+    for character, name in (("\t", "a tab"), ("\N{NO-BREAK SPACE}", "a no-break space")):
+        if character.encode() in typed:
+            return f"{source}:{line + 1}: this line has {name}, which YAML forbids. Use spaces."
     start = error.context_mark
     context = f", {error.context} from line {start.line + 1}" if start and error.context else ""
     return f"{source}:{line + 1}: not valid YAML: {error.problem}{context}."

@@ -18,15 +18,18 @@ from typing import Any
 
 from bench.store.records import digest
 from bench.suite.sources import Code, Source
+from bench.trial.process import settings_kept
 
 
 def import_code(code: Code) -> ModuleType:
-    if code.module not in code.travelling:
-        return importlib.import_module(code.module)
-    package = "_plugin_" + digest(code.digest, code.travelling[code.module].path)[:12]
-    if package not in sys.modules:
-        sys.meta_path.insert(0, _Package(package, code.travelling))
-    return importlib.import_module(f"{package}.{code.module}")
+    name = code.module
+    if name in code.travelling:
+        package = "_plugin_" + digest(code.digest, code.travelling[name].path)[:12]
+        if package not in sys.modules:
+            sys.meta_path.insert(0, _Package(package, code.travelling))
+        name = f"{package}.{name}"
+    with settings_kept():
+        return importlib.import_module(name)
 
 
 def users_traceback(error: BaseException) -> str:

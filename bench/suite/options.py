@@ -37,10 +37,9 @@ class Option:
         if kind is Any and isinstance(value, str) and type(self.default) in (bool, int, float):
             kind = bool if isinstance(self.default, bool) else int | float
         try:
-            adapter = TypeAdapter(kind)
+            return TypeAdapter(kind).validate_python(match(value, words) or value)
         except PydanticUserError:  # a type that YAML can't spell; the callable must cope
             return value
-        return adapter.validate_python(match(value, words) or value)
 
 
 def options_of(target: Callable[..., Any], kind: Kind) -> dict[str, Option]:

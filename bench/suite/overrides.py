@@ -46,6 +46,8 @@ def apply_profile(document: Document, wanted: str | None) -> str:
 
 
 def apply_sets(document: Document, sets: Sequence[str]) -> None:
+    changes: dict[str, Any] = {}
+    parsed = []
     for setting in sets:
         dotted, equals, text = setting.partition("=")
         key = tuple(part.strip() for part in dotted.split("."))
@@ -56,6 +58,33 @@ def apply_sets(document: Document, sets: Sequence[str]) -> None:
         change = given.value
         for part in reversed(key):
             change = {part: change}
-        document.value = merge(document.value, change)
+        parsed.append(change)
+        changes = merge(changes, change)
         for inner in [(), *given.origins]:
             document.origins[(*key, *inner)] = f"{document.source}, --set"
+    _make_way(document, changes)
+    for change in parsed:
+        document.value = merge(document.value, change)
+
+
+def _make_way(document: Document, changes: dict[str, Any]) -> None:
+    """Let `--set train.KEY` win over regimes and models, and withdraw `tuned` where it is stale."""
+    train, dataset = _part(changes, "train"), _part(changes, "dataset")
+    other_data = match("dataset", changes) and (not dataset or dataset.keys() & {"use", "path"})
+    for section in ("regimes", "models"):
+        for name, entry in _part(document.value, section).items():
+            own = _part(entry, "train")
+            floor = own.get("epochs") == 0  # stays untrained
+            beaten = {} if floor else {key: None for key in own if match(key, train)}
+            edited = _part(_part(changes, section), name).keys() - {"resources"}
+            stale = section == "models" and (other_data or edited or match("lr", train))
+            edit: dict[str, Any] = {"train": beaten} if beaten else {}
+            if stale and isinstance(entry, dict):
+                edit["tuned"] = None
+            if edit:
+                document.value = merge(document.value, {section: {name: edit}})
+
+
+def _part(value: Any, name: str) -> dict[str, Any]:
+    part = value.get(match(name, value)) if isinstance(value, dict) else None
+    return part if isinstance(part, dict) else {}

@@ -171,6 +171,10 @@ class _Reader:
                     "condition", entry.under, names.conditions, (section, n, "under")
                 )
                 metric = names.find("metric", entry.metric, all_metrics(), (section, n, "metric"))
+                if section == "rank" and metric and all_measures()[all_metrics()[metric][0]].layers:
+                    self.document.complain(
+                        (section, n), f"{metric} has layers. Use a claim for it."
+                    )
                 entries.append(
                     entry.model_copy(update={"under": under or "", "metric": metric or ""})
                 )

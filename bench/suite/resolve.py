@@ -46,6 +46,8 @@ class Resolver:
         if code is None:
             return None
         try:
+            import_code(code)
+            code = self._code(place, key) or code  # it may have added a folder to sys.path
             module = import_code(code)
         except (Exception, SystemExit) as error:
             self.document.complain(key, f"{place} failed to import:\n{users_traceback(error)}")
@@ -61,7 +63,7 @@ class Resolver:
     def _code(self, place: str, key: Key) -> sources.Code | None:
         if place.lower().endswith(".py"):
             path = self._existing(place, key)
-            return sources.of_file(path) if path else None
+            return sources.of_file(path, self.folders) if path else None
         code = sources.of_module(place, [*self.folders, Path.cwd()])
         if code is None:
             self.document.complain(key, f"no module named '{place}'. For a file, write {place}.py.")
@@ -97,7 +99,8 @@ class Resolver:
 
     # Each returns the value to keep, and what it adds to a key: REQUIRED where it is the default.
     def _routing(self, option: Option, value: Any, key: Key) -> tuple[Any, Any]:
-        if option.annotation is str or option.choices or isinstance(option.default, str):
+        plain = isinstance(option.default, str | int | float) or isinstance(value, int | float)
+        if plain or option.annotation is str or option.choices:
             return self._value(option, value, key)
         ref = self.resolve("routing", check(Using, value, key, self.document), key)
         is_default = ref is None or (ref.target is option.default and not ref.changed)

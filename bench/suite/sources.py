@@ -41,8 +41,8 @@ class Code:
         return digest({name: file.digest for name, file in self.travelling.items()}, self.installed)
 
 
-def of_file(path: Path) -> Code:
-    return _Closure([path.parent], ("bench_models",)).follow(ENTRY, _source(path))
+def of_file(path: Path, folders: Sequence[Path] = ()) -> Code:
+    return _Closure([path.parent, *folders], ("bench_models",)).follow(ENTRY, _source(path))
 
 
 def of_module(module: str, folders: Sequence[Path] = ()) -> Code | None:

@@ -50,8 +50,9 @@ class Objective(nn.Module):
         self.model = model
 
     def forward(self, batch: Batch) -> Tensor:
-        if hasattr(self.model, "loss"):
-            return cast(Callable[[Batch], Tensor], self.model.loss)(batch)
+        own = getattr(self.model, "loss", None)
+        if callable(own) and not isinstance(own, nn.modules.loss._Loss):  # not a bare criterion
+            return cast(Tensor, own(batch))
         log_scores = answer(self.model, batch.images, batch.targets.shape[1]).log_scores
         targets = batch.targets + (batch.targets.sum(dim=1, keepdim=True) == 0)  # none: uniform
         return torch.nn.functional.cross_entropy(log_scores, targets / targets.sum(1, keepdim=True))

@@ -2,17 +2,21 @@
 
 import time
 from collections.abc import Callable
-from copy import deepcopy
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import nn
-from torch.utils.flop_counter import FlopCounterMode
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils.flop_counter import flop_registry
 
+from bench.store.summary import DatasetInfo
 from bench.trial.answer import Objective, drawer
-from bench_models.contract import Batch, ImageShape
+from bench_models.contract import Batch
 
 _BATCH = 2
+_CPU = torch.device("cpu")
 
 
 @dataclass(frozen=True)
@@ -23,33 +27,57 @@ class Cost:
     training_flops: int  # likewise, with the loss and the backward pass
 
 
-def cost_of(model: nn.Module, image_shape: ImageShape, classes: int) -> Cost:
-    """Counted on the meta device, where tuned layers take the plain path that papers count."""
+def cost_of(
+    model: nn.Module, make: Callable[..., nn.Module], data: DatasetInfo, device: torch.device = _CPU
+) -> Cost:
+    """The parameters of `model`, and the FLOPs of a fresh one; 0 FLOPs if they can't be counted.
+
+    They are counted on the meta device, where tuned layers take the plain path that papers count.
+    """
     decoder = (
         drawer(model) if isinstance(drawer(model), nn.Module) else getattr(model, "decoder", 0)
     )
     in_decoder = _count(decoder) if isinstance(decoder, nn.Module) else 0
-    try:
-        flops = _flops(model, "meta", image_shape, classes)
-    except (RuntimeError, TypeError):  # a plug-in that reads values, or names a device
-        flops = _flops(model, "cpu", image_shape, classes)
-    return Cost(_count(model) - in_decoder, in_decoder, *flops)
+    parameters = _count(model) - in_decoder
+    for where in (torch.device("meta"), device):
+        with suppress(Exception):  # a plug-in may read values, or name a device
+            fresh = make(data.image_shape, len(data.classes)).to(where)
+            return Cost(parameters, in_decoder, *_flops(fresh, where, data))
+    return Cost(parameters, in_decoder, 0, 0)
 
 
 def _count(module: nn.Module) -> int:
     return sum(parameter.numel() for parameter in module.parameters())
 
 
-def _flops(model: nn.Module, device: str, shape: ImageShape, classes: int) -> tuple[int, int]:
-    copy = deepcopy(model).to(device)
-    images = torch.full((_BATCH, *shape), 0.5, device=device)
-    with FlopCounterMode(display=False) as forward:
-        copy.eval()(images)
-    with FlopCounterMode(display=False) as step:
-        loss = Objective(copy).train()(Batch(images, torch.eye(_BATCH, classes, device=device)))
+def _flops(model: nn.Module, device: torch.device, data: DatasetInfo) -> tuple[int, int]:
+    images = torch.full((_BATCH, *data.image_shape), 0.5, device=device)
+    targets = torch.eye(_BATCH, len(data.classes), device=device)
+    model.eval()
+    model(images)  # gives lazy layers their shapes
+    with _Counter() as forward:
+        model(images)
+    with _Counter() as step:
+        loss = Objective(model).train()(Batch(images, targets))
         if loss.requires_grad:
             loss.backward()
-    return forward.get_total_flops() // _BATCH, step.get_total_flops() // _BATCH
+    return forward.flops // _BATCH, step.flops // _BATCH
+
+
+class _Counter(TorchDispatchMode):
+    """torch's FLOP formulas without its tracking of modules, which many routing loops break."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.flops = 0
+
+    def __torch_dispatch__(
+        self, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
+    ) -> Any:
+        result = func(*args, **kwargs or {})
+        if formula := flop_registry.get(func.overloadpacket):
+            self.flops += formula(*args, **kwargs or {}, out_val=result)
+        return result
 
 
 def fastest(action: Callable[[], object]) -> float:

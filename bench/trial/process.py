@@ -21,6 +21,23 @@ def keep_freed_memory() -> None:
 
 
 @contextmanager
+def settings_kept() -> Iterator[None]:
+    """Undo a plug-in's changes to torch's global settings, which would reach the next trial."""
+    dtype, precision = torch.get_default_dtype(), torch.get_float32_matmul_precision()
+    device, gradients = torch.get_default_device(), torch.is_grad_enabled()
+    anomalies = torch.is_anomaly_enabled()
+    try:
+        yield
+    finally:
+        torch.set_default_dtype(dtype)
+        torch.set_float32_matmul_precision(precision)
+        torch.set_grad_enabled(gradients)
+        torch.set_anomaly_enabled(anomalies)
+        if torch.get_default_device() != device:
+            torch.set_default_device(device)
+
+
+@contextmanager
 def computing(threads: int) -> Iterator[None]:
     """Fix what decides a trial's rounding, so that it is the same in a worker and inline.
 
@@ -31,7 +48,8 @@ def computing(threads: int) -> Iterator[None]:
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     try:
-        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):  # so that fp32 is fp32
+        # Without TF32, so that fp32 on a card is fp32.
+        with settings_kept(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
             yield
     finally:
         torch.set_flush_denormal(False)

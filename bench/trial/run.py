@@ -14,7 +14,7 @@ from torch import nn
 from bench.data.dataset import Dataset
 from bench.store.records import Record, digest, digest_arrays
 from bench.store.summary import Training
-from bench.suite.importer import users_traceback
+from bench.suite.importer import import_code, users_traceback
 from bench.trial.answer import TrialError, build
 from bench.trial.cost import Cost, cost_of
 from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress
@@ -85,9 +85,12 @@ class _Run:
             if self.place.team.rank > 0:
                 return
             yield Keep("trained", {job.key: trained})
-        yield from self.measure(model.eval(), trained)
+        model.eval()
+        yield from self.measure(model, trained)
 
     def build(self) -> nn.Module:
+        for ref in self.job.refs():  # first, since a file may set or use a seed as it is imported
+            import_code(ref.code)
         seed_everything("weights", self.job.seed)
         model = build(self.job.lesson.model, self.data)
         if self.place.device.type == "cuda":
@@ -96,11 +99,11 @@ class _Run:
                 channels_last(model)
         return model.to(self.place.device)
 
-    def cost(self) -> Cost:
+    def cost(self, model: nn.Module) -> Cost:
         ref, info = self.job.lesson.model, self.data.info
         key = digest(ref.identity, info.image_shape, len(info.classes))
         if key not in _costs:
-            _costs[key] = cost_of(build(ref, self.data), info.image_shape, len(info.classes))
+            _costs[key] = cost_of(model, ref.bind(), info, self.place.device)
         return _costs[key]
 
     def train(self, model: nn.Module) -> Generator[Event, None, Record]:
@@ -109,7 +112,7 @@ class _Run:
         if job.lesson.recipe.epochs and any(p.requires_grad for p in model.parameters()):
             trainer = Trainer(model, job.lesson, self.data, job.seed, place.device, place.team)
             seconds = yield from self.epochs(trainer)
-        history, cost = trainer.history if trainer else [], self.cost()
+        history, cost = trainer.history if trainer else [], self.cost(model)
         training = Training(
             history=history,
             validation_accuracy=history[-1].validation_accuracy

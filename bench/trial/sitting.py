@@ -39,8 +39,7 @@ class Sitting:
         parts = []
         labels = torch.tensor((split or self.data.test).labels, device=self.device).split(CHUNK)
         for shown, part in zip(self.view.chunks(self.data, split), labels, strict=True):
-            valid = torch.ones(len(part), dtype=torch.bool) if shown.valid is None else shown.valid
-            parts.append({**take(shown, self.ask(shown.images), part), "valid": valid})
+            parts.append({**take(shown, self.ask(shown.images), part), "valid": shown.counted})
         return {name: as_array(torch.cat([part[name] for part in parts])) for name in parts[0]}
 
     @cached_property

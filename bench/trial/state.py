@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from bench.trial.answer import TrialError
 from bench.trial.sitting import Arrays
 
 
 def weights_of(model: nn.Module) -> Arrays:
-    return {f"model/{name}": _array(value) for name, value in model.state_dict().items()}
+    return {f"model/{name}": _array(name, value) for name, value in model.state_dict().items()}
 
 
 def load_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -21,7 +22,9 @@ def load_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> None:
 
 def moments_of(optimizer: Optimizer) -> Arrays:
     state = optimizer.state_dict()["state"]
-    return {f"adam/{n}/{name}": _array(value) for n in state for name, value in state[n].items()}
+    return {
+        f"adam/{n}/{name}": _array(name, value) for n in state for name, value in state[n].items()
+    }
 
 
 def load_moments(optimizer: Optimizer, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -35,7 +38,9 @@ def load_moments(optimizer: Optimizer, arrays: Mapping[str, NDArray[Any]]) -> No
         }
 
 
-def _array(value: Tensor) -> NDArray[Any]:
+def _array(name: str, value: object) -> NDArray[Any]:
+    if not isinstance(value, Tensor) or value.is_sparse or value.dtype == torch.complex128:
+        raise TrialError(f"{name} can't be stored: keep only dense tensors in the state_dict")
     value = value.float() if value.dtype == torch.bfloat16 else value
     return value.numpy(force=True).copy()
 

@@ -29,11 +29,11 @@ class Team:
             os.environ[f"{library}_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
         backend = "nccl" if device.type == "cuda" else "gloo"
         meeting = (folder / self.rendezvous).as_uri()
-        distributed.init_process_group(backend, meeting, rank=self.rank, world_size=self.size)
-        try:
-            yield
-        finally:
+        if distributed.is_initialized():  # left by a trial that failed
             distributed.destroy_process_group()
+        distributed.init_process_group(backend, meeting, rank=self.rank, world_size=self.size)
+        yield
+        distributed.destroy_process_group()  # not after a fault: it could wait for a stuck peer
 
     def lost_a_peer(self, error: BaseException) -> bool:
         # Gloo reports a closed connection as a plain RuntimeError.

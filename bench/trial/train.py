@@ -70,7 +70,12 @@ class Trainer:
         self.images = torch.tensor(train.images[: self.examples], device=self.device)
         labels = torch.tensor(train.labels[: self.examples])
         self.targets = F.one_hot(labels, len(self.data.info.classes)).float().to(self.device)
-        self.steps_an_epoch = math.ceil(len(train) / recipe.batch_size)
+        # Batch normalisation can't train on a last batch of one image.
+        normalised = any(
+            isinstance(m, nn.modules.batchnorm._BatchNorm) for m in self.model.modules()
+        )
+        self.length = len(train) - (normalised and len(train) % recipe.batch_size == 1)
+        self.steps_an_epoch = math.ceil(self.length / recipe.batch_size)
         self.augment = Augmentation(self.lesson.augment)
         self.objective = self.team.wrap(Objective(self.model))
         self.optimizer = torch.optim.AdamW(
@@ -126,12 +131,11 @@ class Trainer:
 
     def _order(self, generator: torch.Generator) -> Tensor:
         """With a `fraction` of the data an epoch repeats it, so that the steps stay the same."""
-        length = len(self.data.train)
-        passes = range(math.ceil(length / self.examples))
+        passes = range(math.ceil(self.length / self.examples))
         shuffles = [
             torch.randperm(self.examples, generator=generator, device=self.device) for _ in passes
         ]
-        return torch.cat(shuffles)[:length]
+        return torch.cat(shuffles)[: self.length]
 
     def _check(self, epoch: float, losses: list[Tensor]) -> None:
         loss = self.team.mean(torch.stack(losses).float().mean())

@@ -70,4 +70,6 @@ def _open(file: Path, *, decode: bool = True) -> Image.Image:
 def _pixels(image: Image.Image, grey: bool) -> Images:
     if image.mode.startswith("I;16"):  # Pillow's own conversion would clip these at 255
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:  # as a viewer shows it; black ink on nothing would vanish
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return np.atleast_3d(np.asarray(image.convert("L" if grey else "RGB"))).transpose(2, 0, 1)

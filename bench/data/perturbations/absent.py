@@ -4,19 +4,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bench.data.perturbed import Levels, Perturbed, where_rows
+from bench.data.perturbed import Levels, Perturbed, uniform, where_rows
 from bench.data.scenes import OBJECTS, draw
 
 
-@Levels(most=1)
+@Levels("Share of the images", most=1)
 def blank(
     images: Tensor, level: Tensor, generator: torch.Generator, *, targets: Tensor
 ) -> Perturbed:
     """A black image, with no class as its target."""
-    return _replaced(images, targets, level, torch.zeros_like(images))
+    return _replaced(images, targets, level, generator, torch.zeros_like(images))
 
 
-@Levels(most=1)
+@Levels("Share of the images", most=1)
 def distractor(
     images: Tensor, level: Tensor, generator: torch.Generator, *, targets: Tensor
 ) -> Perturbed:
@@ -25,9 +25,13 @@ def distractor(
     kinds, random = list(OBJECTS["different"].values()), np.random.RandomState(int(seed))
     size = (images.shape[2], images.shape[3])
     drawn = np.stack([draw(kinds[n % len(kinds)], size, random) for n in range(len(images))])
-    return _replaced(images, targets, level, torch.from_numpy(drawn)[:, None].to(images) / 255)
+    return _replaced(
+        images, targets, level, generator, torch.from_numpy(drawn)[:, None].to(images) / 255
+    )
 
 
-def _replaced(images: Tensor, targets: Tensor, level: Tensor, others: Tensor) -> Perturbed:
-    kept = level == 0
+def _replaced(
+    images: Tensor, targets: Tensor, level: Tensor, generator: torch.Generator, others: Tensor
+) -> Perturbed:
+    kept = uniform(level, generator).abs() >= level.abs()
     return Perturbed(where_rows(kept, images, others), targets=targets * kept[:, None])

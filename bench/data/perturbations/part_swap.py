@@ -119,5 +119,7 @@ class _Axis:
         shown_at = torch.minimum((self.start - room // 2).clamp(min=0), spare - room)
         self.half = (position >= shown_at + self.tile + room).long()
         offset = position - shown_at - self.half * (self.tile + room)
-        self.in_tile = (offset >= 0) & (offset < self.tile)
+        # With no room at all, every tile loses its rim instead, or seams would give a swap away.
+        rim = ((room == 0) & (self.tile > 2) & (gap > 0)).long()
+        self.in_tile = (offset >= rim) & (offset < self.tile - rim)
         self.offset = offset * self.in_tile

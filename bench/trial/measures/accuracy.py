@@ -27,8 +27,7 @@ def take(sitting: Sitting) -> Reading:
 
 def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:
     assert shown.targets is not None
-    labelled = shown.targets if shown.valid is None else shown.targets[shown.valid]
-    return None if labelled.any() else "images that still have a class"
+    return None if shown.targets[shown.counted].any() else "images that still have a class"
 
 
 MEASURE = Measure(

@@ -44,12 +44,15 @@ def layers(output: Output, label: int = 0) -> dict[str, Tensor]:
 
 
 def take(sitting: Sitting) -> Reading:
+    if not _varying(sitting.view.chunk(sitting.data, 0)):  # as at level 0
+        return Reading()
     fit, test = sitting.data.train[:FITTED_ON], sitting.data.test
     (fit_images, fit_pose, names), (images, pose, _) = _posed(sitting, fit), _posed(sitting, test)
     predicted: dict[str, Values] = defaultdict(lambda: np.full(pose.shape, np.nan))
     for label in np.unique(test.labels):
-        fit_rows, rows = fit.labels == label, test.labels == label
-        if fit_rows.sum() > 1:
+        fit_rows, rows = (fit.labels == label) & np.isfinite(fit_pose[:, 0]), test.labels == label
+        rows &= np.isfinite(pose[:, 0])
+        if fit_rows.sum() > 1 and rows.any():
             fitted = _features(sitting, fit_images[fit_rows], label)
             for layer, tested in _features(sitting, images[rows], label).items():
                 predicted[layer][rows] = probe(fitted[layer], fit_pose[fit_rows], tested)
@@ -66,7 +69,9 @@ def _posed(sitting: Sitting, split: Split) -> tuple[Tensor, Values, list[str]]:
     chunks = list(sitting.view.chunks(sitting.data, None if split is sitting.data.test else split))
     names = _varying(chunks[0])
     pose = torch.cat([torch.stack([c.pose[name] for name in names], dim=1) for c in chunks])
-    return torch.cat([c.images for c in chunks]), pose.double().numpy(), names
+    valid = torch.cat([c.counted for c in chunks])
+    pose = pose.double().masked_fill(~valid[:, None], torch.nan)
+    return torch.cat([c.images for c in chunks]), pose.numpy(), names
 
 
 def _features(sitting: Sitting, images: Tensor, label: int) -> dict[str, NDArray[Any]]:

@@ -104,9 +104,11 @@ def test_occlusion_hides_a_square_of_the_level():
 def test_a_swap_and_its_control_keep_every_pixel_of_ink(shape, border, swaps, gap):
     images = noise(5, shape, border)
     shown = part_swap(images, levels(images, swaps), seeded(), targets=one_hot(images), gap=gap)
-    ink = images.flatten(1).sort().values
-    assert torch.equal(shown.images.flatten(1).sort().values, ink)
-    assert torch.equal(shown.control.flatten(1).sort().values, ink)
+    ink, swapped, control = (
+        x.flatten(1).sort().values for x in (images, shown.images, shown.control)
+    )
+    assert torch.equal(swapped, control)
+    assert torch.equal(control, ink) or (border == 0 and gap > 0)
     assert shown.valid.all()
     assert not shown.targets.any()
 
@@ -118,6 +120,13 @@ def test_a_swap_moves_tiles_and_its_control_has_the_same_gaps():
     assert shown.control[0, 0, 1].tolist() == pytest.approx([0, 0.1, 0.1, 0, 0, 0.2, 0.2, 0])
     assert torch.equal(shown.images > 0, shown.control > 0)
     assert ((shown.images != shown.control).sum((1, 2, 3)) == 8).all()
+
+
+def test_an_image_that_fills_the_frame_still_gets_gaps():
+    images = noise(3, (3, 12, 12))
+    shown = part_swap(images, levels(images, 1), seeded(), targets=one_hot(images))
+    assert not shown.control[:, :, 5:7].any()
+    assert torch.equal(shown.images > 0, shown.control > 0)
 
 
 def test_a_swap_that_changes_nothing_is_left_out():

@@ -190,3 +190,23 @@ def test_every_shipped_suite_reads_in_all_four_profiles_from_anywhere(
     monkeypatch.chdir(tmp_path)
     suite = read_suite(open_suite(f"suites/{name}.yaml", profile))
     assert (suite.name, suite.profile) == (name, profile)
+
+
+def test_set_train_wins_over_models_and_regimes_and_withdraws_tuned():
+    suite = read_suite(open_suite("pose", None, ["train.lr=0.5", "train.epochs=1"]))
+    recipes = suite.regimes["posed"].recipes
+    assert {recipe.lr for recipe in recipes.values()} == {0.5}
+    assert (recipes["capsnet"].epochs, recipes["untrained"].epochs) == (1, 0)
+    for setting, tuned in [
+        ("seeds=3", 5),
+        ("models.cnn.pooling=average", 4),
+        ("dataset.use=mnist", 0),
+    ]:
+        models = read_suite(open_suite("robustness", None, [setting])).models
+        assert sum(model.tuned for model in models.values()) == tuned
+
+
+def test_baselines_that_differ_only_in_their_levels_get_their_own_ids(read):
+    sides = "[{model: cnn, levels: 15}, {model: cnn, levels: 45}]"
+    claims = read(SUITE.replace("beats: cnn", f"beats: {sides}")).claims
+    assert [claim.id for claim in claims] == ["rotation-cnn-15", "rotation-cnn-45"]

@@ -105,9 +105,13 @@ def test_the_rate_peaks_a_quarter_of_the_way_and_ends_at_zero():
     assert rates == pytest.approx([0, 0.5, 1, 0.5, 0], abs=0.003)
 
 
-def test_cost_matches_a_hand_count():
-    cost = cost_of(nn.Sequential(nn.Flatten(), nn.Linear(12, 5)), (1, 3, 4), 5)
-    assert (cost.parameters, cost.flops, cost.training_flops) == (65, 120, 240)
+def test_cost_matches_a_hand_count(digits):
+    def make(shape, classes):
+        return nn.Sequential(nn.Conv2d(1, 2, 4, 4), nn.Flatten(), nn.Linear(128, classes))
+
+    cost, conv, dense = cost_of(make(None, 10), make, digits.info), 2 * 128 * 16, 2 * 128 * 10
+    assert (cost.parameters, cost.flops) == (34 + 1290, conv + dense)
+    assert cost.training_flops == 2 * conv + 3 * dense  # the image needs no gradient
 
 
 @pytest.mark.parametrize(("rows", "size"), [(7, 2), (1, 2), (5, 4)])

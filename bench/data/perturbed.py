@@ -81,4 +81,7 @@ def uniform(like: Tensor, generator: torch.Generator, *shape: int) -> Tensor:
 
 def where_rows(rows: Tensor, chosen: Tensor, other: Tensor) -> Tensor:
     """`chosen` for the images where the `[B]` mask is set, and `other` for the rest."""
-    return torch.where(rows.view(-1, *[1] * (chosen.ndim - 1)), chosen, other)
+    mask = rows.view(-1, *[1] * (chosen.ndim - 1))
+    if chosen.is_floating_point():  # exact at 0 and 1, and on a CPU several times as fast
+        return torch.lerp(other, chosen, mask.to(chosen))
+    return torch.where(mask, chosen, other)

@@ -13,7 +13,6 @@ def warp(
     shear: Tensor | None = None,
     x: Tensor | None = None,
     y: Tensor | None = None,
-    mode: str = "bilinear",
 ) -> Tensor:
     """Shear, scale and turn about the centre, then move right by `x` and down by `y` pixels.
 
@@ -32,12 +31,20 @@ def warp(
     from_down = torch.stack([(slant * cos - sin) * units[0], cos * units[1]], dim=-1)
     across = torch.arange(width, device=images.device) - (width - 1) / 2 - x[:, None]
     down = torch.arange(height, device=images.device) - (height - 1) / 2 - y[:, None]
-    columns = (across[:, :, None] * from_across[:, None]).flatten(1)  # [B, W * 2]
-    rows = (down[:, :, None] * from_down[:, None]).repeat(1, 1, width)  # [B, H, W * 2]
-    grid = (rows + columns[:, None]).view(batch, height, width, 2)
-    return F.grid_sample(images, grid, mode=mode, align_corners=False).clamp_(0, 1)
+    columns = across[:, None, None, :] * from_across[:, :, None, None]  # [B, 2, 1, W]
+    rows = down[:, None, :, None] * from_down[:, :, None, None]  # [B, 2, H, 1]
+    grid = (rows + columns).permute(0, 2, 3, 1)
+    return F.grid_sample(images, grid, align_corners=False).clamp_(0, 1)
 
 
 def move(images: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    """Move by the nearest whole number of pixels, so that nothing blurs."""
-    return warp(images, x=x.round(), y=y.round(), mode="nearest")
+    """Move by the nearest whole number of pixels, so that nothing blurs. It copies whole rows."""
+    batch, channels, height, width = images.shape
+    x, y = x.round().long().clamp(-width, width)[:, None], y.round().long()[:, None]
+    rows = torch.arange(height, device=images.device) - y  # [B, H]: where each comes from
+    columns = torch.arange(width, device=images.device) - x
+    planes = torch.arange(batch * channels, device=images.device).view(batch, channels, 1)
+    starts = (planes * height + rows.clamp(0, height - 1)[:, None]) * width - x[:, None] + width
+    moved = F.pad(images.flatten(), (width, width)).unfold(0, width, 1)[starts]
+    moved *= ((rows >= 0) & (rows < height)).to(images)[:, None, :, None]
+    return moved.mul_(((columns >= 0) & (columns < width)).to(images)[:, None, None, :])

@@ -68,7 +68,7 @@ class _Counter(TorchDispatchMode):
     """torch's FLOP formulas without its tracking of modules, which many routing loops break."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.flops = 0
 
     def __torch_dispatch__(

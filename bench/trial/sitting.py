@@ -1,6 +1,6 @@
 """One trained model in front of one view of the test set."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,10 +14,13 @@ from bench.analysis.crossed import Values
 from bench.data.dataset import Dataset, Split
 from bench.data.perturbed import Perturbed
 from bench.data.views import CHUNK, View
+from bench.store.records import digest
 from bench.trial.answer import TrialError, answer
 from bench_models.contract import Output
 
 Arrays = dict[str, NDArray[Any]]
+REMEMBERED_PIXELS = 50_000_000  # 200 MB, and as much again for control images
+_remembered: dict[str, list[Perturbed]] = {}
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,8 @@ class Sitting:
     device: torch.device
 
     def ask(self, images: Tensor) -> Output:
-        return answer(self.model, images.to(self.device), len(self.data.info.classes))
+        # A copy, since the images may be remembered, and a model may write to its input.
+        return answer(self.model, images.to(self.device, copy=True), len(self.data.info.classes))
 
     def collect(
         self,
@@ -38,7 +42,8 @@ class Sitting:
         """Join what `take(shown, output, labels)` picks from each chunk, and add `valid`."""
         parts = []
         labels = torch.tensor((split or self.data.test).labels, device=self.device).split(CHUNK)
-        for shown, part in zip(self.view.chunks(self.data, split), labels, strict=True):
+        chunks = self.view.chunks(self.data, split) if split else _test_chunks(self.view, self.data)
+        for shown, part in zip(chunks, labels, strict=True):
             parts.append({**take(shown, self.ask(shown.images), part), "valid": shown.counted})
         return {name: as_array(torch.cat([part[name] for part in parts])) for name in parts[0]}
 
@@ -57,6 +62,17 @@ class Sitting:
         if any(np.isnan(values).any() for values in seen.values()):
             raise TrialError("the model's scores are NaN on test images")
         return seen
+
+
+def _test_chunks(view: View, data: Dataset) -> Iterable[Perturbed]:
+    """A worker's trials all take the same tests, so it remembers the first few views it draws."""
+    key = digest(view.identity, data.test.digest, len(data.info.classes))
+    if key not in _remembered:
+        held = sum(chunk.images.numel() for chunks in _remembered.values() for chunk in chunks)
+        if held + data.test.images.size > REMEMBERED_PIXELS:
+            return view.chunks(data)
+        _remembered[key] = list(view.chunks(data))
+    return _remembered[key]
 
 
 def as_array(tensor: Tensor) -> NDArray[Any]:

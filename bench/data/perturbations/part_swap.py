@@ -5,6 +5,7 @@ from itertools import permutations
 from typing import Annotated
 
 import torch
+import torch.nn.functional as F
 from pydantic import Field
 from torch import Tensor
 
@@ -33,23 +34,33 @@ def part_swap(
     swaps = level.abs().ceil().long().clamp(max=MOST_SWAPS)
     table, counts = _on_device(training, images.device)
     pick = ((uniform(level, generator) + 1) / 2 * counts[swaps]).long()
+    orders, unswapped = table[swaps, pick], table[0, :1].expand(len(images), 4)
+    if training and not ordered:
+        # A batch is in random order, so its first rows are a random sample. Only they are cut.
+        count = min(round(share * len(images)), len(images) // 2)
+        rows = torch.arange(len(images), device=images.device)
+        cut, orders = images[: 2 * count], where_rows(rows < count, orders, unswapped)[: 2 * count]
+        cutter = _Cutter(cut, gap)
+        shown = cutter.arrange(orders)
+        changed = F.pad(
+            _differ(shown, cutter.arrange(unswapped[: 2 * count])), (0, len(images) - len(cut))
+        )
+        shown = where_rows(swaps == 0, images, torch.cat([shown, images[len(cut) :]]))
+        return Perturbed(shown, targets=targets * ~changed[:, None])
+
     cutter = _Cutter(images, gap)
-    control = cutter.arrange(table[0, :1].expand(len(images), 4))
-    swapped = cutter.arrange(table[swaps, pick])
-    changed = (swapped != control).flatten(1).any(dim=1)
+    control, swapped = cutter.arrange(unswapped), cutter.arrange(orders)
+    changed = _differ(swapped, control)
     control = where_rows(swaps == 0, images, control)
+    valid = changed | (swaps == 0)
     if ordered:
-        return Perturbed(control, valid=changed | (swaps == 0))
-    if training:
-        lot = (uniform(level, generator) + 1) / 2
-        changed = changed & (lot < share)
-        control = where_rows(lot < 2 * share, control, images)
-    return Perturbed(
-        where_rows(changed, swapped, control),
-        targets=targets * ~changed[:, None],
-        control=control,
-        valid=changed | (swaps == 0),
-    )
+        return Perturbed(control, valid=valid)
+    shown = where_rows(changed, swapped, control)
+    return Perturbed(shown, targets=targets * ~changed[:, None], control=control, valid=valid)
+
+
+def _differ(a: Tensor, b: Tensor) -> Tensor:
+    return (a - b).abs().flatten(1).sum(dim=1) > 0
 
 
 def arrangements(swaps: int, *, training: bool) -> list[tuple[int, ...]]:
@@ -82,9 +93,16 @@ class _Cutter:
     """Cuts each image through the middle of its ink, so that every tile holds a part."""
 
     def __init__(self, images: Tensor, gap: int) -> None:
-        inked = images.amax(dim=1) > 0
         self.images = images
-        self.rows, self.columns = _Axis(inked.any(dim=2), gap), _Axis(inked.any(dim=1), gap)
+        self.rows, self.columns = (_Axis(images.sum((1, n)) > 0, gap) for n in (3, 2))
+        rows, columns = self.rows, self.columns
+        self.in_tile = (
+            rows.in_tile.to(images)[:, None, :, None] * columns.in_tile.to(images)[:, None, None, :]
+        )
+        was_cut = (
+            rows.was_cut.to(images)[:, None, :, None] * columns.was_cut.to(images)[:, None, None, :]
+        )
+        self.rest = images * (1 - torch.maximum(was_cut, self.in_tile))
 
     def arrange(self, order: Tensor) -> Tensor:
         """Show tile `order[:, n]` in place n; places are numbered in reading order."""
@@ -92,13 +110,17 @@ class _Cutter:
         width = images.shape[3]
         corners = (rows.start + order // 2 * rows.tile) * width  # [B, 4], in the source
         corners = corners + columns.start + order % 2 * columns.tile
-        place = (2 * rows.half[:, :, None] + columns.half[:, None, :]).flatten(1)
-        within = (rows.offset[:, :, None] * width + columns.offset[:, None, :]).flatten(1)
-        source = (corners.gather(1, place) + within)[:, None].expand(-1, images.shape[1], -1)
-        tiles = images.flatten(2).gather(2, source).view(images.shape)
-        in_tile = rows.in_tile[:, None, :, None] & columns.in_tile[:, None, None, :]
-        was_cut = rows.was_cut[:, None, :, None] & columns.was_cut[:, None, None, :]
-        return torch.where(in_tile, tiles, images.masked_fill(was_cut, 0))
+        # For the left and the right tile, where each row of the result starts in the source.
+        left, right = (corners.gather(1, 2 * rows.half + n) + rows.offset * width for n in (0, 1))
+        source = torch.addcmul(
+            left[:, :, None] + columns.offset[:, None],
+            (right - left)[:, :, None],
+            columns.half[:, None],
+        )
+        tiles = images.flatten(2).gather(
+            2, source.flatten(1)[:, None].expand(-1, images.shape[1], -1)
+        )
+        return torch.addcmul(self.rest, tiles.view(images.shape), self.in_tile)
 
 
 class _Axis:

@@ -64,6 +64,10 @@ def claims(index: Index) -> list[Claim]:
     return [_claim(index, [v for v in verdicts if v.claim == name]) for name in names]
 
 
+def metric_meanings(found: list[Claim]) -> str:
+    return wording.meanings(finding.metric for claim in found for finding in claim.findings)
+
+
 def tally(verdicts: Iterable[Verdict]) -> dict[Ruling, int]:
     counts = Counter(verdict.verdict for verdict in verdicts)
     return {ruling: counts[ruling] for ruling in MEANINGS if counts[ruling]}
@@ -75,6 +79,8 @@ def headline(index: Index) -> str:
         return "No trial finished, so nothing was measured."
     if verdicts := index.run.verdicts:
         parts = [f"{count} {ruling}" for ruling, count in tally(verdicts).items()]
+        if not any(verdict.verdict == "supported" for verdict in verdicts):
+            parts.insert(0, "none supported")
         tested = counted(len({verdict.claim for verdict in verdicts}), "claim")
         return f"{tested}, tested in {counted(len(verdicts), 'comparison')}: {listed(parts)}."
     cells = [cell for arm in index.arms if (cell := index.clean(arm))]
@@ -151,13 +157,18 @@ def _finding(index: Index, verdict: Verdict, peers: list[Side]) -> Finding:
     return Finding(verdict, metric, model, baseline, places, sentences[verdict.verdict], remarks)
 
 
+def clear_of_zero(verdict: Verdict) -> bool:
+    """Of the uncorrected interval, which an inconclusive verdict may seem to contradict."""
+    return verdict.low is not None and verdict.high is not None and verdict.low * verdict.high > 0
+
+
 def _advice(index: Index, verdict: Verdict) -> str:
     if verdict.verdict != "inconclusive":
         return ""
     advice = f"More seeds can't settle it, only more test {index.nouns}."
     if verdict.seeds_needed:
         advice = f"A new experiment would need about {verdict.seeds_needed:,} seeds a side."
-    if verdict.low is not None and verdict.high is not None and verdict.low * verdict.high > 0:
+    if clear_of_zero(verdict):
         return f"The gap does not survive Holm's correction. {advice}"
     return advice
 

@@ -88,7 +88,8 @@ class _Closing:
             return verdict.caveats
         seeds = verdict.seeds_needed
         more = f"about {seeds} seeds" if seeds else f"more test {self.index.nouns}"
-        return [f"Needs {more}.", *verdict.caveats]
+        lost = ["Not significant after correction."] * findings.clear_of_zero(verdict)
+        return [*lost, f"Needs {more}.", *verdict.caveats]
 
     def clean_accuracy(self) -> Iterator[Table]:
         index, accuracy = self.index, self.index.metric(ACCURACY)

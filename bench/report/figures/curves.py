@@ -66,7 +66,7 @@ def layer_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
         charts.append(
             Chart(
                 f"by {word} {shown[0].condition.name}",
-                f"{_title(index, shown)}, by {word}",
+                _title(index, shown, f", by {word}"),
                 wording.meanings(m.metric for m in shown),
                 plot_tile(len(part)),
                 [partial(_layer_panel, index, *facet) for facet in part],
@@ -82,7 +82,7 @@ def _level_panel(
     condition, metric = measured.condition, measured.metric
     scale, every = wording.scale(metric), _curves(index, measured)
     opacity = 0.14 if len(arms) <= 6 else 0.07  # many bands would add up to mud
-    for arm in arms:
+    for arm in reversed(arms):  # the suite's first model ends up on top
         cells, look = every[arm], looks(index.models)[arm.model]
         x = [cell.level for cell in cells]
         bounds = scale * np.array([(cell.low, cell.high) for cell in cells], dtype=float)
@@ -163,6 +163,7 @@ def _level_ticks(axes: Axes, levels: list[float]) -> None:
     axes.set_xticks(ticks, [wording.level(tick) for tick in ticks])
 
 
-def _title(index: Index, measured: list[Measurement]) -> str:
+def _title(index: Index, measured: list[Measurement], by: str = "") -> str:
     what = wording.labels(m.metric for m in measured)
-    return f"{what} {index.under(measured[0].condition.name)}"
+    lower = " (lower is better)" * all(not m.metric.higher_is_better for m in measured)
+    return f"{what} {index.under(measured[0].condition.name)}{by}{lower}"

@@ -59,7 +59,8 @@ def forest(index: Index, claims: list[Claim]) -> list[Chart]:
     caption = (
         "Each row is the model's advantage over one baseline, in the baseline's colour. An "
         "interval well inside the shaded margin means equivalent; one well clear of zero means "
-        "supported on the right and refuted on the left."
+        "supported on the right and refuted on the left. Verdicts are corrected for multiple "
+        "comparisons and intervals are not, so a near miss of zero can be inconclusive."
     )
     if logarithmic:
         caption += f" The axis is linear up to ±{wording.level(linear)} and logarithmic beyond."

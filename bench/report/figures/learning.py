@@ -75,7 +75,7 @@ def _class_panel(index: Index, heading: str, arms: list[Arm], upright: bool, axe
 
 
 def _training_panel(index: Index, heading: str, arms: list[Arm], axes: Axes) -> None:
-    for arm in arms:
+    for arm in reversed(arms):
         look = looks(index.models)[arm.model]
         histories = (trial.training.history for trial in index.trials[arm])
         paths = [[(e.epoch, 100 * e.validation_accuracy) for e in h] for h in histories if h]

@@ -60,7 +60,7 @@ def chance_in_view(cells: list[Cell]) -> float | None:
     means = [cell.mean for cell in cells]
     if chance is None or others:
         return None
-    return chance if min(abs(m - chance) for m in means) <= 2 * (max(means) - min(means)) else None
+    return chance if min(abs(m - chance) for m in means) <= max(means) - min(means) else None
 
 
 def chance_line(axes: Axes, at: float, *, upright: bool = False) -> None:

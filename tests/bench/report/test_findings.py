@@ -30,6 +30,11 @@ def test_each_verdict_is_put_in_words_with_its_numbers(ruling, means, effect, wo
     assert words in finding.sentence
 
 
+def test_the_headline_says_so_when_no_claim_is_supported():
+    run = replace(synthetic_run(), verdicts=[verdict("refuted"), verdict("equivalent")])
+    assert findings.headline(Index(run)).endswith(": none supported, 1 refuted and 1 equivalent.")
+
+
 def test_a_lower_score_supports_a_claim_when_lower_is_better():
     lower = verdict(means=(0.2, 0.5), under={"metric": "spread"}, higher_is_better=False)
     claim = claim_of(lower)

@@ -9,7 +9,7 @@ import pandas as pd
 from bench.report.escape import one_line
 from bench.store.run_folder import spreadsheet_text
 
-LINES_A_PAGE = 44
+LINES_A_PAGE = 38
 
 
 class Entry(NamedTuple):

@@ -5,14 +5,41 @@ seeds: 5
 train: {epochs: 16, batch_size: 64, stop_at: 0.95}
 
 models:
-  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}}
-  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}}
+  capsnet:
+    about: Capsules with dynamic routing
+    use: capsnet
+    size: compact
+    train: {lr: 0.01}
+  uniform:
+    about: The same capsules with equal couplings
+    use: capsnet
+    size: compact
+    routing: uniform
+    train: {lr: 0.01}
   shared-uniform:
-    {use: capsnet, size: compact, routing: uniform, shared: true, kernel: 9,
-     train: {lr: 0.03}}
-  cnn: {use: cnn, size: compact, train: {lr: 0.01}}
-  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}}
-  cnn-large-kernel: {use: cnn-global, size: compact, design: large-kernel, train: {lr: 0.01}}
+    about: One set of matrices and no routing
+    use: capsnet
+    size: compact
+    routing: uniform
+    shared: true
+    kernel: 9
+    train: {lr: 0.03}
+  cnn:
+    about: A CNN with max pooling and a dense head
+    use: cnn
+    size: compact
+    train: {lr: 0.01}
+  cnn-global:
+    about: A CNN that pools over the whole image
+    use: cnn-global
+    size: compact
+    train: {lr: 0.01}
+  cnn-large-kernel:
+    about: Two large convolutions and global average pooling
+    use: cnn-global
+    size: compact
+    design: large-kernel
+    train: {lr: 0.01}
 
 regimes:
   placed:

@@ -5,9 +5,24 @@ seeds: 5
 train: {epochs: 6, batch_size: 64}
 
 models:
-  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
+  capsnet:
+    about: Capsules with dynamic routing
+    use: capsnet
+    size: compact
+    train: {lr: 0.01}
+    tuned: true
+  cnn:
+    about: A CNN with max pooling and a dense head
+    use: cnn
+    size: compact
+    train: {lr: 0.01}
+    tuned: true
+  cnn-global:
+    about: A CNN that pools over the whole image
+    use: cnn-global
+    size: compact
+    train: {lr: 0.01}
+    tuned: true
 
 regimes:
   plain:

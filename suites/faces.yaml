@@ -5,11 +5,33 @@ seeds: 5
 train: {epochs: 4, batch_size: 64}
 
 models:
-  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}}
-  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}}
-  cnn: {use: cnn, size: compact, train: {lr: 0.01}}
-  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}}
-  cnn-margin: {use: cnn, size: compact, loss: margin, train: {lr: 0.03}}
+  capsnet:
+    about: Capsules with dynamic routing
+    use: capsnet
+    size: compact
+    train: {lr: 0.01}
+  uniform:
+    about: The same capsules with equal couplings
+    use: capsnet
+    size: compact
+    routing: uniform
+    train: {lr: 0.01}
+  cnn:
+    about: A CNN with max pooling and a dense head
+    use: cnn
+    size: compact
+    train: {lr: 0.01}
+  cnn-global:
+    about: A CNN that pools over the whole image
+    use: cnn-global
+    size: compact
+    train: {lr: 0.01}
+  cnn-margin:
+    about: The CNN with the capsules' margin loss
+    use: cnn
+    size: compact
+    loss: margin
+    train: {lr: 0.03}
 
 regimes:
   different-parts:  # any one part names the object, so noticing a scramble is never taught
@@ -18,7 +40,7 @@ regimes:
     dataset: {parts: same}
 
 conditions:
-  scrambled: {twin: {scrambled: true}}
+  scrambled: {twin: {scrambled: true}, about: Two parts trade places}
   rotated: {use: rotate, levels: [30, 60, 90, 135, 180]}
 
 showcase: {clean: 0, scrambled: 1, rotated: 180}

@@ -5,16 +5,45 @@ seeds: 5
 train: {epochs: 6, batch_size: 64}
 
 models:
-  capsnet: {use: capsnet, size: compact, reconstruction: 0.01, train: {lr: 0.01}}
-  uniform: {use: capsnet, size: compact, routing: uniform, reconstruction: 0.01, train: {lr: 0.01}}
-  graph: {use: capsnet, size: compact, routing: graph, reconstruction: 0.01, train: {lr: 0.01}}
+  capsnet:
+    about: Capsules with dynamic routing
+    use: capsnet
+    size: compact
+    reconstruction: 0.01
+    train: {lr: 0.01}
+  uniform:
+    about: The same capsules with equal couplings
+    use: capsnet
+    size: compact
+    routing: uniform
+    reconstruction: 0.01
+    train: {lr: 0.01}
+  graph:
+    about: Graph routing
+    use: capsnet
+    size: compact
+    routing: graph
+    reconstruction: 0.01
+    train: {lr: 0.01}
   cnn:
-    {use: cnn, size: compact, loss: margin, decoder: true, reconstruction: 0.01,
-     train: {lr: 0.01}}
+    about: A CNN with max pooling and a dense head
+    use: cnn
+    size: compact
+    loss: margin
+    decoder: true
+    reconstruction: 0.01
+    train: {lr: 0.01}
   cnn-global:
-    {use: cnn-global, size: compact, loss: margin, decoder: true, reconstruction: 0.01,
-     train: {lr: 0.01}}
-  trivial: {use: pixels}
+    about: A CNN that pools over the whole image
+    use: cnn-global
+    size: compact
+    loss: margin
+    decoder: true
+    reconstruction: 0.01
+    train: {lr: 0.01}
+  trivial:
+    about: All the ink goes to both objects
+    use: pixels
 
 regimes:
   single:

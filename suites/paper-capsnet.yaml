@@ -27,7 +27,7 @@ profiles:
       capsnet: {size: tiny}
   full:
     dataset: {use: mnist}
-    train: {epochs: 6}
+    train: {epochs: 5}
   paper:
     dataset: {use: mnist}
     seeds: 10

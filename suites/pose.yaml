@@ -5,13 +5,41 @@ seeds: 5
 train: {epochs: 6, batch_size: 64}
 
 models:
-  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}}
-  cnn: {use: cnn, size: compact, train: {lr: 0.01}}
-  cnn-average: {use: cnn, size: compact, pooling: average, train: {lr: 0.01}}
-  cnn-strided: {use: cnn, size: compact, pooling: strided, train: {lr: 0.01}}
-  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}}
-  untrained: {use: capsnet, size: compact, train: {epochs: 0}}
-  pixels: {use: pixels}
+  capsnet:
+    about: Capsules with dynamic routing
+    use: capsnet
+    size: compact
+    train: {lr: 0.01}
+  cnn:
+    about: A CNN with max pooling and a dense head
+    use: cnn
+    size: compact
+    train: {lr: 0.01}
+  cnn-average:
+    about: The CNN with average pooling
+    use: cnn
+    size: compact
+    pooling: average
+    train: {lr: 0.01}
+  cnn-strided:
+    about: The CNN with strides and no pooling
+    use: cnn
+    size: compact
+    pooling: strided
+    train: {lr: 0.01}
+  cnn-global:
+    about: A CNN that pools over the whole image
+    use: cnn-global
+    size: compact
+    train: {lr: 0.01}
+  untrained:
+    about: The CapsNet before any training
+    use: capsnet
+    size: compact
+    train: {epochs: 0}
+  pixels:
+    about: The raw pixels
+    use: pixels
 
 regimes:
   posed:

@@ -5,11 +5,38 @@ seeds: 5
 train: {epochs: 6, batch_size: 64}
 
 models:
-  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
-  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}, tuned: true}
-  cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-margin: {use: cnn, size: compact, loss: margin, train: {lr: 0.03}, tuned: true}
+  capsnet:
+    about: Capsules with dynamic routing
+    use: capsnet
+    size: compact
+    train: {lr: 0.01}
+    tuned: true
+  uniform:
+    about: The same capsules with equal couplings
+    use: capsnet
+    size: compact
+    routing: uniform
+    train: {lr: 0.01}
+    tuned: true
+  cnn:
+    about: A CNN with max pooling and a dense head
+    use: cnn
+    size: compact
+    train: {lr: 0.01}
+    tuned: true
+  cnn-global:
+    about: A CNN that pools over the whole image
+    use: cnn-global
+    size: compact
+    train: {lr: 0.01}
+    tuned: true
+  cnn-margin:
+    about: The CNN with the capsules' margin loss
+    use: cnn
+    size: compact
+    loss: margin
+    train: {lr: 0.03}
+    tuned: true
 
 regimes:
   plain:
@@ -26,9 +53,9 @@ regimes:
 
 conditions:
   rotated: {use: rotate, levels: [15, 30, 45, 60, 90, 135, 180]}
-  rotated-back: {use: rotate, back: true, levels: [45]}
+  rotated-back: {use: rotate, back: true, levels: [45], about: Turned and turned back to show the blur}
   shifted: {use: shift, levels: [2, 3, 4, 6]}
-  swapped: {use: part-swap, levels: [1, 2, 3]}
+  swapped: {use: part-swap, levels: [1, 2, 3], about: Cut into four tiles that trade places}
 
 claims:
   spatial-relations:

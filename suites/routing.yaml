@@ -5,26 +5,80 @@ seeds: 5
 train: {epochs: 6, batch_size: 64}
 
 models:
-  capsnet: {use: capsnet, size: compact, train: {lr: 0.01}, tuned: true}
+  capsnet:
+    about: Capsules with dynamic routing
+    use: capsnet
+    size: compact
+    train: {lr: 0.01}
+    tuned: true
   iterations-1:
-    {use: capsnet, size: compact, routing: {use: dynamic, iterations: 1},
-     train: {lr: 0.01}}
+    about: One routing iteration
+    use: capsnet
+    size: compact
+    routing: {use: dynamic, iterations: 1}
+    train: {lr: 0.01}
   iterations-2:
-    {use: capsnet, size: compact, routing: {use: dynamic, iterations: 2},
-     train: {lr: 0.01}}
+    about: Two routing iterations
+    use: capsnet
+    size: compact
+    routing: {use: dynamic, iterations: 2}
+    train: {lr: 0.01}
   iterations-5:
-    {use: capsnet, size: compact, routing: {use: dynamic, iterations: 5},
-     train: {lr: 0.01}}
-  uniform: {use: capsnet, size: compact, routing: uniform, train: {lr: 0.01}, tuned: true}
-  shuffled: {use: capsnet, size: compact, routing: shuffled, train: {lr: 0.01}}
-  no-decoder: {use: capsnet, size: compact, decoder: false, train: {lr: 0.01}}
+    about: Five routing iterations
+    use: capsnet
+    size: compact
+    routing: {use: dynamic, iterations: 5}
+    train: {lr: 0.01}
+  uniform:
+    about: The same capsules with equal couplings
+    use: capsnet
+    size: compact
+    routing: uniform
+    train: {lr: 0.01}
+    tuned: true
+  shuffled:
+    about: Couplings handed to the wrong children
+    use: capsnet
+    size: compact
+    routing: shuffled
+    train: {lr: 0.01}
+  no-decoder:
+    about: Dynamic routing without the decoder
+    use: capsnet
+    size: compact
+    decoder: false
+    train: {lr: 0.01}
   uniform-no-decoder:
-    {use: capsnet, size: compact, routing: uniform, decoder: false,
-     train: {lr: 0.01}}
-  cnn: {use: cnn, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-global: {use: cnn-global, size: compact, train: {lr: 0.01}, tuned: true}
-  cnn-margin: {use: cnn, size: compact, loss: margin, train: {lr: 0.03}, tuned: true}
-  untrained: {use: capsnet, size: compact, train: {epochs: 0}}
+    about: Equal couplings without the decoder
+    use: capsnet
+    size: compact
+    routing: uniform
+    decoder: false
+    train: {lr: 0.01}
+  cnn:
+    about: A CNN with max pooling and a dense head
+    use: cnn
+    size: compact
+    train: {lr: 0.01}
+    tuned: true
+  cnn-global:
+    about: A CNN that pools over the whole image
+    use: cnn-global
+    size: compact
+    train: {lr: 0.01}
+    tuned: true
+  cnn-margin:
+    about: The CNN with the capsules' margin loss
+    use: cnn
+    size: compact
+    loss: margin
+    train: {lr: 0.03}
+    tuned: true
+  untrained:
+    about: The CapsNet before any training
+    use: capsnet
+    size: compact
+    train: {epochs: 0}
 
 regimes:
   plain:
@@ -33,10 +87,10 @@ regimes:
 conditions:
   clean: {measure: [couplings, calibration]}
   rotated: {use: rotate, levels: [30, 60]}
-  ordered: {use: part-swap, ordered: true, measure: [votes]}
+  ordered: {use: part-swap, ordered: true, measure: [votes], about: The gaps without the swap}
   swapped: {use: part-swap, measure: [votes]}
   blank: {use: blank}
-  non-digit: {use: distractor}
+  non-digit: {use: distractor, about: A drawing of something else}
 
 claims:
   routing:

@@ -55,5 +55,9 @@ def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
 
 def _flow(value: object) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_flow(item)}" for key, item in value.items()) + "}"
+        return (
+            "{"
+            + ", ".join(f"{key}: {_flow(item)}" for key, item in value.items() if key != "about")
+            + "}"
+        )
     return str(value).lower()

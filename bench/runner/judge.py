@@ -100,7 +100,7 @@ def _caveats(claim: Claim, a: _Evidence, b: _Evidence, seeds: int) -> list[str]:
         return best is not None and mean is not None and abs(mean - best) <= NEARLY_PERFECT
 
     if at_chance(a) and at_chance(b):
-        notes.append("Neither side does better than chance.")
+        notes.append("Neither side is shown to beat chance.")
     if perfect(a) and perfect(b):
         notes.append("Both sides are at or near a perfect score, so this test can't part them.")
     for side in (a, b):

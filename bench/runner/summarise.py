@@ -22,6 +22,7 @@ from bench.suite.sources import ENTRY
 from bench.suite.suite import CLEAN, Condition
 from bench.trial.measure import all_metrics
 
+Lacking = dict[tuple[str, str], dict[str, None]]  # measure and need -> the models, in order
 Row = tuple[str, str, int, str, float, str, float]
 
 
@@ -29,7 +30,7 @@ def summarise(ledger: Ledger, folder: Path, command: str) -> Run:
     plan, suite, readings = ledger.plan, ledger.plan.suite, Readings(ledger)
     rows: list[Row] = []
     cells: list[summary.Cell] = []
-    lacking: list[str] = []
+    lacking: Lacking = {}
     for arm in plan.arms.values():
         _tabulate(arm, readings, rows, cells, lacking)
     used = {cell.metric.partition("/")[0] for cell in cells} | {c.metric for c in suite.claims}
@@ -46,7 +47,7 @@ def summarise(ledger: Ledger, folder: Path, command: str) -> Run:
         models=[
             summary.ModelInfo(
                 name=name,
-                description=str(model.ref),
+                description=_described(model.about, model.ref),
                 tuned=model.tuned,
                 reference=reference(model.ref, folder),
                 source=plugin_digest(model.ref),
@@ -67,7 +68,10 @@ def summarise(ledger: Ledger, folder: Path, command: str) -> Run:
             if (f := ledger.failures.get(arm.key(seed)))
         ],
         cells=cells,
-        not_applicable=list(dict.fromkeys(lacking)),
+        not_applicable=[
+            f"The {measure} measure needs {need}, and gets none from {', '.join(models)}."
+            for (measure, need), models in lacking.items()
+        ],
         rankings=rankings(plan, readings),
         published=suite.published,
     )
@@ -75,13 +79,12 @@ def summarise(ledger: Ledger, folder: Path, command: str) -> Run:
 
 
 def _tabulate(
-    arm: Arm, readings: Readings, rows: list[Row], cells: list[summary.Cell], lacking: list[str]
+    arm: Arm, readings: Readings, rows: list[Row], cells: list[summary.Cell], lacking: Lacking
 ) -> None:
     for condition, level, measure in arm.tests:
         found = readings.of(arm, condition, level, measure)
         if found and found[0].not_applicable:
-            needs = found[0].not_applicable
-            lacking.append(f"The {measure} measure needs {needs}, which {arm.model} doesn't give.")
+            lacking.setdefault((measure, found[0].not_applicable), {})[arm.model] = None
         for metric in found[0].values if found else ():
             table = np.array([reading.values[metric] for reading in found])
             if not np.isfinite(table).any(axis=1).all():
@@ -144,10 +147,14 @@ def _condition(name: str, condition: Condition) -> summary.ConditionInfo:
     description = condition.perturbation or (f"redrawn with {twin}" if twin else "unchanged")
     return summary.ConditionInfo(
         name=name,
-        description=str(description),
+        description=_described(condition.about, description),
         level_label=condition.label,
         levels=list(condition.levels),
     )
+
+
+def _described(about: str, definition: object) -> str:
+    return f"{about} [{definition}]" if about else str(definition)
 
 
 def reference(ref: Ref, folder: Path) -> dict[str, Any]:

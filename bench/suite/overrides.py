@@ -68,7 +68,7 @@ def apply_sets(document: Document, sets: Sequence[str]) -> None:
 
 
 def _make_way(document: Document, changes: dict[str, Any]) -> None:
-    """Let `--set train.KEY` win over regimes and models, and withdraw `tuned` where it is stale."""
+    """Let `--set train.KEY` win over regimes and models, and withdraw what it makes untrue."""
     train, dataset = _part(changes, "train"), _part(changes, "dataset")
     other_data = match("dataset", changes) and (not dataset or dataset.keys() & {"use", "path"})
     for section in ("regimes", "models"):
@@ -81,6 +81,8 @@ def _make_way(document: Document, changes: dict[str, Any]) -> None:
             edit: dict[str, Any] = {"train": beaten} if beaten else {}
             if stale and isinstance(entry, dict):
                 edit["tuned"] = None
+            if edited - {"train"} and isinstance(entry, dict):
+                edit["about"] = None
             if edit:
                 document.value = merge(document.value, {section: {name: edit}})
 

@@ -82,7 +82,7 @@ class _Reader:
         ref = self.resolver.resolve("model", entry, key)
         train = self.changes(Recipe, entry.train, (*key, "train"))
         resources = self.resources | self.changes(Resources, entry.resources, (*key, "resources"))
-        return Model(ref, entry.tuned, train, Resources(**resources)) if ref else None
+        return Model(ref, entry.tuned, train, Resources(**resources), entry.about) if ref else None
 
     def regime(self, value: Any, key: Key, names: Names) -> Regime | None:
         entry = check(schema.RegimeEntry, value, key, self.document)
@@ -146,10 +146,15 @@ class _Reader:
         named = [find("measure", name, all_measures(), (*key, "measure")) for name in entry.measure]
         measures = tuple(filter(None, named))
         if clean or entry.twin:
-            allowed = {"measure"} if clean else {"measure", "twin"}
+            allowed = {"measure"} if clean else {"measure", "twin", "about"}
             for extra in entry.model_dump(exclude_unset=True).keys() - allowed:
                 self.document.complain((*key, extra), f"only {sorted(allowed)} can stand here.")
-            return Condition((0.0 if clean else 1.0,), twin=entry.twin or None, measures=measures)
+            return Condition(
+                (0.0 if clean else 1.0,),
+                twin=entry.twin or None,
+                measures=measures,
+                about=entry.about,
+            )
         if not entry.use:
             self.document.complain(key, "name a perturbation with `use:`.")
             return None
@@ -160,7 +165,9 @@ class _Reader:
         levels = self.levels(ref, given, (*key, "levels")) if ref else ()
         if ref is None or not levels:
             return None
-        return Condition(levels, levels_of(ref.target).label, ref, measures=measures)
+        return Condition(
+            levels, levels_of(ref.target).label, ref, measures=measures, about=entry.about
+        )
 
     def scored(self, kind: type[schema.R], section: str, names: Names) -> list[schema.R]:
         """The entries of a list that each name a condition and a metric."""

@@ -83,6 +83,7 @@ class DatasetEntry(Using):
 
 
 class ModelEntry(Using):
+    about: str = ""
     train: Map = {}
     resources: Map = {}
     tuned: bool = False
@@ -101,6 +102,7 @@ class RegimeEntry(Entry):
 
 class ConditionEntry(Using):
     use: str = ""
+    about: str = ""
     levels: LevelList | None = None
     level: Level | None = None
     twin: Map = {}

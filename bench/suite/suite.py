@@ -25,6 +25,7 @@ class Model:
     tuned: bool
     train: Map  # its own changes to the recipe
     resources: Resources
+    about: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Condition:
     perturbation: Ref | None = None
     twin: Map | None = None  # dataset options that redraw the test examples
     measures: tuple[str, ...] = ()  # beyond those that are always taken
+    about: str = ""
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ def test_no_failure_is_cached(toy, run):
 def test_a_trial_that_ends_at_chance_is_flagged_and_so_is_its_verdict(run):
     result = run("train.lr=1e-9", "conditions.noisy.levels=[50]")
     assert all(trial.warnings == ["ended at chance"] for trial in result.run.summary.trials)
-    assert "Neither side does better than chance." in result.verdicts.caveats[0]
+    assert "Neither side is shown to beat chance." in result.verdicts.caveats[0]
 
 
 def test_a_verdict_between_two_perfect_models_says_so(run):
@@ -161,7 +161,7 @@ def test_what_cannot_work_is_refused_before_any_training(toy, run, sets, message
 
 def test_a_measurement_that_no_claim_needs_is_shown_as_not_applicable(run):
     summary = run("conditions.clean.measure=[votes]").run.summary
-    assert summary.not_applicable[0] == "The votes measure needs votes, which a doesn't give."
+    assert summary.not_applicable == ["The votes measure needs votes, and gets none from a, b."]
 
 
 def test_names_stay_text_in_folders_and_in_the_csv(toy, run):

@@ -51,7 +51,7 @@ conditions:
 
 claims:
   equivariance-x:
-    says: A class capsule tells how far the object moved sideways.
+    says: A class capsule tells better how far the object moved sideways.
     model: {model: capsnet, layer: capsule}
     beats: &rivals [cnn, cnn-global, {model: untrained, layer: capsule}, pixels]
     under: posed
@@ -59,7 +59,7 @@ claims:
     layer: top
     margin: 0.05
   equivariance-y:
-    says: A class capsule tells how far the object moved up or down.
+    says: A class capsule tells better how far the object moved up or down.
     model: {model: capsnet, layer: capsule}
     beats: *rivals
     under: posed
@@ -67,7 +67,7 @@ claims:
     layer: top
     margin: 0.05
   equivariance-angle:
-    says: A class capsule tells how far the object turned.
+    says: A class capsule tells better how far the object turned.
     model: {model: capsnet, layer: capsule}
     beats: *rivals
     under: posed
@@ -75,7 +75,7 @@ claims:
     layer: top
     margin: 0.05
   equivariance-scale:
-    says: A class capsule tells how much the object grew.
+    says: A class capsule tells better how much the object grew.
     model: {model: capsnet, layer: capsule}
     beats: *rivals
     under: posed

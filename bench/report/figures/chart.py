@@ -36,7 +36,7 @@ class Tile:
 
     width: float
     height: float
-    left: float = 0.55
+    left: float = 0.64  # room for a tick such as 100.00, and the label
     right: float = 0.12
     top: float = 0.24
     bottom: float = 0.44

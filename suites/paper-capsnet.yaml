@@ -27,7 +27,7 @@ profiles:
       capsnet: {size: tiny}
   full:
     dataset: {use: mnist}
-    train: {epochs: 5}
+    train: {epochs: 4}
   paper:
     dataset: {use: mnist}
     seeds: 10

@@ -107,10 +107,6 @@ profiles:
   full:
     dataset: {use: mnist}
     train: {epochs: 3}
-    regimes:  # no claim compares across regimes, and this keeps the run to half an hour
-      rotated: &shorter {train: {epochs: 2}}
-      shifted: *shorter
-      swapped: *shorter
   paper:
     dataset: {use: mnist}
     seeds: 10

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from bench_models.layers.conv import conv_max
+
 Pooling = Literal["max", "average", "strided"]
 
 
@@ -41,10 +43,11 @@ class Block(nn.Module):
         initialise(self.conv.weight, self.conv.bias)
 
     def forward(self, features: Tensor) -> Tensor:
-        features = self.conv(features)
         if self.pooling == "max":
-            return max_pool(features).relu()  # the two commute, and this order is cheaper
-        features = features.relu_()
+            if (fused := conv_max(self.conv, features, 2, relu=True)) is not None:
+                return fused
+            return max_pool(self.conv(features)).relu()  # the two commute, and this is cheaper
+        features = self.conv(features).relu_()
         return F.avg_pool2d(features, 2, ceil_mode=True) if self.pooling == "average" else features
 
 

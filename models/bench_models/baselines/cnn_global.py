@@ -1,6 +1,6 @@
 """The CNN that forgets position: each feature map is pooled to a single number."""
 
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from torch import Tensor, nn
 
@@ -10,6 +10,7 @@ from bench_models.baselines.budget import Size, capsnet_parameters, check_size
 from bench_models.baselines.cnn import Plan
 from bench_models.capsnet import SIZES
 from bench_models.contract import ImageShape
+from bench_models.layers.conv import conv_max
 
 Design = Literal["deep", "large-kernel"]
 
@@ -34,6 +35,16 @@ class GlobalPool(nn.Module):
         pooled = features.amax((2, 3)) if self.reduction == "max" else features.mean((2, 3))
         normalised: Tensor = self.norm(pooled)
         return normalised
+
+
+class PooledTop(nn.Sequential):
+    """A convolution, its global maximum and a dense layer, with the first two fused if possible."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        conv, pool, dense = self
+        maxima = conv_max(cast(nn.Conv2d, conv), features, None, relu=False)
+        top: Tensor = dense(pool(conv(features) if maxima is None else maxima))
+        return top
 
 
 class GlobalCNN(Baseline):
@@ -71,7 +82,7 @@ class GlobalCNN(Baseline):
         def deep(width: int) -> Stages:
             conv = nn.Conv2d(plan.second, third, 5, padding=padding)
             initialise(conv.weight, conv.bias)
-            top = nn.Sequential(conv, GlobalPool(third, "max"), Dense(third, width))
+            top = PooledTop(conv, GlobalPool(third, "max"), Dense(third, width))
             return *plan.blocks(colours, "max"), top
 
         def large_kernel(width: int) -> Stages:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from torch.nn import functional as F
 
 from bench_models import Votes, squash
-from bench_models.layers.conv import Conv
+from bench_models.layers.conv import Conv, conv_max
 from bench_models.layers.kernels import launch
 
 seeded = settings(max_examples=25, deadline=None, derandomize=True, database=None)
@@ -93,6 +93,47 @@ def test_winograd_convolution(batch, channels, outputs, kernel, margins, threads
     torch.manual_seed(0)
     images = torch.randn(batch, channels, *(kernel + margin for margin in margins)).relu()
     check_conv(Conv(channels, outputs, kernel, 2), images, "WinogradConv", threads)
+
+
+@settings(seeded, max_examples=60)
+@given(
+    batch=st.integers(1, 7),
+    channels=st.sampled_from([1, 3, 8, 20]),
+    outputs=st.sampled_from([8, 16, 24, 40]),
+    kernel=st.integers(1, 6),
+    padding=st.integers(0, 2),
+    margins=st.tuples(st.integers(0, 14), st.integers(0, 14)),
+    window=st.sampled_from([2, 3, None]),
+    relu=st.booleans(),
+    layout=st.sampled_from([torch.contiguous_format, torch.channels_last]),
+    threads=threads,
+)
+def test_convolution_with_max_pooling(
+    batch, channels, outputs, kernel, padding, margins, window, relu, layout, threads
+):
+    torch.manual_seed(0)
+    images = torch.randn(batch, channels, *(kernel + margin for margin in margins))
+    conv = torch.nn.Conv2d(channels, outputs, kernel, padding=padding)
+
+    def tuned(images, weight, bias):
+        conv._parameters.update(weight=weight, bias=bias)
+        return conv_max(conv, images, window, relu=relu)
+
+    def plain(images, weight, bias):
+        maps = F.conv2d(images, weight, bias, padding=padding)
+        pooled = F.max_pool2d(maps, window or maps.shape[2:], ceil_mode=True)
+        return pooled.relu() if relu else pooled
+
+    inputs = images.contiguous(memory_format=layout), conv.weight, conv.bias
+    check(tuned, plain, inputs, "ConvMax", threads)
+
+
+@pytest.mark.parametrize("pixel", [(0, 0), (0, 1), (1, 1)])
+def test_max_pooling_hides_no_nan(pixel):
+    images = torch.rand(1, 1, 2, 4)
+    images[(0, 0, *pixel)] = torch.nan
+    pooled = conv_max(torch.nn.Conv2d(1, 8, 1), images, 2, relu=True)
+    assert pooled.isnan()[0, :, 0].tolist() == [[True, False]] * 8
 
 
 @seeded

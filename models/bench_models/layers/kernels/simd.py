@@ -1,6 +1,7 @@
 """Vectors of 16 floats and raw memory access, for use inside Numba kernels.
 
-LLVM maps a vector onto the registers at hand: one of AVX-512, two of AVX2, four of NEON. An
+LLVM maps a vector onto the registers at hand: one of AVX-512, two of AVX2, four of NEON. A short
+vector has 8 floats, for layers with few channels, and all but `exp` and `total` take either. An
 address is an integer that counts floats, so address arithmetic is in the units of tensor strides.
 Nothing checks bounds: the layer that launches a kernel answers for every shape.
 """
@@ -18,6 +19,7 @@ from numba.core.datamodel.registry import register_default
 from numba.core.extending import intrinsic
 
 LANES = 16
+SHORT = 8
 
 _FLOAT, _INT32, _INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(_FLOAT, LANES)
@@ -25,31 +27,38 @@ _FUSE = ("contract",)  # lets a product and a sum become one instruction, where 
 
 
 class _VectorType(types.Type):
-    pass
+    def __init__(self, lanes: int) -> None:
+        super().__init__(f"float32x{lanes}")
+        self.lanes = lanes
 
 
 @register_default(_VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, ir.VectorType(_FLOAT, numba_type.lanes))
 
 
-_vector, _int, _float = _VectorType("float32x16"), types.int64, types.float32
+_vector, _short, _int, _float = _VectorType(LANES), _VectorType(SHORT), types.int64, types.float32
+_either = object()  # a vector as long as the first that the instruction is given
 _table = types.CPointer(_int)
 
 
 def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Make a function of an LLVM builder and operands callable from a kernel, less the builder."""
 
+    def settled(kind: Any, given: Any) -> Any:
+        return next(t for t in given if isinstance(t, _VectorType)) if kind is _either else kind
+
     def define(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             given = zip(cgutils.unpack_tuple(builder, values[0]), signature.args[0], strict=True)
-            typed = [context.cast(builder, *v, to) for v, to in zip(given, operands, strict=True)]
+            wanted = (settled(operand, signature.args[0]) for operand in operands)
+            typed = [context.cast(builder, *v, to) for v, to in zip(given, wanted, strict=True)]
             value = emit(builder, *typed)
             return context.get_dummy_value() if result is types.void else value
 
         def typer(context: Any, *given: Any) -> Any:
-            return result(types.StarArgTuple.from_types(given)), generate
+            return settled(result, given)(types.StarArgTuple.from_types(given)), generate
 
         typer.__name__, typer.__doc__ = emit.__name__, emit.__doc__
         return intrinsic(typer)
@@ -82,9 +91,14 @@ def load(builder: Any, address: Any, index: Any) -> Any:
     return builder.load(_pointer(builder, address, index, _VECTOR), align=4)
 
 
-@_instruction(types.void, _int, _int, _vector)
+@_instruction(_short, _int, _int)
+def load_short(builder: Any, address: Any, index: Any) -> Any:
+    return builder.load(_pointer(builder, address, index, ir.VectorType(_FLOAT, SHORT)), align=4)
+
+
+@_instruction(types.void, _int, _int, _either)
 def store(builder: Any, address: Any, index: Any, vector: Any) -> None:
-    builder.store(vector, _pointer(builder, address, index, _VECTOR), align=4)
+    builder.store(vector, _pointer(builder, address, index, vector.type), align=4)
 
 
 @_instruction(types.void, _int, _int)
@@ -102,24 +116,36 @@ def splat(builder: Any, value: Any) -> Any:
     return _lanes(builder, builder.insert_element(_VECTOR(None), value, _INT32(0)), [0] * LANES)
 
 
-@_instruction(_vector, _vector, _vector)
+@_instruction(_short, _float)
+def splat_short(builder: Any, value: Any) -> Any:
+    return _lanes(builder, builder.insert_element(_VECTOR(None), value, _INT32(0)), [0] * SHORT)
+
+
+@_instruction(_either, _either, _either)
 def plus(builder: Any, a: Any, b: Any) -> Any:
     return builder.fadd(a, b)
 
 
-@_instruction(_vector, _vector, _vector)
+@_instruction(_either, _either, _either)
 def minus(builder: Any, a: Any, b: Any) -> Any:
     return builder.fsub(a, b)
 
 
-@_instruction(_vector, _vector, _vector)
+@_instruction(_either, _either, _either)
 def over(builder: Any, a: Any, b: Any) -> Any:
     return builder.fdiv(a, b)
 
 
-@_instruction(_vector, _vector, _vector)
+@_instruction(_either, _either, _either)
 def larger(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@_instruction(_either, _either, _either, _either, _either)
+def if_above(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """`then` in the lanes where a > b. As in max pooling, a NaN in `a` counts as above."""
+    above = builder.or_(builder.fcmp_ordered(">", a, b), builder.fcmp_unordered("uno", a, a))
+    return builder.select(above, then, otherwise)
 
 
 @_instruction(_vector, _vector)
@@ -142,21 +168,21 @@ def exp(builder: Any, x: Any) -> Any:
     return builder.select(vanishes, _VECTOR(None), builder.fmul(series, scale))
 
 
-@_instruction(_vector, _vector, _vector)
+@_instruction(_either, _either, _either)
 def times(builder: Any, a: Any, b: Any) -> Any:
     return builder.fmul(a, b, flags=_FUSE)
 
 
-@_instruction(_vector, _vector, _vector, _vector)
+@_instruction(_either, _either, _either, _either)
 def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     """a × b + c."""
     return builder.fadd(builder.fmul(a, b, flags=_FUSE), c, flags=_FUSE)
 
 
-@_instruction(_vector, _vector, _vector)
+@_instruction(_either, _either, _either)
 def gate(builder: Any, vector: Any, by: Any) -> Any:
     """Zero the lanes in which `by` is zero or less. As in a ReLU, a NaN gets through."""
-    return builder.select(builder.fcmp_ordered("<=", by, _VECTOR(None)), _VECTOR(None), vector)
+    return builder.select(builder.fcmp_ordered("<=", by, by.type(None)), by.type(None), vector)
 
 
 @_instruction(_float, _vector)

@@ -15,6 +15,7 @@ from bench.suite.ref import Ref
 from bench.suite.suite import Claim, Side
 from bench.trial.answer import answer, build
 from bench.trial.cost import Cost, cost_of
+from bench.trial.job import by_view
 from bench.trial.measure import all_measures, all_metrics
 
 
@@ -42,7 +43,7 @@ def survey(ledger: Ledger) -> None:
 def images_of(ledger: Ledger, work: Work) -> tuple[int, int]:
     """How many images the work trains on, and how many it only looks at."""
     data, epochs = work.arm.data, 0 if work.key in ledger.trained else work.arm.lesson.recipe.epochs
-    views = {digest(test.view.identity) for test in ledger.tests_left(work)}
+    views = by_view(ledger.tests_left(work))
     return epochs * len(data.train), epochs * len(data.validation) + len(views) * len(data.test)
 
 

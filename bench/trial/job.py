@@ -1,6 +1,6 @@
 """What the driver asks of a worker, and what the worker tells it back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -46,6 +46,13 @@ class Test:
     def key(self, trial: str, weights: str) -> str:
         """It covers the weights, so a reading never outlives the model that it was taken from."""
         return digest(trial, weights, self.identity)
+
+
+def by_view(tests: Iterable[Test]) -> list[list[Test]]:
+    groups: dict[str, list[Test]] = {}
+    for test in tests:
+        groups.setdefault(digest(test.view.identity), []).append(test)
+    return list(groups.values())
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import socket
 import time
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 from pathlib import Path
 from tempfile import gettempdir
 
@@ -17,7 +16,7 @@ from bench.store.summary import Training
 from bench.suite.importer import import_code, users_traceback
 from bench.trial.answer import TrialError, build
 from bench.trial.cost import Cost, cost_of
-from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress
+from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress, by_view
 from bench.trial.measure import Reading, all_measures
 from bench.trial.process import computing, device_name
 from bench.trial.sitting import Sitting
@@ -59,8 +58,7 @@ def run_job(job: Job, data: Dataset, place: Place) -> Iterator[Event]:
 def training_share(job: Job, data: Dataset) -> float:
     """Of the job's time, taking a training image as three test images."""
     training = 0 if job.trained else 3 * job.lesson.recipe.epochs * len(data.train)
-    views = len({digest(test.view.identity) for test in job.tests})
-    return training / max(training + views * len(data.test), 1)
+    return training / max(training + len(by_view(job.tests)) * len(data.test), 1)
 
 
 class _Run:
@@ -152,9 +150,11 @@ class _Run:
     def measure(self, model: nn.Module, trained: Record) -> Iterator[Event]:
         records: dict[str, Record] = {}
         accuracy, tests = trained.info["training"]["validation_accuracy"], self.job.tests
-        for view, group in groupby(enumerate(tests, 1), key=lambda pair: pair[1].view):
-            sitting = Sitting(model, self.data, view, self.place.device)
-            for count, test in group:
+        count = 0
+        for group in by_view(tests):  # its measures share one pass of the model
+            sitting = Sitting(model, self.data, group[0].view, self.place.device)
+            for test in group:
+                count += 1
                 key = test.key(self.job.key, trained.info["weights"])
                 records[key] = self.read(test.measure, sitting).to_record()
                 if self.due():

@@ -11,6 +11,7 @@ from bench.errors import BadInput
 from bench.runner.api import folder_name
 from bench.store.records import Store
 from bench.trial.measure import Reading
+from bench.trial.sitting import Sitting
 from tests.bench.toy import STEPS_AN_EPOCH, bars
 
 
@@ -49,6 +50,19 @@ def test_only_what_has_changed_is_trained(toy, run, sets, trained):
     run(*sets)
     assert toy.trained() == trained
     assert sets or toy.metrics() == before[0]
+
+
+def test_the_measures_of_a_level_share_one_pass_over_the_test_images(run, monkeypatch):
+    passes, collect = [], Sitting.collect
+
+    def counted(sitting, take, split=None):
+        if split is None:
+            passes.append(sitting.view.level)
+        return collect(sitting, take, split)
+
+    monkeypatch.setattr(Sitting, "collect", counted)
+    run("seeds=1", "conditions.noisy.measure=[calibration]")
+    assert passes == [0, 0.5, 1] * 2
 
 
 def test_force_trains_again_and_gets_the_same_numbers(toy, run):

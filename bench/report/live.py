@@ -14,6 +14,7 @@ from rich.text import Text
 
 MOST_ROWS = 16
 QUIET = 30.0  # seconds without a plain line before a running trial reports
+SETTLING = 3.0  # seconds of steady work before the time left is estimated
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Display:
         self._rows: dict[str, _Row] = {}
         self._total = self._finished = 0
         self._effort = self._spent = 0.0
-        self._began: float | None = None
+        self._began: tuple[float, float] | None = None  # the time, and the share done by then
         self._spoke = time.monotonic()
 
     def say(self, text: str, style: str = "") -> None:
@@ -48,8 +49,9 @@ class Display:
     def update(
         self, label: str, effort: float, done: float, doing: str, accuracy: float | None
     ) -> None:
-        self._began = self._began or time.monotonic()
         self._rows[label] = _Row(effort, done, doing, accuracy)
+        if done:
+            self._begin()
         if not self.console.is_interactive and time.monotonic() - self._spoke > QUIET:
             self.say(f"{label}: {doing}{_validation(accuracy)}; {self._left()}")
 
@@ -64,6 +66,7 @@ class Display:
         row = self._rows.pop(label, _Row())
         self._finished += 1
         self._spent += effort
+        self._begin()
         count = f"[{self._finished}/{self._total}] {label}"
         if failure:
             self.say(f"{count} failed: {failure}", "red")
@@ -74,11 +77,16 @@ class Display:
         running = sum(row.effort * row.done for row in list(self._rows.values()))
         return min((self._spent + running) / (self._effort or 1), 1)
 
+    def _begin(self) -> None:
+        """The pace counts from the first progress, since imports and compiling come before it."""
+        self._began = self._began or (time.monotonic(), self._share_done())
+
     def _left(self) -> str:
-        share = self._share_done()
-        if self._began is None or share == 0:
-            return "starting"
-        seconds = (time.monotonic() - self._began) * (1 - share) / share
+        now, share = time.monotonic(), self._share_done()
+        then, before = self._began or (now, share)
+        if now - then < SETTLING or share <= before:
+            return "estimating the time left" if share < 1 else "nothing left"
+        seconds = (now - then) * (1 - share) / (share - before)
         return f"about {timedelta(seconds=round(seconds))} left"
 
     def _table(self) -> RenderableType:

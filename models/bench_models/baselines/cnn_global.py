@@ -32,7 +32,10 @@ class GlobalPool(nn.Module):
         self.norm = nn.LayerNorm(channels)
 
     def forward(self, features: Tensor) -> Tensor:
-        pooled = features.amax((2, 3)) if self.reduction == "max" else features.mean((2, 3))
+        if self.reduction == "max":  # of equal values the first gets the gradient, as when fused
+            pooled = features.flatten(2).max(dim=2).values
+        else:
+            pooled = features.mean((2, 3))
         normalised: Tensor = self.norm(pooled)
         return normalised
 

@@ -12,6 +12,7 @@ from bench_models.layers.kernels.tiles import BLOCK
 from bench_models.layers.kernels.winograd import WinogradConv
 
 WIDEST_DIRECT = 1 << 17  # weights; the direct kernels need them all to stay in cache
+HOOKS = ("forward_pre", "forward", "backward_pre", "backward")
 
 
 class Conv(nn.Conv2d):
@@ -59,6 +60,8 @@ def conv_max(conv: nn.Conv2d, images: Tensor, window: int | None, *, relu: bool)
     Without a `window` the whole map is pooled. Rows and columns left over make smaller windows.
     """
     if conv.weight.numel() > WIDEST_DIRECT or conv.out_channels % SHORT or conv.stride != (1, 1):
+        return None
+    if any(getattr(conv, f"_{kind}_hooks") for kind in HOOKS):  # they expect `conv` to be called
         return None
     if margin := int(conv.padding[0]):
         images = F.pad(images, [margin] * 4)

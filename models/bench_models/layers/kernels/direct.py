@@ -5,9 +5,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 from torch.nn.grad import conv2d_input
 
+from bench_models.layers.kernels.first_order import first_order
 from bench_models.layers.kernels.launch import buffer, kernel, launch, share
 from bench_models.layers.kernels.product import product
 from bench_models.layers.kernels.simd import LANES, gate, load, offset, plus, store, table
@@ -36,7 +36,7 @@ class DirectConv(torch.autograd.Function):
         return result
 
     @staticmethod
-    @once_differentiable
+    @first_order
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         images, weight, result = ctx.saved_tensors
         outputs, channels, size, _ = weight.shape

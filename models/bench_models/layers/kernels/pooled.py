@@ -5,11 +5,11 @@ kernel visits those patches alone: at most a quarter of the arithmetic with 2×2
 """
 
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 from torch.nn import functional as F
 
 from bench_models.layers.kernels.launch import buffer, kernel, launch, routine, share
@@ -55,14 +55,15 @@ class ConvMax(torch.autograd.Function):
             relu,
             scratch=max(CHUNK, area) * outputs,
         )
-        ctx.save_for_backward(images, weight, winners, result if relu else None)
-        ctx.members = members
+        ctx.save_for_backward(images, weight, bias, winners, result if relu else None)
+        ctx.members, ctx.window = members, window
         return result
 
     @staticmethod
-    @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        images, weight, winners, result = ctx.saved_tensors
+        if torch.is_grad_enabled():  # by create_graph
+            return _differentiable_backward(ctx, grad)
+        images, weight, _, winners, result = ctx.saved_tensors
         outputs, channels, size, _ = weight.shape
         (rows, columns, area), pieces = ctx.members.shape, ctx.pieces
         run, volume, length = size * channels, images.shape[1:].numel(), len(pieces) * SHORT
@@ -85,6 +86,16 @@ class ConvMax(torch.autograd.Function):
         to_rows = to_filters.unflatten(1, (size, padded))[..., :run]
         to_weight = to_rows.unflatten(2, (size, channels)).permute(0, 3, 1, 2)
         return to_images, to_weight.contiguous(), summed[-outputs:].clone(), None, None
+
+
+def _differentiable_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+    images, weight, bias, _, gates = ctx.saved_tensors
+    maps = F.conv2d(images.permute(0, 3, 1, 2), weight, bias)
+    pooled = F.max_pool2d(maps, ctx.window or maps.shape[2:], ceil_mode=True).permute(0, 2, 3, 1)
+    result = pooled if gates is None else pooled.relu()
+    wanted = list(compress((images, weight, bias), ctx.needs_input_grad))
+    found = iter(torch.autograd.grad(result, wanted, grad, create_graph=True))
+    return tuple(next(found) if needed else None for needed in ctx.needs_input_grad)
 
 
 @lru_cache(maxsize=32)

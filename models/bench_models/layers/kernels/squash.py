@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
+from bench_models.layers.kernels.first_order import first_order
 from bench_models.layers.kernels.launch import buffer, kernel, launch, share
 from bench_models.layers.kernels.simd import read, write
 
@@ -21,7 +21,7 @@ class Squash(torch.autograd.Function):
         return _run(vectors, None)
 
     @staticmethod
-    @once_differentiable
+    @first_order
     def backward(ctx: Any, grad: Tensor) -> Tensor:
         return _run(ctx.saved_tensors[0], grad)
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from bench_models.layers.kernels.attend import attend, batch_last
+from bench_models.layers.kernels.first_order import first_order
 from bench_models.layers.kernels.votes import agreement, gradients, weighted_sum
 
 SLOTS = 6  # sums for each `_Collect`: three routing iterations make five, and shuffling one more
@@ -59,7 +59,7 @@ class _Sum(torch.autograd.Function):
         return (weighted_sum if weighted else agreement)(votes.children, votes.weight, operand)
 
     @staticmethod
-    @once_differentiable
+    @first_order
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         operand, children, weight = ctx.saved_tensors
         transpose = agreement if ctx.weighted else weighted_sum
@@ -78,7 +78,7 @@ class _Attend(torch.autograd.Function):
         return _batch_first(couplings, len(poses)), sums
 
     @staticmethod
-    @once_differentiable
+    @first_order
     def backward(
         ctx: Any, to_couplings: Tensor | None, to_sums: Tensor | None
     ) -> tuple[Tensor | None, ...]:
@@ -106,7 +106,7 @@ class _Collect(torch.autograd.Function):
         return tuple(children.new_empty_strided(shape, (0, 0, 0)) for shape in shapes)
 
     @staticmethod
-    @once_differentiable
+    @first_order
     def backward(ctx: Any, *factors: Tensor | None) -> tuple[Tensor, Tensor]:
         children, weight = ctx.saved_tensors
         given = [factor for factor in factors if factor is not None]

@@ -10,8 +10,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
+from bench_models.layers.kernels.first_order import first_order
 from bench_models.layers.kernels.launch import buffer, kernel, launch, share
 from bench_models.layers.kernels.product import product
 from bench_models.layers.kernels.simd import LANES, prefetch
@@ -52,7 +52,7 @@ class WinogradConv(torch.autograd.Function):
         return result
 
     @staticmethod
-    @once_differentiable
+    @first_order
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
         spectra, weight = ctx.saved_tensors
         (outputs, _, taps, _), (tiles, down, across) = weight.shape, ctx.tiling

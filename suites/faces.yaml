@@ -103,6 +103,8 @@ profiles:
   full:
     dataset: {count: 24000}
     train: {epochs: 3}
+    models:  # its rate on all of MNIST
+      cnn-margin: {train: {lr: 0.01}}
   paper:
     dataset: {count: 60000}
     seeds: 10

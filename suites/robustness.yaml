@@ -107,8 +107,8 @@ profiles:
   full:
     dataset: {use: mnist}
     train: {epochs: 3}
-    models:  # over this many steps, 0.03 leaves it near chance on validation digits
-      cnn-margin: {train: {lr: 0.01}, tuned: false}
+    models:  # the only one whose best rate differs on all of MNIST
+      cnn-margin: {train: {lr: 0.01}}
   paper:
     dataset: {use: mnist}
     seeds: 10

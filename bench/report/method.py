@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from bench.report.index import CLEAN, Index
-from bench.report.wording import counted, distinct, extent, listed, plural, sentence
+from bench.report.wording import counted, distinct, extent, large, listed, plural, sentence
 from bench.store.summary import DatasetInfo, ModelInfo, RegimeInfo, Training
 
 
@@ -36,7 +36,8 @@ def notation(index: Index) -> str:
 
 
 def paragraph(index: Index) -> str:
-    parts = [*distinct(map(_data, datasets(index))), _training(index), tuning(index)]
+    parts = [*distinct(map(_data, datasets(index))), _training(index)]
+    parts += [_optimiser(index), tuning(index)]
     if shown := [c.name for c in index.summary.conditions if c.name != CLEAN]:
         parts.append(
             f"Every model and seed was tested on the same {index.nouns}, clean and under "
@@ -121,7 +122,9 @@ def _training(index: Index) -> str:
     if not trials:
         return ""
     models = [name for name in index.models if any(trial.model == name for trial in trials)]
-    text = f"We trained {listed(models)} with {counted(summary.seeds, 'seed')}"
+    sizes = sorted(trial.training.parameters for trial in trials)
+    size = " to ".join(distinct(large(count) for count in (sizes[0], sizes[-1])))
+    text = f"We trained {listed(models)} ({size} parameters) with {counted(summary.seeds, 'seed')}"
     text += f"{' each' if models[1:] else ''}, for {_epochs([t.training for t in trials])}"
     if batches := [t.recipe["batch_size"] for t in trials if "batch_size" in t.recipe]:
         text += f" in batches of {extent(batches)}"
@@ -131,6 +134,23 @@ def _training(index: Index) -> str:
         text += f", stopping early at a validation accuracy of {extent(stops)}%"
     regimes = [f"{r.name} ({augmentation(r)})" for r in summary.regimes]
     return f"{text}, in the regime{'s' if regimes[1:] else ''} {listed(regimes)}."
+
+
+def _optimiser(index: Index) -> str:
+    recipes = [trial.recipe for trial in index.summary.trials if trial.training.history]
+    if not (rates := [recipe["lr"] for recipe in recipes if "lr" in recipe]):
+        return ""
+    decays = [recipe.get("weight_decay", 0) for recipe in recipes]
+    name = f"AdamW, with a weight decay of {_exactly(decays)}" if any(decays) else "Adam"
+    return (
+        f"The optimiser was {name}. The learning rate rose linearly to {_exactly(rates)} over the "
+        "first quarter of the planned steps, then fell to zero along half a cosine."
+    )
+
+
+def _exactly(values: list[float]) -> str:
+    low, high = min(values), max(values)
+    return f"{low:g}" if low == high else f"between {low:g} and {high:g}"
 
 
 def _epochs(trainings: list[Training]) -> str:

@@ -117,7 +117,8 @@ def test_the_method_gives_the_data_the_recipe_and_who_was_tuned():
     text = method.paragraph(Index(synthetic_run(image_shape=(3, 16, 28))))
     assert "4,000 training, 200 validation and 500 test photos in 3 classes" in text
     assert "16×28 colour" in text
-    assert "3 seeds each, for 3 epochs in batches of 64" in text
+    assert "(200k parameters) with 3 seeds each, for 3 epochs in batches of 64" in text
+    assert "was Adam. The learning rate rose linearly to 0.003 over the first quarter" in text
     assert "tuned on validation data for cnn, but not for capsnet" in text
 
 

@@ -50,7 +50,7 @@ class Chart:
     tile: Tile
     panels: Sequence[Panel]
     keys: Sequence[Key] = ()
-    footnoted: bool = False  # exported with its caption, where no axis or legend explains it
+    footnote: str = ""  # what an exported figure must say, since it leaves its caption behind
 
     @property
     def columns(self) -> int:
@@ -96,7 +96,9 @@ def wrapped(text: str, width: float, most_lines: int = 2) -> str:
 
 @cache
 def _ems(character: str) -> float:
-    if east_asian_width(character) in "WF" or character in "mwMW@%…":
+    if east_asian_width(character) in "WF":
+        return 1.15  # of the box that stands in for it where no font has it
+    if character in "mwMW@%…":
         return 1
     if character in " iljtfrI.,:;()[]-/|'":
         return 0.37

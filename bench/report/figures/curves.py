@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bench.report import wording
-from bench.report.figures import marks
+from bench.report.figures import footnotes, marks
 from bench.report.figures.chart import (
     BAND,
     CHANCE,
@@ -46,7 +46,8 @@ def level_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
     name = " ".join(
         ["curve", condition.name, *(m.metric.name for m in measured if not measured[1:])]
     )
-    return [Chart(name, _title(index, measured), caption, plot_tile(len(panels)), panels, keys)]
+    title, footnote = _title(index, measured), footnotes.meanings(m.metric for m in measured)
+    return [Chart(name, title, caption, plot_tile(len(panels)), panels, keys, footnote)]
 
 
 def layer_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
@@ -71,6 +72,7 @@ def layer_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
                 plot_tile(len(part)),
                 [partial(_layer_panel, index, *facet) for facet in part],
                 marks.model_keys(index, map(arm_of, cells)) + marks.dot_keys(cells),
+                footnotes.meanings(m.metric for m in shown),
             )
         )
     return charts

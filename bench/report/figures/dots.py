@@ -5,9 +5,7 @@ from statistics import fmean
 
 from bench.report import findings, wording
 from bench.report.figures import marks
-from bench.report.figures.chart import (
-    Chart,
-)
+from bench.report.figures.chart import Chart
 from bench.report.figures.palette import looks
 from bench.report.figures.rows import PUBLISHED, Row, Rows, rows_chart
 from bench.report.index import ACCURACY, CLEAN, Arm, Index, Measurement, arm_of
@@ -39,7 +37,7 @@ def single_level_charts(index: Index, measured: list[Measurement]) -> list[Chart
             first, *more = distinct(m.condition.name for m in shown)
             panels = [_single_level(index, m, titled=bool(more)) for m in shown]
             title = f"{what} by condition" if more else f"{what} {index.under(first)}"
-            charts.append(rows_chart(name, title, wording.meanings(metrics), panels))
+            charts.append(rows_chart(index, name, title, wording.meanings(metrics), panels))
     return charts
 
 
@@ -57,6 +55,7 @@ def ranking_chart(index: Index, ranking: Ranking) -> Chart:
         for rank in ranking.ranks
     ]
     return rows_chart(
+        index,
         f"ranking {ranking.condition} {ranking.metric}",
         findings.ranking_title(index, ranking),
         findings.ranking_sentence(index, ranking),
@@ -79,7 +78,7 @@ def drop_charts(index: Index) -> list[Chart]:
         "percentage points. A smaller drop is a more robust model."
     )
     title = "Drop in accuracy from clean, mean over levels"
-    return [rows_chart("drop from clean", title, caption, panels)] if panels else []
+    return [rows_chart(index, "drop from clean", title, caption, panels)] if panels else []
 
 
 def _plotted(index: Index, measured: Measurement) -> list[Arm]:

@@ -82,9 +82,9 @@ def draw(chart: Chart) -> Drawn:
     title = wrapped(chart.title, (width - 0.15) * FONT_SIZE / (FONT_SIZE + 1), 3)
     key_rows = _legend_rows([label for label, _ in chart.keys], width)
     left, top = (width - chart.columns * tile.width) / 2, 0.08 + _LINE * (title.count("\n") + 1)
-    footnote = wrapped(chart.caption, width - 0.2, 8) if chart.footnoted else ""
-    below = key_rows * _LINE + len(footnote.splitlines()) * 0.135
-    height = top + chart.rows * tile.height + below + 0.1
+    footnote = wrapped(chart.footnote, width - 0.2, 12)
+    foot = len(footnote.splitlines()) * 0.135 + 0.05 * bool(footnote and chart.keys)
+    height = top + chart.rows * tile.height + key_rows * _LINE + foot + 0.1
 
     figure = Figure((width, height), dpi=DPI)
     for place, panel in enumerate(chart.panels):
@@ -98,7 +98,7 @@ def draw(chart: Chart) -> Drawn:
         figure.text(0.06 / width, 0.04 / height, footnote, va="bottom", color=MUTED),
     ]
     if chart.keys:
-        trimmings.append(_legend(figure, chart, -(-len(chart.keys) // key_rows)))
+        trimmings.append(_legend(figure, chart, -(-len(chart.keys) // key_rows), foot / height))
 
     png, pdf, svg = _png(figure), BytesIO(), StringIO()
     figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
@@ -119,11 +119,12 @@ def _legend_rows(labels: list[str], width: float) -> int:
     return len(labels)
 
 
-def _legend(figure: Figure, chart: Chart, columns: int) -> Artist:
+def _legend(figure: Figure, chart: Chart, columns: int, bottom: float) -> Artist:
     legend = figure.legend(
         [Line2D([], [], **style(look)) for _, look in chart.keys],
         ["key"] * len(chart.keys),
         loc="lower center",
+        bbox_to_anchor=(0.5, bottom),
         ncols=columns,
         frameon=False,
         borderaxespad=0.1,

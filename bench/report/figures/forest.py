@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bench.report import wording
-from bench.report.figures import marks
+from bench.report.figures import footnotes, marks
 from bench.report.figures.chart import Chart, Tile, inches, short, wrapped
 from bench.report.figures.palette import INK, MUTED, SHADE, Look, looks
-from bench.report.findings import Claim, Finding
+from bench.report.findings import Claim, Finding, clear_of_zero
 from bench.report.index import Index
 
 _ROW = 0.155  # inches
@@ -65,7 +65,14 @@ def forest(index: Index, claims: list[Claim]) -> list[Chart]:
     if logarithmic:
         caption += f" The axis is linear up to ±{wording.level(linear)} and logarithmic beyond."
     keys = [("difference, 95% interval", Look(MUTED, "o")), ("margin", _MARGIN)]
-    return [Chart("forest", "Every claim against its margin", caption, tile, [panel], keys)]
+    notes = [footnotes.meanings(finding.metric for finding in found)]
+    if any(f.verdict.verdict == "inconclusive" and clear_of_zero(f.verdict) for f in found):
+        notes.append(
+            "Verdicts are corrected for multiple comparisons and intervals are not, so an "
+            "inconclusive one can miss zero."
+        )
+    title = "Every claim against its margin"
+    return [Chart("forest", title, caption, tile, [panel], keys, " ".join(notes).strip())]
 
 
 def _draw_claim(axes: Axes, index: Index, claim: Claim, top: float, scale: int, tile: Tile) -> None:

@@ -76,7 +76,7 @@ def answers_chart(name: str, title: str, caption: str, cards: list[gallery.Card]
     below = _LINE * max(len(card.answers) for card in cards) + 0.12
     tile = Tile(max(width, 1.8), 1.1 + 0.38 + below, 0.08, 0.15, top=0.38, bottom=below)
     panels = [partial(_answers_panel, card) for card in cards]
-    return Chart(name, title, caption, tile, panels, footnoted=True)
+    return Chart(name, title, caption, tile, panels, footnote=caption)
 
 
 def _said(reply: gallery.Reply) -> str:
@@ -132,7 +132,7 @@ def _grid_chart(name: str, title: str, caption: str, grids: list[Grid]) -> Chart
         _in_inches(axes)
 
     tile = Tile(left + side * columns + 0.06, top + height + 0.05, left, 0.06, top, 0.05)
-    return Chart(name, title, caption, tile, [partial(panel, g) for g in grids], footnoted=True)
+    return Chart(name, title, caption, tile, [partial(panel, g) for g in grids], footnote=caption)
 
 
 def _show(axes: Axes, pixels: NDArray[np.uint8], top: float, width: float, height: float) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from matplotlib.axes import Axes
 
 from bench.report import wording
-from bench.report.figures import marks
+from bench.report.figures import footnotes, marks
 from bench.report.figures.chart import (
     BAR,
     CHANCE,
@@ -20,6 +20,7 @@ from bench.report.figures.chart import (
     short,
 )
 from bench.report.figures.palette import GRID, INK, MUTED, Look
+from bench.report.index import Index
 from bench.report.wording import distinct
 from bench.store.summary import MetricInfo
 
@@ -49,7 +50,7 @@ class Rows:
     chance: float | None = None
 
 
-def rows_chart(name: str, title: str, caption: str, panels: list[Rows]) -> Chart:
+def rows_chart(index: Index, name: str, title: str, caption: str, panels: list[Rows]) -> Chart:
     rows = [row for panel in panels for row in panel.rows]
     labels = distinct(row.label for row in rows)
     left = inches(short(label, _LONGEST_LABEL) for label in labels) + 0.12
@@ -62,7 +63,9 @@ def rows_chart(name: str, title: str, caption: str, panels: list[Rows]) -> Chart
     keys += [PUBLISHED] * any(row.look == PUBLISHED[1] for row in rows)
     keys += [CHANCE] * any(panel.chance is not None for panel in panels)
     drawn = [partial(_panel, panel, _limits(panel.metric, panels)) for panel in panels]
-    return Chart(name, title, caption, Tile(width, height, left, 0.18, top), drawn, keys)
+    notes = footnotes.meanings(panel.metric for panel in panels), footnotes.regimes(index, labels)
+    tile = Tile(width, height, left, 0.18, top)
+    return Chart(name, title, caption, tile, drawn, keys, " ".join(notes).strip())
 
 
 def _limits(metric: MetricInfo, panels: list[Rows]) -> tuple[float, float]:

@@ -53,6 +53,20 @@ def test_the_forest_puts_a_supported_claim_on_the_right_even_when_lower_is_bette
     assert {28, 30, 32} <= {x for x, _ in spots(axes)}
 
 
+def test_an_exported_figure_explains_the_regime_in_a_label():
+    several = charts(synthetic_run(regimes={"plain": "", "turned": "rotate up to 45"}))
+    assert "as in model@turned" in several["clean"].footnote
+    assert charts(synthetic_run())["clean"].footnote == ""
+
+
+@pytest.mark.parametrize(("low", "explained"), [(0.001, True), (-0.001, False)])
+def test_the_forest_says_why_an_interval_clear_of_zero_is_inconclusive(low, explained):
+    run = synthetic_run()
+    changes = {"verdict": "inconclusive", "estimate": 0.01, "low": low, "high": 0.02}
+    run = replace(run, verdicts=[run.verdicts[0].model_copy(update=changes)])
+    assert ("multiple comparisons" in charts(run)["forest"].footnote) == explained
+
+
 def test_the_drop_is_clean_minus_the_mean_over_levels():
     run = synthetic_run(models=["capsnet"])
     clean, *turned = (cell.mean for cell in run.summary.cells)

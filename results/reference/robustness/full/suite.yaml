@@ -44,12 +44,40 @@ models:
     loss: margin
     train:
       lr: 0.01
-    tuned: false
+    tuned: true
 regimes:
   plain:
     augment:
     - use: shift
       level: 2
+  rotated:
+    models:
+    - capsnet
+    - cnn
+    - cnn-global
+    augment:
+    - use: rotate
+      level: 45
+    - use: shift
+      level: 2
+  shifted:
+    models:
+    - capsnet
+    - cnn
+    - cnn-global
+    augment:
+    - use: shift
+      level: 6
+  swapped:
+    models:
+    - capsnet
+    - cnn
+    - cnn-global
+    augment:
+    - use: shift
+      level: 2
+    - use: part-swap
+      level: 3
 conditions:
   rotated:
     use: rotate
@@ -112,3 +140,30 @@ claims:
     - 3
     - 4
     - 6
+  spatial-relations-taught:
+    says: Taught with some swaps, capsules notice new ones better.
+    model: capsnet@swapped
+    beats:
+    - cnn@swapped
+    - cnn-global@swapped
+    under: swapped
+    metric: swap_auroc
+  rotation-taught:
+    says: Taught with turns of up to 45°, capsules cope better with larger ones.
+    model: capsnet@rotated
+    beats:
+    - cnn@rotated
+    - cnn-global@rotated
+    under: rotated
+    levels:
+    - 60
+    - 90
+    - 135
+    - 180
+  translation-taught:
+    says: Taught with shifts of up to 6 pixels, capsules cope better with them.
+    model: capsnet@shifted
+    beats:
+    - cnn@shifted
+    - cnn-global@shifted
+    under: shifted

@@ -1,18 +1,34 @@
 """Whether the model notices that parts have traded places."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bench.analysis import pseudo
+from bench.analysis.crossed import Values
 from bench.store.summary import MetricInfo
 from bench.trial.measure import Measure, Reading
 from bench.trial.sitting import Sitting, only
+
+
+def confidence(log_scores: Values, labels: NDArray[np.int64]) -> Values:
+    """Numbers in the order of each row's score for its label.
+
+    A confident softmax rounds that score to exactly 1, and its logarithm to 0, so that images tie.
+    The other classes' scores still tell them apart: where scores sum to 1, this gives the log odds.
+    """
+    own = np.arange(log_scores.shape[1]) == labels[:, None]
+    score: Values = log_scores[own]
+    if np.allclose(np.exp(log_scores).sum(axis=1), 1, rtol=0, atol=1e-4):
+        score -= np.logaddexp.reduce(np.where(own, -np.inf, log_scores), axis=1)
+    return score
 
 
 def take(sitting: Sitting) -> Reading:
     seen = sitting.seen
     kept = seen["valid"]
     rows, labels = np.flatnonzero(kept), sitting.data.test.labels[kept]
-    auroc = pseudo.auroc(seen["control"][rows, labels], seen["log_scores"][rows, labels])
+    both = np.concatenate([seen["control"][rows], seen["log_scores"][rows]])
+    auroc = pseudo.auroc(*confidence(both, np.tile(labels, 2)).reshape(2, -1))
     same_name = seen["log_scores"][rows].argmax(axis=1) == labels
     values = {"swap_auroc": only(kept, auroc), "old_name_rate": only(kept, same_name)}
     return Reading(values, {"swap_auroc": 0.5})

@@ -6,6 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import special
 from torch import nn
 
 from bench.data.dataset import Cut, assemble
@@ -15,6 +18,7 @@ from bench.plugins.check import find
 from bench.trial.measure import all_measures
 from bench.trial.measures.couplings import entropy
 from bench.trial.measures.segmentation import iou
+from bench.trial.measures.swap import confidence
 from bench.trial.measures.votes import spread
 from bench.trial.sitting import Sitting
 from bench_models import CapsNet, Output
@@ -65,6 +69,25 @@ def test_a_bag_of_parts_scores_a_half_on_swaps_and_an_oracle_one(digits):
     oracle = recall(ordered, torch.full((10,), 0.1))
     assert means("swap", bag, digits, swapped)["swap_auroc"] == pytest.approx(0.5)
     assert means("swap", lambda x: Output(oracle(x)), digits, swapped)["swap_auroc"] == 1
+
+
+@pytest.mark.parametrize("sharpness", [30, 200, 5000])
+def test_swap_auroc_survives_a_softmax_that_rounds_to_one(digits, sharpness):
+    swapped, truth = view("part-swap"), torch.eye(10)[digits.test.labels.tolist()].split(250)
+    logits = {}
+    for chunk, hot in zip(swapped.chunks(digits), truth, strict=True):
+        logits |= lookup([chunk], lambda c, hot=hot: (c.images, sharpness * hot))
+        logits |= lookup([chunk], lambda c, hot=hot: (c.control, (sharpness + 1) * hot))
+    assert all(row.log_softmax(0).max() == 0 for row in logits.values())
+    assert means("swap", recall(logits), digits, swapped)["swap_auroc"] == 1
+
+
+@given(seed=st.integers(0, 999), classes=st.integers(2, 12), softmax=st.booleans())
+def test_confidence_keeps_the_order_of_the_labels_score(seed, classes, softmax):
+    random = np.random.default_rng(seed)
+    logits, labels = 3 * random.normal(size=(40, classes)), random.integers(classes, size=40)
+    logs = special.log_softmax(logits, axis=1) if softmax else special.log_expit(logits)
+    assert (confidence(logs, labels).argsort() == logs[range(40), labels].argsort()).all()
 
 
 def test_a_saturated_softmax_does_not_hide_a_swap(digits):

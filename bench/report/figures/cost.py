@@ -118,7 +118,7 @@ def _panel(index: Index, measured: Measurement, cost: Cost, axes: Axes) -> None:
     for look, spots in means.items():
         marks.line(axes, sorted(spots), look)
     _cost_axis(axes, [x for spots in means.values() for x, _ in spots])
-    marks.grid(axes)
+    marks.accuracy_axis(axes)
     title = capitalised(index.under(measured.condition.name))
     y_label = "Mean accuracy (%)" if measured.levels[1:] else "Accuracy (%)"
     marks.label_axes(axes, title, capitalised(cost.label), y_label)

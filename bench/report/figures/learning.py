@@ -70,7 +70,7 @@ def _class_panel(index: Index, heading: str, arms: list[Arm], upright: bool, axe
         for place in range(0, len(classes), 2):
             axes.axvspan(place - 0.5, place + 0.5, color=SHADE, linewidth=0, zorder=0)
     axes.set_xlim(-0.5, len(classes) - 0.5)
-    marks.grid(axes)
+    marks.accuracy_axis(axes)
     marks.label_axes(axes, heading, "Class", "Accuracy (%)")
 
 
@@ -93,5 +93,5 @@ def _training_panel(index: Index, heading: str, arms: list[Arm], axes: Axes) -> 
     axes.autoscale_view()
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-    marks.grid(axes)
+    marks.accuracy_axis(axes)
     marks.label_axes(axes, heading, "Epoch", "Validation accuracy (%)")

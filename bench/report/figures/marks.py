@@ -15,6 +15,9 @@ from bench.store.summary import Cell, MetricInfo
 
 Spots = Sequence[tuple[float, float]]
 
+NARROWEST = 0.003  # of an axis of shares: closer still, one test image would fill the plot
+_PERCENT = MetricInfo(name="", label="", meaning="", percent=True)
+
 
 def style(look: Look) -> dict[str, Any]:
     """A look as the keywords of a matplotlib line."""
@@ -106,8 +109,19 @@ def value_range(
         floor = metric.perfect
     shown = [x for x in values if x is not None]
     shown += [min(max(end, floor), ceiling) for end in ends if end is not None]
-    room = 0.05 * (max(shown) - min(shown)) or 0.005
-    return scale(metric) * (min(shown) - room), scale(metric) * (max(shown) + room)
+    low, high = min(shown), max(shown)
+    if metric.percent and high - low < NARROWEST:
+        low = min(max((low + high - NARROWEST) / 2, 0), 1 - NARROWEST)
+        high = low + NARROWEST
+    room = 0.05 * (high - low) or 0.005
+    return scale(metric) * (low - room), scale(metric) * (high + room)
+
+
+def accuracy_axis(axes: Axes) -> None:
+    """Limits for the percentages plotted so far, and a grid."""
+    shares = [y / 100 for y in axes.dataLim.intervaly]
+    axes.set_ylim(value_range(_PERCENT, shares, ()))
+    grid(axes)
 
 
 def grid(axes: Axes) -> None:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from bench.report import findings
-from bench.report.figures import export, fonts
+from bench.report.figures import export, fonts, marks
 from bench.report.figures.palette import looks
 from bench.report.index import Index
 from bench.report.outline import outline
@@ -65,6 +65,13 @@ def test_the_forest_says_why_an_interval_clear_of_zero_is_inconclusive(low, expl
     changes = {"verdict": "inconclusive", "estimate": 0.01, "low": low, "high": 0.02}
     run = replace(run, verdicts=[run.verdicts[0].model_copy(update=changes)])
     assert ("multiple comparisons" in charts(run)["forest"].footnote) == explained
+
+
+def test_one_mistake_in_a_near_perfect_run_does_not_fill_the_axis():
+    axes = Figure().add_subplot()
+    axes.plot([99.99, 100])
+    marks.accuracy_axis(axes)
+    assert axes.get_ylim() == pytest.approx((99.685, 100.015))
 
 
 def test_the_drop_is_clean_minus_the_mean_over_levels():

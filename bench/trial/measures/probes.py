@@ -98,7 +98,7 @@ MEASURE = Measure(
         MetricInfo(
             name=f"probe_r2_{name}",
             label=f"Probe R², {name}",
-            meaning=f"The share of the variance in {name} that a linear probe, one for each class, "
+            meaning="The share of the quantity's variance that a linear probe, one for each class, "
             f"reads from {DIMENSIONS} principal components of a layer.",
             perfect=1,
         )

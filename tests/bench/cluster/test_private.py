@@ -41,7 +41,11 @@ def test_plugins_that_raise_die_and_hang_are_named_and_the_others_get_their_verd
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_it_stays_on_loopback_and_a_signal_leaves_no_process_behind(toy, stop):
-    driver = toy.start("run", toy.suite, "--set", "models.a.pause=60", "--set", "models.b.pause=60")
+    pauses = "--set", "models.a.pause=60", "--set", "models.b.pause=60"
+    # A shell's background job, such as pytest may be, inherits a deaf ear for SIGINT.
+    driver = toy.start(
+        "run", toy.suite, *pauses, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)
+    )
     wait_until(lambda: (toy.folder / "steps.log").exists() or driver.poll() is not None)
     family = [psutil.Process(driver.pid), *psutil.Process(driver.pid).children(recursive=True)]
     addresses = set()

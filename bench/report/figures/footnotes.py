@@ -6,6 +6,8 @@ from bench.report import method, wording
 from bench.report.index import ACCURACY, Index
 from bench.store.summary import MetricInfo
 
+PUBLISHED = "Published figures come from other code, budgets and sometimes other test sets."
+
 
 def meanings(metrics: Iterable[MetricInfo]) -> str:
     return wording.meanings(metric for metric in metrics if metric.name != ACCURACY)

@@ -63,9 +63,10 @@ def rows_chart(index: Index, name: str, title: str, caption: str, panels: list[R
     keys += [PUBLISHED] * any(row.look == PUBLISHED[1] for row in rows)
     keys += [CHANCE] * any(panel.chance is not None for panel in panels)
     drawn = [partial(_panel, panel, _limits(panel.metric, panels)) for panel in panels]
-    notes = footnotes.meanings(panel.metric for panel in panels), footnotes.regimes(index, labels)
+    notes = [footnotes.meanings(panel.metric for panel in panels), footnotes.regimes(index, labels)]
+    notes += [footnotes.PUBLISHED] * (PUBLISHED in keys)
     tile = Tile(width, height, left, 0.18, top)
-    return Chart(name, title, caption, tile, drawn, keys, " ".join(notes).strip())
+    return Chart(name, title, caption, tile, drawn, keys, " ".join(filter(None, notes)))
 
 
 def _limits(metric: MetricInfo, panels: list[Rows]) -> tuple[float, float]:

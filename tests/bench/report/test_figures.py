@@ -74,6 +74,10 @@ def test_one_mistake_in_a_near_perfect_run_does_not_fill_the_axis():
     assert axes.get_ylim() == pytest.approx((99.685, 100.015))
 
 
+def test_a_figure_warns_that_published_figures_may_not_compare():
+    assert "other test sets" in charts(synthetic_run(extras=True))["clean"].footnote
+
+
 def test_the_drop_is_clean_minus_the_mean_over_levels():
     run = synthetic_run(models=["capsnet"])
     clean, *turned = (cell.mean for cell in run.summary.cells)

@@ -122,8 +122,7 @@ def _training(index: Index) -> str:
     if not trials:
         return ""
     models = [name for name in index.models if any(trial.model == name for trial in trials)]
-    sizes = sorted(trial.training.parameters for trial in trials)
-    size = " to ".join(distinct(large(count) for count in (sizes[0], sizes[-1])))
+    size = extent((trial.training.parameters for trial in trials), large)
     text = f"We trained {listed(models)} ({size} parameters) with {counted(summary.seeds, 'seed')}"
     text += f"{' each' if models[1:] else ''}, for {_epochs([t.training for t in trials])}"
     if batches := [t.recipe["batch_size"] for t in trials if "batch_size" in t.recipe]:

@@ -1,6 +1,6 @@
 """Numbers and lists as a reader sees them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from bench.store.summary import MetricInfo
@@ -91,10 +91,14 @@ def listed(items: Sequence[str], most: int = 20) -> str:
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
-def extent(values: Iterable[float]) -> str:
+def _rounded(x: float) -> str:
+    return f"{round(x, 2):,.10g}"
+
+
+def extent(values: Iterable[float], show: Callable[[float], str] = _rounded) -> str:
     """`5`, or `3 to 5` when the values differ."""
     ordered = sorted(values)
-    return " to ".join(distinct(f"{round(x, 2):,.10g}" for x in (ordered[0], ordered[-1])))
+    return " to ".join(distinct(show(x) for x in (ordered[0], ordered[-1])))
 
 
 def mid_sentence(label: str) -> str:

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from bench.data.perturbed import Levels, levels_of
+from bench.data.views import Step
 from bench.runner.exhibit import exhibits
 from bench.runner.judge import bounds, judge, rankings, warnings_of
 from bench.runner.ledger import Ledger
@@ -127,11 +129,18 @@ def _trials(readings: Readings) -> Iterator[summary.TrialInfo]:
             )
 
 
+def _augmentation(step: Step) -> str:
+    """A level that has no name and can go no higher, as overlap's, tells the reader nothing."""
+    rule = levels_of(step.perturbation.target)
+    idle = rule.label == Levels.label and step.level == rule.most
+    return str(step.perturbation) if idle else f"{step.perturbation} up to {step.level:g}"
+
+
 def _regime(plan: Plan, name: str) -> summary.RegimeInfo:
     steps = plan.suite.regimes[name].augment
     return summary.RegimeInfo(
         name=name,
-        augmentation=", ".join(f"{step.perturbation} up to {step.level:g}" for step in steps),
+        augmentation=", ".join(map(_augmentation, steps)),
         dataset=next(arm.data.info for arm in plan.arms.values() if arm.regime == name),
         seen={
             condition: step.level

@@ -27,7 +27,9 @@ profiles:
       capsnet: {size: tiny}
   full:
     dataset: {use: mnist}
-    train: {epochs: 4}
+    train: {epochs: 8, lr: 0.004}
+    models:
+      capsnet: {tuned: true}
   paper:
     dataset: {use: mnist}
     seeds: 10

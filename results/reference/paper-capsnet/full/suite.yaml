@@ -4,15 +4,16 @@ dataset:
   use: mnist
 seeds: 1
 train:
-  epochs: 4
+  epochs: 8
   batch_size: 128
-  lr: 0.002
+  lr: 0.004
 resources:
   cpus: 2
 models:
   capsnet:
     use: capsnet
     size: paper
+    tuned: true
 regimes:
   plain:
     augment:

@@ -21,7 +21,7 @@ from bench.runner.session import Session
 from bench.suite.file import open_suite
 from bench.suite.plan import Plan
 from bench.suite.read import read_suite
-from bench.trial.answer import Objective, build
+from bench.trial.model import Objective, build
 from bench.trial.process import computing, keep_freed_memory
 from bench.trial.train import one_cycle, validate
 
@@ -34,10 +34,10 @@ def plan() -> Plan:
 
 def seconds_for(name: tuple[str, str]) -> float:
     arm = plan().arms[name]
-    data, recipe, augment = arm.data, arm.lesson.recipe, Augmentation(arm.lesson.augment)
+    data, recipe, augment = arm.data, arm.spec.recipe, Augmentation(arm.spec.augment)
     images = torch.tensor(data.train.images)
     targets = torch.eye(len(data.info.classes))[data.train.labels]
-    model, generator = build(arm.lesson.model, data), torch.Generator()
+    model, generator = build(arm.spec.model, data), torch.Generator()
     objective, optimizer = Objective(model), torch.optim.Adam(model.parameters(), fused=True)
     keep_freed_memory()
     with computing(1):

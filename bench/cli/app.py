@@ -12,7 +12,7 @@ from bench.cli.run import run
 from bench.cli.speed import speed
 from bench.cli.tune import tune
 from bench.errors import BadInput
-from bench.runner.signals import interruptible
+from bench.signals import interruptible
 
 app = typer.Typer(
     help="Put the claims made for capsule networks on trial.",

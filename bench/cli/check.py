@@ -32,12 +32,12 @@ def check(
     found, console = contract.find(ref, kind, sets or ()), Console(soft_wrap=True)
     console.print(Text(f"{found}, as a {found.kind}", "bold"))
     failed = []
-    for finding in contract.check(found, data_dir):
-        detail = f": {finding.detail}" if finding.detail else ""
-        status = (f"  {finding.status:8}", COLOURS[finding.status])
-        console.print(Text.assemble(status, finding.check, detail))
-        if finding.status == "failed":
-            failed.append(finding.check)
+    for outcome in contract.check(found, data_dir):
+        detail = f": {outcome.detail}" if outcome.detail else ""
+        status = (f"  {outcome.status:8}", COLOURS[outcome.status])
+        console.print(Text.assemble(status, outcome.check, detail))
+        if outcome.status == "failed":
+            failed.append(outcome.check)
     console.print(Text(f"Failed: {'; '.join(failed)}." if failed else "It keeps the contract."))
     if failed:
         raise typer.Exit(1)

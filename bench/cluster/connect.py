@@ -17,8 +17,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir, mkdtemp
 
 from bench.errors import BadInput
-from bench.runner.signals import interruptible
-from bench.suite.sources import OWN
+from bench.refs.sources import OWN
+from bench.signals import interruptible
 
 _LONGEST_FOLDER = 43  # bytes; Ray puts sockets in it, whose paths are limited
 _TOKEN = secrets.token_hex(32)  # Ray reads it once a process

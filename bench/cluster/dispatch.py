@@ -16,12 +16,12 @@ from ray.util.placement_group import PlacementGroup, placement_group, remove_pla
 from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 from bench.cluster import worker
-from bench.cluster.shares import Node, Request, Share, refusal, shares
+from bench.cluster.allocation import Allocation, Node, Request, allocate, refusal
 from bench.errors import BadInput
 from bench.runner.inline import over_time
 from bench.runner.ledger import Ledger, Work
 from bench.trial.job import Event, Failed, Finished, Keep
-from bench.trial.team import Team
+from bench.trial.ranks import Ranks
 
 POLL = 0.5  # seconds
 RECOUNT = 10.0  # seconds between two looks at which nodes are alive
@@ -30,7 +30,7 @@ RECOUNT = 10.0  # seconds between two looks at which nodes are alive
 @dataclass(eq=False)
 class _Attempt:
     work: Work
-    share: Share
+    allocation: Allocation
     losses: int = 0  # since its last checkpoint
     streams: list[Any] = field(default_factory=list)  # one for each rank; rank 0 leads
     group: PlacementGroup | None = None
@@ -54,19 +54,21 @@ class Dispatcher:
         if self.device == "cuda" and not any(node.gpus for node in self.nodes):
             raise BadInput("--device cuda: the cluster has no GPU. Use --device cpu, or auto.")
         pending, document = self.ledger.pending, self.ledger.plan.suite.document
-        requests = [Request(w.arm.resources, w.arm.lesson.recipe.workers, w.size) for w in pending]
-        granted = shares(requests, self.nodes, gpus=self.device != "cpu")
-        for name, share in {(w.arm.model, s) for w, s in zip(pending, granted, strict=True)}:
-            if reason := refusal(share, self.nodes):
+        requests = [Request(w.arm.resources, w.arm.spec.recipe.workers, w.size) for w in pending]
+        granted = allocate(requests, self.nodes, gpus=self.device != "cpu")
+        for name, allocation in {(w.arm.model, s) for w, s in zip(pending, granted, strict=True)}:
+            if reason := refusal(allocation, self.nodes):
                 document.complain(("models", name), reason)
         document.problems.sort()
         document.raise_problems()
-        return [_Attempt(work, share) for work, share in zip(pending, granted, strict=True)]
+        return [
+            _Attempt(work, allocation) for work, allocation in zip(pending, granted, strict=True)
+        ]
 
     def run(self) -> None:
         try:
             while self.waiting or self.running:
-                while self.waiting and self._has_room(self.waiting[0].share):
+                while self.waiting and self._has_room(self.waiting[0].allocation):
                     self._submit(self.waiting.popleft())
                 ready, _ = ray.wait(list(self.running), timeout=POLL)
                 for stream in ready:
@@ -76,26 +78,28 @@ class Dispatcher:
             for attempt in set(self.running.values()):
                 self._end(attempt, kill=True)
 
-    def _has_room(self, share: Share) -> bool:
+    def _has_room(self, allocation: Allocation) -> bool:
         """One trial waits behind each that runs: workers never idle, and the driver stays small."""
         if time.monotonic() - self.counted > RECOUNT:
             self.nodes, self.counted = _nodes(), time.monotonic()
-            if reason := refusal(share, self.nodes):
+            if reason := refusal(allocation, self.nodes):
                 self.ledger.display.say(f"Waiting for a node to return: {reason}", "yellow")
-        slots = max(sum(share.fits(node) for node in self.nodes), 1)
-        return len(self.running) < 2 * slots * share.workers
+        slots = max(sum(allocation.fits(node) for node in self.nodes), 1)
+        return len(self.running) < 2 * slots * allocation.workers
 
     def _submit(self, attempt: _Attempt) -> None:
-        work, share = attempt.work, attempt.share
+        work, allocation = attempt.work, attempt.allocation
         data, job = work.arm.data, self.ledger.job(work)
         if id(data) not in self.datasets:
             self.datasets[id(data)] = ray.put(data)
-        ranks, meeting = 1 if job.trained else share.workers, f"bench-{uuid4().hex}"
-        options: dict[str, Any] = {"num_cpus": share.cpus, "num_gpus": share.gpus}
-        if ranks > 1:
-            bundle = {"CPU": share.cpus} | ({"GPU": share.gpus} if share.gpus else {})
-            attempt.group = placement_group([bundle] * ranks, strategy="STRICT_PACK")
-        for rank in range(ranks):
+        count, meeting = 1 if job.trained else allocation.workers, f"bench-{uuid4().hex}"
+        options: dict[str, Any] = {"num_cpus": allocation.cpus, "num_gpus": allocation.gpus}
+        if count > 1:
+            bundle = {"CPU": allocation.cpus} | (
+                {"GPU": allocation.gpus} if allocation.gpus else {}
+            )
+            attempt.group = placement_group([bundle] * count, strategy="STRICT_PACK")
+        for rank in range(count):
             if attempt.group:
                 options["scheduling_strategy"] = PlacementGroupSchedulingStrategy(
                     attempt.group, rank
@@ -105,8 +109,8 @@ class Dispatcher:
                 job,
                 self.datasets[id(data)],
                 self.device,
-                max(int(share.cpus), 1),
-                Team(rank, ranks, meeting),
+                max(int(allocation.cpus), 1),
+                Ranks(rank, count, meeting),
             )
             attempt.streams.append(stream)
             self.running[stream] = attempt
@@ -139,7 +143,7 @@ class Dispatcher:
 
     def _failed(self, attempt: _Attempt, event: Failed) -> None:
         self._end(attempt, kill=len(attempt.streams) > 1)
-        larger = attempt.share.doubled() if event.kind == "memory" else None
+        larger = attempt.allocation.doubled() if event.kind == "memory" else None
         if larger is None:
             self.ledger.note(attempt.work, event)
         else:
@@ -151,15 +155,15 @@ class Dispatcher:
         losses, cause = attempt.losses + 1, type(error).__name__
         if losses <= attempt.work.arm.resources.retries:
             why = f"its worker process died or its node was lost ({cause}); trying again."
-            self._again(attempt, attempt.share, losses, why)
+            self._again(attempt, attempt.allocation, losses, why)
         else:
             times = "once" if losses == 1 else f"{losses} times in a row"
             failure = Failed(f"its worker process died {times} ({cause})", str(error))
             self.ledger.note(attempt.work, failure)
 
-    def _again(self, attempt: _Attempt, share: Share, losses: int, why: str) -> None:
+    def _again(self, attempt: _Attempt, allocation: Allocation, losses: int, why: str) -> None:
         self.ledger.display.pause(attempt.work.label, why)
-        self.waiting.appendleft(_Attempt(attempt.work, share, losses))
+        self.waiting.appendleft(_Attempt(attempt.work, allocation, losses))
 
     def _enforce_time_limits(self) -> None:
         for attempt in set(self.running.values()):

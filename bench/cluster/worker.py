@@ -9,18 +9,18 @@ import ray
 import torch
 
 from bench.data.dataset import Dataset
-from bench.suite import sources
+from bench.refs import sources
 from bench.trial.job import Event, Failed, Finished, Job
 from bench.trial.process import keep_freed_memory
+from bench.trial.ranks import Ranks
 from bench.trial.run import Place, run_job
-from bench.trial.team import Team
 
 own_digest = cache(sources.own_digest)
 _installed_digest = cache(sources.installed_digest)
 
 
 def trial(
-    code: str, job: Job, data: Dataset, device: str, threads: int, team: Team
+    code: str, job: Job, data: Dataset, device: str, threads: int, ranks: Ranks
 ) -> Iterator[Event]:
     cards = tuple(str(card) for card in ray.get_gpu_ids())
     real = bool(cards) and torch.cuda.is_available()
@@ -34,7 +34,7 @@ def trial(
         keep_freed_memory()
         _leave_if_cuda_is_broken()
         where = torch.device("cuda", card_index(cards[0])) if real else torch.device("cpu")
-        for event in run_job(job, data, Place(where, threads, cards, team)):
+        for event in run_job(job, data, Place(where, threads, cards, ranks)):
             if real and isinstance(event, Finished | Failed):
                 with suppress(RuntimeError):  # the card's next trial may be in another worker
                     torch.cuda.empty_cache()

@@ -9,8 +9,8 @@ from torch import Tensor
 
 from bench.data.dataset import Dataset, Split
 from bench.data.perturbed import Perturbation, Perturbed, uniform
+from bench.refs.ref import Ref
 from bench.store.records import digest
-from bench.suite.ref import Ref
 from bench_models.contract import Batch
 
 CHUNK = 250  # part of the protocol: a perturbation's generator is seeded once for each chunk

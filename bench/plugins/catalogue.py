@@ -3,9 +3,9 @@
 import inspect
 from dataclasses import dataclass
 
-from bench.suite.builtins import BUILTINS, Kind, shipped_suites
+from bench.refs.builtins import BUILTINS, Kind, shipped_suites
+from bench.refs.options import REQUIRED, Option, options_of
 from bench.suite.document import Document, read_document
-from bench.suite.options import REQUIRED, Option, options_of
 from bench.suite.resolve import Resolver
 from bench.trial.measure import all_measures, module_of
 

@@ -9,14 +9,14 @@ from bench.data.dataset import Cut, Dataset, assemble
 from bench.data.datasets.mnist_5k import mnist_5k
 from bench.errors import BadInput, unknown
 from bench.plugins.data_checks import DatasetChecks, PerturbationChecks
-from bench.plugins.findings import Check, Finding, run_checks
 from bench.plugins.model_checks import ModelChecks
+from bench.plugins.outcomes import Check, Outcome, run_checks
 from bench.plugins.routing_checks import RoutingChecks
-from bench.suite.builtins import ARGUMENTS, BUILTINS, Kind
+from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind
+from bench.refs.options import options_of
+from bench.refs.ref import Ref
 from bench.suite.document import Document, match
-from bench.suite.options import options_of
 from bench.suite.overrides import apply_sets
-from bench.suite.ref import Ref
 from bench.suite.resolve import Resolver
 from bench.suite.schema import Using
 from bench.trial.process import computing
@@ -59,7 +59,7 @@ def _kind_of(ref: Ref) -> Kind:
     return by_name[-1] if by_name else by_number[0]
 
 
-def check(ref: Ref, data_dir: Path | None = None) -> Iterator[Finding]:
+def check(ref: Ref, data_dir: Path | None = None) -> Iterator[Outcome]:
     with computing(1):
         yield from run_checks(_checks(ref, data_dir or Path.cwd()))
 

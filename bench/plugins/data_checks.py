@@ -10,8 +10,8 @@ import torch
 from bench.data.dataset import Cut, Dataset, assemble
 from bench.data.perturbed import levels_of
 from bench.data.views import Augmentation, Step, View
-from bench.plugins.findings import Check, Doubt, require
-from bench.suite.ref import Ref
+from bench.plugins.outcomes import Check, Unusual, require
+from bench.refs.ref import Ref
 
 
 class PerturbationChecks:
@@ -92,4 +92,4 @@ class DatasetChecks:
         splits = (self.data.train, self.data.validation)
         trained = {image.tobytes() for split in splits for image in split.images}
         if shared := sum(image.tobytes() in trained for image in self.data.test.images):
-            raise Doubt(f"{shared} test images are also in the training split")
+            raise Unusual(f"{shared} test images are also in the training split")

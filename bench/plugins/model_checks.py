@@ -8,9 +8,9 @@ from torch import Tensor, nn
 
 from bench.data.dataset import Dataset
 from bench.data.views import View
-from bench.plugins.findings import Check, Doubt, require
-from bench.trial.answer import Objective, TrialError, answer
+from bench.plugins.outcomes import Check, Unusual, require
 from bench.trial.cost import cost_of, fastest
+from bench.trial.model import Objective, TrialError, predict
 from bench.trial.state import load_weights, weights_of
 from bench.trial.train import seed_everything
 from bench_models import Batch
@@ -49,12 +49,12 @@ class ModelChecks:
     def scores(self, model: nn.Module, images: Tensor) -> Tensor:
         model.eval()
         with torch.no_grad():
-            return answer(model, images, self.classes).scores
+            return predict(model, images, self.classes).scores
 
     def stepper(self, model: nn.Module, batch: Batch) -> Callable[[], None]:
         weights = [weight for weight in model.parameters() if weight.requires_grad]
         if not weights:
-            raise Doubt("it has no weights, so it will be measured untrained")
+            raise Unusual("it has no weights, so it will be measured untrained")
         optimizer = torch.optim.Adam(weights, 3e-3, fused=True)
 
         def step() -> None:
@@ -98,7 +98,7 @@ class ModelChecks:
     def gradient(self) -> None:
         model = self.fresh()
         if any(weight.requires_grad for weight in model.parameters()):
-            scores = answer(model, self.batch.images, self.classes).log_scores
+            scores = predict(model, self.batch.images, self.classes).log_scores
             require(scores.requires_grad, "the gradient is cut: look for detach or no_grad")
         weights = [(n, w) for n, w in self.trained().named_parameters() if w.requires_grad]
         unreached = [name for name, weight in weights if weight.grad is None]

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 from bench.data.dataset import Dataset
-from bench.plugins.findings import Check, Doubt, require
 from bench.plugins.model_checks import BATCH, ModelChecks
+from bench.plugins.outcomes import Check, Unusual, require
 from bench.trial.train import seed_everything
 from bench_models import CapsNet, Routed, RoutingShape, Votes
 from bench_models.contract import Routing
@@ -73,10 +73,10 @@ class RoutingChecks:
     def couplings(self) -> None:
         couplings = self.route(0.3)[0].couplings
         if couplings is None:
-            raise Doubt("it returns none, so their entropy can't be measured")
+            raise Unusual("it returns none, so their entropy can't be measured")
         if not _close_to_one(couplings.sum(dim=2)):
             over = " They do over children: is the softmax on the axis that you meant?"
-            raise Doubt("they don't." + over * _close_to_one(couplings.sum(dim=1)))
+            raise Unusual("they don't." + over * _close_to_one(couplings.sum(dim=1)))
 
 
 def _close_to_one(sums: Tensor) -> bool:

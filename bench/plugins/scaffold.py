@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 
 from bench.errors import BadInput, unknown
-from bench.suite.builtins import shipped_suites
+from bench.refs.builtins import shipped_suites
 from bench.suite.document import read_document
 
 KINDS = ("routing", "model")

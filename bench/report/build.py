@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from bench.report import doubts, findings, gallery, method
+from bench.report import caveats, findings, gallery, method
 from bench.report.escape import file_stems
 from bench.report.figures import export, inline
 from bench.report.figures.chart import Chart
@@ -30,7 +30,7 @@ def write_report(folder: Path, run: Run) -> Path:
         write_table(folder / "tables", stems[table], table, label)
 
     values = {"index": index, "claims": claims, "parts": parts, "stems": stems}
-    values |= {"summary": run.summary, "findings": findings, "method": method, "doubts": doubts}
+    values |= {"summary": run.summary, "findings": findings, "method": method, "caveats": caveats}
     page = render(
         "report.html",
         **values,

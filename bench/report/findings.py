@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from bench.report import wording
 from bench.report.index import ACCURACY, Index, layer_of
 from bench.report.wording import counted, distinct, listed, mid_sentence
-from bench.store.summary import MetricInfo, Ranking, Ruling, Side, Verdict
+from bench.store.metrics import MetricInfo
+from bench.store.summary import Ranking, Ruling, SideScore, Verdict
 
 MEANINGS: dict[Ruling, str] = {
     "supported": "a significant difference in the claimed direction",
@@ -135,7 +136,7 @@ def _claim(index: Index, verdicts: list[Verdict]) -> Claim:
     return Claim(first.claim, says, measure, terms, brief, findings)
 
 
-def _finding(index: Index, verdict: Verdict, peers: list[Side]) -> Finding:
+def _finding(index: Index, verdict: Verdict, peers: list[SideScore]) -> Finding:
     metric = index.metric(verdict.metric)
     model, baseline = (_side_name(index, side, peers) for side in verdict.sides)
     means = [side.mean for side in verdict.sides]
@@ -173,11 +174,11 @@ def _advice(index: Index, verdict: Verdict) -> str:
     return advice
 
 
-def _shared_regime(sides: list[Side]) -> bool:
+def _shared_regime(sides: list[SideScore]) -> bool:
     return len({side.regime for side in sides}) == 1
 
 
-def _side_name(index: Index, side: Side, peers: list[Side]) -> str:
+def _side_name(index: Index, side: SideScore, peers: list[SideScore]) -> str:
     apart = []
     if any(peer.metric != side.metric for peer in peers):
         layer = layer_of(side.metric)

@@ -6,7 +6,7 @@ from bench.report import wording
 from bench.report.figures.palette import Look, looks
 from bench.report.index import CLEAN, Arm, Index, arm_of
 from bench.report.wording import distinct, listed
-from bench.store.exhibits import Exhibit, Frame, Png, Specimen
+from bench.store.samples import Frame, Png, SampleSet, Specimen
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ def scope(index: Index, regimes: list[str]) -> str:
     return f" (training: {listed(regimes, most=3)})" if set(index.regimes) - set(regimes) else ""
 
 
-def favourite(exhibit: Exhibit) -> Specimen:
+def favourite(sample_set: SampleSet) -> Specimen:
     """The one to show first: not the first, which among digits is a 0 and hides a rotation."""
-    return exhibit.specimens[min(4, len(exhibit.specimens) - 1)]
+    return sample_set.specimens[min(4, len(sample_set.specimens) - 1)]
 
 
 def tracks(frames: list[Frame]) -> dict[str, list[Frame]]:
@@ -51,35 +51,37 @@ def level_name(index: Index, frame: Frame) -> str:
     return wording.level(frame.level) if index.graded(frame.condition) else ""
 
 
-def card(index: Index, exhibit: Exhibit, frame: Frame, *, first_regime: bool = False) -> Card:
-    answers = [a for a in frame.answers if a.regime == exhibit.regimes[0] or not first_regime]
+def card(index: Index, sample_set: SampleSet, frame: Frame, *, first_regime: bool = False) -> Card:
+    answers = [a for a in frame.answers if a.regime == sample_set.regimes[0] or not first_regime]
     one_regime = len({answer.regime for answer in answers}) == 1
     replies = [
         Reply(
             answer.model if one_regime else index.label(answer),
             looks(index.models)[answer.model],
-            _classes(index, exhibit, answer.labels),
+            _classes(index, sample_set, answer.labels),
             answer.score,
             set(answer.labels) == set(frame.truth) if frame.truth else None,
         )
         for answer in answers
     ]
     level = "" if frame.condition == CLEAN else level_name(index, frame)
-    truth = f"truth: {_classes(index, exhibit, frame.truth)}" if frame.truth else "no true class"
+    truth = f"truth: {_classes(index, sample_set, frame.truth)}" if frame.truth else "no true class"
     return Card(frame.image, f"{frame.condition} {level}".strip(), truth, replies)
 
 
-def slider_arms(index: Index, exhibit: Exhibit) -> list[Arm]:
-    answered = {arm_of(a) for s in exhibit.specimens for frame in s.frames for a in frame.answers}
+def slider_arms(index: Index, sample_set: SampleSet) -> list[Arm]:
+    answered = {
+        arm_of(a) for s in sample_set.specimens for frame in s.frames for a in frame.answers
+    }
     return [arm for arm in index.arms if arm in answered]
 
 
-def slider_data(index: Index, exhibit: Exhibit) -> list[dict[str, object]]:
+def slider_data(index: Index, sample_set: SampleSet) -> list[dict[str, object]]:
     """For each specimen, its frames and the frames that make up each condition's track."""
-    arms = slider_arms(index, exhibit)
+    arms = slider_arms(index, sample_set)
 
     def frame_data(frame: Frame) -> dict[str, object]:
-        shown = card(index, exhibit, frame)
+        shown = card(index, sample_set, frame)
         replies = dict(zip(map(arm_of, frame.answers), shown.answers, strict=True))
         label = index.condition(frame.condition).level_label
         level = "" if frame.condition == CLEAN else level_name(index, frame)
@@ -93,7 +95,7 @@ def slider_data(index: Index, exhibit: Exhibit) -> list[dict[str, object]]:
             ],
         }
 
-    names = list(tracks(exhibit.specimens[0].frames))
+    names = list(tracks(sample_set.specimens[0].frames))
     return [
         {
             "frames": list(map(frame_data, specimen.frames)),
@@ -102,10 +104,10 @@ def slider_data(index: Index, exhibit: Exhibit) -> list[dict[str, object]]:
                 for name in names
             ],
         }
-        for specimen in exhibit.specimens
+        for specimen in sample_set.specimens
     ]
 
 
-def _classes(index: Index, exhibit: Exhibit, labels: list[int]) -> str:
-    classes = index.regimes[exhibit.regimes[0]].dataset.classes
+def _classes(index: Index, sample_set: SampleSet, labels: list[int]) -> str:
+    classes = index.regimes[sample_set.regimes[0]].dataset.classes
     return " + ".join(classes[label] for label in sorted(labels))

@@ -9,8 +9,9 @@ from typing import NamedTuple, Protocol
 
 from bench.report import wording
 from bench.report.wording import distinct, plural
+from bench.store.metrics import MetricInfo
 from bench.store.run_folder import COLUMNS, Run
-from bench.store.summary import Cell, ConditionInfo, MetricInfo, TrialInfo
+from bench.store.summary import Cell, ConditionInfo, TrialInfo
 
 CLEAN = "clean"
 ACCURACY = "accuracy"

@@ -51,7 +51,7 @@ class Outline:
 
 
 def outline(index: Index, claims: list[Claim]) -> Outline:
-    summary, exhibits = index.summary, index.run.exhibits
+    summary, samples = index.summary, index.run.samples
     rankings = [ranking for ranking in summary.rankings if ranking.ranks]
     published = [answer_tables.published_table(index)] if summary.published else []
     return Outline(
@@ -64,7 +64,7 @@ def outline(index: Index, claims: list[Claim]) -> Outline:
         model_table=model_tables.model_table(index),
         evidence={heading: charts for heading, charts in _evidence(index).items() if charts},
         result_tables=result_tables(index),
-        strips=[chart for exhibit in exhibits for chart in images.strip_chart(index, exhibit)],
+        strips=[chart for sample_set in samples for chart in images.strip_chart(index, sample_set)],
         disputes=_cards(index, "disputed"),
         pictures=images.picture_charts(index),
         setup_table=model_tables.setup_table(index),
@@ -93,12 +93,12 @@ def _evidence(index: Index) -> dict[str, list[Chart]]:
 
 def _cards(index: Index, kind: str) -> list[Cards]:
     found = []
-    for exhibit in index.run.exhibits:
+    for sample_set in index.run.samples:
         disputed = kind == "disputed"
-        frames = exhibit.disputed[:_MOST_DISPUTED] if disputed else exhibit.showcase
-        cards = [gallery.card(index, exhibit, frame, first_regime=disputed) for frame in frames]
+        frames = sample_set.disputed[:_MOST_DISPUTED] if disputed else sample_set.showcase
+        cards = [gallery.card(index, sample_set, frame, first_regime=disputed) for frame in frames]
         title = "Where the models disagree most" if disputed else "What each model answers"
-        title += gallery.scope(index, exhibit.regimes[:1] if disputed else exhibit.regimes)
+        title += gallery.scope(index, sample_set.regimes[:1] if disputed else sample_set.regimes)
         caption = _SCORES
         if disputed:
             caption = (

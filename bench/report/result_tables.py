@@ -7,7 +7,8 @@ from bench.report.findings import layer_word
 from bench.report.index import ACCURACY, CLEAN, Arm, Index, Measurement, layer_of
 from bench.report.table import Entry, Group, Table
 from bench.report.wording import MISSING
-from bench.store.summary import Cell, MetricInfo
+from bench.store.metrics import MetricInfo
+from bench.store.summary import Cell
 
 
 class _Column(NamedTuple):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from bench.report import doubts, findings, method
+from bench.report import caveats, findings, method
 from bench.report.answer_tables import verdict_table
 from bench.report.findings import Claim
 from bench.report.index import Index
@@ -55,7 +55,7 @@ def write_scoreboard(folder: Path, runs: Mapping[Path, Run]) -> Path:
     write_table(folder, "scoreboard-runs", overview, "scoreboard-runs")
     values = {"field": field, "overview": overview, "differences": differences(field)}
     for name in ("scoreboard.md", "scoreboard.html"):
-        write_text(folder / name, render(name, **values, findings=findings, doubts=doubts))
+        write_text(folder / name, render(name, **values, findings=findings, caveats=caveats))
     return folder / "scoreboard.html"
 
 

@@ -9,7 +9,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from bench.report import doubts, findings, wording
+from bench.report import caveats, findings, wording
 from bench.report.answer_tables import published_table, ranking_table
 from bench.report.escape import one_line
 from bench.report.findings import Claim
@@ -48,11 +48,11 @@ class _Closing:
         if any(verdict.estimate is not None for verdict in index.run.verdicts):
             key = "Differences are model minus baseline (95% interval); pt is percentage points."
             yield self.text(key, "dim")
-        if warnings := doubts.warnings(index):
+        if warnings := caveats.warnings(index):
             yield self.notes("Warnings", warnings, "bold yellow")
-        if failures := doubts.failures(index):
+        if failures := caveats.failures(index):
             yield self.notes("Failed trials", failures, "bold red")
-        if smoke := doubts.smoke_warning(summary):
+        if smoke := caveats.smoke_warning(summary):
             yield self.text(smoke, "bold yellow")
 
     def text(self, words: str, style: str = "") -> Text:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from bench.store.summary import MetricInfo
+from bench.store.metrics import MetricInfo
 
 T = TypeVar("T")
 MISSING = "–"

@@ -1,1 +1,1 @@
-"""The driver: carry out a plan, then turn what is stored into a run folder."""
+"""The driver: what is left to do, sending it out, and storing what comes back."""

@@ -17,7 +17,7 @@ from bench.report.live import Display
 from bench.report.terminal import show_verdicts
 from bench.runner.result import Result, load
 from bench.runner.session import Session
-from bench.runner.summarise import summarise
+from bench.scoring.summarise import summarise
 from bench.store.run_folder import write_run
 from bench.suite.file import SuiteFile, open_suite
 from bench.suite.read import read_suite

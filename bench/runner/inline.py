@@ -9,8 +9,8 @@ import torch
 
 from bench.errors import BadInput
 from bench.runner.ledger import Ledger
-from bench.trial.answer import TrialError
 from bench.trial.job import Failed
+from bench.trial.model import TrialError
 from bench.trial.run import Place, run_job
 
 
@@ -24,7 +24,7 @@ def require_gpu(device: str) -> None:
 
 
 def run_inline(ledger: Ledger, device: str) -> None:
-    if any(work.arm.lesson.recipe.workers > 1 for work in ledger.pending):
+    if any(work.arm.spec.recipe.workers > 1 for work in ledger.pending):
         ledger.display.say("Inline, one process takes each whole batch, whatever train.workers is.")
     for work in ledger.pending:
         resources = work.arm.resources

@@ -76,7 +76,7 @@ class Ledger:
         if checkpoint:
             epochs = checkpoint.info["history"][-1]["epoch"]
             self.display.say(f"{work.label}: resuming after epoch {epochs:g}.")
-        return Job(work.key, work.seed, work.arm.lesson, self.tests_left(work), trained, checkpoint)
+        return Job(work.key, work.seed, work.arm.spec, self.tests_left(work), trained, checkpoint)
 
     def note(self, work: Work, event: Event) -> None:
         match event:

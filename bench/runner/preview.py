@@ -9,15 +9,15 @@ from rich.table import Table
 from rich.text import Text
 
 from bench.runner.ledger import Ledger, Work
+from bench.runner.preflight import images_of, without_plugins
 from bench.runner.session import Session
-from bench.runner.survey import images_of, without_plugins
 from bench.suite.file import SuiteFile
 from bench.suite.plan import Arm
 from bench.suite.read import read_suite
-from bench.trial.answer import build
 from bench.trial.cost import fastest
+from bench.trial.model import build
 from bench.trial.process import computing
-from bench.trial.team import Team
+from bench.trial.ranks import Ranks
 from bench.trial.train import Trainer
 
 Pace = tuple[float, float]  # seconds an image on one core: to train, and to look
@@ -34,7 +34,7 @@ def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
         works = [left[key] for key in map(arm.key, range(plan.suite.seeds)) if key in left]
         untrained = sum(work.key not in ledger.trained for work in works)
         counts = plan.suite.seeds - len(works), untrained, len(works) - untrained
-        cells = arm.model, arm.regime, arm.lesson.recipe.epochs, *counts
+        cells = arm.model, arm.regime, arm.spec.recipe.epochs, *counts
         time_left = _clock(sum(seconds[work] for work in works))
         table.add_row(*(Text(str(cell)) for cell in cells), time_left)
     say(f"{plan.suite.name} ({plan.suite.profile}), {plan.suite.seeds} seeds", "bold")
@@ -53,7 +53,7 @@ def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
         f"{ledger.total} trials, {ledger.total - len(left)} stored; {len(plan.suite.claims)} "
         f"verdicts. Estimated time: {_clock(total)} on this machine's {cores} CPU cores."
     )
-    if any(not ref.is_builtin for work in seconds for ref in work.arm.lesson.model.walk()):
+    if any(not ref.is_builtin for work in seconds for ref in work.arm.spec.model.walk()):
         say("Plug-ins were not run, and are taken to cost what the built-in models do.")
 
 
@@ -73,12 +73,12 @@ def _seconds(ledger: Ledger) -> dict[Work, float]:
 
 
 def _pace(arm: Arm) -> Pace | None:
-    ref = without_plugins(arm.lesson.model)
+    ref = without_plugins(arm.spec.model)
     model = build(ref, arm.data) if ref else None
     if model is None or not list(model.parameters()):
         return None if model is None else (0.0, 0.0)
-    data = replace(arm.data, train=arm.data.train[: arm.lesson.recipe.batch_size])
-    trainer = Trainer(model, arm.lesson, data, 0, torch.device("cpu"), Team())
+    data = replace(arm.data, train=arm.data.train[: arm.spec.recipe.batch_size])
+    trainer = Trainer(model, arm.spec, data, 0, torch.device("cpu"), Ranks())
     rows = torch.arange(trainer.examples)
     images = torch.rand(len(rows), *data.info.image_shape)
     with computing(1):

@@ -5,7 +5,7 @@ from pathlib import Path
 from torch import nn
 
 from bench.errors import BadInput, unknown
-from bench.runner.summarise import plugin_digest
+from bench.scoring.summarise import plugin_digest
 from bench.store.records import STORE, Store
 from bench.store.summary import Summary
 from bench.suite.document import Document

@@ -11,7 +11,7 @@ from bench.errors import BadInput, unknown
 from bench.report.live import Display
 from bench.runner.inline import require_gpu, run_inline
 from bench.runner.ledger import Ledger
-from bench.runner.survey import survey
+from bench.runner.preflight import preflight
 from bench.store.records import STORE, Store
 from bench.suite.file import SuiteFile
 from bench.suite.loading import Loader
@@ -60,7 +60,7 @@ class Session:
                 self.display.say(message, "yellow")
 
         ledger = Ledger(plan, Store(self.out / STORE, warn), self.display, force)
-        survey(ledger)
+        preflight(ledger)
         return ledger
 
     def require_writable(self, folder: Path) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from bench.runner.readings import Readings
 from bench.runner.session import Session
+from bench.scoring.readings import Readings
 from bench.suite.file import SuiteFile
 from bench.suite.plan import Arm, Plan
 from bench.suite.read import read_suite
@@ -41,5 +41,5 @@ def best_rate(accuracies: dict[float, float | None]) -> float | None:
 
 
 def _at(arm: Arm, rate: float) -> Arm:
-    lesson = replace(arm.lesson, recipe=arm.lesson.recipe.model_copy(update={"lr": rate}))
-    return replace(arm, regime=f"{arm.regime} lr {rate:g}", lesson=lesson, tests={})
+    spec = replace(arm.spec, recipe=arm.spec.recipe.model_copy(update={"lr": rate}))
+    return replace(arm, regime=f"{arm.regime} lr {rate:g}", spec=spec, tests={})

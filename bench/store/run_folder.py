@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,12 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from bench.errors import BadInput
-from bench.store.exhibits import Exhibit
 from bench.store.files import write_whole
-from bench.store.summary import Summary, Verdict
+from bench.store.migrations import migrated
+from bench.store.samples import SampleSet
+from bench.store.summary import Answer, Summary, Verdict
 
-FORMAT = 1
+FORMAT = 2
 COLUMNS = ["model", "regime", "seed", "condition", "level", "metric", "value"]
 _TEXT = ["model", "regime", "condition", "metric"]
 _TYPES = dict.fromkeys(_TEXT, "str") | {"seed": "int64", "level": "float64", "value": "float64"}
@@ -27,7 +28,8 @@ class Run:
     summary: Summary
     verdicts: list[Verdict]
     metrics: pd.DataFrame  # COLUMNS
-    exhibits: list[Exhibit]
+    samples: list[SampleSet]
+    answers: list[Answer] = field(default_factory=list)  # none in a run of format 1
 
 
 def spreadsheet_text(text: str) -> str:
@@ -41,11 +43,12 @@ def _plain_text(cell: str) -> str:
 
 def write_run(folder: Path, run: Run, suite_yaml: str) -> None:
     claims = [verdict.model_dump(mode="json") for verdict in run.verdicts]
-    exhibits = [exhibit.model_dump(mode="json") for exhibit in run.exhibits]
+    answers = [answer.model_dump(mode="json") for answer in run.answers]
+    samples = [sample_set.model_dump(mode="json") for sample_set in run.samples]
     write_whole(folder / "suite.yaml", suite_yaml.encode())
     write_whole(folder / "metrics.csv", _metrics_csv(run.metrics).encode())
-    _write_json(folder / "verdicts.json", {"claims": claims}, indent=2)
-    _write_json(folder / "exhibits.json", {"exhibits": exhibits}, indent=None)
+    _write_json(folder / "verdicts.json", {"answers": answers, "claims": claims}, indent=2)
+    _write_json(folder / "exhibits.json", {"exhibits": samples}, indent=None)
     _write_json(folder / "run.json", run.summary.model_dump(mode="json"), indent=None)
 
 
@@ -58,7 +61,8 @@ def read_run(folder: Path) -> Run:
         summary=_read_json(folder / "run.json", None, Summary),
         verdicts=_read_json(folder / "verdicts.json", "claims", list[Verdict]),
         metrics=_read_metrics(folder / "metrics.csv"),
-        exhibits=_read_json(folder / "exhibits.json", "exhibits", list[Exhibit]),
+        samples=_read_json(folder / "exhibits.json", "exhibits", list[SampleSet]),
+        answers=_read_json(folder / "verdicts.json", "answers", list[Answer]),
     )
 
 
@@ -98,6 +102,7 @@ def _read_json(path: Path, key: str | None, kind: Any) -> Any:
                 f"{path}: format {content['format']} is newer than this release reads "
                 f"({FORMAT}). Upgrade capsbench."
             )
+        content = migrated(path.name, content)
         return TypeAdapter(kind).validate_python(content[key] if key else content)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise _damaged(path, error) from None

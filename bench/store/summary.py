@@ -7,7 +7,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from bench.store.metrics import MetricInfo
+
 Ruling = Literal["supported", "refuted", "equivalent", "inconclusive", "untested"]
+Word = Literal["yes", "negligible", "no", "open", "untested"]
+Role = Literal["rival", "gate", "control"]  # from a claim's `beats`, `gates` and `also`
 
 
 class Stored(BaseModel):
@@ -25,17 +29,6 @@ class DatasetInfo(Stored):
     credit: str = ""
 
 
-class MetricInfo(Stored):
-    """A metric. One taken from a layer is called `name/layer` in cells and in `metrics.csv`."""
-
-    name: str
-    label: str  # for an axis: "Accuracy"
-    meaning: str  # one sentence for a caption
-    higher_is_better: bool = True
-    percent: bool = False  # stored as a fraction, shown as a percentage
-    perfect: float | None = None
-
-
 class ModelInfo(Stored):
     name: str
     description: str  # the reference with the options that the suite gave
@@ -43,6 +36,7 @@ class ModelInfo(Stored):
     reference: dict[str, Any]  # enough to build it again; plug-in paths are relative to the run
     source: str  # digest of its plug-ins' code; empty for a built-in
     folders: list[str] = []  # where its plug-ins' imports start, relative to the run
+    called: str = ""  # in a sentence: "the CapsNet"; empty where the name must serve
 
 
 class RegimeInfo(Stored):
@@ -57,6 +51,7 @@ class ConditionInfo(Stored):
     description: str
     level_label: str  # for an axis: "Angle (degrees)"
     levels: list[float]  # `clean` has the one level 0, and is level 0 of every other condition
+    called: str = ""  # its images in a sentence: "turned digits"; may be empty
 
 
 class Epoch(Stored):
@@ -141,7 +136,7 @@ class Published(Stored):
     metric: str = "accuracy"
 
 
-class Side(Stored):
+class SideScore(Stored):
     model: str
     regime: str
     condition: str
@@ -152,6 +147,12 @@ class Side(Stored):
 
 
 class Verdict(Stored):
+    """One comparison of a claim.
+
+    In a run that has no answers, which is one of format 1, the interval is a plain 95% one, and
+    the verdict and the adjusted p-values come from Holm's correction over the whole suite.
+    """
+
     id: str
     claim: str  # the suite's key; `id` adds the baseline when the claim lists several
     says: str
@@ -159,25 +160,43 @@ class Verdict(Stored):
     baseline: str
     metric: str
     estimate: float | None  # model minus baseline, whichever direction is better
-    low: float | None  # a 95% interval, before correction
+    low: float | None  # the interval that decides
     high: float | None
     p: float | None
-    p_adjusted: float | None
-    p_equivalent: float | None  # of the two one-sided tests, after correction
+    p_adjusted: float | None  # below 0.05 just where the interval excludes zero
+    p_equivalent: float | None  # below 0.05 just where it is inside ± the margin
     verdict: Ruling
     margin: float
     higher_is_better: bool
-    sides: tuple[Side, Side]
+    sides: tuple[SideScore, SideScore]
     examples: int
     seeds_needed: int | None = None  # if inconclusive; None there means more seeds can't help
     caveats: list[str] = []  # whole sentences: "Both sides are at chance."
+    role: Role = "rival"
+    confidence: float = 0.95  # of the interval
+
+
+class Answer(Stored):
+    """A claim's one answer, as it stood at the look that settled it, or at the last."""
+
+    id: str  # the suite's key, and the `claim` of its verdicts
+    answer: Word
+    sentence: str  # it starts with the word: "No. On turned digits the CapsNet scores..."
+    seeds: int
+    says: str
+    deciding: str  # the id of the verdict whose figures the sentence gives
+    looks: list[int]  # the seeds at each look that was declared
+    advice: str = ""  # if open: what would settle it, in words that lead up to `command`
+    command: str = ""  # if open, and a command can settle it
+    caveats: list[str] = []  # whole sentences, to be shown with it
 
 
 class Summary(Stored):
     suite: str
     profile: str
     about: str
-    seeds: int
+    seeds: int  # of every arm; the arms of a claim with further looks may have more
+    first_seed: int = 0
     command: str  # reproduces the run
     versions: dict[str, str]
     metrics: list[MetricInfo]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.errors import BadInput, unknown
-from bench.suite.builtins import shipped_suites
+from bench.refs.builtins import shipped_suites
 from bench.suite.document import Document, match, read_document
 from bench.suite.overrides import apply_profile, apply_sets
 from bench.suite.schema import MOST_TRIALS, SuiteEntry, check

@@ -10,8 +10,8 @@ import numpy as np
 from bench.data.dataset import Dataset, assemble
 from bench.data.datasets.idx import NotOnDisk, download
 from bench.errors import BadInput
+from bench.refs.importer import users_traceback
 from bench.store.records import digest
-from bench.suite.importer import users_traceback
 from bench.suite.suite import Data, Regime
 
 

@@ -7,13 +7,13 @@ import torch
 
 from bench.data.dataset import Dataset
 from bench.data.views import Augmentation, View
+from bench.refs.importer import users_traceback
 from bench.store.records import digest
 from bench.suite.document import Key
-from bench.suite.importer import users_traceback
 from bench.suite.loading import Loader
 from bench.suite.schema import Resources
 from bench.suite.suite import Condition, Regime, Suite
-from bench.trial.job import Lesson, Test
+from bench.trial.job import Test, TrainingSpec
 from bench.trial.measure import all_measures, all_metrics
 
 PROTOCOL = 1  # raise it when a change to the training loop changes the weights
@@ -25,14 +25,14 @@ class Arm:
 
     model: str
     regime: str
-    lesson: Lesson
+    spec: TrainingSpec
     resources: Resources
     data: Dataset
     tests: dict[tuple[str, float, str], Test]  # by condition, level and measure
 
     @cached_property
     def _identity(self) -> str:
-        return digest(PROTOCOL, self.data.training_digest, self.lesson.identity)
+        return digest(PROTOCOL, self.data.training_digest, self.spec.identity)
 
     def key(self, seed: int) -> str:
         return digest(self._identity, seed)
@@ -66,8 +66,8 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
                     tests[name, view.level, measure] = Test.of(view, measure, data)
         for name, recipe in regime.recipes.items():
             model = suite.models[name]
-            lesson = Lesson(model.ref, recipe, regime.augment)
-            arms[name, regime_name] = Arm(name, regime_name, lesson, model.resources, data, tests)
+            spec = TrainingSpec(model.ref, recipe, regime.augment)
+            arms[name, regime_name] = Arm(name, regime_name, spec, model.resources, data, tests)
     for claim in suite.claims:
         if len({arms[side.model, side.regime].data.test.digest for side in claim.sides}) > 1:
             suite.document.complain(

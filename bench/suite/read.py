@@ -6,13 +6,13 @@ from typing import Any
 from bench.data.dataset import Cut
 from bench.data.perturbed import levels_of
 from bench.data.views import Step
+from bench.refs.ref import Ref
 from bench.store.summary import Published
 from bench.suite import schema
 from bench.suite.claims import Names, read_claims
 from bench.suite.document import Key, fold
 from bench.suite.file import SuiteFile
 from bench.suite.overrides import merge
-from bench.suite.ref import Ref
 from bench.suite.resolve import Resolver
 from bench.suite.schema import Map, Recipe, Resources, check
 from bench.suite.suite import CLEAN, Condition, Data, Model, Regime, Suite

@@ -9,12 +9,12 @@ from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from bench.errors import unknown
-from bench.suite import sources
-from bench.suite.builtins import ARGUMENTS, BUILTINS, Kind
+from bench.refs import sources
+from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind
+from bench.refs.importer import import_code, users_traceback
+from bench.refs.options import REQUIRED, Option, options_of, takes_any_option, takes_arguments
+from bench.refs.ref import Ref
 from bench.suite.document import Document, Key, match
-from bench.suite.importer import import_code, users_traceback
-from bench.suite.options import REQUIRED, Option, options_of, takes_any_option, takes_arguments
-from bench.suite.ref import Ref
 from bench.suite.schema import Using, check, explain_value
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from bench.data.dataset import Cut
 from bench.data.views import Step
+from bench.refs.ref import Ref
 from bench.store.summary import Published
 from bench.suite.document import Document
-from bench.suite.ref import Ref
 from bench.suite.schema import Map, Recipe, Resources
 
 CLEAN = "clean"

@@ -12,7 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import flop_registry
 
 from bench.store.summary import DatasetInfo
-from bench.trial.answer import Objective, drawer
+from bench.trial.model import Objective, drawer
 from bench_models.contract import Batch
 
 _BATCH = 2

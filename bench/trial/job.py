@@ -6,14 +6,14 @@ from typing import Literal
 
 from bench.data.dataset import Dataset
 from bench.data.views import Step, View
+from bench.refs.ref import Ref
 from bench.store.records import Kind, Record, digest
-from bench.suite.ref import Ref
 from bench.suite.schema import Recipe
 from bench.trial.measure import all_measures, source_digest
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSpec:
     """All that decides a trial's weights, but for the data and the seed."""
 
     model: Ref
@@ -59,14 +59,14 @@ def by_view(tests: Iterable[Test]) -> list[list[Test]]:
 class Job:
     key: str
     seed: int
-    lesson: Lesson
+    spec: TrainingSpec
     tests: tuple[Test, ...]
     trained: Record | None = None  # then only the tests are left to do
     checkpoint: Record | None = None
 
     def refs(self) -> Iterator[Ref]:
-        yield from self.lesson.model.walk()
-        yield from (step.perturbation for step in self.lesson.augment)
+        yield from self.spec.model.walk()
+        yield from (step.perturbation for step in self.spec.augment)
         yield from (test.view.perturbation for test in self.tests if test.view.perturbation)
 
 

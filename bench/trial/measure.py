@@ -13,12 +13,13 @@ from torch import Tensor, nn
 
 from bench.analysis.crossed import Values
 from bench.data.perturbed import Perturbed
-from bench.store.exhibits import Png, to_png
+from bench.refs import sources
+from bench.store.metrics import MetricInfo
 from bench.store.records import Record
-from bench.store.summary import DatasetInfo, MetricInfo
-from bench.suite import sources
+from bench.store.samples import Png, to_png
+from bench.store.summary import DatasetInfo
 from bench.trial import measures
-from bench.trial.sitting import Arrays, Sitting
+from bench.trial.evaluation import Arrays, Evaluation
 from bench_models.contract import Output
 
 
@@ -51,7 +52,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Measure:
-    take: Callable[[Sitting], Reading]
+    take: Callable[[Evaluation], Reading]
     metrics: tuple[MetricInfo, ...] = ()  # with none, it is taken from the first seed only
     always: bool = False  # taken under every condition that it fits, unasked
     # What the condition, or the model, would need for it: None if nothing is missing.

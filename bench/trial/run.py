@@ -11,17 +11,17 @@ import torch
 from torch import nn
 
 from bench.data.dataset import Dataset
+from bench.refs.importer import import_code, users_traceback
 from bench.store.records import Record, digest, digest_arrays
 from bench.store.summary import Training
-from bench.suite.importer import import_code, users_traceback
-from bench.trial.answer import TrialError, build
 from bench.trial.cost import Cost, cost_of
+from bench.trial.evaluation import Evaluation
 from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress, by_view
 from bench.trial.measure import Reading, all_measures
+from bench.trial.model import TrialError, build
 from bench.trial.process import computing, device_name
-from bench.trial.sitting import Sitting
+from bench.trial.ranks import Ranks
 from bench.trial.state import load_weights, weights_of
-from bench.trial.team import Team
 from bench.trial.train import Trainer, seed_everything, validate
 
 TICK = 1.0  # seconds between two reports of progress
@@ -35,7 +35,7 @@ class Place:
     device: torch.device
     threads: int = 1
     gpus: tuple[str, ...] = ()
-    team: Team = field(default_factory=Team)
+    ranks: Ranks = field(default_factory=Ranks)
 
 
 def run_job(job: Job, data: Dataset, place: Place) -> Iterator[Event]:
@@ -50,14 +50,14 @@ def run_job(job: Job, data: Dataset, place: Place) -> Iterator[Event]:
         failed = Failed(cause, users_traceback(error))
         if isinstance(error, torch.OutOfMemoryError):
             failed = replace(failed, kind="memory")
-        yield replace(failed, kind="peer") if place.team.lost_a_peer(error) else failed
+        yield replace(failed, kind="peer") if place.ranks.lost_a_peer(error) else failed
     else:
         yield Finished()
 
 
 def training_share(job: Job, data: Dataset) -> float:
     """Of the job's time, taking a training image as three test images."""
-    training = 0 if job.trained else 3 * job.lesson.recipe.epochs * len(data.train)
+    training = 0 if job.trained else 3 * job.spec.recipe.epochs * len(data.train)
     return training / max(training + len(by_view(job.tests)) * len(data.test), 1)
 
 
@@ -67,7 +67,7 @@ class _Run:
         self.share = training_share(job, data)
         self.ticked = time.monotonic()
         # Processor time doesn't count the time that other programs took from a lone thread.
-        alone = place.device.type == "cpu" and place.threads == place.team.size == 1
+        alone = place.device.type == "cpu" and place.threads == place.ranks.size == 1
         self.clock = time.process_time if alone else time.perf_counter
 
     def events(self) -> Iterator[Event]:
@@ -78,9 +78,9 @@ class _Run:
         if trained:
             load_weights(model, trained.arrays)
         else:
-            with self.place.team.joined(self.place.device, Path(gettempdir())):
+            with self.place.ranks.joined(self.place.device, Path(gettempdir())):
                 trained = yield from self.train(model)
-            if self.place.team.rank > 0:
+            if self.place.ranks.rank > 0:
                 return
             yield Keep("trained", {job.key: trained})
         model.eval()
@@ -90,15 +90,15 @@ class _Run:
         for ref in self.job.refs():  # first, since a file may set or use a seed as it is imported
             import_code(ref.code)
         seed_everything("weights", self.job.seed)
-        model = build(self.job.lesson.model, self.data)
+        model = build(self.job.spec.model, self.data)
         if self.place.device.type == "cuda":
             torch.cuda.set_device(self.place.device)
-            if self.job.lesson.model.is_builtin:  # a plug-in's `view` may need the usual layout
+            if self.job.spec.model.is_builtin:  # a plug-in's `view` may need the usual layout
                 channels_last(model)
         return model.to(self.place.device)
 
     def cost(self, model: nn.Module) -> Cost:
-        ref, info = self.job.lesson.model, self.data.info
+        ref, info = self.job.spec.model, self.data.info
         key = digest(ref.identity, info.image_shape, len(info.classes))
         if key not in _costs:
             _costs[key] = cost_of(model, ref.bind(), info, self.place.device)
@@ -107,8 +107,8 @@ class _Run:
     def train(self, model: nn.Module) -> Generator[Event, None, Record]:
         job, place = self.job, self.place
         trainer, seconds = None, 0.0
-        if job.lesson.recipe.epochs and any(p.requires_grad for p in model.parameters()):
-            trainer = Trainer(model, job.lesson, self.data, job.seed, place.device, place.team)
+        if job.spec.recipe.epochs and any(p.requires_grad for p in model.parameters()):
+            trainer = Trainer(model, job.spec, self.data, job.seed, place.device, place.ranks)
             seconds = yield from self.epochs(trainer)
         history, cost = trainer.history if trainer else [], self.cost(model)
         training = Training(
@@ -132,8 +132,8 @@ class _Run:
         return Record(info, weights)
 
     def epochs(self, trainer: Trainer) -> Generator[Event, None, float]:
-        job, leader = self.job, self.place.team.rank == 0
-        epochs, start = job.lesson.recipe.epochs, self.clock()
+        job, leader = self.job, self.place.ranks.rank == 0
+        epochs, start = job.spec.recipe.epochs, self.clock()
         if job.checkpoint:
             trainer.resume(job.checkpoint)
             start -= job.checkpoint.info["seconds"]
@@ -152,11 +152,11 @@ class _Run:
         accuracy, tests = trained.info["training"]["validation_accuracy"], self.job.tests
         count = 0
         for group in by_view(tests):  # its measures share one pass of the model
-            sitting = Sitting(model, self.data, group[0].view, self.place.device)
+            evaluation = Evaluation(model, self.data, group[0].view, self.place.device)
             for test in group:
                 count += 1
                 key = test.key(self.job.key, trained.info["weights"])
-                records[key] = self.read(test.measure, sitting).to_record()
+                records[key] = self.read(test.measure, evaluation).to_record()
                 if self.due():
                     yield Keep("measured", records)
                     done = self.share + (1 - self.share) * count / len(tests)
@@ -165,14 +165,14 @@ class _Run:
         yield Keep("measured", records)
 
     @torch.no_grad()
-    def read(self, name: str, sitting: Sitting) -> Reading:
+    def read(self, name: str, evaluation: Evaluation) -> Reading:
         measure = all_measures()[name]
         seed_everything("test", self.job.seed)
         if measure.lacks:
-            sample = sitting.ask(torch.zeros(2, *self.data.info.image_shape))
-            if lack := measure.lacks(sitting.model, sample):
+            sample = evaluation.ask(torch.zeros(2, *self.data.info.image_shape))
+            if lack := measure.lacks(evaluation.model, sample):
                 return Reading(not_applicable=lack)
-        return measure.take(sitting)
+        return measure.take(evaluation)
 
     def due(self) -> bool:
         if time.monotonic() - self.ticked < TICK:

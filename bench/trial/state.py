@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from bench.trial.answer import TrialError
-from bench.trial.sitting import Arrays
+from bench.trial.evaluation import Arrays
+from bench.trial.model import TrialError
 
 
 def weights_of(model: nn.Module) -> Arrays:

@@ -18,11 +18,11 @@ from bench.data.dataset import Dataset
 from bench.data.views import Augmentation, View, as_floats, seed_for
 from bench.store.records import Record
 from bench.store.summary import Epoch
-from bench.trial.answer import Objective, TrialError
-from bench.trial.job import Lesson
-from bench.trial.sitting import Sitting
+from bench.trial.evaluation import Evaluation
+from bench.trial.job import TrainingSpec
+from bench.trial.model import Objective, TrialError
+from bench.trial.ranks import Ranks
 from bench.trial.state import load_moments, load_weights, moments_of, weights_of
-from bench.trial.team import Team
 
 WARM_UP = 0.25  # of the steps
 CHECKS_TO_STOP = 8  # validations an epoch, when the recipe has `stop_at`
@@ -46,7 +46,7 @@ def one_cycle(step: int, steps: int) -> float:
 def validate(model: nn.Module, data: Dataset, device: torch.device) -> float:
     model.eval()
     with torch.no_grad():
-        found = Sitting(model, data, View(), device).collect(
+        found = Evaluation(model, data, View(), device).collect(
             lambda shown, output, labels: {"right": output.log_scores.argmax(dim=1) == labels},
             data.validation,
         )
@@ -56,14 +56,14 @@ def validate(model: nn.Module, data: Dataset, device: torch.device) -> float:
 @dataclass
 class Trainer:
     model: nn.Module
-    lesson: Lesson
+    spec: TrainingSpec
     data: Dataset
     seed: int
     device: torch.device
-    team: Team
+    ranks: Ranks
 
     def __post_init__(self) -> None:
-        recipe, train = self.lesson.recipe, self.data.train
+        recipe, train = self.spec.recipe, self.data.train
         self.history: list[Epoch] = []
         self.images_seen = 0
         self.examples = max(round(recipe.fraction * len(train)), 1)
@@ -76,8 +76,8 @@ class Trainer:
         )
         self.length = len(train) - (normalised and len(train) % recipe.batch_size == 1)
         self.steps_an_epoch = math.ceil(self.length / recipe.batch_size)
-        self.augment = Augmentation(self.lesson.augment)
-        self.objective = self.team.wrap(Objective(self.model))
+        self.augment = Augmentation(self.spec.augment)
+        self.objective = self.ranks.wrap(Objective(self.model))
         self.optimizer = torch.optim.AdamW(
             [parameter for parameter in self.model.parameters() if parameter.requires_grad],
             recipe.lr,
@@ -87,7 +87,7 @@ class Trainer:
 
     @property
     def finished(self) -> bool:
-        recipe, last = self.lesson.recipe, self.history[-1] if self.history else None
+        recipe, last = self.spec.recipe, self.history[-1] if self.history else None
         reached = last and recipe.stop_at and last.validation_accuracy >= recipe.stop_at
         return bool(reached) or self.epochs_done >= recipe.epochs
 
@@ -97,8 +97,8 @@ class Trainer:
 
     def epoch(self) -> Iterator[float]:
         """Train for one epoch, or until `stop_at`. After each step, yield the epochs done."""
-        recipe, epoch, steps = self.lesson.recipe, self.epochs_done, self.steps_an_epoch
-        seed_everything("model", self.seed, epoch, self.team.rank)
+        recipe, epoch, steps = self.spec.recipe, self.epochs_done, self.steps_an_epoch
+        seed_everything("model", self.seed, epoch, self.ranks.rank)
         generator = torch.Generator(self.device).manual_seed(seed_for("data", self.seed, epoch))
         checks = CHECKS_TO_STOP if recipe.stop_at else 1
         losses = []
@@ -117,8 +117,8 @@ class Trainer:
     def step(self, rows: Tensor, rate: float, generator: torch.Generator) -> Tensor:
         """Nothing in here waits for the device."""
         whole = self.augment(as_floats(self.images[rows]), self.targets[rows], generator)
-        batch, weight = self.team.share(whole)
-        if self.lesson.recipe.precision == "bf16":
+        batch, weight = self.ranks.share(whole)
+        if self.spec.recipe.precision == "bf16":
             with torch.autocast(self.device.type, torch.bfloat16):
                 loss: Tensor = self.objective(batch) * weight
         else:
@@ -138,13 +138,13 @@ class Trainer:
         return torch.cat(shuffles)[: self.length]
 
     def _check(self, epoch: float, losses: list[Tensor]) -> None:
-        loss = self.team.mean(torch.stack(losses).float().mean())
+        loss = self.ranks.mean(torch.stack(losses).float().mean())
         if not math.isfinite(loss):
             raise TrialError(
                 f"the loss reached {'NaN' if math.isnan(loss) else 'infinity'} in epoch "
                 f"{math.ceil(epoch)}; a lower train.lr may help"
             )
-        accuracy = self.team.leaders(validate(self.model, self.data, self.device), self.device)
+        accuracy = self.ranks.leaders(validate(self.model, self.data, self.device), self.device)
         self.history.append(Epoch(epoch=epoch, loss=loss, validation_accuracy=accuracy))
         self.model.train()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from bench.report import method, wording
 from bench.report.index import ACCURACY, Index
-from bench.store.summary import MetricInfo
+from bench.store.metrics import MetricInfo
 
 PUBLISHED = "Published figures come from other code, budgets and sometimes other test sets."
 

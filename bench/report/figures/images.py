@@ -13,7 +13,7 @@ from bench.report.figures import marks
 from bench.report.figures.chart import PAGE_WIDTH, Chart, Tile, inches, short, wrapped
 from bench.report.figures.palette import MUTED, PAPER, Look
 from bench.report.index import CLEAN, Index, arm_of
-from bench.store.exhibits import Exhibit, Picture, Png, from_png
+from bench.store.samples import Picture, Png, SampleSet, from_png
 
 _LINE = 0.14  # inches
 _TICKS = {True: " ✓", False: " ✗", None: ""}
@@ -28,9 +28,9 @@ class Grid:
     title: str = ""
 
 
-def strip_chart(index: Index, exhibit: Exhibit) -> list[Chart]:
+def strip_chart(index: Index, sample_set: SampleSet) -> list[Chart]:
     """One test example at every level of every condition."""
-    tracks = gallery.tracks(gallery.favourite(exhibit).frames) if exhibit.specimens else {}
+    tracks = gallery.tracks(gallery.favourite(sample_set).frames) if sample_set.specimens else {}
     if not set(tracks) - {CLEAN}:
         return []
     rows = {
@@ -43,7 +43,7 @@ def strip_chart(index: Index, exhibit: Exhibit) -> list[Chart]:
         rows[""] = [(image, name) for name, image in rest.items()]
     images = [[image for image, _ in row] for row in rows.values()]
     grid = Grid(images, list(rows), under=[[label for _, label in row] for row in rows.values()])
-    title = f"What the models were tested on{gallery.scope(index, exhibit.regimes)}"
+    title = f"What the models were tested on{gallery.scope(index, sample_set.regimes)}"
     caption = f"One test {index.noun} under each condition."
     caption += " A number is the level." * any(rows)
     return [_grid_chart("conditions", title, caption, [grid])]
@@ -54,7 +54,7 @@ def picture_charts(index: Index) -> list[Chart]:
     trials = index.summary.trials
     noise = {arm_of(t) for t in trials if t.training.parameters and not t.training.history}
     kinds: dict[tuple[object, ...], list[Picture]] = {}
-    for p in (picture for exhibit in index.run.exhibits for picture in exhibit.pictures):
+    for p in (picture for sample_set in index.run.samples for picture in sample_set.pictures):
         if p.images and p.images[0] and arm_of(p) not in noise:
             kind = (p.title, p.caption, p.regime, p.condition, *p.rows, *p.columns)
             kinds.setdefault(kind, []).append(p)

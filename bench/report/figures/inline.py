@@ -12,7 +12,7 @@ from matplotlib.transforms import Affine2D
 from bench.report.figures.chart import Chart
 from bench.report.figures.export import Drawn
 from bench.report.figures.palette import PAPER, Look, dark_colours
-from bench.store.exhibits import Png, from_png, to_png
+from bench.store.samples import Png, from_png, to_png
 
 POINTS = 72  # in an inch; the unit of matplotlib's SVG
 _PNG = "data:image/png;base64,"

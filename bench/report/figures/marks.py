@@ -11,7 +11,8 @@ from bench.report.figures.chart import BAR, CHANCE, SEED_DOT, Key, short, wrappe
 from bench.report.figures.palette import PAPER, Look, looks
 from bench.report.index import Arm, Index
 from bench.report.wording import scale
-from bench.store.summary import Cell, MetricInfo
+from bench.store.metrics import MetricInfo
+from bench.store.summary import Cell
 
 Spots = Sequence[tuple[float, float]]
 

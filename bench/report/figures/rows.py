@@ -22,7 +22,7 @@ from bench.report.figures.chart import (
 from bench.report.figures.palette import GRID, INK, MUTED, Look
 from bench.report.index import Index
 from bench.report.wording import distinct
-from bench.store.summary import MetricInfo
+from bench.store.metrics import MetricInfo
 
 _ROW = 0.17  # inches
 _LONGEST_LABEL = 42

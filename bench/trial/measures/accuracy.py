@@ -5,9 +5,10 @@ from scipy import special
 
 from bench.analysis.crossed import Values
 from bench.data.perturbed import Perturbed
-from bench.store.summary import DatasetInfo, MetricInfo
+from bench.store.metrics import MetricInfo
+from bench.store.summary import DatasetInfo
+from bench.trial.evaluation import Arrays, Evaluation, only
 from bench.trial.measure import Measure, Reading
-from bench.trial.sitting import Arrays, Sitting, only
 
 
 def correct(seen: Arrays) -> Values:
@@ -19,8 +20,8 @@ def correct(seen: Arrays) -> Values:
     return only(kept, ((place < count[:, None]) == present).all(axis=1)[kept])
 
 
-def take(sitting: Sitting) -> Reading:
-    values, present = correct(sitting.seen), sitting.seen["targets"] > 0
+def take(evaluation: Evaluation) -> Reading:
+    values, present = correct(evaluation.seen), evaluation.seen["targets"] > 0
     guesses = 1 / special.comb(present.shape[1], present.sum(axis=1)[np.isfinite(values)])
     return Reading({"accuracy": values}, {"accuracy": float(guesses.mean())})
 
@@ -39,6 +40,9 @@ MEASURE = Measure(
             meaning="The share of test images in which every class present is named.",
             percent=True,
             perfect=1,
+            lowest=0,
+            highest=1,
+            primary=True,
         ),
     ),
     always=True,

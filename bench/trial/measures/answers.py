@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from bench.trial.evaluation import Evaluation
 from bench.trial.measure import Measure, Reading
-from bench.trial.sitting import Sitting
 
 
-def take(sitting: Sitting) -> Reading:
-    seen = sitting.seen
+def take(evaluation: Evaluation) -> Reading:
+    seen = evaluation.seen
     most = max(int((seen["targets"] > 0).sum(axis=1).max()), 1)
     best = np.argsort(-seen["log_scores"], axis=1, kind="stable")[:, :most]
     score = np.take_along_axis(seen["scores"], best[:, :1], axis=1)[:, 0]

@@ -5,9 +5,9 @@ import math
 import torch
 from torch import Tensor
 
-from bench.store.summary import MetricInfo
+from bench.store.metrics import MetricInfo
+from bench.trial.evaluation import Evaluation, only
 from bench.trial.measure import Measure, Reading
-from bench.trial.sitting import Sitting, only
 from bench_models.contract import Output
 
 
@@ -26,8 +26,8 @@ def by_iteration(output: Output) -> dict[str, Tensor]:
     return {str(n): couplings for n, couplings in enumerate(history, 1) if couplings is not None}
 
 
-def take(sitting: Sitting) -> Reading:
-    found = sitting.collect(
+def take(evaluation: Evaluation) -> Reading:
+    found = evaluation.collect(
         lambda shown, output, labels: {n: entropy(c) for n, c in by_iteration(output).items()}
     )
     kept = found.pop("valid")
@@ -43,6 +43,8 @@ MEASURE = Measure(
             meaning="The mean entropy of a child's couplings at each iteration: 1 is uniform, and "
             "0 is a single parent.",
             higher_is_better=False,
+            lowest=0,
+            highest=1,
         ),
     ),
     lacks=lambda model, output: None if by_iteration(output) else "couplings",

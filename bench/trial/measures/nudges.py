@@ -3,19 +3,19 @@
 import torch
 from torch import nn
 
-from bench.trial.answer import drawer
+from bench.trial.evaluation import Evaluation
 from bench.trial.measure import Measure, Reading, picture
-from bench.trial.sitting import Sitting
+from bench.trial.model import drawer
 from bench_models.contract import Output
 
 STEPS = (-0.25, -0.15, -0.05, 0, 0.05, 0.15, 0.25)
 MOST_DIMENSIONS = 32
 
 
-def take(sitting: Sitting) -> Reading:
-    label = int(sitting.data.test.labels[0])
-    poses = sitting.ask(sitting.view.chunk(sitting.data, 0).images[:1]).poses
-    draw = drawer(sitting.model)
+def take(evaluation: Evaluation) -> Reading:
+    label = int(evaluation.data.test.labels[0])
+    poses = evaluation.ask(evaluation.view.chunk(evaluation.data, 0).images[:1]).poses
+    draw = drawer(evaluation.model)
     assert poses is not None
     assert draw is not None
     size = poses.shape[2]
@@ -23,7 +23,7 @@ def take(sitting: Sitting) -> Reading:
     nudged = poses.repeat(size * len(STEPS), 1, 1)
     nudged[:, label] += nudges.flatten(0, 1).to(nudged)
     drawn = draw(nudged, torch.full((len(nudged),), label, device=nudged.device))
-    info = sitting.data.info
+    info = evaluation.data.info
     return Reading(
         picture=picture(
             "What each dimension of a class capsule does",

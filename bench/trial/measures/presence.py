@@ -1,15 +1,16 @@
 """How sure the model is of a class when there is none."""
 
 from bench.data.perturbed import Perturbed
-from bench.store.summary import DatasetInfo, MetricInfo
+from bench.store.metrics import MetricInfo
+from bench.store.summary import DatasetInfo
+from bench.trial.evaluation import Evaluation, only
 from bench.trial.measure import Measure, Reading
 from bench.trial.measures import accuracy
-from bench.trial.sitting import Sitting, only
 
 
-def take(sitting: Sitting) -> Reading:
-    kept = sitting.seen["valid"]
-    return Reading({"top_score": only(kept, sitting.seen["scores"].max(axis=1)[kept])})
+def take(evaluation: Evaluation) -> Reading:
+    kept = evaluation.seen["valid"]
+    return Reading({"top_score": only(kept, evaluation.seen["scores"].max(axis=1)[kept])})
 
 
 def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:
@@ -25,6 +26,8 @@ MEASURE = Measure(
             meaning="The mean of the highest class score, on images that hold no class.",
             higher_is_better=False,
             perfect=0,
+            lowest=0,
+            highest=1,
         ),
     ),
     unfit=unfit,

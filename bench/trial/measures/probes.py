@@ -15,9 +15,10 @@ from bench.analysis.crossed import Values
 from bench.data.dataset import Split
 from bench.data.perturbed import Perturbed
 from bench.data.views import CHUNK
-from bench.store.summary import DatasetInfo, MetricInfo
+from bench.store.metrics import MetricInfo
+from bench.store.summary import DatasetInfo
+from bench.trial.evaluation import Evaluation, only
 from bench.trial.measure import Measure, Reading
-from bench.trial.sitting import Sitting, only
 from bench_models.contract import Output
 
 POSE = ("x", "y", "angle", "scale")
@@ -43,18 +44,21 @@ def layers(output: Output, label: int = 0) -> dict[str, Tensor]:
     return {**output.layers, **own}
 
 
-def take(sitting: Sitting) -> Reading:
-    if not _varying(sitting.view.chunk(sitting.data, 0)):  # as at level 0
+def take(evaluation: Evaluation) -> Reading:
+    if not _varying(evaluation.view.chunk(evaluation.data, 0)):  # as at level 0
         return Reading()
-    fit, test = sitting.data.train[:FITTED_ON], sitting.data.test
-    (fit_images, fit_pose, names), (images, pose, _) = _posed(sitting, fit), _posed(sitting, test)
+    fit, test = evaluation.data.train[:FITTED_ON], evaluation.data.test
+    (fit_images, fit_pose, names), (images, pose, _) = (
+        _posed(evaluation, fit),
+        _posed(evaluation, test),
+    )
     predicted: dict[str, Values] = defaultdict(lambda: np.full(pose.shape, np.nan))
     for label in np.unique(test.labels):
         fit_rows, rows = (fit.labels == label) & np.isfinite(fit_pose[:, 0]), test.labels == label
         rows &= np.isfinite(pose[:, 0])
         if fit_rows.sum() > 1 and rows.any():
-            fitted = _features(sitting, fit_images[fit_rows], label)
-            for layer, tested in _features(sitting, images[rows], label).items():
+            fitted = _features(evaluation, fit_images[fit_rows], label)
+            for layer, tested in _features(evaluation, images[rows], label).items():
                 predicted[layer][rows] = probe(fitted[layer], fit_pose[fit_rows], tested)
     values = {}
     for column, name in enumerate(names):
@@ -65,8 +69,10 @@ def take(sitting: Sitting) -> Reading:
     return Reading(values, dict.fromkeys(values, 0.0))
 
 
-def _posed(sitting: Sitting, split: Split) -> tuple[Tensor, Values, list[str]]:
-    chunks = list(sitting.view.chunks(sitting.data, None if split is sitting.data.test else split))
+def _posed(evaluation: Evaluation, split: Split) -> tuple[Tensor, Values, list[str]]:
+    chunks = list(
+        evaluation.view.chunks(evaluation.data, None if split is evaluation.data.test else split)
+    )
     names = _varying(chunks[0])
     pose = torch.cat([torch.stack([c.pose[name] for name in names], dim=1) for c in chunks])
     valid = torch.cat([c.counted for c in chunks])
@@ -74,8 +80,8 @@ def _posed(sitting: Sitting, split: Split) -> tuple[Tensor, Values, list[str]]:
     return torch.cat([c.images for c in chunks]), pose.numpy(), names
 
 
-def _features(sitting: Sitting, images: Tensor, label: int) -> dict[str, NDArray[Any]]:
-    parts = [layers(sitting.ask(part), label) for part in images.split(CHUNK)]
+def _features(evaluation: Evaluation, images: Tensor, label: int) -> dict[str, NDArray[Any]]:
+    parts = [layers(evaluation.ask(part), label) for part in images.split(CHUNK)]
     return {
         name: torch.cat([part[name].reshape(len(part[name]), -1) for part in parts])
         .float()
@@ -101,6 +107,7 @@ MEASURE = Measure(
             meaning="The share of the quantity's variance that a linear probe, one for each class, "
             f"reads from {DIMENSIONS} principal components of a layer.",
             perfect=1,
+            highest=1,
         )
         for name in POSE
     ),

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from bench.data.perturbed import Perturbed
-from bench.store.summary import MetricInfo
-from bench.trial.answer import drawer
+from bench.store.metrics import MetricInfo
+from bench.trial.evaluation import Evaluation, only
 from bench.trial.measure import Measure, Reading, picture
-from bench.trial.sitting import Sitting, only
+from bench.trial.model import drawer
 from bench_models.contract import Output
 
 INK = 0.5
@@ -39,19 +39,21 @@ def _drawn(model: nn.Module, output: Output, count: int) -> Tensor:
     return torch.stack([draw(output.poses, classes) for classes in best.unbind(dim=1)], dim=1)
 
 
-def take(sitting: Sitting) -> Reading:
+def take(evaluation: Evaluation) -> Reading:
     def score(shown: Perturbed, output: Output, labels: Tensor) -> dict[str, Tensor]:
         assert shown.masks is not None
-        return {"iou": iou(_drawn(sitting.model, output, shown.masks.shape[1]).cpu(), shown.masks)}
+        return {
+            "iou": iou(_drawn(evaluation.model, output, shown.masks.shape[1]).cpu(), shown.masks)
+        }
 
-    found = sitting.collect(score)
+    found = evaluation.collect(score)
     values = {"iou": only(found["valid"], found["iou"][found["valid"]])}
 
-    shown = sitting.view.chunk(sitting.data, 0)
+    shown = evaluation.view.chunk(evaluation.data, 0)
     assert shown.masks is not None
     rows = torch.from_numpy(found["valid"][: len(shown.images)]).nonzero()[:SHOWN, 0]
     images, masks, count = shown.images[rows, None], shown.masks[rows], shown.masks.shape[1]
-    drawn = _drawn(sitting.model, sitting.ask(images[:, 0]), count).cpu()
+    drawn = _drawn(evaluation.model, evaluation.ask(images[:, 0]), count).cpu()
     given = images * assign(drawn, images > 0)
     kinds = ("true", "drawn", "assigned")
     grid = picture(
@@ -74,6 +76,8 @@ MEASURE = Measure(
             meaning="The overlap, as intersection over union, of each object's ink with the ink "
             "that the decoder assigns to it.",
             perfect=1,
+            lowest=0,
+            highest=1,
         ),
     ),
     unfit=lambda shown, info: "masks, as overlap gives" if shown.masks is None else None,

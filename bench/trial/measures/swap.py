@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from bench.analysis import pseudo
 from bench.analysis.crossed import Values
-from bench.store.summary import MetricInfo
+from bench.store.metrics import MetricInfo
+from bench.trial.evaluation import Evaluation, only
 from bench.trial.measure import Measure, Reading
-from bench.trial.sitting import Sitting, only
 
 
 def confidence(log_scores: Values, labels: NDArray[np.int64]) -> Values:
@@ -23,10 +23,10 @@ def confidence(log_scores: Values, labels: NDArray[np.int64]) -> Values:
     return score
 
 
-def take(sitting: Sitting) -> Reading:
-    seen = sitting.seen
+def take(evaluation: Evaluation) -> Reading:
+    seen = evaluation.seen
     kept = seen["valid"]
-    rows, labels = np.flatnonzero(kept), sitting.data.test.labels[kept]
+    rows, labels = np.flatnonzero(kept), evaluation.data.test.labels[kept]
     both = np.concatenate([seen["control"][rows], seen["log_scores"][rows]])
     auroc = pseudo.auroc(*confidence(both, np.tile(labels, 2)).reshape(2, -1))
     same_name = seen["log_scores"][rows].argmax(axis=1) == labels
@@ -43,6 +43,8 @@ MEASURE = Measure(
             meaning="How often an ordered image gets a higher score for its class than a swapped "
             "one; 0.5 is blind to arrangement.",
             perfect=1,
+            lowest=0,
+            highest=1,
         ),
         MetricInfo(
             name="old_name_rate",
@@ -51,6 +53,8 @@ MEASURE = Measure(
             higher_is_better=False,
             percent=True,
             perfect=0,
+            lowest=0,
+            highest=1,
         ),
     ),
     always=True,

@@ -3,18 +3,19 @@
 import numpy as np
 
 from bench.data.perturbed import Perturbed
-from bench.store.summary import DatasetInfo, MetricInfo
+from bench.store.metrics import MetricInfo
+from bench.store.summary import DatasetInfo
+from bench.trial.evaluation import Evaluation
 from bench.trial.measure import Measure, Reading
 from bench.trial.measures.accuracy import correct
-from bench.trial.sitting import Sitting
 
 NAME = "accuracy_without_6_9"
 
 
-def take(sitting: Sitting) -> Reading:
-    classes = sitting.data.info.classes
-    ambiguous = np.isin(np.array(classes)[sitting.data.test.labels], ["6", "9"])
-    values = np.where(ambiguous, np.nan, correct(sitting.seen))
+def take(evaluation: Evaluation) -> Reading:
+    classes = evaluation.data.info.classes
+    ambiguous = np.isin(np.array(classes)[evaluation.data.test.labels], ["6", "9"])
+    values = np.where(ambiguous, np.nan, correct(evaluation.seen))
     return Reading({NAME: values}, {NAME: 1 / len(classes)})
 
 
@@ -31,6 +32,8 @@ MEASURE = Measure(
             meaning="Accuracy on the other eight digits, since a turned 6 is a 9.",
             percent=True,
             perfect=1,
+            lowest=0,
+            highest=1,
         ),
     ),
     always=True,

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor
 
 from bench.data.perturbed import Perturbed
-from bench.store.summary import MetricInfo
+from bench.store.metrics import MetricInfo
+from bench.trial.evaluation import Evaluation, only
 from bench.trial.measure import Measure, Reading
-from bench.trial.sitting import Sitting, only
 from bench_models.contract import Output
 
 
@@ -20,13 +20,13 @@ def spread(votes: Tensor) -> Tensor:
     return 1 - together / apart
 
 
-def take(sitting: Sitting) -> Reading:
+def take(evaluation: Evaluation) -> Reading:
     def of_true_class(shown: Perturbed, output: Output, labels: Tensor) -> dict[str, Tensor]:
         assert output.votes is not None
         rows = torch.arange(len(labels), device=labels.device)
         return {"spread": spread(output.votes.dense()[rows, :, labels])}
 
-    found = sitting.collect(of_true_class)
+    found = evaluation.collect(of_true_class)
     return Reading({"vote_spread": only(found["valid"], found["spread"][found["valid"]])})
 
 
@@ -39,6 +39,8 @@ MEASURE = Measure(
             meaning="How far the votes for the original class point apart: 0 if all agree, and 1 "
             "if they cancel.",
             higher_is_better=False,
+            lowest=0,
+            highest=1,
         ),
     ),
     lacks=lambda model, output: "votes" if output.votes is None else None,

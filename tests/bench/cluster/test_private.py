@@ -12,7 +12,7 @@ import pytest
 from bench.cluster.connect import private_settings
 from bench.plugins.check import find
 from bench.suite.schema import Recipe
-from bench.trial.job import Job, Lesson
+from bench.trial.job import Job, TrainingSpec
 from tests.bench.cluster.raylets import wait_until
 
 pytestmark = pytest.mark.ray
@@ -71,7 +71,7 @@ def test_a_node_with_other_code_is_caught(monkeypatch):
         from bench.cluster import worker
     ref = find("cnn")
     other = replace(ref, code=replace(ref.code, installed={"torch.nn": "another digest"}))
-    same, changed = (Job("key", 0, Lesson(model, Recipe()), ()) for model in (ref, other))
+    same, changed = (Job("key", 0, TrainingSpec(model, Recipe()), ()) for model in (ref, other))
     assert worker.foreign_code(worker.own_digest(), same) is None
     assert worker.foreign_code("another digest", same) == "capsbench"
     assert worker.foreign_code(worker.own_digest(), changed) == "torch.nn"

@@ -13,7 +13,7 @@ from bench.data.perturbations.rotate import rotate
 from bench.data.perturbations.shift import shift
 from bench.data.perturbed import Perturbation
 from bench.plugins.check import find
-from bench.suite.builtins import BUILTINS
+from bench.refs.builtins import BUILTINS
 
 BILINEAR = InterpolationMode.BILINEAR
 shapes = st.tuples(st.sampled_from([1, 3]), st.integers(4, 21), st.integers(4, 21))

@@ -5,7 +5,7 @@ from bench.errors import BadInput
 from bench.plugins.catalogue import catalogue
 from bench.plugins.check import check, find
 from bench.plugins.scaffold import scaffold
-from bench.suite.builtins import BUILTINS, shipped_suites
+from bench.refs.builtins import BUILTINS, shipped_suites
 from bench.suite.file import open_suite
 from bench.suite.read import read_suite
 from bench_models import Batch

@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from bench.store import summary as s
-from bench.store.exhibits import Answer, Exhibit, Frame, Picture, Specimen, to_png
 from bench.store.run_folder import Run, metrics_frame
+from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen, to_png
 
 NASTY = ["<b>R&D_50%</b>", "$x$", "[red]", "=1+1", "a|b", "../x", "胶囊网络", "_low", "</script>"]
 METRICS = [
@@ -52,8 +52,8 @@ def synthetic_run(**options):
                     ]
                     cells.append(_cell(shape, (model, regime, condition, level, metric), values))
     summary = _summary(shape, conditions, arms, cells)
-    exhibits = [_exhibit(shape, conditions, arms)] if arms else []
-    return Run(summary, _verdicts(shape, cells), metrics_frame(rows), exhibits)
+    samples = [_samples(shape, conditions, arms)] if arms else []
+    return Run(summary, _verdicts(shape, cells), metrics_frame(rows), samples)
 
 
 def with_summary(run, **changes):
@@ -66,7 +66,7 @@ def verdict(ruling="supported", means=(0.75, 0.7), baseline="cnn", **changes):
     under |= changes.pop("under", {})
     names = (changes.get("model", "capsnet"), baseline)
     sides = tuple(
-        s.Side(model=name, mean=mean, seeds=0 if mean is None else 3, **under)
+        s.SideScore(model=name, mean=mean, seeds=0 if mean is None else 3, **under)
         for name, mean in zip(names, means, strict=True)
     )
     gap = None if ruling == "untested" else means[0] - means[1]
@@ -171,7 +171,7 @@ def _trial(shape, model, regime, seed):
     )
 
 
-def _exhibit(shape, conditions, arms):
+def _samples(shape, conditions, arms):
     """Every arm is right on a clean image, and names the next class at any other level."""
 
     def frame(label, condition, level):
@@ -181,7 +181,7 @@ def _exhibit(shape, conditions, arms):
         pixels = np.asarray(image.rotate(level)).transpose(2, 0, 1)[:channels]
         said = (label + (level != 0)) % len(shape.classes)
         answers = [
-            Answer(model=m, regime=r, labels=[said], score=0.9 - level / 400) for m, r in arms
+            Prediction(model=m, regime=r, labels=[said], score=0.9 - level / 400) for m, r in arms
         ]
         return Frame(
             condition=condition, level=level, image=to_png(pixels), truth=[label], answers=answers
@@ -199,7 +199,7 @@ def _exhibit(shape, conditions, arms):
         model=arms[0][0], regime=arms[0][1], condition="clean", title="Nudges", caption="Drawn.",
         rows=["first", "second"], columns=["less", "more"], images=[[frames[0].image] * 2] * 2,
     )  # fmt: skip
-    return Exhibit(
+    return SampleSet(
         regimes=list(shape.regimes),
         specimens=specimens,
         disputed=[specimen.frames[-1] for specimen in specimens[:6]],

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bench.report import doubts, findings, method, wording
+from bench.report import caveats, findings, method, wording
 from bench.report.answer_tables import ranking_table, verdict_table
 from bench.report.index import Index
 from bench.report.result_tables import result_tables
@@ -135,7 +135,7 @@ def test_a_baseline_of_another_size_is_listed_as_a_limit(parameters, warned):
     *others, cnn = synthetic_run(seeds=1).summary.trials
     training = cnn.training.model_copy(update={"parameters": parameters})
     run = with_summary(run, trials=[*others, cnn.model_copy(update={"training": training})])
-    assert any("not matched in size" in line for line in doubts.limits(Index(run))) == warned
+    assert any("not matched in size" in line for line in caveats.limits(Index(run))) == warned
 
 
 @pytest.mark.parametrize(("x", "text"), [(0, "0"), (8_215_568, "8.22M"), (999_999, "1M")])

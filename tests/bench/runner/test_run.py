@@ -10,8 +10,8 @@ import bench
 from bench.errors import BadInput
 from bench.runner.api import folder_name
 from bench.store.records import Store
+from bench.trial.evaluation import Evaluation
 from bench.trial.measure import Reading
-from bench.trial.sitting import Sitting
 from tests.bench.toy import STEPS_AN_EPOCH, bars
 
 
@@ -53,14 +53,14 @@ def test_only_what_has_changed_is_trained(toy, run, sets, trained):
 
 
 def test_the_measures_of_a_level_share_one_pass_over_the_test_images(run, monkeypatch):
-    passes, collect = [], Sitting.collect
+    passes, collect = [], Evaluation.collect
 
-    def counted(sitting, take, split=None):
+    def counted(evaluation, take, split=None):
         if split is None:
-            passes.append(sitting.view.level)
-        return collect(sitting, take, split)
+            passes.append(evaluation.view.level)
+        return collect(evaluation, take, split)
 
-    monkeypatch.setattr(Sitting, "collect", counted)
+    monkeypatch.setattr(Evaluation, "collect", counted)
     run("seeds=1", "conditions.noisy.measure=[calibration]")
     assert passes == [0, 0.5, 1] * 2
 

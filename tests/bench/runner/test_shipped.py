@@ -1,7 +1,7 @@
 import pytest
 
 import bench
-from bench.suite.builtins import shipped_suites
+from bench.refs.builtins import shipped_suites
 
 CLAIMS = {
     "robustness": ["spatial-relations", "rotation", "translation"],

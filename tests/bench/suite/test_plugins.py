@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from bench.errors import BadInput
+from bench.refs.sources import of_module
 from bench.suite.document import Document
 from bench.suite.resolve import Resolver
 from bench.suite.schema import Using
-from bench.suite.sources import of_module
 
 
 def resolve(folder, use, **options):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.errors import BadInput
-from bench.suite.builtins import shipped_suites
+from bench.refs.builtins import shipped_suites
 from bench.suite.document import MOST_BYTES, parse
 from bench.suite.file import open_suite
 from bench.suite.overrides import merge

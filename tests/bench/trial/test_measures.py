@@ -15,12 +15,12 @@ from bench.data.dataset import Cut, assemble
 from bench.data.datasets.mnist_5k import mnist_5k
 from bench.data.views import View
 from bench.plugins.check import find
+from bench.trial.evaluation import Evaluation
 from bench.trial.measure import all_measures
 from bench.trial.measures.couplings import entropy
 from bench.trial.measures.segmentation import iou
 from bench.trial.measures.swap import confidence
 from bench.trial.measures.votes import spread
-from bench.trial.sitting import Sitting
 from bench_models import CapsNet, Output
 from bench_models.baselines.pixels import Pixels
 
@@ -43,7 +43,7 @@ def view(use, *sets, level=1):
 @torch.no_grad()
 def read(measure, model, data, shown):
     model = model if isinstance(model, nn.Module) else Scorer(model)
-    return all_measures()[measure].take(Sitting(model, data, shown, torch.device("cpu")))
+    return all_measures()[measure].take(Evaluation(model, data, shown, torch.device("cpu")))
 
 
 def means(*arguments):

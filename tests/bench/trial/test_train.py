@@ -9,14 +9,14 @@ from bench.data.dataset import Cut, assemble
 from bench.data.datasets.mnist_5k import mnist_5k
 from bench.data.views import Step, View
 from bench.plugins.check import find
-from bench.suite.builtins import BUILTINS
+from bench.refs.builtins import BUILTINS
 from bench.suite.schema import Recipe
-from bench.trial.answer import build
 from bench.trial.cost import cost_of
-from bench.trial.job import Finished, Job, Keep, Lesson
+from bench.trial.job import Finished, Job, Keep, TrainingSpec
 from bench.trial.job import Test as Measurement
+from bench.trial.model import build
+from bench.trial.ranks import Ranks
 from bench.trial.run import Place, channels_last, run_job
-from bench.trial.team import Team
 from bench.trial.train import Trainer, one_cycle
 from bench_models import Batch
 
@@ -37,8 +37,8 @@ def tiny(kind, name):
     return find("capsnet" if routing else name, sets=["size=tiny", *routing])
 
 
-def trained(lesson, data, device=CPU):
-    job = Job("key", 0, lesson, (Measurement.of(View(), "accuracy", data),))
+def trained(spec, data, device=CPU):
+    job = Job("key", 0, spec, (Measurement.of(View(), "accuracy", data),))
     *events, last = run_job(job, data, Place(device))
     assert last == Finished()
     return next(e.records["key"] for e in events if isinstance(e, Keep) and e.kind == "trained")
@@ -49,9 +49,9 @@ def test_a_step_has_no_stray_cpu_tensor_and_never_waits_for_the_device(digits, k
     """On the meta device, reading a value or mixing in a CPU tensor raises."""
     meta = torch.device("meta")
     used = [p for p in BUILTINS["perturbation"] if p != "distractor"] if name == "capsnet" else []
-    lesson = Lesson(tiny(kind, name), Recipe(), tuple(Step(find(p), 1) for p in used))
-    model = build(lesson.model, digits).to(meta)
-    trainer = Trainer(model, lesson, digits, 0, meta, Team())
+    spec = TrainingSpec(tiny(kind, name), Recipe(), tuple(Step(find(p), 1) for p in used))
+    model = build(spec.model, digits).to(meta)
+    trainer = Trainer(model, spec, digits, 0, meta, Ranks())
     loss = trainer.step(torch.arange(8, device=meta), 1e-3, torch.Generator())
     assert loss.is_meta
     assert all(weight.grad.is_meta for weight in model.parameters())
@@ -60,7 +60,10 @@ def test_a_step_has_no_stray_cpu_tensor_and_never_waits_for_the_device(digits, k
 @pytest.mark.parametrize("name", ["capsnet", "cnn"])
 def test_bf16_learns_as_well_as_fp32_and_keeps_float32_weights(digits, name):
     exact, rough = (
-        trained(Lesson(tiny("model", name), Recipe(epochs=2, lr=0.01, precision=precision)), digits)
+        trained(
+            TrainingSpec(tiny("model", name), Recipe(epochs=2, lr=0.01, precision=precision)),
+            digits,
+        )
         for precision in ("fp32", "bf16")
     )
     accuracies = [record.info["training"]["validation_accuracy"] for record in (exact, rough)]
@@ -82,18 +85,18 @@ def test_the_gpus_weight_layout_changes_no_score(digits, kind, name):
 @needs_a_card
 @pytest.mark.parametrize(("kind", "name"), TRAINED)
 def test_a_card_trains_to_the_cpus_loss(digits, kind, name):
-    lesson = Lesson(
+    spec = TrainingSpec(
         tiny(kind, name), Recipe(epochs=3, batch_size=1000, lr=1e-3)
     )  # no order to differ
-    here, there = (
-        trained(lesson, digits, d).info["training"] for d in (CPU, torch.device("cuda:0"))
-    )
+    here, there = (trained(spec, digits, d).info["training"] for d in (CPU, torch.device("cuda:0")))
     assert there["history"][-1]["loss"] == pytest.approx(here["history"][-1]["loss"], rel=1e-3)
 
 
 def test_a_fraction_of_the_data_keeps_the_number_of_steps(digits):
     whole, tenth = (
-        trained(Lesson(tiny("model", "cnn"), Recipe(epochs=1, fraction=f)), digits).info["training"]
+        trained(TrainingSpec(tiny("model", "cnn"), Recipe(epochs=1, fraction=f)), digits).info[
+            "training"
+        ]
         for f in (1, 0.1)
     )
     assert (whole["examples"], tenth["examples"]) == (1000, 100)
@@ -117,6 +120,6 @@ def test_cost_matches_a_hand_count(digits):
 @pytest.mark.parametrize(("rows", "size"), [(7, 2), (1, 2), (5, 4)])
 def test_the_ranks_weighted_means_add_up_to_the_batchs_mean(rows, size):
     batch = Batch(torch.rand(rows, 1, 1, 1), torch.ones(rows, 1))
-    shares = [Team(rank, size).share(batch) for rank in range(size)]
+    shares = [Ranks(rank, size).share(batch) for rank in range(size)]
     total = sum(own.images.mean() * weight for own, weight in shares) / size
     assert total == pytest.approx(batch.images.mean())

@@ -8,18 +8,18 @@ from dataclasses import replace
 import torch
 
 from bench.errors import unknown
+from bench.refs.ref import Ref
 from bench.runner.ledger import Ledger, Work
 from bench.store.records import digest
 from bench.suite.plan import Arm, Plan
-from bench.suite.ref import Ref
 from bench.suite.suite import Claim, Side
-from bench.trial.answer import answer, build
 from bench.trial.cost import Cost, cost_of
 from bench.trial.job import by_view
 from bench.trial.measure import all_measures, all_metrics
+from bench.trial.model import build, predict
 
 
-def survey(ledger: Ledger) -> None:
+def preflight(ledger: Ledger) -> None:
     """Raise BadInput for what can't work, and put the longest trials first."""
     plan, pending = ledger.plan, ledger.pending
     costs: dict[str, Cost | None] = {}
@@ -42,7 +42,7 @@ def survey(ledger: Ledger) -> None:
 
 def images_of(ledger: Ledger, work: Work) -> tuple[int, int]:
     """How many images the work trains on, and how many it only looks at."""
-    data, epochs = work.arm.data, 0 if work.key in ledger.trained else work.arm.lesson.recipe.epochs
+    data, epochs = work.arm.data, 0 if work.key in ledger.trained else work.arm.spec.recipe.epochs
     views = by_view(ledger.tests_left(work))
     return epochs * len(data.train), epochs * len(data.validation) + len(views) * len(data.test)
 
@@ -60,7 +60,7 @@ def _model_key(arm: Arm) -> str:
 
 
 def _cost(plan: Plan, arm: Arm) -> Cost | None:
-    ref, info = without_plugins(arm.lesson.model), arm.data.info
+    ref, info = without_plugins(arm.spec.model), arm.data.info
     try:
         return cost_of(build(ref, arm.data), ref.bind(), info) if ref else None
     except ValueError as error:
@@ -79,11 +79,11 @@ def _check_side(plan: Plan, claim: Claim, side: Side) -> None:
     if not measure.lacks:
         return
     try:
-        model = build(arm.lesson.model, arm.data)
+        model = build(arm.spec.model, arm.data)
         model.eval()
         with torch.no_grad():
             images = torch.zeros(2, *arm.data.info.image_shape)
-            output = answer(model, images, len(arm.data.info.classes))
+            output = predict(model, images, len(arm.data.info.classes))
     except Exception:  # its trials will fail in the same way, and be reported then
         return
     if lack := measure.lacks(model, output):

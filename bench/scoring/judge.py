@@ -7,7 +7,7 @@ import numpy as np
 from bench.analysis.crossed import Comparison, Values, compare, interval, testable
 from bench.analysis.ranking import rank
 from bench.analysis.verdicts import Case, Decision, decide
-from bench.runner.readings import Readings, Trial
+from bench.scoring.readings import Readings, Trial
 from bench.store import summary
 from bench.suite.plan import Arm, Plan
 from bench.suite.suite import Claim, Side
@@ -24,7 +24,7 @@ def bounds(table: Values) -> dict[str, float | None]:
 def warnings_of(arm: Arm, trial: Trial) -> list[str]:
     """Signs that a trial has not learned its task. An untrained floor is not meant to."""
     accuracy, labels = trial.training.validation_accuracy, arm.data.validation.labels
-    chance, target = np.bincount(labels).max() / len(labels), arm.lesson.recipe.stop_at
+    chance, target = np.bincount(labels).max() / len(labels), arm.spec.recipe.stop_at
     if not trial.training.history:
         return []
     if accuracy <= chance + 2 * np.sqrt(chance * (1 - chance) / len(labels)):
@@ -73,9 +73,9 @@ def _compare(a: _Evidence, b: _Evidence) -> Comparison | None:
     return compare(a.table, b.table, paired=same_trials)
 
 
-def _side(claim: Claim, evidence: _Evidence) -> summary.Side:
+def _side(claim: Claim, evidence: _Evidence) -> summary.SideScore:
     side = evidence.side
-    return summary.Side(
+    return summary.SideScore(
         model=side.model,
         regime=side.regime,
         condition=side.condition,
@@ -115,7 +115,11 @@ def _caveats(claim: Claim, a: _Evidence, b: _Evidence, seeds: int) -> list[str]:
 
 
 def _verdict(
-    claim: Claim, sides: tuple[summary.Side, ...], caveats: list[str], case: Case, made: Decision
+    claim: Claim,
+    sides: tuple[summary.SideScore, ...],
+    caveats: list[str],
+    case: Case,
+    made: Decision,
 ) -> summary.Verdict:
     found = case.comparison
     return summary.Verdict(

@@ -16,8 +16,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from bench.refs.sources import Code, SourceFile
 from bench.store.records import digest
-from bench.suite.sources import Code, Source
 from bench.trial.process import settings_kept
 
 
@@ -43,7 +43,7 @@ def users_traceback(error: BaseException) -> str:
 
 
 class _Package(MetaPathFinder, SourceLoader):  # type: ignore[misc]  # SourceLoader's own stubs clash
-    def __init__(self, name: str, sources: dict[str, Source]) -> None:
+    def __init__(self, name: str, sources: dict[str, SourceFile]) -> None:
         self.name = name
         self.tops = {module.partition(".")[0] for module in sources}
         self.sources = {f"{name}.{module}": source for module, source in sources.items()}

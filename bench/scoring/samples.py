@@ -4,21 +4,21 @@ import numpy as np
 
 from bench.data.perturbed import Perturbed
 from bench.data.views import CHUNK
-from bench.runner.readings import Readings
-from bench.store.exhibits import Answer, Exhibit, Frame, Picture, Specimen
+from bench.scoring.readings import Readings
+from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen
 from bench.suite.plan import Arm, Plan
+from bench.trial.evaluation import Arrays
 from bench.trial.measure import png
-from bench.trial.sitting import Arrays
 
 MOST_SPECIMENS, MOST_DISPUTED = 10, 8
 Setting = tuple[str, float]  # condition and level
 
 
-def exhibits(plan: Plan, readings: Readings) -> list[Exhibit]:
-    return [_exhibit(plan, readings, arms) for arms in plan.by_test_set()]
+def choose_samples(plan: Plan, readings: Readings) -> list[SampleSet]:
+    return [_samples(plan, readings, arms) for arms in plan.by_test_set()]
 
 
-def _exhibit(plan: Plan, readings: Readings, arms: list[Arm]) -> Exhibit:
+def _samples(plan: Plan, readings: Readings, arms: list[Arm]) -> SampleSet:
     first = arms[0]
     settings = [(name, level) for name, level, measure in first.tests if measure == "answers"]
     trained = [arm for arm in arms if any(t.training.history for t in readings.trials[arm])]
@@ -41,7 +41,7 @@ def _exhibit(plan: Plan, readings: Readings, arms: list[Arm]) -> Exhibit:
     shown = {setting: frames(setting, examples) for setting in settings}
     found = [_dispute(setting, first.regime, answers[setting]) for setting in settings]
     disputes = sorted(filter(None, found), key=lambda dispute: -dispute[0])[:MOST_DISPUTED]
-    return Exhibit(
+    return SampleSet(
         regimes=list(dict.fromkeys(arm.regime for arm in arms)),
         specimens=[
             Specimen(label=int(labels[example]), frames=[shown[setting][n] for setting in settings])
@@ -71,7 +71,7 @@ def _frame(setting: Setting, shown: Perturbed, example: int, answers: dict[Arm, 
         image=png(shown.images[example % CHUNK]),
         truth=truth,
         answers=[
-            Answer(
+            Prediction(
                 model=arm.model,
                 regime=arm.regime,
                 labels=details["best"][example, : max(len(truth), 1)].tolist(),

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bench.errors import BadInput
-from bench.suite.importer import users_traceback
-from bench.trial.answer import TrialError
+from bench.refs.importer import users_traceback
+from bench.trial.model import TrialError
 
 
 @dataclass(frozen=True)
-class Finding:
+class Outcome:
     check: str
     status: Literal["ok", "warning", "failed"]
     detail: str = ""
 
 
-class Doubt(Exception):
+class Unusual(Exception):
     """Unusual, but some algorithms mean it."""
 
 
@@ -28,17 +28,17 @@ def require(holds: object, otherwise: str) -> None:
         raise TrialError(otherwise)
 
 
-def run_checks(checks: Iterable[Check]) -> Iterator[Finding]:
+def run_checks(checks: Iterable[Check]) -> Iterator[Outcome]:
     """The first check is of shapes. If that one fails, the others would only repeat it."""
     for number, (name, check) in enumerate(checks):
         try:
-            finding = Finding(name, "ok", check() or "")
-        except Doubt as doubt:
-            finding = Finding(name, "warning", str(doubt))
+            outcome = Outcome(name, "ok", check() or "")
+        except Unusual as unusual:
+            outcome = Outcome(name, "warning", str(unusual))
         except (TrialError, BadInput) as error:
-            finding = Finding(name, "failed", str(error))
+            outcome = Outcome(name, "failed", str(error))
         except (Exception, SystemExit) as error:
-            finding = Finding(name, "failed", users_traceback(error))
-        yield finding
-        if number == 0 and finding.status == "failed":
+            outcome = Outcome(name, "failed", users_traceback(error))
+        yield outcome
+        if number == 0 and outcome.status == "failed":
             return

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from bench.data.dataset import Dataset
-from bench.suite.ref import Ref
+from bench.refs.ref import Ref
 from bench_models.contract import Batch, Output
 
 
@@ -22,7 +22,7 @@ def build(ref: Ref, data: Dataset) -> nn.Module:
     return model
 
 
-def answer(model: nn.Module, images: Tensor, classes: int) -> Output:
+def predict(model: nn.Module, images: Tensor, classes: int) -> Output:
     """The model's Output, made from its logits if that is what it gives."""
     result = model(images)
     scores = result.scores if isinstance(result, Output) else result
@@ -53,6 +53,6 @@ class Objective(nn.Module):
         own = getattr(self.model, "loss", None)
         if callable(own) and not isinstance(own, nn.modules.loss._Loss):  # not a bare criterion
             return cast(Tensor, own(batch))
-        log_scores = answer(self.model, batch.images, batch.targets.shape[1]).log_scores
+        log_scores = predict(self.model, batch.images, batch.targets.shape[1]).log_scores
         targets = batch.targets + (batch.targets.sum(dim=1, keepdim=True) == 0)  # none: uniform
         return torch.nn.functional.cross_entropy(log_scores, targets / targets.sum(1, keepdim=True))

@@ -17,7 +17,7 @@ ENTRY = "_entry"  # the module name of a plug-in given as a file
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     path: str
     text: bytes
 
@@ -33,7 +33,7 @@ class Source:
 @dataclass(frozen=True)
 class Code:
     module: str
-    travelling: dict[str, Source]  # the user's own modules, which go to workers as text
+    travelling: dict[str, SourceFile]  # the user's own modules, which go to workers as text
     installed: dict[str, str]  # digests of the modules that every node has for itself
 
     @property
@@ -69,23 +69,23 @@ def own_digest() -> str:
     )
 
 
-def _source(path: Path) -> Source:
-    return Source(str(path), path.read_bytes())
+def _source(path: Path) -> SourceFile:
+    return SourceFile(str(path), path.read_bytes())
 
 
 class _Closure:
     def __init__(self, folders: Sequence[Path], followed: Sequence[str]) -> None:
         self.folders = [str(folder) for folder in folders]
         self.followed = followed  # installed packages whose source counts too
-        self.travelling: dict[str, Source] = {}
+        self.travelling: dict[str, SourceFile] = {}
         self.installed: dict[str, str] = {}
         importlib.invalidate_caches()
 
-    def follow(self, module: str, source: Source) -> Code:
+    def follow(self, module: str, source: SourceFile) -> Code:
         self.add(module, source)
         return Code(module, self.travelling, self.installed)
 
-    def add(self, module: str, source: Source) -> None:
+    def add(self, module: str, source: SourceFile) -> None:
         top, parent = module.partition(".")[0], module.rpartition(".")[0]
         if top not in OWN and (module == ENTRY or self.is_users(source)):
             self.travelling[module] = source
@@ -100,12 +100,12 @@ class _Closure:
             if not known and (found := self.locate(name)) and found.path != source.path:
                 self.add(name, found)
 
-    def is_users(self, source: Source) -> bool:
+    def is_users(self, source: SourceFile) -> bool:
         path = Path(source.path)
         libraries = {"site-packages", "dist-packages"} & set(path.parts)
         return not libraries and not path.is_relative_to(Path(ast.__file__).parent)
 
-    def locate(self, module: str) -> Source | None:
+    def locate(self, module: str) -> SourceFile | None:
         """Find a module's text without running any of it."""
         top, *rest = module.split(".")
         spec = self.top_spec(top) if top.isidentifier() else None
@@ -115,7 +115,7 @@ class _Closure:
         if spec and spec.origin and spec.origin.endswith(".py"):
             return _source(Path(spec.origin))
         if spec and spec.submodule_search_locations:  # a folder with no __init__.py
-            return Source(
+            return SourceFile(
                 str(Path(_folders(spec.submodule_search_locations)[0], "__init__.py")), b""
             )
         return None

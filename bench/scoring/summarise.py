@@ -11,16 +11,16 @@ import numpy as np
 
 from bench.data.perturbed import Levels, levels_of
 from bench.data.views import Step
-from bench.runner.exhibit import exhibits
-from bench.runner.judge import bounds, judge, rankings, warnings_of
+from bench.refs.ref import Ref
+from bench.refs.sources import ENTRY
 from bench.runner.ledger import Ledger
-from bench.runner.readings import Readings
+from bench.scoring.judge import bounds, judge, rankings, warnings_of
+from bench.scoring.readings import Readings
+from bench.scoring.samples import choose_samples
 from bench.store import summary
 from bench.store.records import digest
 from bench.store.run_folder import Run, metrics_frame
 from bench.suite.plan import Arm, Plan
-from bench.suite.ref import Ref
-from bench.suite.sources import ENTRY
 from bench.suite.suite import CLEAN, Condition
 from bench.trial.measure import all_metrics
 
@@ -77,7 +77,7 @@ def summarise(ledger: Ledger, folder: Path, command: str) -> Run:
         rankings=rankings(plan, readings),
         published=suite.published,
     )
-    return Run(overview, judge(plan, readings), metrics_frame(rows), exhibits(plan, readings))
+    return Run(overview, judge(plan, readings), metrics_frame(rows), choose_samples(plan, readings))
 
 
 def _tabulate(
@@ -123,7 +123,7 @@ def _trials(readings: Readings) -> Iterator[summary.TrialInfo]:
                 regime=arm.regime,
                 seed=trial.seed,
                 key=trial.key,
-                recipe=arm.lesson.recipe.model_dump(),
+                recipe=arm.spec.recipe.model_dump(),
                 training=trial.training.model_copy(update={"host": node}),
                 warnings=warnings_of(arm, trial) + ["has no FLOP count"] * uncounted,
             )

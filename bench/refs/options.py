@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 from pydantic import PydanticUserError, TypeAdapter
 
 from bench.data.perturbed import RUNNER_KEYWORDS
-from bench.suite.builtins import ARGUMENTS, Kind
+from bench.refs.builtins import ARGUMENTS, Kind
 from bench.suite.document import match
 
 REQUIRED = inspect.Parameter.empty

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from bench.suite.builtins import Kind
-from bench.suite.importer import import_code
-from bench.suite.options import Option, options_of
-from bench.suite.sources import OWN, Code
+from bench.refs.builtins import Kind
+from bench.refs.importer import import_code
+from bench.refs.options import Option, options_of
+from bench.refs.sources import OWN, Code
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from bench.data.dataset import Dataset, Split
 from bench.data.perturbed import Perturbed
 from bench.data.views import CHUNK, View
 from bench.store.records import digest
-from bench.trial.answer import TrialError, answer
+from bench.trial.model import TrialError, predict
 from bench_models.contract import Output
 
 Arrays = dict[str, NDArray[Any]]
@@ -24,7 +24,7 @@ _remembered: dict[str, list[Perturbed]] = {}
 
 
 @dataclass(frozen=True)
-class Sitting:
+class Evaluation:
     model: nn.Module
     data: Dataset
     view: View
@@ -32,7 +32,7 @@ class Sitting:
 
     def ask(self, images: Tensor) -> Output:
         # A copy, since the images may be remembered, and a model may write to its input.
-        return answer(self.model, images.to(self.device, copy=True), len(self.data.info.classes))
+        return predict(self.model, images.to(self.device, copy=True), len(self.data.info.classes))
 
     def collect(
         self,

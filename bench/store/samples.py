@@ -25,7 +25,7 @@ def from_png(png: Png) -> NDArray[np.uint8]:
     return np.asarray(Image.open(BytesIO(b64decode(png))))
 
 
-class Answer(Stored):
+class Prediction(Stored):
     """What the first seed of an arm made of an image."""
 
     model: str
@@ -41,7 +41,7 @@ class Frame(Stored):
     level: float
     image: Png
     truth: list[int]  # the classes present; empty for a scramble or a blank
-    answers: list[Answer]
+    answers: list[Prediction]
 
 
 class Specimen(Stored):
@@ -64,7 +64,7 @@ class Picture(Stored):
     images: list[list[Png]]
 
 
-class Exhibit(Stored):
+class SampleSet(Stored):
     """Everything to show for the regimes that share one test set."""
 
     regimes: list[str]

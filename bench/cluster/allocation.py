@@ -17,7 +17,7 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Share:
+class Allocation:
     """What each of a trial's `workers` processes holds. They all sit on one node."""
 
     cpus: float
@@ -30,7 +30,7 @@ class Share:
         by_gpus = node.gpus * (1 // self.gpus) if self.gpus else math.inf
         return int(min(by_cpus, by_gpus) // self.workers) if self.gpus <= 1 else 0
 
-    def doubled(self) -> "Share | None":
+    def doubled(self) -> "Allocation | None":
         """The share to retry with after running out of GPU memory."""
         return replace(self, gpus=min(2 * self.gpus, 1)) if 0 < self.gpus < 1 else None
 
@@ -42,7 +42,7 @@ class Request:
     parameters: int = 0
 
 
-def shares(requests: Sequence[Request], nodes: Sequence[Node], *, gpus: bool) -> list[Share]:
+def allocate(requests: Sequence[Request], nodes: Sequence[Node], *, gpus: bool) -> list[Allocation]:
     """Ray packs fractions onto one card before it uses the next, so the fractions do the spreading.
 
     With five small trials and four cards, three get a whole card and two get half of one.
@@ -57,7 +57,7 @@ def shares(requests: Sequence[Request], nodes: Sequence[Node], *, gpus: bool) ->
         asked = request.resources
         card = fractions.get(n, min(cards, 1)) if asked.gpus is None or not gpus else asked.gpus
         cpus = asked.cpus or (min(1, _down(cores * card)) if card else 1)
-        result.append(Share(cpus, card, request.workers))
+        result.append(Allocation(cpus, card, request.workers))
     return result
 
 
@@ -78,16 +78,16 @@ def _down(amount: float) -> float:
     return math.floor(amount * 10_000) / 10_000
 
 
-def refusal(share: Share, nodes: Sequence[Node]) -> str | None:
+def refusal(allocation: Allocation, nodes: Sequence[Node]) -> str | None:
     """Why no node could ever run it, where Ray would wait for ever."""
-    if share.workers > 1 and 0 < share.gpus < 1:
+    if allocation.workers > 1 and 0 < allocation.gpus < 1:
         return "each of train.workers needs a whole GPU, as NCCL can't share one. Set gpus to 1."
-    if any(share.fits(node) for node in nodes):
+    if any(allocation.fits(node) for node in nodes):
         return None
-    if share.gpus > 1:
+    if allocation.gpus > 1:
         return "a process uses one GPU at most. Set train.workers to spread a trial over several."
     has = "; ".join(sorted({f"{node.cpus:g} CPUs and {node.gpus:g} GPUs" for node in nodes}))
     return (
-        f"a trial needs {share.cpus * share.workers:g} CPUs and {share.gpus * share.workers:g} "
+        f"a trial needs {allocation.cpus * allocation.workers:g} CPUs and {allocation.gpus * allocation.workers:g} "
         f"GPUs on one node, but the nodes have {has}. Lower resources or train.workers."
     )

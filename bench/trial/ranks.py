@@ -15,7 +15,7 @@ from bench_models.contract import Batch
 
 
 @dataclass(frozen=True)
-class Team:
+class Ranks:
     rank: int = 0
     size: int = 1
     rendezvous: str = ""  # a file's name, the same for every rank; they share a node

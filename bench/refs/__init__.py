@@ -1,0 +1,1 @@
+"""From `use:` to a callable, its options and its identity."""

@@ -1,0 +1,1 @@
+"""From stored readings to answers and a run folder."""

@@ -1,0 +1,98 @@
+"""What a metric is: its name, direction and range, and how its numbers are printed."""
+
+import math
+from collections.abc import Iterable
+
+from pydantic import BaseModel, ConfigDict
+
+MISSING = "–"
+NEARLY_PERFECT = 0.99  # above this, one decimal of a percentage hides most of the error
+MOST_DECIMALS = 8
+
+
+class MetricInfo(BaseModel):
+    """A metric. One taken from a layer is called `name/layer` in cells and in `metrics.csv`."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    label: str  # for an axis: "Accuracy"
+    meaning: str  # one sentence for a caption
+    higher_is_better: bool = True
+    percent: bool = False  # stored as a fraction, shown as a percentage
+    perfect: float | None = None
+    lowest: float | None = None  # of the values that it can take; None where there is no bound
+    highest: float | None = None
+    primary: bool = False  # what "scores" means unless a text names another metric
+
+    @property
+    def scale(self) -> int:
+        return 100 if self.percent else 1
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return (
+            -math.inf if self.lowest is None else self.lowest,
+            math.inf if self.highest is None else self.highest,
+        )
+
+    @property
+    def widest(self) -> float:
+        """The largest difference that two of its values can have."""
+        return self.bounds[1] - self.bounds[0]
+
+    def clip(self, value: float) -> float:
+        return min(max(value, self.bounds[0]), self.bounds[1])
+
+    def clip_difference(self, difference: float) -> float:
+        return min(max(difference, -self.widest), self.widest)
+
+    def decimals(self, values: Iterable[float | None]) -> int:
+        """One precision for values that are read together."""
+        if not self.percent:
+            return 3
+        return 2 if any(x is not None and NEARLY_PERFECT < x < 1 for x in values) else 1
+
+    def deciding_decimals(self, differences: Iterable[float | None], margin: float) -> int:
+        """The fewest at which rounding takes no difference onto zero or a margin, or past one."""
+        shown = [x * self.scale for x in differences if x is not None]
+        lines = (-margin * self.scale, 0, margin * self.scale)
+        for places in range(self.decimals([]), MOST_DECIMALS):
+            if all(_sign(round(x, places) - at) == _sign(x - at) for x in shown for at in lines):
+                return places
+        return MOST_DECIMALS
+
+    def number(self, x: float | None, places: int, *, signed: bool = False) -> str:
+        """With no unit, for a column whose heading has it."""
+        if x is None:
+            return MISSING
+        shown = round(x * self.scale, places)
+        sign = "−" if shown < 0 else "+" if signed and shown > 0 else ""
+        return f"{sign}{abs(shown):.{places}f}"
+
+    def value(self, x: float | None, places: int | None = None) -> str:
+        text = self.number(x, self.decimals([x]) if places is None else places)
+        return text + "%" if self.percent and x is not None else text
+
+    def span(
+        self, low: float | None, high: float | None, places: int, *, signed: bool = False
+    ) -> str:
+        if low is None or high is None:
+            return ""
+        return " to ".join(self.number(end, places, signed=signed) for end in (low, high))
+
+    def amount(self, difference: float, places: int | None = None) -> str:
+        """The size of a difference in a sentence: `0.6 points`. Without `places`, as typed."""
+        size = abs(difference)
+        text = f"{size * self.scale:.6g}" if places is None else self.number(size, places)
+        return f"{text} point{'s' * (text != '1')}" if self.percent else text
+
+    @property
+    def noun(self) -> str:
+        """The label inside a sentence. It keeps its capital in an abbreviation such as `IoU`."""
+        first = self.label.partition(" ")[0]
+        return self.label[0].lower() + self.label[1:] if first[1:].islower() else self.label
+
+
+def _sign(x: float) -> int:
+    return (x > 1e-12) - (x < -1e-12)

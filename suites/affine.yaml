@@ -1,52 +1,30 @@
 name: affine
-about: Trained on digits that are only moved, who copes with affine ones, at equal clean accuracy?
-dataset: {use: mnist-5k, canvas: 40}
-seeds: 5
-train: {epochs: 16, batch_size: 64, stop_at: 0.95}
+about: >-
+  Trained on digits that are only moved, who copes with affine ones, at equal clean accuracy?
+  The published figures are on affNIST. Ours are not: they are on a milder, generated set.
+extends: digits
+train: {epochs: 16, stop_at: 0.95}
 
 models:
-  capsnet:
-    about: Capsules with dynamic routing
-    use: capsnet
-    size: compact
-    train: {lr: 0.01}
-  uniform:
-    about: The same capsules with equal couplings
-    use: capsnet
-    size: compact
-    routing: uniform
-    train: {lr: 0.01}
+  "*": {tuned: false}
   shared-uniform:
-    about: One set of matrices and no routing
     use: capsnet
-    size: compact
     routing: uniform
     shared: true
     kernel: 9
     train: {lr: 0.03}
-  cnn:
-    about: A CNN with max pooling and a dense head
-    use: cnn
-    size: compact
-    train: {lr: 0.01}
-  cnn-global:
-    about: A CNN that pools over the whole image
-    use: cnn-global
-    size: compact
-    train: {lr: 0.01}
+    about: One set of matrices and no routing
   cnn-large-kernel:
-    about: Two large convolutions and global average pooling
     use: cnn-global
-    size: compact
     design: large-kernel
-    train: {lr: 0.01}
+    called: the CNN with large kernels
+    about: Two large convolutions and global average pooling
 
 regimes:
-  placed:
-    augment: [{use: shift, level: 6}]
+  placed: {augment: [{use: shift, level: 6}]}
 
 conditions:
-  affine: {use: affine, angle: 20, scale: 0.2, shear: 12, shift: 5}
+  affine: {use: affine, angle: 20, scale: 0.2, shear: 12, shift: 5, called: affine images}
   scale: {use: scale, levels: [0.2, 0.4, 0.6]}
   shear: {use: shear, levels: [15, 30, 45]}
   noise: {use: noise, levels: [0.1, 0.2, 0.4]}
@@ -56,39 +34,18 @@ claims:
   affine:
     says: At equal clean accuracy, capsules cope better with affine digits.
     model: capsnet
-    beats: [cnn, cnn-global, cnn-large-kernel, uniform, shared-uniform]
+    beats: [cnn, cnn-global, cnn-large-kernel]
+    also: [uniform, shared-uniform]
     under: affine
 
-published:  # on affNIST itself, at the paper's sizes
-  - {label: CapsNet, value: 0.79, under: affine, source: &sabour "Sabour, Frosst and Hinton 2017"}
-  - {label: CNN with max pooling, value: 0.66, under: affine, source: *sabour}
-  - {label: Uniform routing, value: 0.818, under: affine, source: &gu "Gu, Tresp and Hu 2021"}
-  - {label: One shared matrix and no routing, value: 0.932, under: affine, source: *gu}
-  - {label: Two 9×9 convolutions with global pooling, value: 0.941, under: affine, source: *gu}
+published:
+  - {label: "CapsNet, on affNIST", value: 0.79, under: affine, source: &sabour "Sabour, Frosst and Hinton 2017"}
+  - {label: "CNN with max pooling, on affNIST", value: 0.66, under: affine, source: *sabour}
+  - {label: "Uniform routing, on affNIST", value: 0.818, under: affine, source: &gu "Gu, Tresp and Hu 2021"}
+  - {label: "One shared matrix and no routing, on affNIST", value: 0.932, under: affine, source: *gu}
+  - {label: "Two 9×9 convolutions with global pooling, on affNIST", value: 0.941, under: affine, source: *gu}
 
 profiles:
-  smoke:
-    dataset: {train_size: 1000, validation: 200, test_size: 250}
-    seeds: 2
-    train: {epochs: 8, stop_at: 0.5}
-    models:
-      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
-      uniform: *tiny
-      shared-uniform: *tiny
-      cnn: *tiny
-      cnn-global: *tiny
-      cnn-large-kernel: *tiny
-  full:
-    dataset: {use: mnist}
-    train: {epochs: 6, stop_at: 0.985}
-  paper:
-    dataset: {use: mnist}
-    seeds: 10
-    train: {epochs: 30, batch_size: 128, stop_at: 0.992}
-    models:
-      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
-      uniform: *paper
-      shared-uniform: *paper
-      cnn: *paper
-      cnn-global: *paper
-      cnn-large-kernel: *paper
+  smoke: {train: {epochs: 8, stop_at: 0.5}}
+  full: {train: {epochs: 6, stop_at: 0.985}}
+  paper: {train: {stop_at: 0.992}}

@@ -1,65 +1,35 @@
 name: faces
 about: Is a face with its eye and mouth swapped, or upside down, still a face?
-dataset: {use: objects, count: 4000}
-seeds: 5
-train: {epochs: 4, batch_size: 64}
+extends: digits
+dataset: {use: objects, count: 4000, canvas: null}
+train: {epochs: 4}
 
 models:
-  capsnet:
-    about: Capsules with dynamic routing
-    use: capsnet
-    size: compact
-    train: {lr: 0.01}
-  uniform:
-    about: The same capsules with equal couplings
-    use: capsnet
-    size: compact
-    routing: uniform
-    train: {lr: 0.01}
-  cnn:
-    about: A CNN with max pooling and a dense head
-    use: cnn
-    size: compact
-    train: {lr: 0.01}
-  cnn-global:
-    about: A CNN that pools over the whole image
-    use: cnn-global
-    size: compact
-    train: {lr: 0.01}
-  cnn-margin:
-    about: The CNN with the capsules' margin loss
-    use: cnn
-    size: compact
-    loss: margin
-    train: {lr: 0.03}
+  cnn-margin: {use: cnn, loss: margin, train: {lr: 0.03}, about: The CNN with the capsules' margin loss}
 
 regimes:
-  different-parts:  # any one part names the object, so noticing a scramble is never taught
-    dataset: {parts: different}
-  same-parts:  # only the arrangement tells the objects apart
-    dataset: {parts: same}
+  # Any one part names the object, so noticing a scramble is never taught.
+  different-parts: {dataset: {parts: different}}
+  # Only the arrangement tells the objects apart.
+  same-parts: {dataset: {parts: same}, called: where objects share their parts}
 
 conditions:
   scrambled: {twin: {scrambled: true}, about: Two parts trade places}
-  rotated: {use: rotate, levels: [30, 60, 90, 135, 180]}
+  rotated: {use: rotate, levels: [30, 60, 90, 135, 180], called: turned images}
 
 showcase: {clean: 0, scrambled: 1, rotated: 180}
 
 claims:
   spatial-relations-different:
     says: Where objects differ in their parts, capsules notice a scramble better.
-    model: capsnet@different-parts
-    beats:
-      - cnn@different-parts
-      - cnn-global@different-parts
-      - uniform@different-parts
-      - cnn-margin@different-parts
+    <<: &different {model: capsnet@different-parts, beats: [cnn@different-parts, cnn-global@different-parts]}
+    also: [uniform@different-parts, cnn-margin@different-parts]
     under: scrambled
     metric: swap_auroc
   rotation-different:
     says: Where objects differ in their parts, capsules cope better with large turns.
-    model: capsnet@different-parts
-    beats: [cnn@different-parts, cnn-global@different-parts, uniform@different-parts]
+    <<: *different
+    also: uniform@different-parts
     under: rotated
     levels: [60, 90, 135, 180]
   agreement-different:
@@ -69,18 +39,14 @@ claims:
     metric: vote_spread
   spatial-relations-same:
     says: Where objects share their parts, capsules notice a scramble better.
-    model: capsnet@same-parts
-    beats:
-      - cnn@same-parts
-      - cnn-global@same-parts
-      - uniform@same-parts
-      - cnn-margin@same-parts
+    <<: &same {model: capsnet@same-parts, beats: [cnn@same-parts, cnn-global@same-parts]}
+    also: [uniform@same-parts, cnn-margin@same-parts]
     under: scrambled
     metric: swap_auroc
   rotation-same:
     says: Where objects share their parts, capsules cope better with large turns.
-    model: capsnet@same-parts
-    beats: [cnn@same-parts, cnn-global@same-parts, uniform@same-parts]
+    <<: *same
+    also: uniform@same-parts
     under: rotated
     levels: [60, 90, 135, 180]
   agreement-same:
@@ -91,27 +57,9 @@ claims:
 
 profiles:
   smoke:
-    dataset: {count: 1000}
-    seeds: 2
+    dataset: {count: 1000, train_size: null, validation: null, test_size: null}
     train: {epochs: 3}
-    models:
-      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
-      uniform: *tiny
-      cnn: *tiny
-      cnn-global: *tiny
-      cnn-margin: *tiny
   full:
     dataset: {count: 24000}
-    train: {epochs: 3}
-    models:  # its rate on all of MNIST
-      cnn-margin: {train: {lr: 0.01}}
-  paper:
-    dataset: {count: 60000}
-    seeds: 10
-    train: {epochs: 10, batch_size: 128}
-    models:
-      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
-      uniform: *paper
-      cnn: *paper
-      cnn-global: *paper
-      cnn-margin: *paper
+    models: {cnn-margin: {train: {lr: 0.01}}}  # its rate on all of MNIST
+  paper: {dataset: {count: 60000}, train: {epochs: 10}}

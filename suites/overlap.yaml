@@ -1,108 +1,45 @@
 name: overlap
 about: Can capsules name two overlapping digits, and say which ink is whose?
-dataset: {use: mnist-5k, canvas: 36}
-seeds: 5
-train: {epochs: 6, batch_size: 64}
+extends: digits
+dataset: {canvas: 36}
 
 models:
-  capsnet:
-    about: Capsules with dynamic routing
-    use: capsnet
-    size: compact
-    reconstruction: 0.01
-    train: {lr: 0.01}
-  uniform:
-    about: The same capsules with equal couplings
-    use: capsnet
-    size: compact
-    routing: uniform
-    reconstruction: 0.01
-    train: {lr: 0.01}
-  graph:
-    about: Graph routing
-    use: capsnet
-    size: compact
-    routing: graph
-    reconstruction: 0.01
-    train: {lr: 0.01}
-  cnn:
-    about: A CNN with max pooling and a dense head
-    use: cnn
-    size: compact
-    loss: margin
-    decoder: true
-    reconstruction: 0.01
-    train: {lr: 0.01}
-  cnn-global:
-    about: A CNN that pools over the whole image
-    use: cnn-global
-    size: compact
-    loss: margin
-    decoder: true
-    reconstruction: 0.01
-    train: {lr: 0.01}
-  trivial:
-    about: All the ink goes to both objects
-    use: pixels
+  "*": {reconstruction: 0.01}
+  cnn: {<<: &multi {loss: margin, decoder: true}, called: the CNN, about: A CNN with max pooling and a dense head}
+  cnn-global: {<<: *multi, called: the globally pooled CNN, about: A CNN that pools over the whole image}
+  graph: {use: capsnet, routing: graph, called: graph routing, about: Graph routing}
+  trivial: {use: pixels, train: null, called: the trivial mask, about: All the ink goes to both objects}
 
 regimes:
-  single:
-    augment: [{use: shift, level: 4}]
-  overlapped:
-    augment: [{use: overlap, shift: 4}]
-    train: {epochs: 20}
+  single: {augment: [{use: shift, level: 4}]}
+  overlapped: {augment: [{use: overlap, shift: 4}], train: {epochs: 20}, called: trained on overlaps}
 
 conditions:
-  overlapped: {use: overlap, shift: 4}
+  overlapped: {use: overlap, shift: 4, called: overlapping images}
 
 claims:
+  "*": {under: overlapped}
   multiple-objects:
     says: Trained on overlaps, capsules name both digits more often.
-    model: capsnet@overlapped
-    beats: [cnn@overlapped, cnn-global@overlapped, uniform@overlapped]
-    under: overlapped
+    <<: &taught {model: capsnet@overlapped, beats: [cnn@overlapped, cnn-global@overlapped], also: uniform@overlapped}
   multiple-objects-untaught:
     says: Trained on single digits, capsules name both of two more often.
     model: capsnet
-    beats: [cnn, cnn-global, uniform]
-    under: overlapped
+    beats: [cnn, cnn-global]
+    also: uniform
   segmentation:
     says: Capsules assign the ink of two overlapping digits better.
-    model: capsnet@overlapped
-    beats: [trivial, cnn@overlapped, cnn-global@overlapped, uniform@overlapped]
-    under: overlapped
+    <<: *taught
+    gates: trivial
     metric: iou
   segmentation-graph:
     says: Graph routing assigns the ink better still.
     model: graph@overlapped
-    beats: [trivial, capsnet@overlapped, cnn@overlapped]
-    under: overlapped
+    beats: [capsnet@overlapped, cnn@overlapped]
+    gates: trivial
     metric: iou
 
 profiles:
-  smoke:
-    dataset: {train_size: 1000, validation: 200, test_size: 250}
-    seeds: 2
-    train: {epochs: 2}
-    regimes: {overlapped: {train: {epochs: 8}}}
-    models:
-      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
-      uniform: *tiny
-      graph: *tiny
-      cnn: *tiny
-      cnn-global: *tiny
-  full:
-    dataset: {use: mnist}
-    train: {epochs: 3}
-    regimes: {overlapped: {train: {epochs: 6}}}
-  paper:
-    dataset: {use: mnist}
-    seeds: 10
-    train: {epochs: 30, batch_size: 128}
-    regimes: {overlapped: {train: {epochs: 100}}}
-    models:
-      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
-      uniform: *paper
-      graph: *paper
-      cnn: *paper
-      cnn-global: *paper
+  smoke: {regimes: {overlapped: {train: {epochs: 8}}}, models: &floor {trivial: {train: null}}}
+  full: {regimes: {overlapped: {train: {epochs: 6}}}}
+  paper: {regimes: {overlapped: {train: {epochs: 100}}}, models: *floor}

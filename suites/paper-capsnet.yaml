@@ -27,6 +27,7 @@ profiles:
       capsnet: {size: tiny}
   full:
     dataset: {use: mnist}
+    first_seed: 100
     train: {epochs: 8, lr: 0.004}
     models:
       capsnet: {tuned: true}

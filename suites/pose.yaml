@@ -1,135 +1,45 @@
 name: pose
 about: Can an object's pose be read from a capsule, and does pooling throw it away?
-dataset: {use: mnist-5k, canvas: 40}
-seeds: 5
-train: {epochs: 6, batch_size: 64}
+extends: digits
 
 models:
-  capsnet:
-    about: Capsules with dynamic routing
-    use: capsnet
-    size: compact
-    train: {lr: 0.01}
-  cnn:
-    about: A CNN with max pooling and a dense head
-    use: cnn
-    size: compact
-    train: {lr: 0.01}
-  cnn-average:
-    about: The CNN with average pooling
-    use: cnn
-    size: compact
-    pooling: average
-    train: {lr: 0.01}
-  cnn-strided:
-    about: The CNN with strides and no pooling
-    use: cnn
-    size: compact
-    pooling: strided
-    train: {lr: 0.01}
-  cnn-global:
-    about: A CNN that pools over the whole image
-    use: cnn-global
-    size: compact
-    train: {lr: 0.01}
-  untrained:
-    about: The CapsNet before any training
-    use: capsnet
-    size: compact
-    train: {epochs: 0}
-  pixels:
-    about: The raw pixels
-    use: pixels
+  "*": {tuned: false}
+  uniform: null
+  cnn-average: {use: cnn, pooling: average, called: the averaging CNN, about: The CNN with average pooling}
+  cnn-strided: {use: cnn, pooling: strided, called: the strided CNN, about: The CNN with strides and no pooling}
+  untrained: {use: capsnet, train: {epochs: 0}, called: the untrained CapsNet, about: The CapsNet before any training}
+  pixels: {use: pixels, train: null, about: The raw pixels}
 
 regimes:
-  posed:
-    augment: [&posed {use: affine, angle: 30, scale: 0.2, shear: 0, shift: 4}]
+  posed: {augment: [&posed {use: affine, angle: 30, scale: 0.2, shear: 0, shift: 4}]}
 
 conditions:
   clean: {measure: [nudges]}
   posed: *posed
 
+anchors:
+  - &capsule
+    model: {model: capsnet, layer: capsule}
+    beats: [cnn, cnn-global]
+    gates: {model: untrained, layer: capsule}
+    also: pixels
+  - &strided {model: cnn-strided, beats: [cnn, cnn-average, cnn-global]}
+
 claims:
-  equivariance-x:
-    says: A class capsule tells better how far the object moved sideways.
-    model: {model: capsnet, layer: capsule}
-    beats: &rivals [cnn, cnn-global, {model: untrained, layer: capsule}, pixels]
-    under: posed
-    metric: probe_r2_x
-    layer: top
-    margin: 0.05
-  equivariance-y:
-    says: A class capsule tells better how far the object moved up or down.
-    model: {model: capsnet, layer: capsule}
-    beats: *rivals
-    under: posed
-    metric: probe_r2_y
-    layer: top
-    margin: 0.05
-  equivariance-angle:
-    says: A class capsule tells better how far the object turned.
-    model: {model: capsnet, layer: capsule}
-    beats: *rivals
-    under: posed
-    metric: probe_r2_angle
-    layer: top
-    margin: 0.05
-  equivariance-scale:
-    says: A class capsule tells better how much the object grew.
-    model: {model: capsnet, layer: capsule}
-    beats: *rivals
-    under: posed
-    metric: probe_r2_scale
-    layer: top
-    margin: 0.05
-  pooling-x:
-    says: A CNN that never pools keeps more of the horizontal position.
-    model: cnn-strided
-    beats: [cnn, cnn-average, cnn-global]
-    under: posed
-    metric: probe_r2_x
-    layer: top
-    margin: 0.05
-  pooling-y:
-    says: A CNN that never pools keeps more of the vertical position.
-    model: cnn-strided
-    beats: [cnn, cnn-average, cnn-global]
-    under: posed
-    metric: probe_r2_y
-    layer: top
-    margin: 0.05
+  "*": {under: posed, layer: top, margin: 0.05}
+  equivariance-x: {<<: *capsule, metric: probe_r2_x, says: A class capsule tells better how far the object moved sideways.}
+  equivariance-y: {<<: *capsule, metric: probe_r2_y, says: A class capsule tells better how far the object moved up or down.}
+  equivariance-angle: {<<: *capsule, metric: probe_r2_angle, says: A class capsule tells better how far the object turned.}
+  equivariance-scale: {<<: *capsule, metric: probe_r2_scale, says: A class capsule tells better how much the object grew.}
+  pooling-x: {<<: *strided, metric: probe_r2_x, says: A CNN that never pools keeps more of the horizontal position.}
+  pooling-y: {<<: *strided, metric: probe_r2_y, says: A CNN that never pools keeps more of the vertical position.}
   pooling-second-block:
     says: The loss shows right after the second pooling.
     model: cnn-strided
     beats: cnn
-    under: posed
     metric: probe_r2_x
     layer: second
-    margin: 0.05
 
 profiles:
-  smoke:
-    dataset: {train_size: 1000, validation: 200, test_size: 250}
-    seeds: 2
-    train: {epochs: 2}
-    models:
-      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
-      cnn: *tiny
-      cnn-average: *tiny
-      cnn-strided: *tiny
-      cnn-global: *tiny
-      untrained: {size: tiny}
-  full:
-    dataset: {use: mnist}
-    train: {epochs: 3}
-  paper:
-    dataset: {use: mnist}
-    seeds: 10
-    train: {epochs: 30, batch_size: 128}
-    models:
-      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
-      cnn: *paper
-      cnn-average: *paper
-      cnn-strided: *paper
-      cnn-global: *paper
-      untrained: {size: paper}
+  smoke: &floor {models: {pixels: {train: null}}}
+  paper: *floor

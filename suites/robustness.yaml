@@ -1,78 +1,59 @@
 name: robustness
 about: Do capsules cope better than pooled CNNs with rotation, shifts and misplaced parts?
-dataset: {use: mnist-5k, canvas: 40}
-seeds: 5
-train: {epochs: 6, batch_size: 64}
+extends: digits  # capsnet, uniform, cnn and cnn-global, in parents/digits.yaml
 
 models:
-  capsnet:
-    about: Capsules with dynamic routing
-    use: capsnet
-    size: compact
-    train: {lr: 0.01}
-    tuned: true
-  uniform:
-    about: The same capsules with equal couplings
-    use: capsnet
-    size: compact
-    routing: uniform
-    train: {lr: 0.01}
-    tuned: true
-  cnn:
-    about: A CNN with max pooling and a dense head
-    use: cnn
-    size: compact
-    train: {lr: 0.01}
-    tuned: true
-  cnn-global:
-    about: A CNN that pools over the whole image
-    use: cnn-global
-    size: compact
-    train: {lr: 0.01}
-    tuned: true
   cnn-margin:
-    about: The CNN with the capsules' margin loss
     use: cnn
-    size: compact
     loss: margin
     train: {lr: 0.03}
     tuned: true
+    about: The CNN with the capsules' margin loss
 
 regimes:
-  plain:
-    augment: [{use: shift, level: 2}]
+  plain: {augment: [{use: shift, level: 2}]}
   rotated:
-    models: [capsnet, cnn, cnn-global]
+    models: &taught [capsnet, cnn, cnn-global]
     augment: [{use: rotate, level: 45}, {use: shift, level: 2}]
-  shifted:
-    models: [capsnet, cnn, cnn-global]
-    augment: [{use: shift, level: 6}]
+    called: trained with turns
+  shifted: {models: *taught, augment: [{use: shift, level: 6}], called: trained with shifts}
   swapped:
-    models: [capsnet, cnn, cnn-global]
+    models: *taught
     augment: [{use: shift, level: 2}, {use: part-swap, level: 3}]
+    called: trained with swaps
 
 conditions:
-  rotated: {use: rotate, levels: [15, 30, 45, 60, 90, 135, 180]}
+  rotated: {use: rotate, levels: [15, 30, 45, 60, 90, 135, 180], called: turned images}
   rotated-back: {use: rotate, back: true, levels: [45], about: Turned and turned back to show the blur}
   shifted: {use: shift, levels: [2, 3, 4, 6]}
-  swapped: {use: part-swap, levels: [1, 2, 3], about: Cut into four tiles that trade places}
+  swapped:
+    use: part-swap
+    levels: [1, 2, 3]
+    called: images with swapped parts
+    about: Cut into four tiles that trade places
 
 claims:
+  # One image in a hundred, or for AUROC one pair. The article promises a difference in kind, and
+  # a lead smaller than the models' error on clean digits is not that.
+  "*": {margin: 0.01}
   spatial-relations:
-    says: Capsules notice better when parts trade places.
+    says: Capsules notice better than CNNs when parts trade places.
     model: capsnet
-    beats: [cnn, cnn-global, uniform, cnn-margin]
+    beats: [cnn, cnn-global]
+    also: [uniform, cnn-margin]
     under: swapped
     metric: swap_auroc
   rotation:
-    says: Capsules cope better with turns that training never showed.
+    says: Capsules cope better than CNNs with turns that training never showed.
     model: capsnet
-    beats: [cnn, cnn-global, uniform]
+    beats: [cnn, cnn-global]
+    also: uniform
     under: rotated
   translation:
-    says: Capsules cope better with shifts that training never showed.
+    says: Capsules cope better than CNNs with shifts that training never showed.
     model: capsnet
-    beats: [cnn, cnn-global, uniform]
+    beats: [cnn, cnn-global]
+    also: uniform
     under: shifted
     levels: [3, 4, 6]
   spatial-relations-taught:
@@ -94,28 +75,9 @@ claims:
     under: shifted
 
 profiles:
-  smoke:
-    dataset: {train_size: 1000, validation: 200, test_size: 250}
-    seeds: 2
-    train: {epochs: 2}
-    models:
-      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
-      uniform: *tiny
-      cnn: *tiny
-      cnn-global: *tiny
-      cnn-margin: *tiny
   full:
-    dataset: {use: mnist}
-    train: {epochs: 3}
-    models:  # the only one whose best rate differs on all of MNIST
-      cnn-margin: {train: {lr: 0.01}}
-  paper:
-    dataset: {use: mnist}
-    seeds: 10
-    train: {epochs: 30, batch_size: 128}
-    models:
-      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
-      uniform: *paper
-      cnn: *paper
-      cnn-global: *paper
-      cnn-margin: *paper
+    models: {cnn-margin: {train: {lr: 0.01}}}  # its best rate differs on all of MNIST
+    claims:
+      spatial-relations: &looks {seeds: [5, 10, 20, 40]}
+      rotation: *looks
+      translation: *looks

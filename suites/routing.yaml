@@ -1,111 +1,34 @@
 name: routing
 about: Is it routing by agreement that helps, and is a capsule's length a probability?
-dataset: {use: mnist-5k, canvas: 40}
-seeds: 5
-train: {epochs: 6, batch_size: 64}
+extends: digits
 
 models:
-  capsnet:
-    about: Capsules with dynamic routing
-    use: capsnet
-    size: compact
-    train: {lr: 0.01}
-    tuned: true
-  iterations-1:
-    about: One routing iteration
-    use: capsnet
-    size: compact
-    routing: {use: dynamic, iterations: 1}
-    train: {lr: 0.01}
-  iterations-2:
-    about: Two routing iterations
-    use: capsnet
-    size: compact
-    routing: {use: dynamic, iterations: 2}
-    train: {lr: 0.01}
-  iterations-5:
-    about: Five routing iterations
-    use: capsnet
-    size: compact
-    routing: {use: dynamic, iterations: 5}
-    train: {lr: 0.01}
-  uniform:
-    about: The same capsules with equal couplings
-    use: capsnet
-    size: compact
-    routing: uniform
-    train: {lr: 0.01}
-    tuned: true
-  shuffled:
-    about: Couplings handed to the wrong children
-    use: capsnet
-    size: compact
-    routing: shuffled
-    train: {lr: 0.01}
-  no-decoder:
-    about: Dynamic routing without the decoder
-    use: capsnet
-    size: compact
-    decoder: false
-    train: {lr: 0.01}
-  uniform-no-decoder:
-    about: Equal couplings without the decoder
-    use: capsnet
-    size: compact
-    routing: uniform
-    decoder: false
-    train: {lr: 0.01}
-  cnn:
-    about: A CNN with max pooling and a dense head
-    use: cnn
-    size: compact
-    train: {lr: 0.01}
-    tuned: true
-  cnn-global:
-    about: A CNN that pools over the whole image
-    use: cnn-global
-    size: compact
-    train: {lr: 0.01}
-    tuned: true
-  cnn-margin:
-    about: The CNN with the capsules' margin loss
-    use: cnn
-    size: compact
-    loss: margin
-    train: {lr: 0.03}
-    tuned: true
-  untrained:
-    about: The CapsNet before any training
-    use: capsnet
-    size: compact
-    train: {epochs: 0}
+  iterations-1: {use: capsnet, routing: {use: dynamic, iterations: 1}, about: One routing iteration}
+  iterations-2: {use: capsnet, routing: {use: dynamic, iterations: 2}, about: Two routing iterations}
+  iterations-5: {use: capsnet, routing: {use: dynamic, iterations: 5}, about: Five routing iterations}
+  shuffled: {use: capsnet, routing: shuffled, about: Couplings handed to the wrong children}
+  no-decoder: {use: capsnet, decoder: false, about: Dynamic routing without the decoder}
+  uniform-no-decoder: {use: capsnet, routing: uniform, decoder: false, about: Equal couplings without the decoder}
+  cnn-margin: {use: cnn, loss: margin, train: {lr: 0.03}, tuned: true, about: The CNN with the capsules' margin loss}
+  untrained: {use: capsnet, train: {epochs: 0}, about: The CapsNet before any training}
 
 regimes:
-  plain:
-    augment: [{use: shift, level: 2}]
+  plain: {augment: [{use: shift, level: 2}]}
 
 conditions:
   clean: {measure: [couplings, calibration]}
-  rotated: {use: rotate, levels: [30, 60]}
+  rotated: {use: rotate, levels: [30, 60], called: turned images}
   ordered: {use: part-swap, ordered: true, measure: [votes], about: The gaps without the swap}
   swapped: {use: part-swap, measure: [votes]}
-  blank: {use: blank}
-  non-digit: {use: distractor, about: A drawing of something else}
+  blank: {use: blank, called: a blank}
+  non-digit: {use: distractor, called: drawings of other things, about: A drawing of something else}
 
 claims:
   routing:
     says: Three iterations of routing by agreement bring the accuracy.
-    model: capsnet
-    beats: [iterations-1, uniform, shuffled]
-  routing-rotated:
-    says: Three iterations of routing by agreement help with turns.
-    model: capsnet
-    beats: [iterations-1, uniform, shuffled]
-    under: rotated
-  routing-no-decoder:
-    says: Routing brings accuracy without the decoder too.
-    model: no-decoder
-    beats: uniform-no-decoder
+    <<: &ablations {model: capsnet, beats: [iterations-1, uniform, shuffled]}
+  routing-rotated: {<<: *ablations, under: rotated, says: Three iterations of routing by agreement help with turns.}
+  routing-no-decoder: {model: no-decoder, beats: uniform-no-decoder, says: Routing brings accuracy without the decoder too.}
   agreement:
     says: Votes agree more when the parts are in the right places.
     model: {model: capsnet, under: ordered}
@@ -118,59 +41,18 @@ claims:
     metric: vote_spread
   length:
     says: A capsule's length is a better probability than a CNN's score.
-    model: capsnet
-    beats: [cnn, cnn-global, cnn-margin]
+    <<: &cnns {model: capsnet, beats: [cnn, cnn-global], also: cnn-margin}
     metric: calibration_error
   length-blank:
     says: Capsules stay shorter than a CNN's scores on a blank image.
-    model: capsnet
-    beats: [cnn, cnn-global, cnn-margin]
+    <<: *cnns
     under: blank
     metric: top_score
   length-non-digit:
     says: Capsules stay shorter than a CNN's scores on drawings of other things.
-    model: capsnet
-    beats: [cnn, cnn-global, cnn-margin]
+    <<: *cnns
     under: non-digit
     metric: top_score
 
 profiles:
-  smoke:
-    dataset: {train_size: 1000, validation: 200, test_size: 250}
-    seeds: 2
-    train: {epochs: 2}
-    models:
-      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
-      iterations-1: *tiny
-      iterations-2: *tiny
-      iterations-5: *tiny
-      uniform: *tiny
-      shuffled: *tiny
-      no-decoder: *tiny
-      uniform-no-decoder: *tiny
-      cnn: *tiny
-      cnn-global: *tiny
-      cnn-margin: *tiny
-      untrained: {size: tiny}
-  full:
-    dataset: {use: mnist}
-    train: {epochs: 3}
-    models:  # the only one whose best rate differs on all of MNIST
-      cnn-margin: {train: {lr: 0.01}}
-  paper:
-    dataset: {use: mnist}
-    seeds: 10
-    train: {epochs: 30, batch_size: 128}
-    models:
-      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
-      iterations-1: *paper
-      iterations-2: *paper
-      iterations-5: *paper
-      uniform: *paper
-      shuffled: *paper
-      no-decoder: *paper
-      uniform-no-decoder: *paper
-      cnn: *paper
-      cnn-global: *paper
-      cnn-margin: *paper
-      untrained: {size: paper}
+  full: {models: {cnn-margin: {train: {lr: 0.01}}}}  # its best rate differs on all of MNIST

@@ -1,156 +1,31 @@
 name: variants
 about: How do the published routing algorithms and CNN variants rank?
-dataset: {use: mnist-5k, canvas: 40}
-seeds: 5
-train: {epochs: 6, batch_size: 64}
+extends: digits
 
 models:
-  capsnet:
-    about: Capsules with dynamic routing
-    use: capsnet
-    size: compact
-    train: {lr: 0.01}
-    tuned: true
-  uniform:
-    about: The same capsules with equal couplings
-    use: capsnet
-    size: compact
-    routing: uniform
-    train: {lr: 0.01}
-    tuned: true
-  em:
-    about: EM routing
-    use: capsnet
-    size: compact
-    routing: em
-    train: {lr: 0.003}
-    tuned: true
-  self:
-    about: Self-routing
-    use: capsnet
-    size: compact
-    routing: self
-    train: {lr: 0.01}
-    tuned: true
-  attention:
-    about: Attention routing
-    use: capsnet
-    size: compact
-    routing: attention
-    train: {lr: 0.01}
-    tuned: true
-  inverted-attention:
-    about: Inverted attention routing
-    use: capsnet
-    size: compact
-    routing: inverted-attention
-    train: {lr: 0.01}
-    tuned: true
-  graph:
-    about: Graph routing
-    use: capsnet
-    size: compact
-    routing: graph
-    train: {lr: 0.01}
-    tuned: true
-  shared:
-    about: One set of matrices for all children
-    use: capsnet
-    size: compact
-    shared: true
-    kernel: 9
-    train: {lr: 0.03}
-    tuned: true
-  stacked:
-    about: Two routed layers
-    use: capsnet
-    size: compact
-    hidden: [16]
-    train: {lr: 0.03}
-    tuned: true
-  cnn:
-    about: A CNN with max pooling and a dense head
-    use: cnn
-    size: compact
-    train: {lr: 0.01}
-    tuned: true
-  cnn-global:
-    about: A CNN that pools over the whole image
-    use: cnn-global
-    size: compact
-    train: {lr: 0.01}
-    tuned: true
-  cnn-blurpool:
-    about: A CNN that blurs before it subsamples
-    use: cnn-blurpool
-    size: compact
-    train: {lr: 0.03}
-    tuned: true
-  cnn-p4:
-    about: A CNN that is invariant to quarter turns
-    use: cnn-p4
-    size: compact
-    train: {lr: 0.03}
-    tuned: true
+  "*": {tuned: true}
+  em: {use: capsnet, routing: em, train: {lr: 0.003}, about: EM routing}
+  self: {use: capsnet, routing: self, about: Self-routing}
+  attention: {use: capsnet, routing: attention, about: Attention routing}
+  inverted-attention: {use: capsnet, routing: inverted-attention, about: Inverted attention routing}
+  graph: {use: capsnet, routing: graph, about: Graph routing}
+  shared: {use: capsnet, shared: true, kernel: 9, train: {lr: 0.03}, about: One set of matrices for all children}
+  stacked: {use: capsnet, hidden: [16], train: {lr: 0.03}, about: Two routed layers}
+  cnn-blurpool: {use: cnn-blurpool, train: {lr: 0.03}, about: A CNN that blurs before it subsamples}
+  cnn-p4: {use: cnn-p4, train: {lr: 0.03}, about: A CNN that is invariant to quarter turns}
 
 regimes:
-  plain:
-    augment: [{use: shift, level: 2}]
+  plain: {augment: [{use: shift, level: 2}]}
 
 conditions:
   rotated: {use: rotate, levels: [30, 60, 90]}
   shifted: {use: shift, levels: [4]}
   swapped: {use: part-swap}
 
-rank:
-  - {under: clean}
-  - {under: rotated}
-  - {under: shifted}
-  - {under: swapped, metric: swap_auroc}
+rank: [{under: clean}, {under: rotated}, {under: shifted}, {under: swapped, metric: swap_auroc}]
 
 claims:
   dynamic:
     says: Dynamic routing is more accurate than the algorithms that followed it.
     model: capsnet
     beats: [em, self, attention, inverted-attention, graph]
-
-profiles:
-  smoke:
-    dataset: {train_size: 1000, validation: 200, test_size: 250}
-    seeds: 2
-    train: {epochs: 2}
-    models:
-      capsnet: &tiny {size: tiny, train: {lr: 0.01}, tuned: false}
-      uniform: *tiny
-      em: *tiny
-      self: *tiny
-      attention: *tiny
-      inverted-attention: *tiny
-      graph: *tiny
-      shared: *tiny
-      stacked: *tiny
-      cnn: *tiny
-      cnn-global: *tiny
-      cnn-blurpool: *tiny
-      cnn-p4: *tiny
-  full:
-    dataset: {use: mnist}
-    train: {epochs: 3}
-  paper:
-    dataset: {use: mnist}
-    seeds: 10
-    train: {epochs: 30, batch_size: 128}
-    models:
-      capsnet: &paper {size: paper, train: {lr: 0.001}, tuned: false}
-      uniform: *paper
-      em: *paper
-      self: *paper
-      attention: *paper
-      inverted-attention: *paper
-      graph: *paper
-      shared: *paper
-      stacked: *paper
-      cnn: *paper
-      cnn-global: *paper
-      cnn-blurpool: *paper
-      cnn-p4: *paper

@@ -1,6 +1,7 @@
-"""Statistics and verdicts: arrays in, values out. Imports neither torch nor Ray."""
+"""Statistics and answers: arrays in, values out. Imports neither torch nor Ray."""
 
+from bench.analysis.answers import Decision, answer
 from bench.analysis.crossed import Comparison, compare, interval
-from bench.analysis.verdicts import holm
+from bench.analysis.ranking import holm
 
-__all__ = ["Comparison", "compare", "holm", "interval"]
+__all__ = ["Comparison", "Decision", "answer", "compare", "holm", "interval"]

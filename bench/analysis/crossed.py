@@ -19,6 +19,7 @@ class Comparison:
     seeds: tuple[int, ...]
     image_variance: float  # of the estimate, from the draw of test images
     examples: int
+    alpha: float = ALPHA  # what its interval leaves out, in both tails together
 
     @property
     def _parts(self) -> list[tuple[float, int]]:
@@ -46,7 +47,7 @@ class Comparison:
 
     @property
     def _half_width(self) -> float:
-        return float(special.stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
+        return float(special.stdtrit(self.freedom, 1 - self.alpha / 2)) * self.error
 
     @property
     def p(self) -> float:

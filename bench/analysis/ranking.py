@@ -4,9 +4,18 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bench.analysis.crossed import ALPHA, Values, compare, testable
-from bench.analysis.verdicts import holm
+
+
+def holm(p: ArrayLike) -> Values:
+    """Holm's step-down adjustment of a family of p-values, in their own order."""
+    raw = np.asarray(p, dtype=np.float64)
+    order = np.argsort(raw, kind="stable")
+    adjusted = np.empty_like(raw)
+    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1))
+    return np.minimum(adjusted, 1)
 
 
 def rank(tables: Sequence[Values], *, higher_is_better: bool) -> list[tuple[int, list[int]]]:

@@ -9,10 +9,15 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from bench.errors import BadInput
+
 Suite = Annotated[str, Argument(help="A suite's path, or the name of a shipped one.")]
 Profile = Annotated[str | None, Option(help="smoke, quick (the default), full, paper or your own.")]
 Out = Annotated[Path, Option(help="Where run folders and the store go.")]
-Seeds = Annotated[int | None, Option(help="Seeds for each model and regime.")]
+Seeds = Annotated[
+    str | None, Option(help="Seeds for each model and regime. 5,10,20 adds more to open claims.")
+]
+FirstSeed = Annotated[int | None, Option(help="Start from this seed, for a fresh set of trials.")]
 DataDir = Annotated[Path | None, Option(envvar="BENCH_DATA_DIR", help="Where the datasets are.")]
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 Address = Annotated[str | None, Option(help="A Ray cluster: the head's host:port, or auto.")]
@@ -20,6 +25,13 @@ Sets = Annotated[
     list[str] | None, Option("--set", help="Change a key, as in train.epochs=1. Repeatable.")
 ]
 Inline = Annotated[bool, Option("--inline", help="Run in this process, without Ray.")]
+
+
+def seed_counts(typed: str | None) -> list[int] | None:
+    try:
+        return None if typed is None else [int(part) for part in typed.strip("[] ").split(",")]
+    except ValueError:
+        raise BadInput(f"--seeds {typed}: expected a number, or several, as in 5,10,20.") from None
 
 
 @contextmanager

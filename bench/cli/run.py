@@ -13,6 +13,7 @@ def run(
     profile: options.Profile = None,
     out: options.Out = Path("results"),
     seeds: options.Seeds = None,
+    first_seed: options.FirstSeed = None,
     data_dir: options.DataDir = None,
     device: options.Device = "auto",
     address: options.Address = None,
@@ -25,7 +26,8 @@ def run(
     with options.resumable():
         from bench.suite.file import open_suite
 
-        file = open_suite(suite, profile, sets or (), seeds)  # refuses before torch is imported
+        # It refuses before torch is imported.
+        file = open_suite(suite, profile, sets or (), options.seed_counts(seeds), first_seed)
 
         from bench.runner.api import run_file
         from bench.runner.preview import preview

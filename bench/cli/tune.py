@@ -21,7 +21,8 @@ def tune(
     ] = None,
     profile: options.Profile = None,
     out: options.Out = Path("results"),
-    seeds: options.Seeds = 2,
+    seeds: Annotated[int, typer.Option(help="Seeds for each model and rate.")] = 2,
+    first_seed: options.FirstSeed = None,
     data_dir: options.DataDir = None,
     device: options.Device = "auto",
     address: options.Address = None,
@@ -38,7 +39,8 @@ def tune(
         from bench.suite.file import open_suite
 
         session = Session(out, data_dir, device, address, inline)
-        found = tuning.tune(open_suite(suite, profile, sets or (), seeds), session, grid)
+        file = open_suite(suite, profile, sets or (), seeds, first_seed)
+        found = tuning.tune(file, session, grid)
     table = Table("Model", *(f"{rate:g}" for rate in grid), "Best", title="Validation accuracy")
     for model, accuracies in found.items():
         cells = ("failed" if value is None else f"{value:.2%}" for value in accuracies.values())

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bench.suite.schema import Resources
+from bench.trial.recipe import Resources
 
 MOST_TO_A_CARD = 4
 SMALL = 2_000_000  # parameters; a larger model gets a card to itself
@@ -87,7 +87,8 @@ def refusal(allocation: Allocation, nodes: Sequence[Node]) -> str | None:
     if allocation.gpus > 1:
         return "a process uses one GPU at most. Set train.workers to spread a trial over several."
     has = "; ".join(sorted({f"{node.cpus:g} CPUs and {node.gpus:g} GPUs" for node in nodes}))
+    cpus, gpus = (allocation.workers * each for each in (allocation.cpus, allocation.gpus))
     return (
-        f"a trial needs {allocation.cpus * allocation.workers:g} CPUs and {allocation.gpus * allocation.workers:g} "
-        f"GPUs on one node, but the nodes have {has}. Lower resources or train.workers."
+        f"a trial needs {cpus:g} CPUs and {gpus:g} GPUs on one node, but the nodes have {has}. "
+        "Lower resources or train.workers."
     )

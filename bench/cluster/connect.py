@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir, mkdtemp
 
 from bench.errors import BadInput
-from bench.refs.sources import OWN
+from bench.refs.syntax import OWN
 from bench.signals import interruptible
 
 _LONGEST_FOLDER = 43  # bytes; Ray puts sockets in it, whose paths are limited

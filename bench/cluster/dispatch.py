@@ -6,6 +6,7 @@ resubmits instead, from the last checkpoint that reached it.
 
 import time
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
@@ -17,10 +18,10 @@ from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 from bench.cluster import worker
 from bench.cluster.allocation import Allocation, Node, Request, allocate, refusal
+from bench.cluster.driver import Driver
 from bench.errors import BadInput
-from bench.runner.inline import over_time
-from bench.runner.ledger import Ledger, Work
-from bench.trial.job import Event, Failed, Finished, Keep
+from bench.suite.plan import PendingTrial
+from bench.trial.job import Event, Failed, Finished, Keep, over_time
 from bench.trial.ranks import Ranks
 
 POLL = 0.5  # seconds
@@ -29,7 +30,7 @@ RECOUNT = 10.0  # seconds between two looks at which nodes are alive
 
 @dataclass(eq=False)
 class _Attempt:
-    work: Work
+    trial: PendingTrial
     allocation: Allocation
     losses: int = 0  # since its last checkpoint
     streams: list[Any] = field(default_factory=list)  # one for each rank; rank 0 leads
@@ -38,34 +39,31 @@ class _Attempt:
 
 
 class Dispatcher:
-    def __init__(self, ledger: Ledger, device: str) -> None:
-        self.ledger, self.device = ledger, device
+    def __init__(self, driver: Driver, device: str) -> None:
+        self.driver, self.device = driver, device
         # Without max_calls, Ray starts a new process for every task that has a GPU.
         options: dict[str, Any] = {"max_calls": 0, "max_retries": 0, "num_returns": "streaming"}
         # CUDA reads its list of cards once, so a reused worker must see all and be told which.
         options["runtime_env"] = {"env_vars": {"RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1"}}
         self.task: Any = ray.remote(**options)(worker.trial)
-        self.datasets: dict[int, Any] = {}
+        self.datasets: dict[str, Any] = {}  # by digest
         self.running: dict[Any, _Attempt] = {}  # by stream
         self.nodes, self.counted = _nodes(), time.monotonic()
-        self.waiting = deque(self._attempts())
+        self.waiting: deque[_Attempt] = deque()
 
-    def _attempts(self) -> list[_Attempt]:
+    def _attempts(self, pending: Sequence[PendingTrial]) -> list[_Attempt]:
         if self.device == "cuda" and not any(node.gpus for node in self.nodes):
             raise BadInput("--device cuda: the cluster has no GPU. Use --device cpu, or auto.")
-        pending, document = self.ledger.pending, self.ledger.plan.suite.document
-        requests = [Request(w.arm.resources, w.arm.spec.recipe.workers, w.size) for w in pending]
+        requests = [Request(t.arm.resources, t.arm.spec.recipe.workers, t.size) for t in pending]
         granted = allocate(requests, self.nodes, gpus=self.device != "cpu")
-        for name, allocation in {(w.arm.model, s) for w, s in zip(pending, granted, strict=True)}:
-            if reason := refusal(allocation, self.nodes):
-                document.complain(("models", name), reason)
-        document.problems.sort()
-        document.raise_problems()
-        return [
-            _Attempt(work, allocation) for work, allocation in zip(pending, granted, strict=True)
-        ]
+        attempts = [_Attempt(*pair) for pair in zip(pending, granted, strict=True)]
+        kinds = {(attempt.trial.arm.model, attempt.allocation) for attempt in attempts}
+        if reasons := {name: why for name, kind in kinds if (why := refusal(kind, self.nodes))}:
+            self.driver.refuse(reasons)
+        return attempts
 
-    def run(self) -> None:
+    def run(self, pending: Sequence[PendingTrial]) -> None:
+        self.waiting += self._attempts(pending)
         try:
             while self.waiting or self.running:
                 while self.waiting and self._has_room(self.waiting[0].allocation):
@@ -83,15 +81,16 @@ class Dispatcher:
         if time.monotonic() - self.counted > RECOUNT:
             self.nodes, self.counted = _nodes(), time.monotonic()
             if reason := refusal(allocation, self.nodes):
-                self.ledger.display.say(f"Waiting for a node to return: {reason}", "yellow")
+                self.driver.warn(f"Waiting for a node to return: {reason}")
         slots = max(sum(allocation.fits(node) for node in self.nodes), 1)
         return len(self.running) < 2 * slots * allocation.workers
 
     def _submit(self, attempt: _Attempt) -> None:
-        work, allocation = attempt.work, attempt.allocation
-        data, job = work.arm.data, self.ledger.job(work)
-        if id(data) not in self.datasets:
-            self.datasets[id(data)] = ray.put(data)
+        trial, allocation = attempt.trial, attempt.allocation
+        job = self.driver.job(trial)
+        for data in trial.datasets:
+            if data.digest not in self.datasets:
+                self.datasets[data.digest] = ray.put(data)
         count, meeting = 1 if job.trained else allocation.workers, f"bench-{uuid4().hex}"
         options: dict[str, Any] = {"num_cpus": allocation.cpus, "num_gpus": allocation.gpus}
         if count > 1:
@@ -104,13 +103,13 @@ class Dispatcher:
                 options["scheduling_strategy"] = PlacementGroupSchedulingStrategy(
                     attempt.group, rank
                 )
-            stream = self.task.options(name=work.label, **options).remote(
+            stream = self.task.options(name=trial.label, **options).remote(
                 worker.own_digest(),
                 job,
-                self.datasets[id(data)],
                 self.device,
                 max(int(allocation.cpus), 1),
                 Ranks(rank, count, meeting),
+                *(self.datasets[data.digest] for data in trial.datasets),
             )
             attempt.streams.append(stream)
             self.running[stream] = attempt
@@ -135,7 +134,7 @@ class Dispatcher:
         elif isinstance(event, Failed):
             self._failed(attempt, event)
         elif stream is attempt.streams[0]:
-            self.ledger.note(attempt.work, event)
+            self.driver.note(attempt.trial, event)
             if isinstance(event, Keep) and event.kind != "measured":
                 attempt.losses = 0
             if isinstance(event, Finished):
@@ -145,7 +144,7 @@ class Dispatcher:
         self._end(attempt, kill=len(attempt.streams) > 1)
         larger = attempt.allocation.doubled() if event.kind == "memory" else None
         if larger is None:
-            self.ledger.note(attempt.work, event)
+            self.driver.note(attempt.trial, event)
         else:
             why = f"out of memory; trying again with {larger.gpus:g} of a GPU."
             self._again(attempt, larger, attempt.losses, why)
@@ -153,24 +152,24 @@ class Dispatcher:
     def _lost(self, attempt: _Attempt, error: Exception) -> None:
         self._end(attempt, kill=True)
         losses, cause = attempt.losses + 1, type(error).__name__
-        if losses <= attempt.work.arm.resources.retries:
+        if losses <= attempt.trial.arm.resources.retries:
             why = f"its worker process died or its node was lost ({cause}); trying again."
             self._again(attempt, attempt.allocation, losses, why)
         else:
             times = "once" if losses == 1 else f"{losses} times in a row"
             failure = Failed(f"its worker process died {times} ({cause})", str(error))
-            self.ledger.note(attempt.work, failure)
+            self.driver.note(attempt.trial, failure)
 
     def _again(self, attempt: _Attempt, allocation: Allocation, losses: int, why: str) -> None:
-        self.ledger.display.pause(attempt.work.label, why)
-        self.waiting.appendleft(_Attempt(attempt.work, allocation, losses))
+        self.driver.warn(why, attempt.trial)
+        self.waiting.appendleft(_Attempt(attempt.trial, allocation, losses))
 
     def _enforce_time_limits(self) -> None:
         for attempt in set(self.running.values()):
-            limit = attempt.work.arm.resources.time_limit
+            limit = attempt.trial.arm.resources.time_limit
             if limit and attempt.started and time.monotonic() - attempt.started > limit:
                 self._end(attempt, kill=True)
-                self.ledger.note(attempt.work, Failed(over_time(limit)))
+                self.driver.note(attempt.trial, Failed(over_time(limit)))
 
     def _end(self, attempt: _Attempt, *, kill: bool) -> None:
         for stream in attempt.streams:

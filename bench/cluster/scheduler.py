@@ -1,11 +1,18 @@
-"""Keep a Ray cluster busy with the pending trials, and store what they send back."""
+"""Keep a Ray cluster busy with pending trials, and hand what they send back to the driver."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from bench.cluster.connect import connected
-from bench.runner.ledger import Ledger
+from bench.cluster.driver import Driver
+from bench.suite.plan import PendingTrial
+
+Execute = Callable[[Sequence[PendingTrial]], None]
 
 
-def run_on_ray(ledger: Ledger, device: str, address: str | None) -> None:
+@contextmanager
+def on_ray(driver: Driver, device: str, address: str | None) -> Iterator[Execute]:
     with connected(address, gpus=device != "cpu"):
         from bench.cluster.dispatch import Dispatcher  # imports Ray, which had to wait till now
 
-        Dispatcher(ledger, device).run()
+        yield Dispatcher(driver, device).run

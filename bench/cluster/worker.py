@@ -20,7 +20,7 @@ _installed_digest = cache(sources.installed_digest)
 
 
 def trial(
-    code: str, job: Job, data: Dataset, device: str, threads: int, ranks: Ranks
+    code: str, job: Job, device: str, threads: int, ranks: Ranks, *datasets: Dataset
 ) -> Iterator[Event]:
     cards = tuple(str(card) for card in ray.get_gpu_ids())
     real = bool(cards) and torch.cuda.is_available()
@@ -34,7 +34,7 @@ def trial(
         keep_freed_memory()
         _leave_if_cuda_is_broken()
         where = torch.device("cuda", card_index(cards[0])) if real else torch.device("cpu")
-        for event in run_job(job, data, Place(where, threads, cards, ranks)):
+        for event in run_job(job, datasets, Place(where, threads, cards, ranks)):
             if real and isinstance(event, Finished | Failed):
                 with suppress(RuntimeError):  # the card's next trial may be in another worker
                     torch.cuda.empty_cache()

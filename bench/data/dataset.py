@@ -64,6 +64,12 @@ class Dataset:
     def training_digest(self) -> str:
         return digest(self.train.digest, self.validation.digest, len(self.info.classes))
 
+    @cached_property
+    def digest(self) -> str:
+        """Of all that a trial can see of it."""
+        parts = self.test.digest, sorted(self.twins), self.info.classes, self.info.noun
+        return digest(self.training_digest, parts)
+
 
 def balanced_order(labels: Labels) -> NDArray[np.intp]:
     """A fixed shuffle in which every prefix holds the classes in the proportions of the whole."""

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
+from bench.refs.builtins import RUNNER_KEYWORDS
+
 Function = TypeVar("Function", bound=Callable[..., Any])
-RUNNER_KEYWORDS = ("targets", "training")  # passed to a perturbation that names them
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Levels:
     default: float | None = 1  # None: a suite must give one
     most: float | None = None
     whole: bool = False
+    signed: bool = False  # whether a suite may give levels below zero, for the other direction
 
     def __call__(self, function: Function) -> Function:
         function.levels = self  # type: ignore[attr-defined]

@@ -55,10 +55,11 @@ class View:
     level: float = 0
     perturbation: Ref | None = None
     twin: str | None = None  # a key of Dataset.twins
+    one_way: bool = False  # otherwise every second image gets minus the level
 
     @property
     def identity(self) -> object:
-        return self.level, self.perturbation and self.perturbation.identity, self.twin
+        return self.level, self.perturbation and self.perturbation.identity, self.twin, self.one_way
 
     def chunks(self, data: Dataset, split: Split | None = None) -> Iterator[Perturbed]:
         for index in range(-(-len(split or data.test) // CHUNK)):
@@ -75,7 +76,7 @@ class View:
             return Perturbed(redrawn, torch.zeros_like(targets), control=images)
         if self.perturbation is None:
             return Perturbed(images, targets)
-        level = self.level * (1.0 - 2 * (torch.arange(len(images)) % 2))
+        level = self.level * (1.0 - (0 if self.one_way else 2) * (torch.arange(len(images)) % 2))
         generator = torch.Generator().manual_seed(seed_for("view", index, split is None))
         perturb = Perturbation(self.perturbation.bind())
         return perturb(images, targets, level, generator, training=False)

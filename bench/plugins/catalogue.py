@@ -3,10 +3,12 @@
 import inspect
 from dataclasses import dataclass
 
-from bench.refs.builtins import BUILTINS, Kind, shipped_suites
+from bench.refs.builtins import BUILTINS, Kind
 from bench.refs.options import REQUIRED, Option, options_of
-from bench.suite.document import Document, read_document
+from bench.suite.document import Document
+from bench.suite.file import open_suite
 from bench.suite.resolve import Resolver
+from bench.suite.shipped import shipped_suites
 from bench.trial.measure import all_measures, module_of
 
 
@@ -29,8 +31,8 @@ def catalogue() -> dict[str, list[Item]]:
 
 
 def _suite(name: str) -> Item:
-    suite = read_document(shipped_suites()[name], name).value
-    return Item(name, suite["about"], [f"profiles: {', '.join(['quick', *suite['profiles']])}"])
+    file = open_suite(shipped_suites()[name])
+    return Item(name, file.entry.about, [f"profiles: {', '.join(file.profiles)}"])
 
 
 def _builtin(kind: Kind, name: str) -> Item:

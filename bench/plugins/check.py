@@ -8,6 +8,7 @@ from pathlib import Path
 from bench.data.dataset import Cut, Dataset, assemble
 from bench.data.datasets.mnist_5k import mnist_5k
 from bench.errors import BadInput, unknown
+from bench.names import match
 from bench.plugins.data_checks import DatasetChecks, PerturbationChecks
 from bench.plugins.model_checks import ModelChecks
 from bench.plugins.outcomes import Check, Outcome, run_checks
@@ -15,7 +16,7 @@ from bench.plugins.routing_checks import RoutingChecks
 from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind
 from bench.refs.options import options_of
 from bench.refs.ref import Ref
-from bench.suite.document import Document, match
+from bench.suite.document import Document
 from bench.suite.overrides import apply_sets
 from bench.suite.resolve import Resolver
 from bench.suite.schema import Using

@@ -7,8 +7,8 @@ from pathlib import Path
 from string import Template
 
 from bench.errors import BadInput, unknown
-from bench.refs.builtins import shipped_suites
-from bench.suite.document import read_document
+from bench.suite.file import open_suite
+from bench.suite.shipped import shipped_suites
 
 KINDS = ("routing", "model")
 BASELINES = ("capsnet", "uniform", "cnn", "cnn-global")
@@ -34,7 +34,7 @@ def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
         raise BadInput(f"{taken[0]} exists already. Move it, or choose another name.")
 
     # The baselines are the shipped suite's, so they come tuned, and share its trained models.
-    shipped = read_document(shipped_suites()["robustness"], "robustness").value
+    shipped = open_suite(shipped_suites()["robustness"]).document.value
     use = f'"{name}.py:{class_name}"'
     entry = ["use: capsnet", "size: compact", f"routing: {{use: {use}}}"]
     values = {
@@ -44,7 +44,6 @@ def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
         "entry": "\n".join(f"    {x}" for x in (entry if kind == "routing" else [f"use: {use}"])),
         "rate": shipped["models"]["capsnet"]["train"]["lr"],
         "baselines": "\n".join(f"  {b}: {_flow(shipped['models'][b])}" for b in BASELINES),
-        "rivals": ", ".join(BASELINES),
     }
     for path, template in ((plugin, f"{kind}.py.txt"), (suite, "suite.yaml.txt")):
         text = (files("bench.plugins") / "templates" / template).read_text(encoding="utf-8")
@@ -60,4 +59,4 @@ def _flow(value: object) -> str:
             + ", ".join(f"{key}: {_flow(item)}" for key, item in value.items() if key != "about")
             + "}"
         )
-    return str(value).lower()
+    return str(value).lower() if isinstance(value, bool) else str(value)

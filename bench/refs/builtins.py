@@ -1,6 +1,5 @@
 """The built-in names. Each is only a short form of a `package.module:Name` reference."""
 
-from pathlib import Path
 from typing import Literal
 
 Kind = Literal["model", "routing", "dataset", "perturbation"]
@@ -54,10 +53,4 @@ ARGUMENTS: dict[Kind, tuple[str, ...]] = {
     "dataset": ("root", "split"),
     "perturbation": ("images", "level", "generator"),
 }
-
-
-def shipped_suites() -> dict[str, Path]:
-    """A wheel has them inside the package, and a checkout has them beside it."""
-    package = Path(__file__).parents[1]
-    folder = package / "suites" if (package / "suites").is_dir() else package.parent / "suites"
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+RUNNER_KEYWORDS = ("targets", "training")  # passed to a perturbation that names them

@@ -17,14 +17,14 @@ from types import ModuleType
 from typing import Any
 
 from bench.refs.sources import Code, SourceFile
+from bench.refs.torch_settings import settings_kept
 from bench.store.records import digest
-from bench.trial.process import settings_kept
 
 
 def import_code(code: Code) -> ModuleType:
     name = code.module
     if name in code.travelling:
-        package = "_plugin_" + digest(code.digest, code.travelling[name].path)[:12]
+        package = "_plugin_" + digest(code.text_digest, code.travelling[name].path)[:12]
         if package not in sys.modules:
             sys.meta_path.insert(0, _Package(package, code.travelling))
         name = f"{package}.{name}"

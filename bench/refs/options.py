@@ -9,9 +9,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import PydanticUserError, TypeAdapter
 
-from bench.data.perturbed import RUNNER_KEYWORDS
-from bench.refs.builtins import ARGUMENTS, Kind
-from bench.suite.document import match
+from bench.names import match
+from bench.refs.builtins import ARGUMENTS, RUNNER_KEYWORDS, Kind
 
 REQUIRED = inspect.Parameter.empty
 

@@ -8,7 +8,10 @@ from typing import Any
 from bench.refs.builtins import Kind
 from bench.refs.importer import import_code
 from bench.refs.options import Option, options_of
-from bench.refs.sources import OWN, Code
+from bench.refs.revisions import revisions
+from bench.refs.sources import Code
+from bench.refs.syntax import OWN
+from bench.store.records import digest
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Ref:
     code: Code
     options: dict[str, Any] = field(default_factory=dict)  # YAML values, and Refs for routings
     changed: dict[str, Any] = field(default_factory=dict)  # those that differ from the defaults
+    files: dict[str, str] = field(default_factory=dict)  # digests of those that `Path` options name
 
     @property
     def target(self) -> Callable[..., Any]:
@@ -37,8 +41,28 @@ class Ref:
 
     @property
     def identity(self) -> object:
-        """What decides its behaviour. The defaults are in the source, so only changes count."""
-        return self.name, self.code.digest, self.changed
+        """With its revisions, all that decides its behaviour."""
+        changed = {
+            name: v.identity if isinstance(v, Ref) else v for name, v in self.changed.items()
+        }
+        return self.name, None if self.is_builtin else self.code.digest, changed | self.files
+
+    def revisions(self, classes: int, *, training: bool) -> dict[str, int]:
+        """Of the built-ins that it is or uses, where they are past revision 1."""
+        found: dict[str, int] = {}
+        for ref in self.walk():
+            if ref.is_builtin:
+                found |= revisions([ref.name], ref.changed, classes, training=training)
+            borrowed = {name for syntax in ref.code.syntax.values() for name in syntax.borrowed}
+            used = revisions(borrowed, None, classes, training=training)
+            found |= {f"{ref.name}/{name}": number for name, number in used.items()}
+        return found
+
+    @property
+    def plugin_digest(self) -> str:
+        """Of the user's code and files behind it. Empty for a built-in."""
+        own = [(ref.code.digest, ref.files) for ref in self.walk() if not ref.is_builtin]
+        return digest(own) if own else ""
 
     @property
     def is_builtin(self) -> bool:

@@ -4,15 +4,14 @@ import ast
 import hashlib
 import importlib.util
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
+from bench.refs.syntax import OWN, Syntax, syntax_of
 from bench.store.records import digest
 
-OWN = ("bench", "bench_models")
 ENTRY = "_entry"  # the module name of a plug-in given as a file
 
 
@@ -32,28 +31,35 @@ class SourceFile:
 
 @dataclass(frozen=True)
 class Code:
+    """A module, and what it imports of the user's code. Our own code has revisions instead."""
+
     module: str
     travelling: dict[str, SourceFile]  # the user's own modules, which go to workers as text
-    installed: dict[str, str]  # digests of the modules that every node has for itself
+    installed: dict[str, str]  # digests of the plug-in's modules that every node has for itself
+    syntax: dict[str, Syntax]  # of both
 
     @property
     def digest(self) -> str:
+        return digest({name: syntax.digest for name, syntax in self.syntax.items()})
+
+    @property
+    def text_digest(self) -> str:
         return digest({name: file.digest for name, file in self.travelling.items()}, self.installed)
 
 
 def of_file(path: Path, folders: Sequence[Path] = ()) -> Code:
-    return _Closure([path.parent, *folders], ("bench_models",)).follow(ENTRY, _source(path))
+    return _Closure([path.parent, *folders]).follow(ENTRY, _source(path))
 
 
 def of_module(module: str, folders: Sequence[Path] = ()) -> Code | None:
     """None if there is no such module, in `folders` or on Python's path."""
-    closure = _Closure(folders, ("bench_models", module.partition(".")[0]))
+    closure = _Closure(folders, module.partition(".")[0])
     source = closure.locate(module)
     return closure.follow(module, source) if source else None
 
 
 def installed_digest(module: str) -> str | None:
-    source = _Closure([], ()).locate(module)
+    source = _Closure([]).locate(module)
     return source.digest if source else None
 
 
@@ -74,30 +80,35 @@ def _source(path: Path) -> SourceFile:
 
 
 class _Closure:
-    def __init__(self, folders: Sequence[Path], followed: Sequence[str]) -> None:
+    def __init__(self, folders: Sequence[Path], followed: str = "") -> None:
         self.folders = [str(folder) for folder in folders]
-        self.followed = followed  # installed packages whose source counts too
+        self.followed = followed  # an installed package whose source counts too
         self.travelling: dict[str, SourceFile] = {}
         self.installed: dict[str, str] = {}
+        self.syntax: dict[str, Syntax] = {}
         importlib.invalidate_caches()
 
     def follow(self, module: str, source: SourceFile) -> Code:
         self.add(module, source)
-        return Code(module, self.travelling, self.installed)
+        return Code(module, self.travelling, self.installed, self.syntax)
 
     def add(self, module: str, source: SourceFile) -> None:
         top, parent = module.partition(".")[0], module.rpartition(".")[0]
-        if top not in OWN and (module == ENTRY or self.is_users(source)):
+        if top in OWN:
+            return
+        if module == ENTRY or self.is_users(source):
             self.travelling[module] = source
-        elif top in self.followed:
+        elif top == self.followed:
             self.installed[module] = source.digest
         else:
             return
-        # Our own packages' __init__ files only re-export, and would tie each model to all others.
-        needed = [parent] if parent and top not in OWN else []
-        for name in [*needed, *_imports(source.text, module if source.is_package else parent)]:
-            known = name in self.travelling or name in self.installed
-            if not known and (found := self.locate(name)) and found.path != source.path:
+        self.syntax[module] = syntax_of(source.text, module if source.is_package else parent)
+        for name in [*filter(None, [parent]), *self.syntax[module].imports]:
+            if (
+                name not in self.syntax
+                and (found := self.locate(name))
+                and found.path != source.path
+            ):
                 self.add(name, found)
 
     def is_users(self, source: SourceFile) -> bool:
@@ -132,22 +143,3 @@ class _Closure:
 def _folders(locations: Sequence[str]) -> list[str]:
     # Iterating over a namespace package's path would search sys.path again.
     return list(getattr(locations, "_path", locations))
-
-
-@cache
-def _imports(text: bytes, package: str) -> tuple[str, ...]:
-    try:
-        return tuple(_imported_names(ast.parse(text), package))
-    except (SyntaxError, ValueError):  # importing it will show the user the fault
-        return ()
-
-
-def _imported_names(tree: ast.AST, package: str) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            parents = package.split(".") if package and node.level else []
-            parts = [*parents[: len(parents) - node.level + 1], *filter(None, [node.module])]
-            yield ".".join(parts)
-            yield from (".".join([*parts, alias.name]) for alias in node.names)

@@ -41,6 +41,7 @@ class Display:
     @contextmanager
     def running(self, total: int, effort: float) -> Iterator[None]:
         self._total, self._effort = total, effort
+        self._finished, self._spent, self._began = 0, 0.0, None
         live = Live(console=self.console, get_renderable=self._table, transient=True)
         live.refresh_per_second = 2
         with live if self.console.is_interactive else nullcontext():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from io import StringIO
 from json import dumps
@@ -12,13 +13,15 @@ from filelock import FileLock
 from rich.console import Console
 from ruamel.yaml import YAML
 
+from bench.errors import BadInput
 from bench.report.build import write_report
 from bench.report.live import Display
 from bench.report.terminal import show_verdicts
 from bench.runner.result import Result, load
 from bench.runner.session import Session
+from bench.scoring.history import remember, remember_format_1
 from bench.scoring.summarise import summarise
-from bench.store.run_folder import write_run
+from bench.store.run_folder import read_run, write_run
 from bench.suite.file import SuiteFile, open_suite
 from bench.suite.read import read_suite
 from bench.suite.suite import Suite
@@ -29,7 +32,8 @@ def run(
     profile: str | None = None,
     *,
     out: str | Path = "results",
-    seeds: int | None = None,
+    seeds: int | Sequence[int] | None = None,
+    first_seed: int | None = None,
     data_dir: str | Path | None = None,
     device: str = "auto",
     address: str | None = None,
@@ -43,7 +47,7 @@ def run(
     `set` is `["train.epochs=1"]` or `{"train.epochs": 1}`. Bad input raises `BadInput`; trials
     that fail are listed in the result's `failures`.
     """
-    file = open_suite(suite, profile, _as_flags(set), seeds)
+    file = open_suite(suite, profile, _as_flags(set), seeds, first_seed)
     data, display = Path(data_dir) if data_dir else None, Display(Console(quiet=quiet))
     return run_file(file, Session(Path(out), data, device, address, inline, display), force=force)
 
@@ -52,10 +56,13 @@ def run_file(file: SuiteFile, session: Session, *, force: bool = False) -> Resul
     plan = session.plan(file, read_suite(file))
     ledger = session.ledger(plan, force=force)
     folder = session.out / folder_name(plan.suite.name) / folder_name(plan.suite.profile)
-    session.require_writable(folder)
-    session.carry_out(ledger)
+    with suppress(BadInput, OSError):  # no earlier run; or a folder that is refused below
+        remember_format_1(ledger.readings, read_run(folder))
+    looks = session.carry_out(ledger, folder)
 
-    finished = summarise(ledger, folder, file.command)
+    finished = summarise(looks, folder)
+    for look in looks.final.values():
+        remember(look)
     with FileLock(ledger.store.root / "reports.lock"):
         write_run(folder, finished, _as_yaml(plan.suite))
         result = load(folder)

@@ -1,97 +1,132 @@
 """Which trials are stored, which are still to do, and which have failed."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NoReturn
 
+from bench.errors import BadInput
 from bench.report.live import Display
-from bench.store.records import Store
-from bench.suite.plan import Arm, Plan
+from bench.scoring.looks import Looks
+from bench.scoring.readings import Readings, Trial
+from bench.store.records import Record, Store
+from bench.store.summary import Training
+from bench.suite.plan import Arm, PendingTrial, Plan
 from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress, Test
 
 
-@dataclass(eq=False)
-class Work:
-    """A trial that is not yet whole. Arms that differ only in name share one."""
-
-    key: str
-    arm: Arm
-    seed: int
-    tests: tuple[Test, ...]
-    effort: float = 1.0  # relative to the others
-    size: int = 0  # parameters, where they are known
-
-    @property
-    def label(self) -> str:
-        return f"{self.arm.model}@{self.arm.regime} seed {self.seed}"
-
-
-@dataclass
 class Ledger:
-    plan: Plan
-    store: Store
-    display: Display
-    force: bool = False
-    failures: dict[str, Failed] = field(default_factory=dict)  # by key; never stored
-
-    def __post_init__(self) -> None:
-        sharing: dict[str, list[tuple[Arm, int]]] = defaultdict(list)
-        for arm in self.plan.arms.values():
-            for seed in range(self.plan.suite.seeds):
-                sharing[arm.key(seed)].append((arm, seed))
-        self.total = len(sharing)
+    def __init__(self, plan: Plan, store: Store, display: Display, force: bool = False) -> None:
+        self.plan, self.store, self.display, self.force = plan, store, display, force
+        self.readings = Readings(plan, store)
+        self.pending: list[PendingTrial] = []
+        self.total = 0  # of the last request
+        self.on_end: Callable[[], None] = lambda: None  # called as each trial ends
         # Another run may store other weights under a key, so this one remembers which it measured.
         self.trained: dict[str, dict[str, Any]] = {}
-        self.pending = [
-            work for key, trials in sharing.items() if (work := self._left(key, trials))
-        ]
+        self._aliases: dict[str, str] = {}  # found, and not yet stored
 
-    def _left(self, key: str, trials: list[tuple[Arm, int]]) -> Work | None:
-        tests = {test.identity: test for arm, seed in trials for test in arm.tests_for(seed)}
-        work, trained = Work(key, *trials[0], tuple(tests.values())), self.store.get("trained", key)
-        if trained is None or self.force:
-            self.store.get("checkpoint", key)  # a newer format is refused now, before any training
-            return work
-        self.trained[key] = trained.info
-        return work if self.tests_left(work) else None
+    def key(self, arm: Arm, seed: int) -> str:
+        """Where a trial is stored: under its own key, unless format 1 has it under another."""
+        key, old = arm.key(seed), arm.key_in_format_1(seed)
+        if alias := self.store.get("alias", key):
+            return str(alias.info["key"])
+        if old and self._has(old) and not self._has(key):
+            return self._aliases.setdefault(key, old)
+        return key
 
-    def tests_left(self, work: Work) -> tuple[Test, ...]:
-        if work.key not in self.trained:
-            return work.tests
-        keys = ((t, t.key(work.key, self.trained[work.key]["weights"])) for t in work.tests)
+    def _has(self, key: str) -> bool:
+        return self.store.has("trained", key) or self.store.has("checkpoint", key)
+
+    def request(self, seeds: Mapping[Arm, int]) -> None:
+        """Find what is left to do, for each arm to have that many seeds. It writes nothing."""
+        sharing: dict[tuple[str, int], list[Arm]] = defaultdict(list)
+        for arm, count in seeds.items():
+            for seed in self.plan.seeds(count):
+                if seed not in self.readings.ended[arm]:
+                    sharing[self.key(arm, seed), seed].append(arm)
+        self.total, self.pending = len(sharing), []
+        for (key, seed), arms in sharing.items():
+            tests = {t.identity: t for arm in arms for t in self.plan.tests_for(arm, seed)}
+            trial = PendingTrial(key, arms, seed, tuple(tests.values()))
+            trained = self.store.get("trained", key)
+            if trained is None or self.force:
+                self.store.get("checkpoint", key)  # a newer format is refused now, before training
+            else:
+                self.trained[key] = trained.info
+            if key in self.trained and not self.tests_left(trial):
+                self._end(trial)
+            else:
+                self.pending.append(trial)
+
+    def keep_aliases(self) -> None:
+        """So that a model stays found after a comment in a plug-in has changed its old key."""
+        while self._aliases:
+            key, old = self._aliases.popitem()
+            self.store.put("alias", key, Record({"key": old}))
+
+    def tests_left(self, trial: PendingTrial) -> tuple[Test, ...]:
+        if trial.key not in self.trained:
+            return trial.tests
+        keys = ((t, t.key(trial.key, self.trained[trial.key]["weights"])) for t in trial.tests)
         return tuple(test for test, key in keys if self.store.get("measured", key) is None)
 
-    def job(self, work: Work) -> Job:
-        """What is left of the work now, with whatever is stored to start from."""
-        if self.force:  # all at once, so that an interrupted run never mixes old and new
-            self.force = False
-            for old in self.pending:
-                self.store.drop("trained", old.key)
-                self.store.drop("checkpoint", old.key)
-        trained = self.store.get("trained", work.key)
-        self.trained.pop(work.key, None)
+    def job(self, trial: PendingTrial) -> Job:
+        """What is left of the trial now, with whatever is stored to start from."""
+        if self.force:
+            self._drop_all()
+        trained = self.store.get("trained", trial.key)
+        self.trained.pop(trial.key, None)
         if trained:
-            self.trained[work.key] = trained.info
-        checkpoint = None if trained else self.store.get("checkpoint", work.key)
+            self.trained[trial.key] = trained.info
+        checkpoint = None if trained else self.store.get("checkpoint", trial.key)
         if checkpoint:
             epochs = checkpoint.info["history"][-1]["epoch"]
-            self.display.say(f"{work.label}: resuming after epoch {epochs:g}.")
-        return Job(work.key, work.seed, work.arm.spec, self.tests_left(work), trained, checkpoint)
+            self.display.say(f"{trial.label}: resuming after epoch {epochs:g}.")
+        tests = self.tests_left(trial)
+        return Job(trial.key, trial.seed, trial.arm.spec, tests, trained, checkpoint)
 
-    def note(self, work: Work, event: Event) -> None:
+    def _drop_all(self) -> None:
+        """Those of every look at once, so that an interrupted run never mixes old and new."""
+        self.force = False
+        for arm, count in Looks(self.readings).wanted(at_most=True).items():
+            for key in [self.key(arm, seed) for seed in self.plan.seeds(count)]:
+                self.store.drop("trained", key)
+                self.store.drop("checkpoint", key)
+
+    def note(self, trial: PendingTrial, event: Event) -> None:
         match event:
             case Progress(done, doing, accuracy):
-                self.display.update(work.label, work.effort, done, doing, accuracy)
+                self.display.update(trial.label, trial.effort, done, doing, accuracy)
             case Keep(kind, records):
                 for key, record in records.items():
                     self.store.put(kind, key, record)
                 if kind == "trained":
-                    self.trained[work.key] = records[work.key].info
-                    self.store.drop("checkpoint", work.key)
-                    accuracy = records[work.key].info["training"]["validation_accuracy"]
-                    self.display.trained(work.label, accuracy)
-            case Failed(cause):
-                self.failures[work.key] = event
-                self.display.finish(work.label, work.effort, cause)
-            case Finished():
-                self.display.finish(work.label, work.effort)
+                    self.trained[trial.key] = records[trial.key].info
+                    self.store.drop("checkpoint", trial.key)
+                    accuracy = records[trial.key].info["training"]["validation_accuracy"]
+                    self.display.trained(trial.label, accuracy)
+            case Failed() | Finished():
+                failure = event if isinstance(event, Failed) else None
+                self._end(trial, failure)
+                self.display.finish(trial.label, trial.effort, failure.cause if failure else None)
+                self.on_end()
+
+    def _end(self, trial: PendingTrial, failure: Failed | None = None) -> None:
+        """A failure is never stored."""
+        info = self.trained.get(trial.key, {})
+        end = failure or Trial(trial.seed, trial.key, info["weights"], Training(**info["training"]))
+        for arm in trial.arms:
+            self.readings.ended[arm][trial.seed] = end
+
+    def warn(self, text: str, trial: PendingTrial | None = None) -> None:
+        """With a trial, it has stopped for now."""
+        if trial:
+            self.display.pause(trial.label, text)
+        else:
+            self.display.say(text, "yellow")
+
+    def refuse(self, reasons: Mapping[str, str]) -> NoReturn:
+        document = self.plan.suite.document
+        for model, reason in sorted(reasons.items()):
+            document.complain(("models", model), reason)
+        raise BadInput(*document.problems)

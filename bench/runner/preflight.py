@@ -9,9 +9,9 @@ import torch
 
 from bench.errors import unknown
 from bench.refs.ref import Ref
-from bench.runner.ledger import Ledger, Work
+from bench.runner.ledger import Ledger
 from bench.store.records import digest
-from bench.suite.plan import Arm, Plan
+from bench.suite.plan import Arm, PendingTrial, Plan
 from bench.suite.suite import Claim, Side
 from bench.trial.cost import Cost, cost_of
 from bench.trial.job import by_view
@@ -19,31 +19,42 @@ from bench.trial.measure import all_measures, all_metrics
 from bench.trial.model import build, predict
 
 
-def preflight(ledger: Ledger) -> None:
-    """Raise BadInput for what can't work, and put the longest trials first."""
-    plan, pending = ledger.plan, ledger.pending
-    costs: dict[str, Cost | None] = {}
+def check_claims(plan: Plan) -> None:
+    """Complain of a claim that needs what a model can't give. `weigh` raises the problems."""
     for claim in plan.suite.claims:
         for side in claim.sides:
             _check_side(plan, claim, side)
-    for work in pending:
-        if _model_key(work.arm) not in costs:
-            costs[_model_key(work.arm)] = _cost(plan, work.arm)
+
+
+def weigh(ledger: Ledger) -> None:
+    """Raise BadInput for a model that doesn't fit its data, and put the pending trials in order.
+
+    What the first claim needs comes first, so that answers come early. Then the longest do.
+    """
+    plan, pending = ledger.plan, ledger.pending
+    costs: dict[str, Cost | None] = {}
+    for trial in pending:
+        if _model_key(trial.arm) not in costs:
+            costs[_model_key(trial.arm)] = _cost(plan, trial.arm)
     plan.suite.document.raise_problems()
     known = [cost for cost in costs.values() if cost]
     dearest = max(known, key=lambda cost: cost.training_flops, default=Cost(0, 0, 1, 3))
-    for work in pending:
-        cost = costs[_model_key(work.arm)] or dearest
-        trained, tested = images_of(ledger, work)
-        work.effort = 1 + trained * cost.training_flops + tested * cost.flops
-        work.size = cost.parameters if costs[_model_key(work.arm)] else 0
-    pending.sort(key=lambda work: -work.effort)
+    for trial in pending:
+        cost = costs[_model_key(trial.arm)] or dearest
+        trained, tested = images_of(ledger, trial)
+        trial.effort = 1 + trained * cost.training_flops + tested * cost.flops
+        trial.size = cost.parameters if costs[_model_key(trial.arm)] else 0
+    claims = plan.suite.claims
+    turns = {
+        plan.arms[name]: n for n, c in reversed([*enumerate(claims)]) for name in c.deciding_arms
+    }
+    pending.sort(key=lambda t: (min(turns.get(arm, len(claims)) for arm in t.arms), -t.effort))
 
 
-def images_of(ledger: Ledger, work: Work) -> tuple[int, int]:
-    """How many images the work trains on, and how many it only looks at."""
-    data, epochs = work.arm.data, 0 if work.key in ledger.trained else work.arm.spec.recipe.epochs
-    views = by_view(ledger.tests_left(work))
+def images_of(ledger: Ledger, trial: PendingTrial) -> tuple[int, int]:
+    """How many images the trial trains on, and how many it only looks at."""
+    data, epochs = trial.arm.data, trial.arm.spec.recipe.epochs * (trial.key not in ledger.trained)
+    views = by_view(ledger.tests_left(trial))
     return epochs * len(data.train), epochs * len(data.validation) + len(views) * len(data.test)
 
 
@@ -69,10 +80,10 @@ def _cost(plan: Plan, arm: Arm) -> Cost | None:
 
 
 def _check_side(plan: Plan, claim: Claim, side: Side) -> None:
-    key, complain = ("claims", claim.key), plan.suite.document.complain
+    key, complain = ("claims", claim.id), plan.suite.document.complain
     measure, arm = (
         all_measures()[all_metrics()[claim.metric][0]],
-        plan.arms[side.model, side.regime],
+        plan.arms[side.arm],
     )
     if side.layer and not measure.layers:
         complain((*key, "layer"), f"{claim.metric} is not taken layer by layer. Remove `layer`.")

@@ -4,15 +4,17 @@ import os
 from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import torch
 from rich.table import Table
 from rich.text import Text
 
-from bench.runner.ledger import Ledger, Work
-from bench.runner.preflight import images_of, without_plugins
+from bench.runner.ledger import Ledger
+from bench.runner.preflight import images_of, weigh, without_plugins
 from bench.runner.session import Session
+from bench.scoring.looks import Looks
 from bench.suite.file import SuiteFile
-from bench.suite.plan import Arm
+from bench.suite.plan import Arm, PendingTrial
 from bench.suite.read import read_suite
 from bench.trial.cost import fastest
 from bench.trial.model import build
@@ -25,19 +27,29 @@ Pace = tuple[float, float]  # seconds an image on one core: to train, and to loo
 
 def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
     plan = session.plan(file, read_suite(file), dry_run=True)
-    ledger, say = session.ledger(plan, force=force), session.display.say
-    seconds = _seconds(ledger)
-    left = {work.key: work for work in ledger.pending}
+    ledger, say, suite = session.ledger(plan, force=force), session.display.say, plan.suite
+    looks = Looks(ledger.readings)
+    while True:  # through the looks that are stored
+        wanted = looks.wanted()
+        ledger.request(wanted)
+        looks.advance()
+        if looks.wanted() == wanted:
+            break
+    weigh(ledger)
+    least = ledger.pending
+    ledger.request(looks.wanted(at_most=True))
+    seconds = _seconds(ledger, [*least, *ledger.pending])
 
     table = Table("Model", "Regime", "Epochs", "Stored", "To train", "To measure", "Core time")
-    for arm in plan.arms.values():
-        works = [left[key] for key in map(arm.key, range(plan.suite.seeds)) if key in left]
-        untrained = sum(work.key not in ledger.trained for work in works)
-        counts = plan.suite.seeds - len(works), untrained, len(works) - untrained
+    for arm, count in wanted.items():
+        left = [trial for trial in least if arm in trial.arms]
+        untrained = sum(trial.key not in ledger.trained for trial in left)
+        counts = count - len(left), untrained, len(left) - untrained
         cells = arm.model, arm.regime, arm.spec.recipe.epochs, *counts
-        time_left = _clock(sum(seconds[work] for work in works))
+        time_left = _clock(sum(seconds[trial] for trial in left))
         table.add_row(*(Text(str(cell)) for cell in cells), time_left)
-    say(f"{plan.suite.name} ({plan.suite.profile}), {plan.suite.seeds} seeds", "bold")
+    start = f", from seed {suite.first_seed}" if suite.first_seed else ""
+    say(f"{suite.name} ({suite.profile}), {suite.seeds} seeds{start}", "bold")
     for info in {arm.data.info.name: arm.data.info for arm in plan.arms.values()}.values():
         size = "×".join(map(str, info.image_shape))
         say(
@@ -48,27 +60,33 @@ def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
         say(f"Condition {name}: levels {', '.join(f'{level:g}' for level in condition.levels)}")
     session.display.console.print(table)
     cores = os.cpu_count() or 1
-    total = max([sum(seconds.values()) / cores, *seconds.values()])
+
+    def time_for(trials: list[PendingTrial]) -> str:
+        each = [seconds[trial] for trial in trials]
+        return _clock(max([sum(each) / cores, *each]))
+
+    total = len({arm.key(seed) for arm, count in wanted.items() for seed in plan.seeds(count)})
+    verdicts, more = sum(len(c.baselines) for c in suite.claims), len(ledger.pending) - len(least)
     say(
-        f"{ledger.total} trials, {ledger.total - len(left)} stored; {len(plan.suite.claims)} "
-        f"verdicts. Estimated time: {_clock(total)} on this machine's {cores} CPU cores."
+        f"{total} trials, {total - len(least)} stored; {verdicts} verdicts. Estimated time: "
+        f"{'at least ' * bool(more)}{time_for(least)} on this machine's {cores} CPU cores."
     )
-    if any(not ref.is_builtin for work in seconds for ref in work.arm.spec.model.walk()):
+    if more:
+        say(
+            f"If claims stay open to their last look, {more} more trials: at most "
+            f"{time_for(ledger.pending)} in all."
+        )
+    if any(not ref.is_builtin for trial in seconds for ref in trial.arm.spec.model.walk()):
         say("Plug-ins were not run, and are taken to cost what the built-in models do.")
 
 
-def _seconds(ledger: Ledger) -> dict[Work, float]:
-    arms = {work.arm.model: work.arm for work in ledger.pending}
+def _seconds(ledger: Ledger, trials: list[PendingTrial]) -> dict[PendingTrial, float]:
+    arms = {trial.arm.model: trial.arm for trial in trials}
     paces = {name: pace for name, arm in arms.items() if (pace := _pace(arm))}
     slowest = max(paces.values(), default=(0.0, 0.0))
     return {
-        work: sum(
-            count * pace
-            for count, pace in zip(
-                images_of(ledger, work), paces.get(work.arm.model, slowest), strict=True
-            )
-        )
-        for work in ledger.pending
+        trial: float(np.dot(images_of(ledger, trial), paces.get(trial.arm.model, slowest)))
+        for trial in trials
     }
 
 

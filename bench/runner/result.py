@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from bench.store.run_folder import Run, read_run
-from bench.store.summary import Failure, Verdict
+from bench.store.summary import Answer, Failure, Verdict
 
 if TYPE_CHECKING:
     from torch import nn
@@ -25,8 +25,14 @@ class Result:
         return self.run.metrics
 
     @cached_property
+    def answers(self) -> pd.DataFrame:
+        """One row for each claim. A run of format 1 has none."""
+        rows = [answer.model_dump() for answer in self.run.answers]
+        return pd.DataFrame(rows, columns=list(Answer.model_fields))
+
+    @cached_property
     def verdicts(self) -> pd.DataFrame:
-        """The claims of `verdicts.json`, one a row."""
+        """One row for each comparison of each claim."""
         rows = [verdict.model_dump() for verdict in self.run.verdicts]
         return pd.DataFrame(rows, columns=list(Verdict.model_fields))
 
@@ -38,10 +44,11 @@ class Result:
     def report(self) -> Path:
         return self.folder / "report.html"
 
-    def model(self, name: str, regime: str | None = None, seed: int = 0) -> "nn.Module":
+    def model(self, name: str, regime: str | None = None, seed: int | None = None) -> "nn.Module":
         """A trained model on the CPU, in eval mode. `name` may be `model@regime`.
 
-        It takes images on the suite's canvas. The weights come from the store beside the run.
+        Without `seed`, it is the run's first. It takes images on the suite's canvas. The weights
+        come from the store beside the run.
         """
         from bench.runner.restore import restore
 

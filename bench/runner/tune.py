@@ -5,7 +5,6 @@ from dataclasses import replace
 from statistics import fmean
 
 from bench.runner.session import Session
-from bench.scoring.readings import Readings
 from bench.suite.file import SuiteFile
 from bench.suite.plan import Arm, Plan
 from bench.suite.read import read_suite
@@ -24,11 +23,10 @@ def tune(
     grid = {(arm.model, rate): _at(arm, rate) for arm in trained for rate in rates}
     arms = {(arm.model, arm.regime): arm for arm in grid.values()}
     ledger = session.ledger(Plan(replace(plan.suite, claims=[]), arms))
-    session.carry_out(ledger)
-    trials = Readings(ledger).trials
+    readings = session.carry_out(ledger).readings
     result: dict[str, dict[float, float | None]] = {}
     for (model, rate), arm in grid.items():
-        accuracies = [trial.training.validation_accuracy for trial in trials[arm]]
+        accuracies = [trial.training.validation_accuracy for trial in readings.trials(arm)]
         whole = len(accuracies) == plan.suite.seeds
         result.setdefault(model, {})[rate] = fmean(accuracies) if whole else None
     return result

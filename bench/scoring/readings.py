@@ -1,15 +1,16 @@
-"""The stored readings of a plan's finished trials."""
+"""The trials of a plan that have ended, and their stored readings."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from bench.analysis.crossed import Values
 from bench.errors import BadInput
-from bench.runner.ledger import Ledger
-from bench.store.records import Record
+from bench.store.records import Store
 from bench.store.summary import Training
-from bench.suite.plan import Arm
+from bench.suite.plan import Arm, Plan
+from bench.trial.job import Failed
 from bench.trial.measure import Reading, all_metrics
 
 
@@ -21,47 +22,62 @@ class Trial:
     training: Training
 
 
-class Readings:
-    def __init__(self, ledger: Ledger) -> None:
-        self.store = ledger.store
-        self.trials: dict[Arm, list[Trial]] = {}
-        for arm in ledger.plan.arms.values():
-            keys = {seed: arm.key(seed) for seed in range(ledger.plan.suite.seeds)}
-            finished = {seed: key for seed, key in keys.items() if key not in ledger.failures}
-            self.trials[arm] = [
-                Trial(seed, key, info["weights"], Training(**info["training"]))
-                for seed, key in finished.items()
-                for info in [ledger.trained[key]]
-            ]
+@dataclass(frozen=True)
+class Scores:
+    values: Values  # [seeds, examples]
+    blind: float | None  # the most that a model can expect without looking at the images
 
-    def _record(self, key: str) -> Record:
-        record = self.store.get("measured", key)
-        if record is None:
-            raise BadInput(
-                f"{self.store.path('measured', key)} changed during the run. Run it again."
-            )
-        return record
+
+class Readings:
+    """Where a method takes `seeds`, it looks only at that many of the plan's first seeds."""
+
+    def __init__(self, plan: Plan, store: Store) -> None:
+        self.plan, self.store = plan, store
+        self.ended: dict[Arm, dict[int, Trial | Failed]] = defaultdict(dict)  # by seed
+
+    def complete(self, arm: Arm, seeds: int) -> bool:
+        ended = self.ended[arm]
+        return len(ended) >= seeds and all(seed in ended for seed in self.plan.seeds(seeds))
+
+    def trials(self, arm: Arm, seeds: int | None = None) -> list[Trial]:
+        wanted = sorted(self.ended[arm]) if seeds is None else self.plan.seeds(seeds)
+        return [end for seed in wanted if isinstance(end := self.ended[arm].get(seed), Trial)]
+
+    def failures(self, arm: Arm) -> dict[int, Failed]:
+        ends = sorted(self.ended[arm].items())
+        return {seed: end for seed, end in ends if isinstance(end, Failed)}
 
     def of(
-        self, arm: Arm, condition: str, level: float, measure: str, most: int | None = None
+        self, arm: Arm, condition: str, level: float, measure: str, seeds: int | None = None
     ) -> list[Reading]:
         """One for each finished seed that takes this test."""
         test = arm.tests[condition, level, measure]
-        return [
-            Reading.from_record(self._record(test.key(trial.key, trial.weights)))
-            for trial in self.trials[arm][:most]
-            if trial.seed == 0 or not test.first_seed_only
-        ]
+        trials = self.trials(arm, 1 if test.first_seed_only else seeds)
+        return [self._reading(test.key(trial.key, trial.weights)) for trial in trials]
 
-    def table(
-        self, arm: Arm, condition: str, levels: tuple[float, ...], metric: str
-    ) -> tuple[Values, float | None] | None:
-        """`[seeds, examples]` and the chance level. An example's levels are averaged into one."""
+    def scores(
+        self,
+        arm: Arm,
+        condition: str,
+        levels: tuple[float, ...],
+        metric: str,
+        seeds: int | None = None,
+    ) -> Scores | None:
+        """An example's levels are averaged into one."""
         measure = all_metrics()[metric.partition("/")[0]][0]
-        readings = [self.of(arm, condition, level, measure) for level in levels]
+        readings = [self.of(arm, condition, level, measure, seeds) for level in levels]
         if not readings[0] or any(metric not in r.values for level in readings for r in level):
             return None
         values = np.array([[reading.values[metric] for reading in level] for level in readings])
         counted = np.isfinite(values).sum(axis=0)
         means = np.nansum(values, axis=0) / np.where(counted, counted, np.nan)
-        return means, readings[0][0].chance.get(metric)
+        first = readings[0][0]
+        floors = [floor[metric] for floor in (first.chance, first.blind) if metric in floor]
+        return Scores(means, max(floors, default=None))
+
+    def _reading(self, key: str) -> Reading:
+        record = self.store.get("measured", key)
+        if record is None:
+            path = self.store.path("measured", key)
+            raise BadInput(f"{path} changed during the run. Run it again.")
+        return Reading.from_record(record)

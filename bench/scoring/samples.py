@@ -21,7 +21,7 @@ def choose_samples(plan: Plan, readings: Readings) -> list[SampleSet]:
 def _samples(plan: Plan, readings: Readings, arms: list[Arm]) -> SampleSet:
     first = arms[0]
     settings = [(name, level) for name, level, measure in first.tests if measure == "answers"]
-    trained = [arm for arm in arms if any(t.training.history for t in readings.trials[arm])]
+    trained = [arm for arm in arms if any(t.training.history for t in readings.trials(arm))]
     answers = {
         setting: {
             arm: reading.details
@@ -100,6 +100,6 @@ def _pictures(readings: Readings, arm: Arm) -> list[Picture]:
     return [
         Picture(model=arm.model, regime=arm.regime, condition=condition, **reading.picture)
         for condition, level, measure in arm.tests
-        for reading in readings.of(arm, condition, level, measure, most=1)
+        for reading in readings.of(arm, condition, level, measure, seeds=1)
         if reading.picture
     ]

@@ -17,7 +17,9 @@ from bench.store.files import write_whole
 
 FORMAT = 1
 STORE = ".store"  # its name inside --out
-Kind = Literal["trained", "checkpoint", "measured"]
+# An alias leads from a trial's key to the one that format 1 stored it under, and `shown` says
+# how many seeds a comparison had when it was first answered.
+Kind = Literal["trained", "checkpoint", "measured", "alias", "shown"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,11 @@ def digest(*parts: object) -> str:
     """A key for JSON-like values that ignores the order of their maps."""
     text = json.dumps(parts, sort_keys=True, default=repr)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def digest_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def digest_arrays(arrays: Mapping[str, NDArray[Any]]) -> str:
@@ -65,6 +72,9 @@ class Store:
         except (SafetensorError, KeyError, TypeError, ValueError):
             self.warn(f"{path} is damaged, and will be computed again.")
             return None
+
+    def has(self, kind: Kind, key: str) -> bool:
+        return self.path(kind, key).is_file()
 
     def drop(self, kind: Kind, key: str) -> None:
         self.path(kind, key).unlink(missing_ok=True)

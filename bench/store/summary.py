@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from bench.analysis.words import Ruling as Ruling
+from bench.analysis.words import Word as Word
 from bench.store.metrics import MetricInfo
 
-Ruling = Literal["supported", "refuted", "equivalent", "inconclusive", "untested"]
-Word = Literal["yes", "negligible", "no", "open", "untested"]
 Role = Literal["rival", "gate", "control"]  # from a claim's `beats`, `gates` and `also`
 
 
@@ -85,6 +85,7 @@ class TrialInfo(Stored):
     recipe: dict[str, Any]  # the suite's `train` keys as they applied to this trial
     training: Training
     warnings: list[str] = []  # "ended at chance"...
+    revisions: dict[str, int] = {}  # of the built-ins behind it that are past their first
 
 
 class Failure(Stored):
@@ -170,7 +171,7 @@ class Verdict(Stored):
     higher_is_better: bool
     sides: tuple[SideScore, SideScore]
     examples: int
-    seeds_needed: int | None = None  # if inconclusive; None there means more seeds can't help
+    seeds_needed: int | None = None  # for new trainings to show a lead, or rule one out
     caveats: list[str] = []  # whole sentences: "Both sides are at chance."
     role: Role = "rival"
     confidence: float = 0.95  # of the interval

@@ -1,15 +1,19 @@
 """Check a suite's claims against the models, regimes and conditions that it defines."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bench.errors import unknown
-from bench.suite.document import Document, Key, match
+from bench.names import match
+from bench.store.summary import Role
+from bench.suite.document import Document, Key
 from bench.suite.schema import ClaimEntry, Map, SideEntry, check
-from bench.suite.suite import CLEAN, Claim, Condition, Model, Regime, Side
+from bench.suite.suite import CLEAN, Baseline, Claim, Condition, Model, Regime, Side
 from bench.trial.measure import all_metrics
+
+ROLES: dict[str, Role] = {"beats": "rival", "gates": "gate", "also": "control"}
 
 
 @dataclass(frozen=True)
@@ -53,37 +57,58 @@ class Names:
         return model, regime
 
 
-def read_claims(entries: Map, names: Names) -> list[Claim]:
-    claims = [claim for key, value in entries.items() for claim in _claims(key, value, names)]
-    counts = Counter(claim.id for claim in claims)
+def read_claims(entries: Map, names: Names, looks: list[int]) -> list[Claim]:
+    claims = [
+        claim for key, value in entries.items() if (claim := _claim(key, value, names, looks))
+    ]
+    counts = Counter(baseline.id for claim in claims for baseline in claim.baselines)
     for claim in claims:
-        if counts[claim.id] > 1:
+        for twice in (baseline.id for baseline in claim.baselines if counts[baseline.id] > 1):
             names.document.complain(
-                ("claims", claim.key), f"two verdicts would have the id '{claim.id}'. Rename one."
+                ("claims", claim.id), f"two verdicts would have the id '{twice}'. Rename one."
             )
     return claims
 
 
-def _claims(name: str, value: Any, names: Names) -> Iterator[Claim]:
-    """One claim for each baseline that `beats` lists."""
+def _claim(name: str, value: Any, names: Names, looks: list[int]) -> Claim | None:
     key = ("claims", name)
     entry = check(ClaimEntry, value, key, names.document)
     if entry is None:
-        return
+        return None
     metric = names.find("metric", entry.metric, all_metrics(), (*key, "metric"))
     model = _side(entry.model, entry, (*key, "model"), names)
-    baselines = [_side(item, entry, (*key, "beats"), names) for item in entry.beats]
-    arms = Counter((side.model, side.regime) for side in baselines if side)
-    for baseline in baselines:
-        if not (metric and model and baseline):
-            continue
-        if vars(model) | {"label": ""} == vars(baseline) | {"label": ""}:
-            names.document.complain((*key, "beats"), "both sides are the same. Change one.")
-        arm, _, own = baseline.label.partition(" (")
-        detail = own.rstrip(")").split(", ") if arms[baseline.model, baseline.regime] > 1 else []
-        suffix = "-".join(["", arm, *filter(None, detail)]) if len(baselines) > 1 else ""
-        says = entry.says or f"{model.label} beats {baseline.label} under {model.condition}."
-        yield Claim(name + suffix, name, says, metric, entry.margin, (model, baseline))
+    listed = [
+        (role, _side(item, entry, (*key, section), names), section)
+        for section, role in ROLES.items()
+        for item in getattr(entry, section)
+    ]
+    sides = [(role, side, section) for role, side, section in listed if side]
+    if not (metric and model) or len(sides) < len(listed):
+        return None
+    if entry.margin >= min(all_metrics()[metric][1].widest, 1):
+        names.document.complain(
+            (*key, "margin"),
+            f"{entry.margin:g} is the whole scale of {metric}, or more. For points write "
+            f"{entry.margin:g}%, which is {entry.margin / 100:g}.",
+        )
+    arms = Counter(side.arm for _, side, _ in sides)
+    baselines: list[Baseline] = []
+    for role, side, section in sides:
+        if replace(model, label="") == replace(side, label=""):
+            names.document.complain((*key, section), "both sides are the same. Change one.")
+        if any(replace(known.side, label="") == replace(side, label="") for known in baselines):
+            names.document.complain((*key, section), f"'{side.label}' is listed twice. Remove one.")
+        arm, _, own = side.label.partition(" (")
+        detail = own.rstrip(")").split(", ") if arms[side.arm] > 1 else []
+        alone = role == "rival" and len(entry.beats) == 1
+        baselines.append(
+            Baseline(name if alone else "-".join([name, arm, *filter(None, detail)]), role, side)
+        )
+    rivals = " and ".join(side.label for role, side, _ in sides if role == "rival")
+    says = entry.says or f"{model.label} beats {rivals} under {model.condition}."
+    return Claim(
+        name, says, metric, entry.margin, tuple(entry.seeds or looks), model, tuple(baselines)
+    )
 
 
 def _side(value: Any, claim: ClaimEntry, key: Key, names: Names) -> Side | None:

@@ -1,6 +1,5 @@
 """YAML as plain values, with the line that each came from."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,61 +10,76 @@ from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from bench.errors import BadInput
+from bench.names import fold
 
 MOST_BYTES = 256 * 1024
 MOST_DEPTH = 32
 MOST_VALUES = 100_000  # with every alias expanded
+MOST_CHARACTERS = 1_000_000  # likewise
+MOST_KEY = 1024  # characters, as in YAML's own rule for plain keys
+MOST_PROBLEMS = 100
 
 Key = tuple[str | int, ...]
 _TAG = "tag:yaml.org,2002:"
 
 
+@dataclass(frozen=True)
+class Origin:
+    place: str  # "suite.yaml:12", or "suite.yaml, --set"
+    folder: Path | None = None  # where a relative path that was written there starts
+
+
 @dataclass
 class Document:
-    """Values under check. Problems pile up, so that the user gets them all at once."""
+    """Values under check. Problems pile up, so that the user gets them together."""
 
     source: str
     value: Any = None
-    origins: dict[Key, str] = field(default_factory=dict)  # "suite.yaml:12", or "--set"
+    origins: dict[Key, Origin] = field(default_factory=dict)  # by folded key
+    optional: set[Key] = field(default_factory=set)  # folded keys that come from a "*"
     problems: list[str] = field(default_factory=list)
+    faulty: set[Key] = field(default_factory=set)  # folded keys with a problem in or under them
+
+    def origin(self, key: Key) -> Origin:
+        prefixes = (folded(key[:n]) for n in range(len(key), 0, -1))
+        known = (self.origins[prefix] for prefix in prefixes if prefix in self.origins)
+        return next(known, Origin(self.source))
+
+    def inherit(self, source: Key, target: Key, value: Any) -> None:
+        """Note that the keys of `value` under `target`, unless written there, are `source`'s."""
+        for name, item in value.items() if isinstance(value, dict) else ():
+            self.origins.setdefault(folded((*target, name)), self.origin((*source, name)))
+            self.inherit((*source, name), (*target, name), item)
 
     def complain(self, key: Key, message: str) -> None:
-        origins = {_folded(known): origin for known, origin in self.origins.items()}
-        prefixes = (_folded(key[:n]) for n in range(len(key), 0, -1))
-        origin = next((origins[prefix] for prefix in prefixes if prefix in origins), self.source)
-        name = ".".join(map(str, key))
-        self.problems.append(f"{origin}: {name}: {message}" if key else f"{origin}: {message}")
+        self.faulty.update(folded(key[:n]) for n in range(len(key) + 1))
+        name = f"{'.'.join(map(str, key))}: " if key else ""
+        self.add_problem(f"{self.origin(key).place}: {name}{message}")
+
+    def add_problem(self, problem: str) -> None:
+        self.problems.append(problem)
+        if len(self.problems) >= MOST_PROBLEMS:
+            self.problems.append(f"{self.source}: stopped looking after {MOST_PROBLEMS} problems.")
+            self.raise_problems()
 
     def raise_problems(self) -> None:
         if self.problems:
             raise BadInput(*dict.fromkeys(self.problems))
 
 
-def fold(name: object) -> str:
-    """The form in which names are compared: case and the choice of - or _ don't count."""
-    return str(name).strip().casefold().replace("-", "_")
-
-
-def _folded(key: Key) -> Key:
+def folded(key: Key) -> Key:
     return tuple(map(fold, key))
-
-
-def match(name: object, known: Iterable[str]) -> str | None:
-    """The known name that the user means: the same one, or the only one that folds alike."""
-    names = list(known)
-    alike = [other for other in names if fold(other) == fold(name)]
-    return str(name) if name in names else alike[0] if len(alike) == 1 else None
 
 
 def read_document(path: Path, source: str) -> Document:
     try:
         with path.open("rb") as file:
-            return parse(file.read(MOST_BYTES + 1), source)
+            return parse(file.read(MOST_BYTES + 1), source, path.resolve().parent)
     except OSError as error:
         raise BadInput(f"{source}: {error.strerror}.") from None
 
 
-def parse(content: bytes, source: str) -> Document:
+def parse(content: bytes, source: str, folder: Path | None = None) -> Document:
     if len(content) > MOST_BYTES:
         raise BadInput(f"{source}: larger than the limit of {MOST_BYTES // 1024} KB for a suite.")
     document = Document(source)
@@ -73,12 +87,16 @@ def parse(content: bytes, source: str) -> Document:
         _check_depth(content, source)
         yaml = YAML(typ="safe", pure=True)
         root = yaml.compose(content)
-        document.value = root and _Walk(document, yaml).value(root, (), 0)
+        document.value = root and _Walk(document, yaml, folder).value(root, (), 0)
     except MarkedYAMLError as error:
         raise BadInput(_syntax(error, content, source)) from None
     except YAMLError as error:
         cause = str(error).splitlines()[0]
         raise BadInput(f"{source}: not text ({cause}). Save it as UTF-8.") from None
+    except AssertionError:  # how ruamel refuses a version
+        raise BadInput(f"{source}: %YAML must name version 1.1 or 1.2. Remove the line.") from None
+    except (OverflowError, ValueError) as error:  # an escape such as "\U99999999"
+        raise BadInput(f"{source}: not valid YAML: {error}.") from None
     return document
 
 
@@ -106,8 +124,28 @@ def _syntax(error: MarkedYAMLError, content: bytes, source: str) -> str:
 
 
 class _Walk:
-    def __init__(self, document: Document, yaml: YAML) -> None:
-        self.document, self.yaml, self.count = document, yaml, 0
+    def __init__(self, document: Document, yaml: YAML, folder: Path | None) -> None:
+        self.document, self.yaml, self.folder = document, yaml, folder
+        self.count = self.characters = 0
+
+    def locate(self, key: Key, node: Node) -> None:
+        self.document.origins[folded(key)] = Origin(self.origin(node), self.folder)
+
+    def text(self, node: Node) -> str:
+        """JSON writes a character past U+FFFF as two escapes, which YAML leaves apart."""
+        self.characters += len(node.value)
+        if self.characters > MOST_CHARACTERS:
+            raise BadInput(
+                f"{self.document.source}: aliases expand past the limit of {MOST_CHARACTERS:,} "
+                "characters."
+            )
+        try:
+            return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeDecodeError:
+            raise BadInput(
+                f"{self.origin(node)}: {node.value[:40]!a} holds half of a character. Type the "
+                "character itself."
+            ) from None
 
     def origin(self, node: Node) -> str:
         return f"{self.document.source}:{node.start_mark.line + 1}"
@@ -124,17 +162,17 @@ class _Walk:
             return self.mapping(node, key, depth + 1)
         if isinstance(node, SequenceNode):
             for n, item in enumerate(node.value):
-                self.document.origins[(*key, n)] = self.origin(item)
+                self.locate((*key, n), item)
             return [self.value(item, (*key, n), depth + 1) for n, item in enumerate(node.value)]
-        kind = str(node.tag).removeprefix(_TAG)
+        kind, text = str(node.tag).removeprefix(_TAG), self.text(node)
         if kind in ("str", "timestamp", "value"):
-            return node.value
+            return text
         try:
             if kind in ("null", "bool", "int", "float"):
                 return self.yaml.constructor.construct_object(node)
-        except (KeyError, ValueError):
+        except (IndexError, KeyError, ValueError):
             pass
-        raise BadInput(f"{self.origin(node)}: can't read '{node.value[:40]}' as {kind}. Quote it.")
+        raise BadInput(f"{self.origin(node)}: can't read '{text[:40]}' as {kind}. Quote it.")
 
     def mapping(self, node: MappingNode, key: Key, depth: int) -> dict[str, Any]:
         merged: dict[str, Any] = {}
@@ -146,10 +184,14 @@ class _Walk:
             if name_node.tag == _TAG + "merge":
                 merged = self.merged(item, key, depth) | merged
                 continue
-            name = name_node.value
-            self.document.origins[(*key, name)] = self.origin(name_node)
+            name = self.text(name_node)
+            if len(name) > MOST_KEY:
+                raise BadInput(
+                    f"{self.origin(name_node)}: a key is longer than {MOST_KEY} characters."
+                )
+            self.locate((*key, name), name_node)
             if name in lines:
-                self.document.problems.append(
+                self.document.add_problem(
                     f"{self.origin(name_node)}: duplicate key '{name}', first on line "
                     f"{lines[name]}. Remove or rename one."
                 )

@@ -1,15 +1,18 @@
 """Find a suite's file and apply the overrides. Needs no torch, so refusals here are instant."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench.errors import BadInput, unknown
-from bench.refs.builtins import shipped_suites
-from bench.suite.document import Document, match, read_document
-from bench.suite.overrides import apply_profile, apply_sets
+from bench.names import match
+from bench.suite.command import Command
+from bench.suite.document import Document
+from bench.suite.merge import drop_stars
+from bench.suite.overrides import apply_sets, combine
+from bench.suite.parents import lineage
 from bench.suite.schema import MOST_TRIALS, SuiteEntry, check
+from bench.suite.shipped import shipped_suites
 
 
 @dataclass(frozen=True)
@@ -17,40 +20,47 @@ class SuiteFile:
     entry: SuiteEntry
     name: str
     profile: str
+    profiles: list[str]
     folders: list[Path]  # where its relative paths start
     document: Document
-    command: str  # that opens the same suite; it names no folder of this machine
+    command: Command  # that opens the same suite
 
 
 def open_suite(
     suite: str | Path,
     profile: str | None = None,
     sets: Sequence[str] = (),
-    seeds: int | None = None,
+    seeds: int | Sequence[int] | None = None,
+    first_seed: int | None = None,
 ) -> SuiteFile:
     path = _locate(Path(suite))
-    document = read_document(path, str(suite))
-    if not isinstance(document.value, dict):
-        raise BadInput(f"{suite}: a suite is a map with keys such as `models:` and `claims:`.")
-    profile = apply_profile(document, profile)
-    apply_sets(document, [*([] if seeds is None else [f"seeds={seeds}"]), *sets])
+    document, profile, profiles = combine(lineage(path, str(suite)), profile)
+    looks = None if seeds is None else tuple(seeds) if isinstance(seeds, Sequence) else (seeds,)
+    flags = {"seeds": list(looks) if looks and looks[1:] else looks and looks[0]}
+    flags |= {"first_seed": first_seed}
+    apply_sets(document, [*(f"{k}={v}" for k, v in flags.items() if v is not None), *sets])
+    drop_stars(document)
     entry = check(SuiteEntry, document.value, (), document)
     if entry is None:
         raise BadInput(*document.problems)
-    trials = entry.seeds * len(entry.models) * max(len(entry.regimes), 1)
-    if trials > MOST_TRIALS:
+    arms = len(entry.models) * max(len(entry.regimes), 1)
+    if entry.seeds[-1] * arms > MOST_TRIALS:
         document.complain(
             ("seeds",),
-            f"seeds × models × regimes makes {trials:,} trials, past the limit of {MOST_TRIALS:,}.",
+            f"seeds × models × regimes makes {entry.seeds[-1] * arms:,} trials, past the limit of "
+            f"{MOST_TRIALS:,}.",
         )
         document.raise_problems()
     # A path typed on the command line may also start where the user stands.
     folders = [path.resolve().parent, *([Path.cwd()] if sets else [])]
-    words = ["bench", "run", path.name if Path(suite).is_absolute() else str(suite)]
-    words += ["--profile", profile, *([] if seeds is None else ["--seeds", str(seeds)])]
-    words += [word for setting in sets for word in ("--set", setting)]
+    typed = path.name if Path(suite).is_absolute() else str(suite)
+    command = Command(typed, profile, looks, first_seed, tuple(sets))
     name = entry.name.strip() or path.stem
-    return SuiteFile(entry, name, profile, folders, document, shlex.join(words))
+    if any("\ud800" <= character <= "\udfff" for character in name + str(command)):
+        raise BadInput(
+            f"{str(suite)!a}: its path is not UTF-8, so no report could name it. Rename it."
+        )
+    return SuiteFile(entry, name, profile, profiles, folders, document, command)
 
 
 def _locate(path: Path) -> Path:

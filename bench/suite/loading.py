@@ -26,6 +26,7 @@ class Loader:
     def for_regime(self, regime: Regime) -> tuple[Dataset, dict[str, str]]:
         """Its dataset, and the key in `Dataset.twins` of each condition that redraws it."""
         data, keys = self._load(regime.data), {}
+        twins = {}
         for condition, source in regime.twins.items():
             twin = self._load(source).test
             if twin.images.shape != data.test.images.shape or np.any(
@@ -36,8 +37,8 @@ class Loader:
                     "examples, but their number, size or labels differ."
                 )
             keys[condition] = twin.digest
-            data.twins[twin.digest] = twin
-        return data, keys
+            twins[twin.digest] = twin
+        return replace(data, twins=twins), keys
 
     def _load(self, source: Data) -> Dataset:
         key = digest(source.ref.identity, source.cut)

@@ -11,12 +11,10 @@ from bench.refs.importer import users_traceback
 from bench.store.records import digest
 from bench.suite.document import Key
 from bench.suite.loading import Loader
-from bench.suite.schema import Resources
 from bench.suite.suite import Condition, Regime, Suite
 from bench.trial.job import Test, TrainingSpec
 from bench.trial.measure import all_measures, all_metrics
-
-PROTOCOL = 1  # raise it when a change to the training loop changes the weights
+from bench.trial.recipe import Resources
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,20 +29,51 @@ class Arm:
     tests: dict[tuple[str, float, str], Test]  # by condition, level and measure
 
     @cached_property
-    def _identity(self) -> str:
-        return digest(PROTOCOL, self.data.training_digest, self.spec.identity)
+    def _identities(self) -> tuple[str, str | None]:
+        return self.spec.identity(self.data), self.spec.identity_in_format_1(self.data)
 
     def key(self, seed: int) -> str:
-        return digest(self._identity, seed)
+        return digest(self._identities[0], seed)
 
-    def tests_for(self, seed: int) -> list[Test]:
-        return [test for test in self.tests.values() if seed == 0 or not test.first_seed_only]
+    def key_in_format_1(self, seed: int) -> str | None:
+        return self._identities[1] and digest(self._identities[1], seed)
+
+
+@dataclass(eq=False)
+class PendingTrial:
+    """A trial that is not yet whole. Arms that differ only in name or test images share one."""
+
+    key: str
+    arms: list[Arm]
+    seed: int
+    tests: tuple[Test, ...]
+    effort: float = 1.0  # relative to the others
+    size: int = 0  # parameters, where they are known
+
+    @property
+    def arm(self) -> Arm:
+        return self.arms[0]
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        return list({arm.data.digest: arm.data for arm in self.arms}.values())
+
+    @property
+    def label(self) -> str:
+        return f"{self.arm.model}@{self.arm.regime} seed {self.seed}"
 
 
 @dataclass(frozen=True)
 class Plan:
     suite: Suite
     arms: dict[tuple[str, str], Arm]  # by model and regime
+
+    def seeds(self, count: int) -> range:
+        return range(self.suite.first_seed, self.suite.first_seed + count)
+
+    def tests_for(self, arm: Arm, seed: int) -> list[Test]:
+        first = seed == self.suite.first_seed
+        return [test for test in arm.tests.values() if first or not test.first_seed_only]
 
     def by_test_set(self) -> list[list[Arm]]:
         groups: dict[str, list[Arm]] = {}
@@ -60,7 +89,10 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
         _try_augmentation(suite, regime_name, regime, data)
         tests = {}
         for name, condition in suite.conditions.items():
-            views = [View(x, condition.perturbation, twins.get(name)) for x in condition.levels]
+            views = [
+                View(level, condition.perturbation, twins.get(name), condition.one_way)
+                for level in condition.levels
+            ]
             for measure in _measures(suite, name, condition, views[-1], data):
                 for view in views:
                     tests[name, view.level, measure] = Test.of(view, measure, data)
@@ -69,9 +101,9 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
             spec = TrainingSpec(model.ref, recipe, regime.augment)
             arms[name, regime_name] = Arm(name, regime_name, spec, model.resources, data, tests)
     for claim in suite.claims:
-        if len({arms[side.model, side.regime].data.test.digest for side in claim.sides}) > 1:
+        if len({arms[side.arm].data.test.digest for side in claim.sides}) > 1:
             suite.document.complain(
-                ("claims", claim.key), "its sides have different test images. Use one dataset."
+                ("claims", claim.id), "its sides have different test images. Use one dataset."
             )
     suite.document.raise_problems()
     return Plan(suite, arms)
@@ -99,7 +131,7 @@ def _measures(
     asked: list[tuple[Key, str]] = [(("conditions", name), m) for m in condition.measures]
     for claim in suite.claims:
         if any(side.condition == name for side in claim.sides):
-            asked.append((("claims", claim.key, "metric"), all_metrics()[claim.metric][0]))
+            asked.append((("claims", claim.id, "metric"), all_metrics()[claim.metric][0]))
     asked += [
         (("rank",), all_metrics()[metric][0]) for under, metric in suite.rank if under == name
     ]

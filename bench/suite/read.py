@@ -6,17 +6,20 @@ from typing import Any
 from bench.data.dataset import Cut
 from bench.data.perturbed import levels_of
 from bench.data.views import Step
+from bench.fields import Entry
+from bench.names import fold, match
 from bench.refs.ref import Ref
 from bench.store.summary import Published
 from bench.suite import schema
 from bench.suite.claims import Names, read_claims
-from bench.suite.document import Key, fold
+from bench.suite.document import Key, folded
 from bench.suite.file import SuiteFile
-from bench.suite.overrides import merge
+from bench.suite.merge import long_form, merge, part
 from bench.suite.resolve import Resolver
-from bench.suite.schema import Map, Recipe, Resources, check
+from bench.suite.schema import Map, Wording, check
 from bench.suite.suite import CLEAN, Condition, Data, Model, Regime, Suite
 from bench.trial.measure import all_measures, all_metrics
+from bench.trial.recipe import Recipe, Resources
 
 
 def read_suite(file: SuiteFile) -> Suite:
@@ -36,12 +39,15 @@ def read_suite(file: SuiteFile) -> Suite:
     suite = Suite(
         name=file.name,
         profile=file.profile,
+        profiles=file.profiles,
+        command=file.command,
         about=entry.about,
-        seeds=entry.seeds,
+        seeds=entry.seeds[0],
+        first_seed=entry.first_seed,
         models={name: model for name, model in models.items() if model},
         regimes={name: regime for name, regime in regimes.items() if regime},
         conditions={name: condition for name, condition in conditions.items() if condition},
-        claims=read_claims(entry.claims, names),
+        claims=read_claims(entry.claims, names, entry.seeds),
         rank=[(e.under, e.metric) for e in reader.scored(schema.RankEntry, "rank", names)],
         published=[
             Published(**e.model_dump())
@@ -50,6 +56,7 @@ def read_suite(file: SuiteFile) -> Suite:
         showcase=reader.showcase(names),
         document=document,
     )
+    reader.drop_declined()
     document.raise_problems()
     return suite
 
@@ -64,7 +71,7 @@ class _Reader:
         self.resources = self.changes(Resources, self.entry.resources, ("resources",))
         self.default_data = self.data(self.entry.dataset, ("dataset",))
 
-    def changes(self, kind: type[schema.Entry], value: Map, key: Key) -> Map:
+    def changes(self, kind: type[Entry], value: Map, key: Key) -> Map:
         entry = check(kind, value, key, self.document)
         return entry.model_dump(exclude_unset=True) if entry else {}
 
@@ -79,10 +86,24 @@ class _Reader:
         entry = check(schema.ModelEntry, value, key, self.document)
         if entry is None:
             return None
-        ref = self.resolver.resolve("model", entry, key)
+        ref, words = self.resolver.resolve_beside(Wording, "model", entry, key)
         train = self.changes(Recipe, entry.train, (*key, "train"))
         resources = self.resources | self.changes(Resources, entry.resources, (*key, "resources"))
-        return Model(ref, entry.tuned, train, Resources(**resources), entry.about) if ref else None
+        if ref is None:
+            return None
+        return Model(ref, entry.tuned, train, Resources(**resources), entry.about, words.called)
+
+    def drop_declined(self) -> None:
+        """Take a "*" option out of the models that don't take it. Refuse one that none takes."""
+        models = part(self.document.value, "models")
+        for _, name, option in self.resolver.declined:
+            models[str(name)] = merge(models[str(name)], {option: None})
+        for _, name, option in self.resolver.declined:
+            if not any(match(option, long_form(entry)) for entry in models.values()):
+                place = self.document.origin(("models", name, option))
+                # A parent's option may just be of no use to this suite's models.
+                if place.folder in (None, self.resolver.folders[0]):
+                    self.document.complain(("models", "*", option), "no model takes this option.")
 
     def regime(self, value: Any, key: Key, names: Names) -> Regime | None:
         entry = check(schema.RegimeEntry, value, key, self.document)
@@ -102,14 +123,22 @@ class _Reader:
         if self.default_data is None:
             return None
         dataset = merge(self.entry.dataset, entry.dataset)
+        self.document.inherit(("dataset",), (*key, "dataset"), long_form(self.entry.dataset))
         data = self.data(dataset, (*key, "dataset")) if entry.dataset else self.default_data
         twins = {
             name: twin
             for name, condition in names.conditions.items()
             if data and condition and condition.twin
-            if (twin := self.data(merge(dataset, condition.twin), ("conditions", name, "twin")))
+            if (twin := self.twin(dataset, (*key, "dataset"), name, condition.twin))
         }
-        return Regime(recipes, tuple(filter(None, steps)), data, twins) if data else None
+        if data is None:
+            return None
+        return Regime(recipes, tuple(filter(None, steps)), data, twins, entry.called)
+
+    def twin(self, dataset: Map, source: Key, condition: str, changes: Map) -> Data | None:
+        key = ("conditions", condition, "twin")
+        self.document.inherit(source, key, dataset)
+        return self.data(merge(dataset, changes), key)
 
     def step(self, value: Any, key: Key) -> Step | None:
         entry = check(schema.StepEntry, value, key, self.document)
@@ -121,12 +150,16 @@ class _Reader:
 
     def levels(self, ref: Ref, given: list[float] | None, key: Key) -> tuple[float, ...]:
         rule = levels_of(ref.target)
+        if {folded((*key[:-1], name)) for name in ("level", "levels")} & self.document.faulty:
+            return ()
         if given is None and rule.default is None:
             self.document.complain(key, f"{ref.use} needs this key: {rule.label.lower()}.")
             return ()
         levels = sorted(set(given or [float(rule.default or 0)]))
-        if rule.most is not None and levels[-1] > rule.most:
-            self.document.complain(key, f"{ref.use} goes up to {rule.most:g}, not {levels[-1]:g}.")
+        if levels[0] < 0 and not rule.signed:
+            self.document.complain(key, f"{ref.use} starts at 0, not {levels[0]:g}.")
+        if rule.most is not None and (most := max(map(abs, levels))) > rule.most:
+            self.document.complain(key, f"{ref.use} goes up to {rule.most:g}, not {most:g}.")
         if rule.whole and any(level % 1 for level in levels):
             self.document.complain(key, f"{ref.use} takes whole numbers.")
         return tuple(levels)
@@ -146,7 +179,7 @@ class _Reader:
         named = [find("measure", name, all_measures(), (*key, "measure")) for name in entry.measure]
         measures = tuple(filter(None, named))
         if clean or entry.twin:
-            allowed = {"measure"} if clean else {"measure", "twin", "about"}
+            allowed = {"measure", "called"} | (set() if clean else {"twin", "about"})
             for extra in entry.model_dump(exclude_unset=True).keys() - allowed:
                 self.document.complain((*key, extra), f"only {sorted(allowed)} can stand here.")
             return Condition(
@@ -154,20 +187,20 @@ class _Reader:
                 twin=entry.twin or None,
                 measures=measures,
                 about=entry.about,
+                called=str((entry.model_extra or {}).get("called") or ""),
             )
         if not entry.use:
             self.document.complain(key, "name a perturbation with `use:`.")
             return None
         if entry.levels and entry.level is not None:
             self.document.complain((*key, "level"), "give `level` or `levels`, not both.")
-        ref = self.resolver.resolve("perturbation", entry, key)
+        ref, words = self.resolver.resolve_beside(Wording, "perturbation", entry, key)
         given = entry.levels if entry.level is None else [entry.level]
         levels = self.levels(ref, given, (*key, "levels")) if ref else ()
         if ref is None or not levels:
             return None
-        return Condition(
-            levels, levels_of(ref.target).label, ref, measures=measures, about=entry.about
-        )
+        label = levels_of(ref.target).label
+        return Condition(levels, label, ref, None, measures, entry.about, words.called)
 
     def scored(self, kind: type[schema.R], section: str, names: Names) -> list[schema.R]:
         """The entries of a list that each name a condition and a metric."""
@@ -182,10 +215,16 @@ class _Reader:
                     self.document.complain(
                         (section, n), f"{metric} has layers. Use a claim for it."
                     )
+                if isinstance(entry, schema.PublishedEntry) and metric:
+                    self.check_range(entry.value, metric, (section, n, "value"))
                 entries.append(
                     entry.model_copy(update={"under": under or "", "metric": metric or ""})
                 )
         return entries
+
+    def check_range(self, value: float, metric: str, key: Key) -> None:
+        if all_metrics()[metric][1].clip(value) != value:
+            self.document.complain(key, f"{metric} can't be {value:g}. For a percentage, add %.")
 
     def showcase(self, names: Names) -> dict[str, float]:
         shown = {}

@@ -1,37 +1,59 @@
 """Turn `use:` and its options into a Ref, or into complaints."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from bench.errors import unknown
+from bench.names import match
 from bench.refs import sources
 from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind
 from bench.refs.importer import import_code, users_traceback
 from bench.refs.options import REQUIRED, Option, options_of, takes_any_option, takes_arguments
 from bench.refs.ref import Ref
-from bench.suite.document import Document, Key, match
-from bench.suite.schema import Using, check, explain_value
+from bench.store.records import digest_file
+from bench.suite.document import Document, Key, folded
+from bench.suite.schema import Map, Using, Yielding, check, duplicate, explain_value
+
+Y = TypeVar("Y", bound=Yielding)
 
 
 @dataclass(frozen=True)
 class Resolver:
     document: Document
     folders: Sequence[Path]  # where relative paths start, in order of preference
+    declined: list[Key] = field(default_factory=list)  # options from a "*" that did not apply
 
     def resolve(self, kind: Kind, entry: Using | None, key: Key) -> Ref | None:
+        return self.resolve_beside(Yielding, kind, entry, key)[0]
+
+    def resolve_beside(
+        self, keys: type[Y], kind: Kind, entry: Using | None, key: Key
+    ) -> tuple[Ref | None, Y]:
+        """Also read those of `keys` that the callable doesn't take as options of its own."""
         ref = self.find(kind, entry.use, (*key, "use")) if entry else None
         if entry is None or ref is None:
-            return None
+            return None, keys()
         if not takes_arguments(ref.target, kind):
             arguments = ", ".join(ARGUMENTS[kind])
             self.document.complain(key, f"a {kind} is called as {ref.name}({arguments}, *, ...).")
-            return None
-        return self._with_options(ref, entry, key)
+            return None, keys()
+        given, named = dict(entry.model_extra or {}), options_of(ref.target, kind)
+        ours = {}
+        for typed in [typed for typed in given if not match(typed, named)]:
+            starred = folded((*key, typed)) in self.document.optional
+            if match(typed, keys.model_fields) and (starred or not takes_any_option(ref.target)):
+                ours[typed] = given.pop(typed)
+            elif starred:
+                self.declined.append((*key, typed))
+                del given[typed]
+        choices = [*type(entry).model_fields, *keys.model_fields]
+        found = check(keys, ours, key, self.document) or keys()
+        return self._with_options(ref, given, choices, key), found
 
     def find(self, kind: Kind, use: str, key: Key) -> Ref | None:
         """Import what `use` names, whatever its signature."""
@@ -63,39 +85,52 @@ class Resolver:
     def _code(self, place: str, key: Key) -> sources.Code | None:
         if place.lower().endswith(".py"):
             path = self._existing(place, key)
-            return sources.of_file(path, self.folders) if path else None
-        code = sources.of_module(place, [*self.folders, Path.cwd()])
+            return sources.of_file(path, self._starts(key)) if path else None
+        code = sources.of_module(place, [*self._starts(key), Path.cwd()])
         if code is None:
             self.document.complain(key, f"no module named '{place}'. For a file, write {place}.py.")
         return code
 
+    def _starts(self, key: Key) -> Sequence[Path]:
+        """What a parent suite names is looked for beside that parent."""
+        own = self.document.origin(key).folder
+        return self.folders if own is None or own in self.folders[:1] else [own]
+
     def _existing(self, relative: object, key: Key) -> Path | None:
-        paths = [(folder / Path(str(relative)).expanduser()).resolve() for folder in self.folders]
+        typed = Path(str(relative)).expanduser()
+        paths = [(folder / typed).resolve() for folder in self._starts(key)]
         found = next((path for path in paths if path.exists()), None)
         if found is None:
             self.document.complain(key, f"{paths[0]} does not exist. Paths start at the suite.")
         return found
 
-    def _with_options(self, ref: Ref, entry: Using, key: Key) -> Ref | None:
+    def _with_options(self, ref: Ref, given: Map, keys: list[str], key: Key) -> Ref | None:
         known, before = options_of(ref.target, ref.kind), len(self.document.problems)
         options: dict[str, Any] = {}
         changed: dict[str, Any] = {}
-        for typed, value in (entry.model_extra or {}).items():
+        for typed, value in given.items():
             name = match(typed, known) or typed
             if name not in known and not takes_any_option(ref.target):
-                names = [*known, *type(entry).model_fields]
-                self.document.complain((*key, typed), unknown(f"{ref.use} option", typed, names))
+                problem = unknown(f"{ref.use} option", typed, [*known, *keys])
+                self.document.complain((*key, typed), problem)
                 continue
+            if name in options:
+                self.document.complain((*key, typed), duplicate(name))
             option = known.get(name, Option(name))
             read = self._routing if name == "routing" and ref.kind == "model" else self._value
-            options[name], identity = read(option, value, (*key, typed))
-            if identity is not REQUIRED:
-                changed[name] = identity
+            options[name], change = read(option, value, (*key, typed))
+            if change is not REQUIRED:
+                changed[name] = change
         for name, option in known.items():
             if option.default is REQUIRED and name not in options:
                 self.document.complain(key, f"{ref.use} needs the option '{name}'.")
-        sound = len(self.document.problems) == before
-        return replace(ref, options=options, changed=changed) if sound else None
+        if len(self.document.problems) > before:
+            return None
+        # A dataset is known by its images, so its files need not be read for this.
+        paths = {} if ref.kind == "dataset" else {n: o for n, o in known.items() if o.is_path}
+        named = {name: options.get(name, option.default) for name, option in paths.items()}
+        files = {n: digest_file(p) for n, p in named.items() if isinstance(p, Path) and p.is_file()}
+        return replace(ref, options=options, changed=changed, files=files)
 
     # Each returns the value to keep, and what it adds to a key: REQUIRED where it is the default.
     def _routing(self, option: Option, value: Any, key: Key) -> tuple[Any, Any]:
@@ -104,7 +139,7 @@ class Resolver:
             return self._value(option, value, key)
         ref = self.resolve("routing", check(Using, value, key, self.document), key)
         is_default = ref is None or (ref.target is option.default and not ref.changed)
-        return ref, REQUIRED if is_default or ref is None else ref.identity
+        return ref, REQUIRED if is_default else ref
 
     def _value(self, option: Option, value: Any, key: Key) -> tuple[Any, Any]:
         try:

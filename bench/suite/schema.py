@@ -1,53 +1,46 @@
 """The keys of a suite, and how one entry is checked against them."""
 
-from typing import Annotated, Any, Literal, TypeVar
+import reprlib
+from itertools import pairwise
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from bench.errors import unknown
-from bench.suite.document import Document, Key, match
+from bench.fields import Amount, Count, Entry, Fraction, Real, Whole, listed
+from bench.names import matcher
+from bench.suite.document import Document, Key
 
 MOST_TRIALS = 100_000
 MOST_LEVELS = 1000
+MOST_LOOKS = 20
 MOST_CANVAS = 4096
-
-
-def _not_a_truth(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("expected a number")
-    return value
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
-def _lower(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
 
 
 def _square(value: Any) -> Any:
     return value if isinstance(value, list) else [value, value]
 
 
-Whole = Annotated[int, BeforeValidator(_not_a_truth)]
-Real = Annotated[float, BeforeValidator(_not_a_truth), Field(allow_inf_nan=False)]
-Count = Annotated[Whole, Field(ge=1)]
-Positive = Annotated[Real, Field(gt=0)]
-Share = Annotated[Real, Field(gt=0, le=1)]
-Level = Annotated[Real, Field(ge=0)]
+def _rising(seeds: list[int]) -> list[int]:
+    if any(later <= earlier for earlier, later in pairwise(seeds)):
+        raise ValueError("each look needs more seeds than the one before")
+    return seeds
+
+
 LevelList = Annotated[
-    list[Level], Field(min_length=1, max_length=MOST_LEVELS), BeforeValidator(_listed)
+    list[Real], Field(min_length=1, max_length=MOST_LEVELS), BeforeValidator(listed)
 ]
-Names = Annotated[list[str], BeforeValidator(_listed)]
-Items = Annotated[list[Any], BeforeValidator(_listed)]
+SeedCounts = Annotated[
+    list[Annotated[Count, Field(le=MOST_TRIALS)]],
+    Field(min_length=1, max_length=MOST_LOOKS),
+    BeforeValidator(listed),
+    AfterValidator(_rising),
+]
+Names = Annotated[list[str], BeforeValidator(listed)]
+Items = Annotated[list[Any], BeforeValidator(listed)]
 Extent = Annotated[Count, Field(le=MOST_CANVAS)]
 Map = dict[str, Any]
-
-
-class Entry(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
 class Using(Entry):
@@ -57,22 +50,15 @@ class Using(Entry):
     use: str
 
 
-class Recipe(Entry):
-    epochs: Annotated[Whole, Field(ge=0)] = 6
-    batch_size: Count = 64
-    lr: Positive = 3e-3
-    weight_decay: Level = 0.0
-    precision: Annotated[Literal["fp32", "bf16"], BeforeValidator(_lower)] = "fp32"
-    fraction: Share = 1.0
-    stop_at: Share | None = None
-    workers: Count = 1
+class Yielding(Entry):
+    """Keys beside `use` that stay a plug-in's options where its signature takes them.
+
+    A key that is new since the first release belongs here, so that no plug-in loses an option.
+    """
 
 
-class Resources(Entry):
-    cpus: Positive | None = None
-    gpus: Annotated[Real, Field(ge=0)] | None = None
-    time_limit: Positive | None = None
-    retries: Annotated[Whole, Field(ge=0)] = 3
+class Wording(Yielding):
+    called: str = ""
 
 
 class DatasetEntry(Using):
@@ -90,7 +76,7 @@ class ModelEntry(Using):
 
 
 class StepEntry(Using):
-    level: Level | None = None
+    level: Amount | None = None
 
 
 class RegimeEntry(Entry):
@@ -98,13 +84,14 @@ class RegimeEntry(Entry):
     augment: Items = []
     train: Map = {}
     dataset: Map = {}
+    called: str = ""
 
 
 class ConditionEntry(Using):
     use: str = ""
     about: str = ""
     levels: LevelList | None = None
-    level: Level | None = None
+    level: Real | None = None
     twin: Map = {}
     measure: Names = []
 
@@ -119,9 +106,12 @@ class SideEntry(Entry):
 class ClaimEntry(SideEntry):
     model: Any
     beats: Annotated[Items, Field(min_length=1)]
+    gates: Items = []
+    also: Items = []
+    seeds: SeedCounts | None = None
     says: str = ""
     metric: str = "accuracy"
-    margin: Level = 0.01
+    margin: Annotated[Fraction, Field(ge=0)] = 0.01
 
 
 class RankEntry(Entry):
@@ -131,7 +121,7 @@ class RankEntry(Entry):
 
 class PublishedEntry(RankEntry):
     label: str
-    value: Real
+    value: Fraction
     source: str
 
 
@@ -139,7 +129,8 @@ class SuiteEntry(Entry):
     name: str = ""
     about: str = ""
     dataset: Any = "mnist-5k"
-    seeds: Count = 5
+    seeds: SeedCounts = [5]
+    first_seed: Annotated[Whole, Field(ge=0, le=10**9)] = 0
     train: Map = {}
     resources: Map = {}
     models: Annotated[Map, Field(min_length=1)]
@@ -148,9 +139,11 @@ class SuiteEntry(Entry):
     claims: Map = {}
     rank: Items = []
     published: Items = []
-    showcase: dict[str, Level] = {}
+    showcase: dict[str, Real] = {}
     anchors: Any = None  # never read: a place to define YAML anchors
-    profiles: None = None  # applied and removed before this check
+    # These two are applied and removed before this check.
+    extends: None = None
+    profiles: None = None
 
 
 E = TypeVar("E", bound=Entry)
@@ -159,17 +152,18 @@ R = TypeVar("R", bound=RankEntry)
 
 def check(kind: type[E], value: Any, key: Key, document: Document) -> E | None:
     """Validate one entry, complaining of every fault. A faulty key falls back to its default."""
-    first = next(iter(kind.model_fields))
+    first = next(iter(kind.model_fields), None)
     if isinstance(value, str) and first in ("use", "model"):
         value = {first: value}
     if not isinstance(value, dict | None):
         document.complain(key, f"expected a map of keys, found {_shown(value)}.")
         return None
     fields: Map = {}
+    find = matcher(kind.model_fields)
     for name, item in (value or {}).items():
-        known = match(name, kind.model_fields) or name
+        known = find(name) or name
         if known in fields:
-            document.complain((*key, name), f"duplicate key '{known}'. Remove one.")
+            document.complain((*key, name), duplicate(known))
         if item is not None or known not in kind.model_fields:
             fields[known] = item
     try:
@@ -177,11 +171,16 @@ def check(kind: type[E], value: Any, key: Key, document: Document) -> E | None:
     except ValidationError as error:
         faults = error.errors()
     for fault in faults:
-        document.complain((*key, *fault["loc"]), _explain(fault, kind))
+        alone = not isinstance(fields.get(str(fault["loc"][0])), list | dict)  # in place of a list
+        document.complain((*key, *fault["loc"][: 1 if alone else None]), _explain(fault, kind))
     faulty = {fault["loc"][0] for fault in faults}
     if any(info.is_required() and name in faulty for name, info in kind.model_fields.items()):
         return None
     return kind.model_validate({name: fields[name] for name in fields.keys() - faulty})
+
+
+def duplicate(name: str) -> str:
+    return f"duplicate key '{name}'. Remove one."
 
 
 def _explain(fault: ErrorDetails, kind: type[Entry]) -> str:
@@ -196,5 +195,5 @@ def explain_value(fault: ErrorDetails) -> str:
 
 
 def _shown(value: object) -> str:
-    text = repr(value)
+    text = reprlib.repr(value) if isinstance(value, list | dict) else repr(value)
     return text if len(text) <= 60 else text[:57] + "..."

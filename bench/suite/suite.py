@@ -1,14 +1,18 @@
 """A suite with every name checked and every reference resolved."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from bench.data.dataset import Cut
 from bench.data.views import Step
+from bench.names import plural
 from bench.refs.ref import Ref
-from bench.store.summary import Published
+from bench.store.summary import Published, Role
+from bench.suite.command import Command
 from bench.suite.document import Document
-from bench.suite.schema import Map, Recipe, Resources
+from bench.suite.schema import Map
+from bench.trial.recipe import Recipe, Resources
 
 CLEAN = "clean"
 
@@ -26,6 +30,7 @@ class Model:
     train: Map  # its own changes to the recipe
     resources: Resources
     about: str = ""
+    called: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,16 @@ class Condition:
     twin: Map | None = None  # dataset options that redraw the test examples
     measures: tuple[str, ...] = ()  # beyond those that are always taken
     about: str = ""
+    called: str = ""
+
+    @property
+    def one_way(self) -> bool:
+        """A level below zero shows that the suite gives each direction a level of its own."""
+        return min(self.levels) < 0
+
+    def phrase(self, noun: str) -> str:
+        """`called`, with the dataset's word in place of "images": `turned digits`."""
+        return re.sub(r"\bimages\b", lambda _: plural(noun), self.called)
 
 
 @dataclass(frozen=True)
@@ -44,6 +59,7 @@ class Regime:
     augment: tuple[Step, ...]
     data: Data
     twins: dict[str, Data]  # by condition
+    called: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,15 +71,40 @@ class Side:
     levels: tuple[float, ...]
     layer: str | None
 
+    @property
+    def arm(self) -> tuple[str, str]:
+        return self.model, self.regime
+
+
+@dataclass(frozen=True)
+class Baseline:
+    id: str  # of its verdict
+    role: Role
+    side: Side
+
 
 @dataclass(frozen=True)
 class Claim:
     id: str
-    key: str
     says: str
     metric: str
     margin: float
-    sides: tuple[Side, Side]
+    looks: tuple[int, ...]  # the seeds at each
+    model: Side
+    baselines: tuple[Baseline, ...]  # controls last
+
+    @property
+    def counted(self) -> list[Baseline]:
+        return [baseline for baseline in self.baselines if baseline.role != "control"]
+
+    @property
+    def sides(self) -> list[Side]:
+        return [self.model, *(baseline.side for baseline in self.baselines)]
+
+    @property
+    def deciding_arms(self) -> list[tuple[str, str]]:
+        """Those that further looks add seeds to."""
+        return [self.model.arm, *(baseline.side.arm for baseline in self.counted)]
 
     def metric_of(self, side: Side) -> str:
         return f"{self.metric}/{side.layer}" if side.layer else self.metric
@@ -73,8 +114,11 @@ class Claim:
 class Suite:
     name: str
     profile: str
+    profiles: list[str]
+    command: Command
     about: str
-    seeds: int
+    seeds: int  # of every arm; the further looks of a claim add to its own
+    first_seed: int
     models: dict[str, Model]
     regimes: dict[str, Regime]
     conditions: dict[str, Condition]
@@ -83,6 +127,11 @@ class Suite:
     published: list[Published]
     showcase: dict[str, float]  # condition and level
     document: Document  # for complaints that only the data can reveal
+
+    @property
+    def has_more_data(self) -> bool:
+        """Whether this is one of the small profiles of a suite that has a `full` one."""
+        return self.profile in ("smoke", "quick") and "full" in self.profiles
 
     @property
     def resolved(self) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from torch import Tensor, nn
 
 from bench.analysis.crossed import Values
 from bench.data.perturbed import Perturbed
-from bench.refs import sources
 from bench.store.metrics import MetricInfo
 from bench.store.records import Record
 from bench.store.samples import Png, to_png
@@ -32,6 +31,7 @@ class Reading:
     details: Arrays = field(default_factory=dict)
     picture: dict[str, Any] | None = None
     not_applicable: str | None = None  # what the model lacks
+    blind: dict[str, float] = field(default_factory=dict)  # the best score of one fixed answer
 
     def to_record(self) -> Record:
         info = {
@@ -39,6 +39,7 @@ class Reading:
             "chance": self.chance,
             "picture": self.picture,
             "not_applicable": self.not_applicable,
+            "blind": self.blind,
         }
         values = {name: values.astype(np.float32) for name, values in self.values.items()}
         return Record(info, values | self.details)
@@ -47,7 +48,14 @@ class Reading:
     def from_record(record: Record) -> "Reading":
         info, details = record.info, dict(record.arrays)
         values = {name: details.pop(name).astype(np.float64) for name in info["metrics"]}
-        return Reading(values, info["chance"], details, info["picture"], info["not_applicable"])
+        return Reading(
+            values,
+            info["chance"],
+            details,
+            info["picture"],
+            info["not_applicable"],
+            info.get("blind", {}),
+        )
 
 
 @dataclass(frozen=True)
@@ -87,10 +95,3 @@ def all_measures() -> dict[str, Measure]:
 def all_metrics() -> dict[str, tuple[str, MetricInfo]]:
     """Each metric, with the name of the measure that gives it."""
     return {m.name: (name, m) for name, measure in all_measures().items() for m in measure.metrics}
-
-
-@cache
-def source_digest(measure: str) -> str:
-    code = sources.of_module(module_of(measure).__name__)
-    assert code is not None
-    return code.digest

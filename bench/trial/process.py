@@ -9,6 +9,8 @@ from pathlib import Path
 
 import torch
 
+from bench.refs.torch_settings import settings_kept
+
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
@@ -18,23 +20,6 @@ def keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_MAX, 0)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
-
-
-@contextmanager
-def settings_kept() -> Iterator[None]:
-    """Undo a plug-in's changes to torch's global settings, which would reach the next trial."""
-    dtype, precision = torch.get_default_dtype(), torch.get_float32_matmul_precision()
-    device, gradients = torch.get_default_device(), torch.is_grad_enabled()
-    anomalies = torch.is_anomaly_enabled()
-    try:
-        yield
-    finally:
-        torch.set_default_dtype(dtype)
-        torch.set_float32_matmul_precision(precision)
-        torch.set_grad_enabled(gradients)
-        torch.set_anomaly_enabled(anomalies)
-        if torch.get_default_device() != device:
-            torch.set_default_device(device)
 
 
 @contextmanager

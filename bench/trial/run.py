@@ -2,7 +2,7 @@
 
 import socket
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import gettempdir
@@ -38,11 +38,14 @@ class Place:
     ranks: Ranks = field(default_factory=Ranks)
 
 
-def run_job(job: Job, data: Dataset, place: Place) -> Iterator[Event]:
-    """Ends with Finished or Failed. A fault in the user's code is an event, never an exception."""
+def run_job(job: Job, datasets: Sequence[Dataset], place: Place) -> Iterator[Event]:
+    """Ends with Finished or Failed. A fault in the user's code is an event, never an exception.
+
+    The datasets are those of its tests. They all have the same training images.
+    """
     try:
         with computing(place.threads):
-            yield from _Run(job, data, place).events()
+            yield from _Run(job, datasets, place).events()
     except TrialError as error:
         yield Failed(str(error))
     except (Exception, SystemExit) as error:
@@ -62,9 +65,10 @@ def training_share(job: Job, data: Dataset) -> float:
 
 
 class _Run:
-    def __init__(self, job: Job, data: Dataset, place: Place) -> None:
-        self.job, self.data, self.place = job, data, place
-        self.share = training_share(job, data)
+    def __init__(self, job: Job, datasets: Sequence[Dataset], place: Place) -> None:
+        self.job, self.data, self.place = job, datasets[0], place
+        self.datasets = {data.digest: data for data in datasets}
+        self.share = training_share(job, self.data)
         self.ticked = time.monotonic()
         # Processor time doesn't count the time that other programs took from a lone thread.
         alone = place.device.type == "cpu" and place.threads == place.ranks.size == 1
@@ -152,7 +156,8 @@ class _Run:
         accuracy, tests = trained.info["training"]["validation_accuracy"], self.job.tests
         count = 0
         for group in by_view(tests):  # its measures share one pass of the model
-            evaluation = Evaluation(model, self.data, group[0].view, self.place.device)
+            data = self.datasets[group[0].dataset]
+            evaluation = Evaluation(model, data, group[0].view, self.place.device)
             for test in group:
                 count += 1
                 key = test.key(self.job.key, trained.info["weights"])

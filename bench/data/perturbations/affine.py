@@ -10,7 +10,7 @@ from bench.data.perturbed import Levels, Perturbed, uniform, where_rows
 from bench.data.warp import warp
 
 
-@Levels("Change of size (fraction)", default=None)
+@Levels("Change of size (fraction)", default=None, signed=True)
 def scale(images: Tensor, level: Tensor, generator: torch.Generator) -> Perturbed:
     """Enlarge or shrink by a factor of 1 + `level`."""
     factor = (1 + level.abs()) ** level.sign()
@@ -18,7 +18,7 @@ def scale(images: Tensor, level: Tensor, generator: torch.Generator) -> Perturbe
     return Perturbed(scaled, pose={"scale": factor})
 
 
-@Levels("Shear (degrees)", default=None, most=80)
+@Levels("Shear (degrees)", default=None, most=80, signed=True)
 def shear(images: Tensor, level: Tensor, generator: torch.Generator) -> Tensor:
     """Slant sideways by `level` degrees."""
     return where_rows(level == 0, images, warp(images, shear=level))

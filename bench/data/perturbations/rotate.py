@@ -7,7 +7,7 @@ from bench.data.perturbed import Levels, Perturbed, where_rows
 from bench.data.warp import warp
 
 
-@Levels("Angle (degrees)", default=None, most=180)
+@Levels("Angle (degrees)", default=None, signed=True)
 def rotate(
     images: Tensor, level: Tensor, generator: torch.Generator, *, back: bool = False
 ) -> Perturbed:

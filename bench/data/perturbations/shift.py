@@ -7,7 +7,7 @@ from bench.data.perturbed import Levels, Perturbed, uniform
 from bench.data.warp import move
 
 
-@Levels("Shift (pixels on each axis)", default=None, whole=True)
+@Levels("Shift (pixels on each axis)", default=None, whole=True, signed=True)
 def shift(
     images: Tensor, level: Tensor, generator: torch.Generator, *, training: bool = False
 ) -> Perturbed:

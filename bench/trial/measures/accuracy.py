@@ -1,6 +1,9 @@
 """Whether the model names every class in the image."""
 
+from collections import Counter
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from bench.analysis.crossed import Values
@@ -20,10 +23,17 @@ def correct(seen: Arrays) -> Values:
     return only(kept, ((place < count[:, None]) == present).all(axis=1)[kept])
 
 
+def commonest(present: NDArray[np.bool_]) -> float:
+    """The accuracy of always giving the commonest of these `[N, K]` answers."""
+    counts = Counter(map(bytes, np.packbits(present, axis=1)))
+    return max(counts.values(), default=0) / max(len(present), 1)
+
+
 def take(evaluation: Evaluation) -> Reading:
     values, present = correct(evaluation.seen), evaluation.seen["targets"] > 0
     guesses = 1 / special.comb(present.shape[1], present.sum(axis=1)[np.isfinite(values)])
-    return Reading({"accuracy": values}, {"accuracy": float(guesses.mean())})
+    chance, blind = float(guesses.mean()), commonest(present[np.isfinite(values)])
+    return Reading({"accuracy": values}, {"accuracy": chance}, blind={"accuracy": blind})
 
 
 def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:

@@ -7,7 +7,7 @@ from bench.store.metrics import MetricInfo
 from bench.store.summary import DatasetInfo
 from bench.trial.evaluation import Evaluation
 from bench.trial.measure import Measure, Reading
-from bench.trial.measures.accuracy import correct
+from bench.trial.measures.accuracy import commonest, correct
 
 NAME = "accuracy_without_6_9"
 
@@ -16,7 +16,8 @@ def take(evaluation: Evaluation) -> Reading:
     classes = evaluation.data.info.classes
     ambiguous = np.isin(np.array(classes)[evaluation.data.test.labels], ["6", "9"])
     values = np.where(ambiguous, np.nan, correct(evaluation.seen))
-    return Reading({NAME: values}, {NAME: 1 / len(classes)})
+    blind = commonest(evaluation.seen["targets"][np.isfinite(values)] > 0)
+    return Reading({NAME: values}, {NAME: 1 / len(classes)}, blind={NAME: blind})
 
 
 def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:

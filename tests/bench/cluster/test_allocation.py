@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.cluster.allocation import Allocation, Node, Request, allocate, refusal
-from bench.suite.schema import Resources
+from bench.trial.recipe import Resources
 
 SMALL = Request(Resources())
 

@@ -11,8 +11,8 @@ import pytest
 
 from bench.cluster.connect import private_settings
 from bench.plugins.check import find
-from bench.suite.schema import Recipe
 from bench.trial.job import Job, TrainingSpec
+from bench.trial.recipe import Recipe
 from tests.bench.cluster.raylets import wait_until
 
 pytestmark = pytest.mark.ray

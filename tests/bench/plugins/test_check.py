@@ -5,9 +5,10 @@ from bench.errors import BadInput
 from bench.plugins.catalogue import catalogue
 from bench.plugins.check import check, find
 from bench.plugins.scaffold import scaffold
-from bench.refs.builtins import BUILTINS, shipped_suites
+from bench.refs.builtins import BUILTINS
 from bench.suite.file import open_suite
 from bench.suite.read import read_suite
+from bench.suite.shipped import shipped_suites
 from bench_models import Batch
 
 ON_DISK = {"mnist", "fashion-mnist", "npz", "folder"}  # their own tests make files for them

@@ -148,8 +148,11 @@ def test_a_result_hands_back_the_model_that_was_measured(toy, run):
     named = result.model("a@plain", seed=1)(torch.tensor(images)[:, None] / 255).argmax(1)
     row = result.metrics.query("model == 'a' and seed == 1 and condition == 'clean'")
     assert (named.numpy() == labels).mean() == pytest.approx(row.value.item())
-    toy.write("utils.py", "WIDTH = 8  # edited\n")
-    with pytest.raises(BadInput, match="has changed since it was trained"):
+    toy.write("utils.py", "WIDTH = 4 + 4\n")
+    with pytest.warns(UserWarning, match="has changed since it was trained"):
+        result.model("a")
+    toy.write("utils.py", "WIDTH = 9\n")
+    with pytest.raises(BadInput, match="its weights no longer fit"):
         result.model("a")
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import bench
-from bench.refs.builtins import shipped_suites
+from bench.suite.shipped import shipped_suites
 
 CLAIMS = {
     "robustness": ["spatial-relations", "rotation", "translation"],

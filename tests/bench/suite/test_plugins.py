@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from bench.errors import BadInput
-from bench.refs.sources import of_module
 from bench.suite.document import Document
 from bench.suite.resolve import Resolver
 from bench.suite.schema import Using
@@ -65,9 +64,3 @@ def test_a_failed_import_shows_the_users_frames_and_none_of_ours(toy):
 def test_a_wrong_reference_lists_the_real_choices(toy, use, options, message):
     with pytest.raises(BadInput, match=message):
         resolve(toy.folder, use, **options)
-
-
-def test_a_builtins_fingerprint_covers_its_layers_and_no_other_model():
-    covered = of_module("bench_models.capsnet").installed
-    assert {"bench_models.votes", "bench_models.routing.dynamic"} <= covered.keys()
-    assert not [name for name in covered if "baselines" in name or name.endswith(".em")]

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -5,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.errors import BadInput
-from bench.refs.builtins import shipped_suites
+from bench.runner.session import Session
 from bench.suite.document import MOST_BYTES, parse
 from bench.suite.file import open_suite
-from bench.suite.overrides import merge
+from bench.suite.merge import merge
 from bench.suite.read import read_suite
+from bench.suite.shipped import shipped_suites
 
 SUITE = """\
 name: mine
@@ -105,7 +107,13 @@ def test_a_suite_means_the_same_however_it_is_typed(read, typed):
         ("  cnn: {", "\tcnn: {", r"s.yaml:6: this line has a tab"),
         ("  cnn: {", "  caps: {", r"s.yaml:6: duplicate key 'caps', first on line 5"),
         ("[15, 45]", "[15, 45", r"s.yaml:8: not valid YAML"),
-        ("[15, 45]", "[15, 270]", r"s.yaml:8: .*goes up to 180"),
+        ("rotate, levels: [15", "shear, levels: [-85", r"s.yaml:8: .*goes up to 80"),
+        ("rotate, levels: [15", "noise, levels: [-1", r"s.yaml:8: .*starts at 0"),
+        ("[15, 45]", "[15, far]", r"^[^\n]*levels.1: should be a valid number[^\n]*$"),
+        ("size: compact}", "size: compact, Size: tiny}", r"s.yaml:5: .*duplicate key 'size'"),
+        ("name: mine", "%YAML 1.3\n---", r"%YAML must name version"),
+        ("name: mine", 'name: "\\ud83d"', r"s.yaml:1: .*half of a character"),
+        ("name: mine", "\n".join(f"k{n}: 1" for n in range(300)), r"after 100 problems"),
         (", levels: [15, 45]", "", r"s.yaml:8: conditions.turned.levels: rotate needs"),
         ("seeds: 2", "seeds: true", r"s.yaml:2: seeds: expected a number"),
         ("0.001", ".nan", r"s.yaml:3: train.lr: should be a finite number"),
@@ -151,8 +159,9 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" 
         ("a: " + "[" * 100_000, "32 levels"),
         ("a: &a [*a]", "32 levels"),
         (BOMB, "100,000 values"),
+        (f"a: &a {'x' * 10_000}\nseeds: [{'*a, ' * 200}]", "1,000,000 characters"),
     ],
-    ids=["size", "nesting", "cycle", "aliases"],
+    ids=["size", "nesting", "cycle", "aliases", "text"],
 )
 def test_input_past_a_limit_is_refused(text, limit):
     with pytest.raises(BadInput, match=f"limit of {limit}"):
@@ -208,5 +217,19 @@ def test_set_train_wins_over_models_and_regimes_and_withdraws_tuned():
 
 def test_baselines_that_differ_only_in_their_levels_get_their_own_ids(read):
     sides = "[{model: cnn, levels: 15}, {model: cnn, levels: 45}]"
-    claims = read(SUITE.replace("beats: cnn", f"beats: {sides}")).claims
-    assert [claim.id for claim in claims] == ["rotation-cnn-15", "rotation-cnn-45"]
+    (claim,) = read(SUITE.replace("beats: cnn", f"beats: {sides}")).claims
+    assert [baseline.id for baseline in claim.baselines] == ["rotation-cnn-15", "rotation-cnn-45"]
+
+
+def test_an_emoji_as_json_writes_it_is_that_emoji(read):
+    assert read(SUITE.replace("name: mine", f"name: {json.dumps('🙂')}")).name == "🙂"
+
+
+def test_any_angle_is_a_level_and_one_below_zero_gives_each_its_own_direction(toy, run):
+    def turns(levels):
+        suite = open_suite(toy.suite, sets=[f"conditions.noisy={{use: rotate, levels: {levels}}}"])
+        arm = Session(toy.out).plan(suite, read_suite(suite)).arms["a", "plain"]
+        views = {test.view.level: test.view for test in arm.tests.values() if test.view.level}
+        return [set(view.chunk(arm.data, 0).pose["angle"].tolist()) for view in views.values()]
+
+    assert (turns([270]), turns([-45, 45])) == ([{270, -270}], [{-45}, {45}])

@@ -10,12 +10,12 @@ from bench.data.datasets.mnist_5k import mnist_5k
 from bench.data.views import Step, View
 from bench.plugins.check import find
 from bench.refs.builtins import BUILTINS
-from bench.suite.schema import Recipe
 from bench.trial.cost import cost_of
 from bench.trial.job import Finished, Job, Keep, TrainingSpec
 from bench.trial.job import Test as Measurement
 from bench.trial.model import build
 from bench.trial.ranks import Ranks
+from bench.trial.recipe import Recipe
 from bench.trial.run import Place, channels_last, run_job
 from bench.trial.train import Trainer, one_cycle
 from bench_models import Batch
@@ -39,7 +39,7 @@ def tiny(kind, name):
 
 def trained(spec, data, device=CPU):
     job = Job("key", 0, spec, (Measurement.of(View(), "accuracy", data),))
-    *events, last = run_job(job, data, Place(device))
+    *events, last = run_job(job, [data], Place(device))
     assert last == Finished()
     return next(e.records["key"] for e in events if isinstance(e, Keep) and e.kind == "trained")
 

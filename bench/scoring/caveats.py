@@ -1,0 +1,53 @@
+"""Reasons to doubt a trial, or a comparison."""
+
+from collections import Counter
+
+import numpy as np
+
+from bench.analysis.crossed import interval, testable
+from bench.scoring.looks import Evidence, Look
+from bench.scoring.readings import Trial
+from bench.suite.plan import Arm
+
+NEARLY_PERFECT = 0.002
+ROUNDING = 1e-6  # readings are stored as float32
+
+
+def warnings_of(arm: Arm, trial: Trial) -> list[str]:
+    """Signs that a trial has not learned its task. An untrained floor is not meant to."""
+    accuracy, labels = trial.training.validation_accuracy, arm.data.validation.labels
+    chance, target = np.bincount(labels).max() / len(labels), arm.spec.recipe.stop_at
+    if not trial.training.history:
+        return []
+    if accuracy <= chance + 2 * np.sqrt(chance * (1 - chance) / len(labels)):
+        return ["ended at chance"]
+    return [f"never reached {target:.1%} on validation"] if target and accuracy < target else []
+
+
+def caveats_of(look: Look, *sides: Evidence) -> list[str]:
+    notes = []
+    if all(_at_chance(look, side) for side in sides):
+        notes.append("Neither side is shown to beat chance.")
+    if all(_perfect(look, side) for side in sides):
+        notes.append("Both sides are at or near a perfect score, so this test can't part them.")
+    for side in sides:
+        name, seeds = f"{side.arm.model}@{side.arm.regime}", side.seeds
+        if len(side.trials) < seeds:
+            notes.append(f"{seeds - len(side.trials)} of {seeds} trials of {name} failed.")
+        elif side.scores is None:
+            notes.append(f"{name} gives no {look.claim.metric_of(side.side)} under this condition.")
+        faults = Counter(fault for trial in side.trials for fault in warnings_of(side.arm, trial))
+        notes += [f"{n} of {seeds} trials of {name} {fault}." for fault, n in faults.items()]
+    return list(dict.fromkeys(notes))
+
+
+def _at_chance(look: Look, side: Evidence) -> bool:
+    scores = side.scores
+    if scores is None or scores.blind is None or not testable(scores.values):
+        return False
+    return interval(look.sign * (scores.values - scores.blind)).low <= ROUNDING
+
+
+def _perfect(look: Look, side: Evidence) -> bool:
+    best, mean = look.metric.perfect, side.mean
+    return best is not None and mean is not None and abs(mean - best) <= NEARLY_PERFECT

@@ -1,0 +1,90 @@
+"""What a run folder says of a suite's models, regimes and conditions."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from bench.data.perturbed import Levels, levels_of
+from bench.data.views import Step
+from bench.refs.ref import Ref
+from bench.refs.sources import ENTRY
+from bench.store import summary
+from bench.suite.plan import Plan
+from bench.suite.suite import Condition, Model
+
+
+def model_info(name: str, model: Model, folder: Path) -> summary.ModelInfo:
+    return summary.ModelInfo(
+        name=name,
+        description=_described(model.about, model.ref),
+        tuned=model.tuned,
+        reference=reference(model.ref, folder),
+        source=model.ref.plugin_digest,
+        folders=_roots(model.ref, folder),
+        called=model.called,
+    )
+
+
+def _augmentation(step: Step) -> str:
+    """A level that has no name and can go no higher, as overlap's, tells the reader nothing."""
+    rule = levels_of(step.perturbation.target)
+    idle = rule.label == Levels.label and step.level == rule.most
+    return str(step.perturbation) if idle else f"{step.perturbation} up to {step.level:g}"
+
+
+def regime_info(plan: Plan, name: str) -> summary.RegimeInfo:
+    steps = plan.suite.regimes[name].augment
+    return summary.RegimeInfo(
+        name=name,
+        augmentation=", ".join(map(_augmentation, steps)),
+        dataset=next(arm.data.info for arm in plan.arms.values() if arm.regime == name),
+        seen={
+            condition: step.level
+            for condition, entry in plan.suite.conditions.items()
+            for step in sorted(steps, key=lambda step: step.level)
+            if entry.perturbation and entry.perturbation.identity == step.perturbation.identity
+        },
+    )
+
+
+def condition_info(name: str, condition: Condition, noun: str) -> summary.ConditionInfo:
+    twin = ", ".join(f"{key}: {value}".lower() for key, value in (condition.twin or {}).items())
+    description = condition.perturbation or (f"redrawn with {twin}" if twin else "unchanged")
+    if condition.one_way:
+        description = f"{description}, each level in one direction"
+    return summary.ConditionInfo(
+        name=name,
+        description=_described(condition.about, description),
+        level_label=condition.label,
+        levels=list(condition.levels),
+        called=condition.phrase(noun),
+    )
+
+
+def _described(about: str, definition: object) -> str:
+    return f"{about} [{definition}]" if about else str(definition)
+
+
+def reference(ref: Ref, folder: Path) -> dict[str, Any]:
+    """The `use:` entry that names the same thing from inside `folder`."""
+
+    def relative(value: Any) -> Any:
+        if isinstance(value, Ref):
+            return reference(value, folder)
+        return os.path.relpath(value, folder.resolve()) if isinstance(value, Path) else value
+
+    use = ref.use
+    if ref.code.module == ENTRY:
+        use = f"{relative(Path(ref.code.travelling[ENTRY].path))}:{ref.name}"
+    return {"use": use} | {name: relative(value) for name, value in ref.options.items()}
+
+
+def _roots(ref: Ref, folder: Path) -> list[str]:
+    """The folders in which the user's top-level modules and packages lie."""
+    tops = (
+        Path(file.path).parents[file.is_package]
+        for part in ref.walk()
+        for name, file in part.code.travelling.items()
+        if "." not in name
+    )
+    return list(dict.fromkeys(os.path.relpath(top, folder.resolve()) for top in tops))

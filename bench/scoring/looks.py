@@ -1,0 +1,111 @@
+"""Test each claim at one number of seeds after another, until it is no longer open."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from bench.analysis.answers import Decision, Lead, alpha_for, decide
+from bench.analysis.crossed import compare, testable
+from bench.scoring.readings import Readings, Scores, Trial
+from bench.store.metrics import MetricInfo
+from bench.suite.plan import Arm
+from bench.suite.suite import Baseline, Claim, Side
+from bench.trial.measure import all_metrics
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one side of a claim has to show at one look."""
+
+    side: Side
+    arm: Arm
+    seeds: int  # that were to be trained
+    trials: list[Trial]  # that finished
+    scores: Scores | None
+
+    @property
+    def mean(self) -> float | None:
+        if self.scores is None or not np.isfinite(self.scores.values).any():
+            return None
+        return float(np.nanmean(self.scores.values))
+
+
+@dataclass(frozen=True)
+class Look:
+    """A claim at one of its numbers of seeds. Later seeds never change it."""
+
+    readings: Readings
+    claim: Claim
+    seeds: int
+
+    @property
+    def metric(self) -> MetricInfo:
+        return all_metrics()[self.claim.metric][1]
+
+    @property
+    def sign(self) -> int:
+        """Times model minus baseline, it gives the model's lead."""
+        return 1 if self.metric.higher_is_better else -1
+
+    @cached_property
+    def decision(self) -> Decision:
+        model = self.evidence(self.claim.model)
+        return decide([self.lead(model, baseline) for baseline in self.claim.counted])
+
+    def evidence(self, side: Side) -> Evidence:
+        """Further looks add no seeds to a control."""
+        claim, arm = self.claim, self.readings.plan.arms[side.arm]
+        seeds = self.seeds if side.arm in claim.deciding_arms else claim.looks[0]
+        scores = self.readings.scores(
+            arm, side.condition, side.levels, claim.metric_of(side), seeds
+        )
+        return Evidence(side, arm, seeds, self.readings.trials(arm, seeds), scores)
+
+    def lead(self, model: Evidence, baseline: Baseline) -> Lead | None:
+        other, claim = self.evidence(baseline.side), self.claim
+        if not (
+            model.scores and other.scores and testable(model.scores.values, other.scores.values)
+        ):
+            return None
+        same_trials = [trial.key for trial in model.trials] == [trial.key for trial in other.trials]
+        found = compare(
+            self.sign * model.scores.values, self.sign * other.scores.values, paired=same_trials
+        )
+        found = replace(found, alpha=alpha_for(len(claim.counted), len(claim.looks)))
+        gate = baseline.role == "gate"
+        return Lead(found, 0 if gate else claim.margin, gate)
+
+
+class Looks:
+    def __init__(self, readings: Readings) -> None:
+        self.readings, self.plan = readings, readings.plan
+        self.ahead = {claim.id: list(claim.looks) for claim in self.plan.suite.claims}
+        self.final: dict[str, Look] = {}  # by claim
+
+    def advance(self) -> list[Look]:
+        """Take every look whose trials have ended, and return those that end a claim."""
+        ended = []
+        for claim in self.plan.suite.claims:
+            arms, ahead = (
+                [self.plan.arms[name] for name in claim.deciding_arms],
+                self.ahead[claim.id],
+            )
+            while ahead and all(self.readings.complete(arm, ahead[0]) for arm in arms):
+                look = Look(self.readings, claim, ahead.pop(0))
+                if not ahead or look.decision.answer != "open":
+                    ahead.clear()
+                    self.final[claim.id] = look
+                    ended.append(look)
+        return ended
+
+    def wanted(self, *, at_most: bool = False) -> dict[Arm, int]:
+        """The seeds of each arm for the next looks, or if every open claim stays so to its last."""
+        seeds = dict.fromkeys(self.plan.arms, self.plan.suite.seeds)
+        for claim in self.plan.suite.claims:
+            needs = [(side.arm, claim.looks[0]) for side in claim.sides]
+            if ahead := self.ahead[claim.id]:
+                needs += [(name, ahead[-1 if at_most else 0]) for name in claim.deciding_arms]
+            for name, count in needs:
+                seeds[name] = max(seeds[name], count)
+        return {self.plan.arms[name]: count for name, count in seeds.items()}

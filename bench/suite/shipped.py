@@ -1,0 +1,16 @@
+"""The suites that come with the package."""
+
+from pathlib import Path
+
+# A wheel has them inside the package, and a checkout has them beside it.
+_PACKAGE = Path(__file__).parents[1]
+_FOLDER = _PACKAGE / "suites" if (_PACKAGE / "suites").is_dir() else _PACKAGE.parent / "suites"
+
+
+def shipped_suites() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob("*.yaml"))}
+
+
+def shipped_parents() -> dict[str, Path]:
+    """What `extends` can name: the suites, and the files that hold what they have in common."""
+    return shipped_suites() | {path.stem: path for path in _FOLDER.glob("parents/*.yaml")}

@@ -1,0 +1,165 @@
+"""Claims about a model whose accuracy the test chooses, seed by seed."""
+
+import json
+import re
+import shlex
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+import bench
+from bench.cli.app import app
+from bench.errors import BadInput
+from bench.suite.file import open_suite
+from tests.bench.toy import bars
+
+SCRIPTED = """
+import torch
+from torch import nn
+
+class Scripted(nn.Module):
+    def __init__(self, image_shape, classes, *, right: float, spread: float = 0, name: str = ""):
+        super().__init__()
+        self.right = right + spread * (2 * float(torch.rand(())) - 1)
+
+    def forward(self, images):
+        labels = images[:, 0, 1:6:2].mean(2).argmax(1)
+        wrong = (images.flatten(1).sum(1) * 255).round() % 100 >= 100 * self.right
+        return torch.eye(3)[(labels + wrong) % 3]
+"""
+SUITE = """\
+name: toy
+dataset: {use: npz, path: bars.npz}
+seeds: [3, 6]
+models:
+  "*": {use: "scripted.py:Scripted"}
+  good: {right: 0.9, called: the good one}
+  twin: {right: 0.9, name: twin}
+  poor: {right: 0.4}
+  shaky: {right: 0.7, spread: 0.4}
+claims:
+  clear: {model: good, beats: poor, also: twin}
+  unclear: {model: good, beats: shaky, also: poor}
+"""
+
+
+@pytest.fixture(autouse=True)
+def scripted(toy):
+    toy.write("scripted.py", SCRIPTED)
+    toy.write("toy.yaml", SUITE)
+
+
+def seeds_of(result):
+    return result.metrics.groupby("model").seed.unique().map(list).to_dict()
+
+
+def test_only_the_rivals_of_an_open_claim_get_more_seeds(toy, run, capsys):
+    result = run(first_seed=20)
+    few, more = [20, 21, 22], [20, 21, 22, 23, 24, 25]
+    assert seeds_of(result) == {"good": more, "shaky": more, "poor": few, "twin": few}
+    assert list(result.answers.seeds) == [3, 6]
+    output = capsys.readouterr().out
+    assert output.index("clear: Yes.") < output.index("More seeds for unclear: 6 trials")
+    stored = json.loads((toy.run_folder / "verdicts.json").read_text())
+    assert list(stored)[1] == "answers"
+    assert [(v["id"], v["role"], v["sides"][0]["seeds"]) for v in stored["claims"]] == [
+        ("clear", "rival", 3),
+        ("clear-twin", "control", 3),
+        ("unclear", "rival", 6),
+        ("unclear-poor", "control", 6),
+    ]
+    assert run(first_seed=20).answers.equals(result.answers)
+    assert set(re.findall(r"(\d+) to train", capsys.readouterr().out)) == {"0"}
+    assert result.model("good").right == 0.9
+
+
+def test_a_sentence_gives_the_size_the_interval_and_the_seeds(run):
+    result = run(
+        "claims.worse={model: poor, beats: good}", "claims.same={model: good, beats: twin}"
+    )
+    clear = result.verdicts.iloc[0]
+    size, low, high = (f"{100 * clear[key]:.1f}" for key in ("estimate", "low", "high"))
+    assert list(result.answers.sentence[[0, 2, 3]]) == [
+        f"Yes. On clean images the good one scores {size} points above poor "
+        f"(+{low} to +{high}), over 3 seeds.",
+        f"No. On clean images poor scores {size} points below the good one "
+        f"(−{high} to −{low}), over 3 seeds.",
+        "No. On clean images the good one scores the same as twin (0.0 to 0.0), over 3 seeds: "
+        "any lead is under the margin of 1 point.",
+    ]
+
+
+def test_a_gate_is_mentioned_only_where_it_is_not_passed(run):
+    answers = run(
+        "models.floor={right: 0}",
+        "models.perfect={right: 1}",
+        "claims.clear.gates=floor",
+        "claims.unclear={model: poor, beats: floor, gates: perfect, also: null}",
+    ).answers
+    assert list(answers.answer) == ["yes", "no"]
+    assert ("floor" in answers.sentence[0], "below perfect" in answers.sentence[1]) == (False, True)
+
+
+def test_the_command_of_an_open_answer_settles_it_on_new_seeds(toy, run, monkeypatch):
+    before = run("seeds=3").answers.iloc[1]
+    assert before.answer == "open"
+    monkeypatch.chdir(toy.folder)
+    assert CliRunner().invoke(app, [*shlex.split(before.command)[1:], "--inline"]).exit_code == 0
+    after = bench.load(toy.run_folder)
+    assert (after.answers.answer[1], after.answers.caveats[1]) == ("yes", [])
+    assert after.metrics.seed.min() == 100
+
+
+def test_raising_the_seeds_after_an_answer_was_shown_stays_on_its_record(run):
+    assert run(seeds=3).answers.caveats[0] == []
+    for name in ("toy", "toy", "renamed"):
+        (caveat,) = run(f"name={name}", seeds=4).answers.caveats[0]
+        assert re.search("already shown at 3 seeds.*--first-seed 100", caveat)
+    assert run(seeds=4, first_seed=200).answers.caveats[0] == []
+
+
+def test_a_claim_has_its_own_looks_until_the_command_line_gives_others(run):
+    own = "seeds=2", "claims.unclear.seeds=[3, 4]"
+    assert {name: len(s) for name, s in seeds_of(run(*own)).items()} == {
+        "good": 4, "shaky": 4, "poor": 3, "twin": 2,
+    }  # fmt: skip
+    file = open_suite("robustness", "full", seeds=2)
+    assert not [claim for claim in file.entry.claims.values() if "seeds" in claim]
+
+
+def test_a_dry_run_gives_the_least_and_the_most(toy):
+    output = CliRunner().invoke(app, ["run", str(toy.suite), "--out", str(toy.out), "--dry-run"])
+    assert re.search(r"(?s)12 trials, 0 stored.*at least .*9 more trials: at most", output.stdout)
+    assert not toy.out.exists()
+
+
+@pytest.mark.parametrize(("typed", "margin"), [("1%", 0.01), ("1 pt", 0.01), ("0.7 Points", 0.007)])
+def test_a_margin_may_be_given_in_points(run, typed, margin):
+    assert run(f"claims.clear.margin={typed}", "seeds=1").verdicts.margin[0] == margin
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("claims.clear.margin=1", r"margin: 1 is the whole scale.*write 1%"),
+        ("seeds=[5, 5]", "more seeds than the one before"),
+        ("claims.clear.also=poor", "listed twice"),
+        ("published=[{label: x, value: 99.2, source: y}]", "accuracy can't be 99.2"),
+    ],
+)
+def test_what_would_mislead_is_refused(run, setting, message):
+    with pytest.raises(BadInput, match=message):
+        run(setting)
+
+
+@pytest.mark.parametrize("commonest", [200, 400])
+def test_one_fixed_answer_is_no_better_than_chance_however_common_it_is(toy, run, commonest):
+    toy.write("scripted.py", SCRIPTED.replace("(labels + wrong) % 3", "0 * labels"))
+    arrays, labels = (
+        dict(np.load(toy.folder / "bars.npz")),
+        np.repeat([0, 1, 2], [commonest, 200, 200]),
+    )
+    arrays |= {"x_test": bars(len(labels), 1)[0], "y_test": labels}
+    np.savez(toy.folder / "bars.npz", **arrays)
+    assert "Neither side is shown to beat chance." in run("seeds=2").answers.caveats[0]

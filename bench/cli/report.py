@@ -28,7 +28,7 @@ def report(
     from bench.report.build import write_report
     from bench.report.escape import one_line
     from bench.report.readme import readme_with_scoreboard
-    from bench.report.scoreboard import differences, entrants, write_scoreboard
+    from bench.report.scoreboard import differences, listed_runs, write_scoreboard
     from bench.store.run_folder import read_run
 
     # Everything is read first, so that bad input changes no file.
@@ -47,6 +47,6 @@ def report(
     except OSError as error:
         place = Path(error.filename).parent if error.filename else "the report"
         raise BadInput(f"{place}: can't be written ({error.strerror}).") from None
-    if unlike := differences(entrants(runs, Path())):
+    if unlike := differences(listed_runs(runs, Path())):
         lines = ["These runs are not directly comparable.", *map(one_line, unlike)]
         typer.echo("\n  ".join(lines))

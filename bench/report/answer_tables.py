@@ -3,23 +3,24 @@
 from itertools import groupby
 from statistics import fmean
 
-from bench.report import findings, wording
-from bench.report.findings import Claim, Finding
-from bench.report.index import ACCURACY, Index, arm_of
-from bench.report.table import Entry, Group, Table
-from bench.report.wording import MISSING, distinct
+from bench.report import comparisons, wording
+from bench.report.comparisons import ClaimResult, Contrast
+from bench.report.index import Index, arm_of
+from bench.report.table import RowGroup, Table, TableCell
+from bench.report.wording import distinct
+from bench.store.metrics import MISSING
 from bench.store.summary import Published, Ranking
 
 
-def verdict_table(claims: list[Claim], run_names: list[str] | None = None) -> Table:
+def verdict_table(claims: list[ClaimResult], run_names: list[str] | None = None) -> Table:
     """`run_names` gives the run of each claim, where they come from several."""
-    caveats = distinct(text for c in claims for f in c.findings for text in f.verdict.caveats)
+    caveats = distinct(text for c in claims for f in c.contrasts for text in f.verdict.caveats)
     marks = {text: f"({place})" for place, text in enumerate(caveats, 1)}
     groups, records = [], []
     for claim, run in zip(claims, run_names or [""] * len(claims), strict=True):
         heading = f"{run and run + ', '}{claim.name}: {claim.measure}"
-        groups.append(Group(heading, [_verdict_row(f, marks) for f in claim.findings]))
-        records += [_verdict_record(finding, run) for finding in claim.findings]
+        groups.append(RowGroup(heading, [_verdict_row(f, marks) for f in claim.contrasts]))
+        records += [_verdict_record(contrast, run) for contrast in claim.contrasts]
     caption = (
         "The difference is the model's mean minus the baseline's; pt is percentage points. "
         "Intervals cover both seeds and test images. p is Holm-corrected within a suite, and for "
@@ -32,25 +33,25 @@ def verdict_table(claims: list[Claim], run_names: list[str] | None = None) -> Ta
 
 def ranking_table(index: Index, ranking: Ranking) -> Table:
     metric = index.metric(ranking.metric)
-    places = wording.decimals(metric, [rank.mean for rank in ranking.ranks])
+    places = metric.decimals([rank.mean for rank in ranking.ranks])
     rows = [
         [
-            Entry(str(rank.rank)),
-            Entry(index.label(rank)),
-            Entry(wording.value(metric, rank.mean, places)),
-            Entry(wording.span(metric, rank.low, rank.high, places) or MISSING),
-            Entry(_runs_of(rank.tied_with) or "none"),
+            TableCell(str(rank.rank)),
+            TableCell(index.label(rank)),
+            TableCell(metric.value(rank.mean, places)),
+            TableCell(metric.span(rank.low, rank.high, places) or MISSING),
+            TableCell(_runs_of(rank.tied_with) or "none"),
         ]
         for rank in ranking.ranks
     ]
     return Table(
         f"ranking {ranking.condition} {ranking.metric}",
-        findings.ranking_title(index, ranking),
+        comparisons.ranking_title(index, ranking),
         "Intervals cover both seeds and test images. Two ranks are tied when their difference "
         "is not significant after Holm's correction over all pairs.",
         ["Rank", "Model", "Mean", "95% interval", "Tied with ranks"],
         "rlrrl",
-        [Group("", rows)],
+        [RowGroup("", rows)],
         [r.model_dump() | {"tied_with": " ".join(map(str, r.tied_with))} for r in ranking.ranks],
     )
 
@@ -61,13 +62,13 @@ def published_table(index: Index) -> Table:
         metric = index.metric(name)
         theirs = [p for p in index.summary.published if (p.under, p.metric) == (under, name)]
         figures = [*_ours(index, under, name), *theirs]
-        places = wording.decimals(metric, [figure.value for figure in figures])
+        places = metric.decimals([figure.value for figure in figures])
         rows = []
         for figure in figures:
-            error = 1 - figure.value if name == ACCURACY else None
-            values = [wording.value(metric, x, places) for x in (figure.value, error)]
-            rows.append([*map(Entry, [figure.label, *values, figure.source])])
-        groups.append(Group(f"{metric.label} {index.under(under)}", rows))
+            error = 1 - figure.value if metric.primary else None
+            values = [metric.value(x, places) for x in (figure.value, error)]
+            rows.append([*map(TableCell, [figure.label, *values, figure.source])])
+        groups.append(RowGroup(f"{metric.label} {index.under(under)}", rows))
         records += [figure.model_dump() for figure in figures]
     return Table(
         "published",
@@ -81,22 +82,22 @@ def published_table(index: Index) -> Table:
     )
 
 
-def _verdict_row(finding: Finding, marks: dict[str, str]) -> list[Entry]:
-    verdict = finding.verdict
-    means = (wording.value(finding.metric, side.mean, finding.places) for side in verdict.sides)
+def _verdict_row(contrast: Contrast, marks: dict[str, str]) -> list[TableCell]:
+    verdict = contrast.verdict
+    means = (contrast.metric.value(side.mean, contrast.places) for side in verdict.sides)
     p = verdict.p_equivalent if verdict.verdict == "equivalent" else verdict.p_adjusted
     ruling = " ".join([verdict.verdict, *(marks[text] for text in verdict.caveats)])
-    texts = [finding.model, finding.baseline, " vs ".join(means), finding.effect]
-    return list(map(Entry, [*texts, finding.interval or MISSING, wording.p_value(p), ruling]))
+    texts = [contrast.model, contrast.baseline, " vs ".join(means), contrast.effect]
+    return list(map(TableCell, [*texts, contrast.interval or MISSING, wording.p_value(p), ruling]))
 
 
-def _verdict_record(finding: Finding, run: str) -> dict[str, object]:
-    verdict = finding.verdict
+def _verdict_record(contrast: Contrast, run: str) -> dict[str, object]:
+    verdict = contrast.verdict
     return {
         **({"run": run} if run else {}),
         **verdict.model_dump(exclude={"sides"}),
-        "model": finding.model,
-        "baseline": finding.baseline,
+        "model": contrast.model,
+        "baseline": contrast.baseline,
         "caveats": " ".join(verdict.caveats),
         "model_mean": verdict.sides[0].mean,
         "baseline_mean": verdict.sides[1].mean,

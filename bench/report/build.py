@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from bench.report import caveats, findings, gallery, method
+from bench.report import caveats, comparisons, gallery, method
 from bench.report.escape import file_stems
 from bench.report.figures import export, inline
 from bench.report.figures.chart import Chart
-from bench.report.figures.palette import looks
+from bench.report.figures.palette import pens
 from bench.report.index import Index
 from bench.report.outline import Outline, outline
 from bench.report.rendering import render, write_table, write_text
@@ -21,7 +21,7 @@ _EXPORT_LINK = re.compile(r"\]\((figures/[a-z0-9-]+\.(?:pdf|png)|tables/[a-z0-9-
 def write_report(folder: Path, run: Run) -> Path:
     """Write `report.html`, `report.md`, `figures/` and `tables/`, and return the page's path."""
     index = Index(run)
-    claims = findings.claims(index)
+    claims = comparisons.claim_results(index)
     parts = outline(index, claims)
     stems = _stems(parts.charts()) | _stems(parts.tables())
     drawings = _write_figures(folder / "figures", run, parts, stems)
@@ -30,14 +30,19 @@ def write_report(folder: Path, run: Run) -> Path:
         write_table(folder / "tables", stems[table], table, label)
 
     values = {"index": index, "claims": claims, "parts": parts, "stems": stems}
-    values |= {"summary": run.summary, "findings": findings, "method": method, "caveats": caveats}
+    values |= {
+        "summary": run.summary,
+        "comparisons": comparisons,
+        "method": method,
+        "caveats": caveats,
+    }
     page = render(
         "report.html",
         **values,
         drawings=drawings,
         gallery=gallery,
         inline=inline,
-        looks=looks(index.models),
+        pens=pens(index.models),
     )
     write_text(folder / "report.html", page)
     _replace_markdown(folder, render("report.md", **values))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import fmean
 
-from bench.report.index import Arm, Index, arm_of
+from bench.report.index import ArmKey, Index, arm_of
 from bench.report.method import datasets
 from bench.report.wording import counted, distinct, large, listed
 from bench.store.summary import Summary
@@ -66,8 +66,8 @@ def _unequal_sizes(index: Index) -> list[str]:
     ]
 
 
-def _by_seed(index: Index, events: list[tuple[Arm, int, str]]) -> list[str]:
-    seeds: dict[tuple[Arm, str], list[str]] = defaultdict(list)
+def _by_seed(index: Index, events: list[tuple[ArmKey, int, str]]) -> list[str]:
+    seeds: dict[tuple[ArmKey, str], list[str]] = defaultdict(list)
     for arm, seed, text in events:
         seeds[arm, text].append(str(seed))
     return [

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from bench.report import wording
-from bench.report.figures.palette import Look, looks
-from bench.report.index import CLEAN, Arm, Index, arm_of
+from bench.report.figures.palette import Pen, pens
+from bench.report.index import CLEAN, ArmKey, Index, arm_of
 from bench.report.wording import distinct, listed
 from bench.store.samples import Frame, Png, SampleSet, Specimen
 
@@ -12,7 +12,7 @@ from bench.store.samples import Frame, Png, SampleSet, Specimen
 @dataclass(frozen=True)
 class Reply:
     arm: str
-    look: Look
+    pen: Pen
     label: str
     score: float
     right: bool | None  # None where the image has no true class
@@ -57,7 +57,7 @@ def card(index: Index, sample_set: SampleSet, frame: Frame, *, first_regime: boo
     replies = [
         Reply(
             answer.model if one_regime else index.label(answer),
-            looks(index.models)[answer.model],
+            pens(index.models)[answer.model],
             _classes(index, sample_set, answer.labels),
             answer.score,
             set(answer.labels) == set(frame.truth) if frame.truth else None,
@@ -69,7 +69,7 @@ def card(index: Index, sample_set: SampleSet, frame: Frame, *, first_regime: boo
     return Card(frame.image, f"{frame.condition} {level}".strip(), truth, replies)
 
 
-def slider_arms(index: Index, sample_set: SampleSet) -> list[Arm]:
+def slider_arms(index: Index, sample_set: SampleSet) -> list[ArmKey]:
     answered = {
         arm_of(a) for s in sample_set.specimens for frame in s.frames for a in frame.answers
     }

@@ -8,16 +8,16 @@ from statistics import fmean
 from typing import NamedTuple, Protocol
 
 from bench.report import wording
+from bench.report.ranges import metric_of, within_range
 from bench.report.wording import distinct, plural
 from bench.store.metrics import MetricInfo
 from bench.store.run_folder import COLUMNS, Run
 from bench.store.summary import Cell, ConditionInfo, TrialInfo
 
 CLEAN = "clean"
-ACCURACY = "accuracy"
 
 
-class Arm(NamedTuple):
+class ArmKey(NamedTuple):
     model: str
     regime: str
 
@@ -29,8 +29,8 @@ class OfAnArm(Protocol):
     def regime(self) -> str: ...
 
 
-def arm_of(record: OfAnArm) -> Arm:
-    return Arm(record.model, record.regime)
+def arm_of(record: OfAnArm) -> ArmKey:
+    return ArmKey(record.model, record.regime)
 
 
 def layer_of(metric: str) -> str:
@@ -44,7 +44,7 @@ class Measurement:
     condition: ConditionInfo
     metric: MetricInfo
     cells: list[Cell]
-    arms: list[Arm]
+    arms: list[ArmKey]
     levels: list[float]
     names: list[str]  # the metric's name, or its name at each layer in order
 
@@ -60,11 +60,12 @@ class Measurement:
 
 class Index:
     def __init__(self, run: Run) -> None:
-        self.run = run
+        self.run = run = within_range(run)
         self.summary = summary = run.summary
+        self.primary = max(summary.metrics, key=lambda metric: metric.primary)
         self.regimes = {regime.name: regime for regime in summary.regimes}
         self.models = {model.name: model for model in summary.models}
-        self.trials: dict[Arm, list[TrialInfo]] = defaultdict(list)
+        self.trials: dict[ArmKey, list[TrialInfo]] = defaultdict(list)
         for trial in summary.trials:
             self.trials[arm_of(trial)].append(trial)
         self.arms = self._in_order([*summary.trials, *summary.failures, *summary.cells])
@@ -75,23 +76,21 @@ class Index:
         self._seeds: dict[tuple[str, ...], dict[int, float]] = defaultdict(dict)
         rows = run.metrics[COLUMNS].itertuples(index=False, name=None)
         for model, regime, seed, condition, level, metric, value in rows:
-            self._seeds[_key(Arm(model, regime), condition, level, metric)][seed] = value
+            self._seeds[_key(ArmKey(model, regime), condition, level, metric)][seed] = value
         self.measurements = self._measurements()
 
     def metric(self, name: str) -> MetricInfo:
-        base = name.partition("/")[0]
-        known = (metric for metric in self.summary.metrics if metric.name == base)
-        return next(known, MetricInfo(name=base, label=base, meaning=""))
+        return metric_of(self.summary, name)
 
     def condition(self, name: str) -> ConditionInfo:
         known = (condition for condition in self.summary.conditions if condition.name == name)
         return next(known, ConditionInfo(name=name, description="", level_label="", levels=[0]))
 
-    def cell(self, arm: Arm, condition: str, level: float, metric: str) -> Cell | None:
+    def cell(self, arm: ArmKey, condition: str, level: float, metric: str) -> Cell | None:
         return self._cells.get(_key(arm, condition, level, metric))
 
-    def clean(self, arm: Arm, metric: str = ACCURACY) -> Cell | None:
-        return self.cell(arm, CLEAN, 0, metric)
+    def clean(self, arm: ArmKey, metric: str = "") -> Cell | None:
+        return self.cell(arm, CLEAN, 0, metric or self.primary.name)
 
     def seeds(self, cell: Cell) -> dict[int, float]:
         """Each seed's own value behind a cell."""
@@ -103,7 +102,7 @@ class Index:
         seeds = distinct(seed for table in tables for seed in table)
         return {seed: fmean(t[seed] for t in tables if seed in t) for seed in seeds}
 
-    def trained(self, arm: Arm) -> bool:
+    def trained(self, arm: ArmKey) -> bool:
         """False for a floor, such as raw pixels or an untrained network."""
         return any(trial.training.history for trial in self.trials[arm])
 
@@ -127,16 +126,16 @@ class Index:
     def by_condition(self) -> list[list[Measurement]]:
         return [list(group) for _, group in groupby(self.measurements, lambda m: m.condition.name)]
 
-    def by_regime(self, arms: Iterable[Arm]) -> list[tuple[str, list[Arm]]]:
+    def by_regime(self, arms: Iterable[ArmKey]) -> list[tuple[str, list[ArmKey]]]:
         """Arms under a heading for each regime, which is empty where the run has only one."""
-        groups: dict[str, list[Arm]] = defaultdict(list)
+        groups: dict[str, list[ArmKey]] = defaultdict(list)
         for arm in arms:
             groups[f"Training: {arm.regime}" if len(self.regimes) > 1 else ""].append(arm)
         return list(groups.items())
 
-    def _in_order(self, records: Iterable[OfAnArm]) -> list[Arm]:
+    def _in_order(self, records: Iterable[OfAnArm]) -> list[ArmKey]:
         present = set(map(arm_of, records))
-        arms = (Arm(model, regime) for regime in self.regimes for model in self.models)
+        arms = (ArmKey(model, regime) for regime in self.regimes for model in self.models)
         return [arm for arm in arms if arm in present]
 
     def _measurements(self) -> list[Measurement]:

@@ -3,38 +3,41 @@
 from statistics import fmean
 
 from bench.report import method, wording
-from bench.report.index import ACCURACY, CLEAN, Arm, Index
+from bench.report.index import CLEAN, ArmKey, Index
 from bench.report.result_tables import mean_entry, plus_minus
-from bench.report.table import Entry, Group, Table
-from bench.report.wording import MISSING, large
+from bench.report.table import RowGroup, Table, TableCell
+from bench.report.wording import large
+from bench.store.metrics import MISSING
 
 _COSTS = ["parameters", "decoder_parameters", "flops", "training_flops", "examples", "seconds"]
 
 
 def model_table(index: Index) -> Table:
-    accuracy = index.metric(ACCURACY)
-    places = wording.decimals(accuracy, [c.mean for arm in index.arms if (c := index.clean(arm))])
+    accuracy = index.primary
+    places = accuracy.decimals([c.mean for arm in index.arms if (c := index.clean(arm))])
     with_error = places > 1
 
-    def row(arm: Arm) -> list[Entry]:
+    def row(arm: ArmKey) -> list[TableCell]:
         cell, cost = index.clean(arm), _cost(index, arm)
         scores = [mean_entry(accuracy, cell, places)]
         if with_error:
-            scores.append(Entry(wording.number(accuracy, 1 - cell.mean if cell else None, places)))
-        start = [Entry(arm.model), Entry(str(len(index.trials[arm]))), *scores]
+            scores.append(TableCell(accuracy.number(1 - cell.mean if cell else None, places)))
+        start = [TableCell(arm.model), TableCell(str(len(index.trials[arm]))), *scores]
         if not cost:
-            return [*start, *[Entry(MISSING)] * 6]
+            return [*start, *[TableCell(MISSING)] * 6]
         decoder = cost["decoder_parameters"]
         rate = index.trials[arm][0].recipe.get("lr") if cost["epochs"] else None
         tuned = "tuned" if index.models[arm.model].tuned else "untuned"
         return [
             *start,
-            Entry(f"{cost['parameters']:,.0f}", f"+{large(decoder)} decoder" if decoder else ""),
-            Entry(large(cost["flops"])),
-            Entry(wording.extent([cost["epochs"]])),
-            Entry(large(cost["training_flops"])),
-            Entry(wording.duration(cost["seconds"])),
-            Entry(f"{rate:g}, {tuned}" if rate else MISSING),
+            TableCell(
+                f"{cost['parameters']:,.0f}", f"+{large(decoder)} decoder" if decoder else ""
+            ),
+            TableCell(large(cost["flops"])),
+            TableCell(wording.extent([cost["epochs"]])),
+            TableCell(large(cost["training_flops"])),
+            TableCell(wording.duration(cost["seconds"])),
+            TableCell(f"{rate:g}, {tuned}" if rate else MISSING),
         ]
 
     header = ["Model", "Seeds", "Accuracy (%)", *["Error (%)"] * with_error, "Parameters"]
@@ -47,7 +50,7 @@ def model_table(index: Index) -> Table:
         f"one seed. {method.tuning(index)}".strip(),
         header,
         "l" + "r" * (len(header) - 1),
-        [Group(heading, list(map(row, arms))) for heading, arms in index.by_regime(index.arms)],
+        [RowGroup(heading, list(map(row, arms))) for heading, arms in index.by_regime(index.arms)],
         [_model_record(index, arm) for arm in index.arms],
     )
 
@@ -66,7 +69,9 @@ def setup_table(index: Index) -> Table:
         ["Name", "Definition"],
         "ll",
         [
-            Group(f"{kind.capitalize()}s", [[Entry(name), Entry(text)] for name, text in rows])
+            RowGroup(
+                f"{kind.capitalize()}s", [[TableCell(name), TableCell(text)] for name, text in rows]
+            )
             for kind, rows in parts.items()
             if rows
         ],
@@ -78,7 +83,7 @@ def setup_table(index: Index) -> Table:
     )
 
 
-def _cost(index: Index, arm: Arm) -> dict[str, float]:
+def _cost(index: Index, arm: ArmKey) -> dict[str, float]:
     """Means over an arm's finished seeds; empty when there are none."""
     trainings = [trial.training for trial in index.trials[arm]]
     if not trainings:
@@ -87,7 +92,7 @@ def _cost(index: Index, arm: Arm) -> dict[str, float]:
     return cost | {"epochs": fmean(t.history[-1].epoch if t.history else 0 for t in trainings)}
 
 
-def _model_record(index: Index, arm: Arm) -> dict[str, object]:
+def _model_record(index: Index, arm: ArmKey) -> dict[str, object]:
     cell, trials = index.clean(arm), index.trials[arm]
     cost = {k: x if k in ("seconds", "epochs") else round(x) for k, x in _cost(index, arm).items()}
     return {

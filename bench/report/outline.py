@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from bench.report import answer_tables, gallery, model_tables
+from bench.report.comparisons import ClaimResult
 from bench.report.figures import cost, curves, dots, forest, images, learning
 from bench.report.figures.chart import Chart
-from bench.report.findings import Claim
 from bench.report.index import Index
 from bench.report.result_tables import result_tables
 from bench.report.table import Table
@@ -50,7 +50,7 @@ class Outline:
         return [*answers, self.model_table, *self.result_tables, self.setup_table]
 
 
-def outline(index: Index, claims: list[Claim]) -> Outline:
+def outline(index: Index, claims: list[ClaimResult]) -> Outline:
     summary, samples = index.summary, index.run.samples
     rankings = [ranking for ranking in summary.rankings if ranking.ranks]
     published = [answer_tables.published_table(index)] if summary.published else []

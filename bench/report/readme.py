@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench.errors import BadInput
-from bench.report.findings import Claim, tally
+from bench.report.comparisons import ClaimResult, tally
 from bench.report.rendering import render
-from bench.report.scoreboard import Entrant, entrants
+from bench.report.scoreboard import ListedRun, listed_runs
 from bench.store.run_folder import Run
 from bench.store.summary import Ruling
 
@@ -30,23 +30,23 @@ CLAIMS = {
 
 
 class _Test(NamedTuple):
-    entrant: Entrant
-    claim: Claim
+    run: ListedRun
+    claim: ClaimResult
 
 
 @dataclass(frozen=True)
-class _Row:
+class _ClaimRow:
     name: str
     words: str
     tests: list[_Test]
 
     @property
     def tally(self) -> dict[Ruling, int]:
-        return tally(finding.verdict for test in self.tests for finding in test.claim.findings)
+        return tally(contrast.verdict for test in self.tests for contrast in test.claim.contrasts)
 
     @property
-    def runs(self) -> list[Entrant]:
-        return list({test.entrant.name: test.entrant for test in self.tests}.values())
+    def runs(self) -> list[ListedRun]:
+        return list({test.run.name: test.run for test in self.tests}.values())
 
 
 def readme_with_scoreboard(readme: Path, runs: Mapping[Path, Run]) -> str:
@@ -58,8 +58,8 @@ def readme_with_scoreboard(readme: Path, runs: Mapping[Path, Run]) -> str:
     block = re.search(f"{START}(.*?){END}", text, re.DOTALL)
     if block is None:
         raise BadInput(f"{readme}: no scoreboard to rewrite. Add the lines {START} and {END}.")
-    field = entrants(dict(sorted(runs.items(), key=_most_data_first)), readme.parent)
-    rows = [_Row(name, words, _tests(name, field)) for name, words in CLAIMS.items()]
+    field = listed_runs(dict(sorted(runs.items(), key=_most_data_first)), readme.parent)
+    rows = [_ClaimRow(name, words, _tests(name, field)) for name, words in CLAIMS.items()]
     table = "\n" + render("readme.md", rows=rows)
     table = table.replace("\n", "\r\n") if "\r\n" in text else table
     return text[: block.start(1)] + table + text[block.end(1) :]
@@ -71,11 +71,11 @@ def _most_data_first(item: tuple[Path, Run]) -> tuple[int, str, str, Path]:
     return -train, summary.suite, summary.profile, folder.resolve()
 
 
-def _tests(name: str, field: list[Entrant]) -> list[_Test]:
+def _tests(name: str, field: list[ListedRun]) -> list[_Test]:
     """Each suite's claim that bears on `name`, cut to the verdicts that do."""
     return [
-        _Test(entrant, replace(claim, findings=kept))
-        for entrant in field
-        for claim in entrant.claims
-        if (kept := [f for f in claim.findings if f"{f.verdict.id}-".startswith(f"{name}-")])
+        _Test(run, replace(claim, contrasts=kept))
+        for run in field
+        for claim in run.claims
+        if (kept := [f for f in claim.contrasts if f"{f.verdict.id}-".startswith(f"{name}-")])
     ]

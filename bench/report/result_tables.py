@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 from bench.report import wording
-from bench.report.findings import layer_word
-from bench.report.index import ACCURACY, CLEAN, Arm, Index, Measurement, layer_of
-from bench.report.table import Entry, Group, Table
-from bench.report.wording import MISSING
-from bench.store.metrics import MetricInfo
+from bench.report.comparisons import layer_word
+from bench.report.index import CLEAN, ArmKey, Index, Measurement, layer_of
+from bench.report.table import RowGroup, Table, TableCell
+from bench.store.metrics import MISSING, MetricInfo
 from bench.store.summary import Cell
 
 
@@ -25,21 +24,21 @@ def result_tables(index: Index) -> list[Table]:
     for measured in index.by_condition():
         tables += [_spread_out(index, m) for m in measured if not m.single]
         single = [m for m in measured if m.single]
-        names = [(m.condition.name, m.metric.name) for m in single]
-        if single and names != [(CLEAN, ACCURACY)]:  # the table of models has that one
+        # The table of models has the primary metric on clean images.
+        if any(m.condition.name != CLEAN or not m.metric.primary for m in single):
             tables.append(_side_by_side(index, single))
     return tables
 
 
-def mean_entry(metric: MetricInfo, cell: Cell | None, places: int) -> Entry:
+def mean_entry(metric: MetricInfo, cell: Cell | None, places: int) -> TableCell:
     if cell is None:
-        return Entry(MISSING)
-    text = wording.number(metric, cell.mean, places)
+        return TableCell(MISSING)
+    text = metric.number(cell.mean, places)
     if cell.low is not None and cell.high is not None:
         # An interval cut off at a bound of the metric keeps its true width on the other side.
         half = max(cell.high - cell.mean, cell.mean - cell.low)
-        text += f" ± {wording.number(metric, half, places)}"
-    return Entry(text)
+        text += f" ± {metric.number(half, places)}"
+    return TableCell(text)
 
 
 def plus_minus(index: Index) -> str:
@@ -77,19 +76,21 @@ def _table(
 ) -> Table:
     records: list[dict[str, object]] = []
 
-    def entry(arm: Arm, column: _Column) -> Entry:
+    def entry(arm: ArmKey, column: _Column) -> TableCell:
         metric, places = index.metric(column.name), column.places
         cell = index.cell(arm, column.condition, column.level, column.name)
         clean = index.clean(arm, column.name) if column.condition != CLEAN else None
         change = cell.mean - clean.mean if cell and clean else None
         if cell:
             records.append(cell.model_dump(exclude={"by_class"}) | {"from_clean": change})
-        note = "" if change is None else wording.number(metric, change, places, signed=True)
-        return Entry(mean_entry(metric, cell, places).text, note)
+        note = "" if change is None else metric.number(change, places, signed=True)
+        return TableCell(mean_entry(metric, cell, places).text, note)
 
     shown = [arm for arm in index.arms if any(arm in m.arms for m in measured)]
     groups = [
-        Group(heading, [[Entry(a.model), *(entry(a, column) for column in columns)] for a in arms])
+        RowGroup(
+            heading, [[TableCell(a.model), *(entry(a, column) for column in columns)] for a in arms]
+        )
         for heading, arms in index.by_regime(shown)
     ]
     caption = f"Means over seeds{plus_minus(index)}. "
@@ -102,7 +103,7 @@ def _table(
 
 
 def _places(measured: Measurement) -> int:
-    return wording.decimals(measured.metric, [cell.mean for cell in measured.cells])
+    return measured.metric.decimals([cell.mean for cell in measured.cells])
 
 
 def _title(measured: Measurement, level: float, name: str) -> str:

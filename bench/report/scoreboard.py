@@ -7,30 +7,30 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from bench.report import caveats, findings, method
+from bench.report import caveats, comparisons, method
 from bench.report.answer_tables import verdict_table
-from bench.report.findings import Claim
+from bench.report.comparisons import ClaimResult
 from bench.report.index import Index
 from bench.report.model_tables import model_table
 from bench.report.rendering import render, write_table, write_text
-from bench.report.table import Entry, Group, Table
+from bench.report.table import RowGroup, Table, TableCell
 from bench.report.wording import distinct, listed
 from bench.store.run_folder import Run
 
 
 @dataclass(frozen=True)
-class Entrant:
+class ListedRun:
     name: str  # distinct among the runs
     link: str  # to its folder, as a relative URL
     index: Index
-    claims: list[Claim]
+    claims: list[ClaimResult]
 
     @property
     def models(self) -> Table:
         return model_table(self.index)
 
 
-def entrants(runs: Mapping[Path, Run], base: Path) -> list[Entrant]:
+def listed_runs(runs: Mapping[Path, Run], base: Path) -> list[ListedRun]:
     """The runs in the order given, with links from the folder `base`."""
     names = [f"{run.summary.suite} ({run.summary.profile})" for run in runs.values()]
     found = []
@@ -38,14 +38,14 @@ def entrants(runs: Mapping[Path, Run], base: Path) -> list[Entrant]:
         path = Path(os.path.relpath(folder.resolve(), base.resolve())).as_posix()
         name += f", run {place}" if names.count(name) > 1 else ""
         index = Index(run)
-        found.append(Entrant(name, quote(path), index, findings.claims(index)))
+        found.append(ListedRun(name, quote(path), index, comparisons.claim_results(index)))
     return found
 
 
 def write_scoreboard(folder: Path, runs: Mapping[Path, Run]) -> Path:
     """Write the scoreboard as HTML, Markdown, LaTeX and CSV, and return the page's path."""
-    field = entrants(runs, folder)
-    claims = [(claim, entrant.name) for entrant in field for claim in entrant.claims]
+    field = listed_runs(runs, folder)
+    claims = [(claim, run.name) for run in field for claim in run.claims]
     overview = _overview(field)
     verdicts = verdict_table([claim for claim, _ in claims], [name for _, name in claims])
     if differences(field):
@@ -55,11 +55,11 @@ def write_scoreboard(folder: Path, runs: Mapping[Path, Run]) -> Path:
     write_table(folder, "scoreboard-runs", overview, "scoreboard-runs")
     values = {"field": field, "overview": overview, "differences": differences(field)}
     for name in ("scoreboard.md", "scoreboard.html"):
-        write_text(folder / name, render(name, **values, findings=findings, caveats=caveats))
+        write_text(folder / name, render(name, **values, comparisons=comparisons, caveats=caveats))
     return folder / "scoreboard.html"
 
 
-def differences(field: list[Entrant]) -> list[str]:
+def differences(field: list[ListedRun]) -> list[str]:
     """A sentence for each way in which the runs differ; none when they are comparable."""
     aspects: dict[str, Callable[[Index], str]] = {
         "Datasets": _data,
@@ -69,7 +69,7 @@ def differences(field: list[Entrant]) -> list[str]:
     found = [
         _differs(title, [(e.name, read(e.index)) for e in field]) for title, read in aspects.items()
     ]
-    for package in distinct(name for entrant in field for name in entrant.index.summary.versions):
+    for package in distinct(name for run in field for name in run.index.summary.versions):
         versions = [(e.name, e.index.summary.versions.get(package, "")) for e in field]
         found.append(_differs(f"Versions of {package}", versions))
     return list(filter(None, found))
@@ -89,20 +89,20 @@ def _data(index: Index) -> str:
     return listed(distinct(f"{d.name} ({d.train:,} training, {d.test:,} test)" for d in sets))
 
 
-def _overview(field: list[Entrant]) -> Table:
-    rulings = list(findings.tally(v for entrant in field for v in entrant.index.run.verdicts))
+def _overview(field: list[ListedRun]) -> Table:
+    rulings = list(comparisons.tally(v for run in field for v in run.index.run.verdicts))
     records: list[dict[str, object]] = [
         {
-            "run": entrant.name,
-            "data": _data(entrant.index),
-            "seeds": entrant.index.summary.seeds,
-            "failed trials": len(entrant.index.summary.failures),
+            "run": run.name,
+            "data": _data(run.index),
+            "seeds": run.index.summary.seeds,
+            "failed trials": len(run.index.summary.failures),
             **dict.fromkeys(rulings, 0),
-            **{str(k): count for k, count in findings.tally(entrant.index.run.verdicts).items()},
+            **{str(k): count for k, count in comparisons.tally(run.index.run.verdicts).items()},
         }
-        for entrant in field
+        for run in field
     ]
-    rows = [[Entry(str(cell)) for cell in record.values()] for record in records]
+    rows = [[TableCell(str(cell)) for cell in record.values()] for record in records]
     caption = "Each run is corrected for multiple comparisons on its own."
     if unlike := differences(field):
         caption += f" The runs are not directly comparable. {' '.join(unlike)}"
@@ -113,6 +113,6 @@ def _overview(field: list[Entrant]) -> Table:
         caption,
         header,
         "ll" + "r" * (len(header) - 2),
-        [Group("", rows)],
+        [RowGroup("", rows)],
         records,
     )

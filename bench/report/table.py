@@ -12,14 +12,14 @@ from bench.store.run_folder import spreadsheet_text
 LINES_A_PAGE = 38
 
 
-class Entry(NamedTuple):
+class TableCell(NamedTuple):
     text: str
     note: str = ""  # in smaller type: an interval, a change from clean
 
 
-class Group(NamedTuple):
+class RowGroup(NamedTuple):
     heading: str  # may be empty
-    rows: list[list[Entry]]
+    rows: list[list[TableCell]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +29,16 @@ class Table:
     caption: str
     header: list[str]
     align: str  # "l" or "r" for each column
-    groups: list[Group]
+    groups: list[RowGroup]
     records: list[dict[str, object]]  # the same results, unrounded, for the CSV
 
     def csv(self) -> str:
         cells = [{key: _csv_cell(cell) for key, cell in row.items()} for row in self.records]
         return pd.DataFrame(cells, dtype=object).to_csv(index=False, lineterminator="\n")
 
-    def pages(self) -> Iterator[list[Group]]:
+    def pages(self) -> Iterator[list[RowGroup]]:
         """The groups in parts that each fit a printed page, as a LaTeX float can't break."""
-        page: list[Group] = []
+        page: list[RowGroup] = []
         lines = 0
         for heading, rows in self.groups:
             for place, row in enumerate(rows):
@@ -46,7 +46,7 @@ class Table:
                     yield page
                     page, lines = [], 0
                 if place == 0 or not page:
-                    page.append(Group(heading, []))
+                    page.append(RowGroup(heading, []))
                     lines += bool(heading)
                 page[-1].rows.append(row)
                 lines += 1 + any(entry.note for entry in row)

@@ -9,12 +9,13 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from bench.report import caveats, findings, wording
+from bench.report import caveats, comparisons
 from bench.report.answer_tables import published_table, ranking_table
+from bench.report.comparisons import ClaimResult
 from bench.report.escape import one_line
-from bench.report.findings import Claim
-from bench.report.index import ACCURACY, Arm, Index
+from bench.report.index import ArmKey, Index
 from bench.report.table import Table as Results
+from bench.store.metrics import MISSING
 from bench.store.run_folder import Run
 from bench.store.summary import Verdict
 
@@ -32,8 +33,8 @@ def show_verdicts(console: Console, run: Run) -> None:
 
 class _Closing:
     def __init__(self, console: Console, index: Index) -> None:
-        self.console, self.index, self.claims = console, index, findings.claims(index)
-        pairs = [cell_len(c.opponent(f)) + 1 for c in self.claims for f in c.findings]
+        self.console, self.index, self.claims = console, index, comparisons.claim_results(index)
+        pairs = [cell_len(c.opponent(f)) + 1 for c in self.claims for f in c.contrasts]
         self.names = max(min(max(pairs, default=0), console.width - _BESIDE_NAMES), 12)
 
     def blocks(self) -> Iterator[RenderableType]:
@@ -44,7 +45,7 @@ class _Closing:
         if summary.published:
             yield self.table(published_table(index))
         yield from map(self.claim, self.claims)
-        yield self.text(findings.headline(index), "bold")
+        yield self.text(comparisons.headline(index), "bold")
         if any(verdict.estimate is not None for verdict in index.run.verdicts):
             key = "Differences are model minus baseline (95% interval); pt is percentage points."
             yield self.text(key, "dim")
@@ -63,18 +64,20 @@ class _Closing:
             words = words.translate(_ASCII).encode(encoding, "replace").decode(encoding)
         return Text(words, style, overflow="fold")
 
-    def claim(self, claim: Claim) -> Group:
+    def claim(self, claim: ClaimResult) -> Group:
         lines: list[RenderableType] = [
             self.text(f"Claim: {claim.says}", "bold"),
             self.text(f"{claim.name}: {claim.brief}", "dim"),
         ]
-        for finding in claim.findings:
-            verdict = finding.verdict
+        for contrast in claim.contrasts:
+            verdict = contrast.verdict
             row = Table.grid(Column(width=16), Column(width=self.names + 1), Column())
             row.add_row(
                 self.text(f"  {verdict.verdict}", _STYLES.get(verdict.verdict, "yellow")),
-                self.text(claim.opponent(finding)),
-                self.text(finding.effect + (f" ({finding.interval})" if finding.interval else "")),
+                self.text(claim.opponent(contrast)),
+                self.text(
+                    contrast.effect + (f" ({contrast.interval})" if contrast.interval else "")
+                ),
             )
             lines.append(row)
             if remarks := self.remarks(verdict):
@@ -88,18 +91,18 @@ class _Closing:
             return verdict.caveats
         seeds = verdict.seeds_needed
         more = f"about {seeds} seeds" if seeds else f"more test {self.index.nouns}"
-        lost = ["Not significant after correction."] * findings.clear_of_zero(verdict)
+        lost = ["Not significant after correction."] * comparisons.clear_of_zero(verdict)
         return [*lost, f"Needs {more}.", *verdict.caveats]
 
     def clean_accuracy(self) -> Iterator[Table]:
-        index, accuracy = self.index, self.index.metric(ACCURACY)
+        index, accuracy = self.index, self.index.primary
         cells = {arm: index.clean(arm) for arm in index.arms}
-        places = wording.decimals(accuracy, [cell.mean for cell in cells.values() if cell])
+        places = accuracy.decimals([cell.mean for cell in cells.values() if cell])
 
-        def shown(arm: Arm) -> str:
+        def shown(arm: ArmKey) -> str:
             if cell := cells.get(arm):
-                return wording.value(accuracy, cell.mean, places)
-            return "failed" if arm in cells and not index.trials[arm] else wording.MISSING
+                return accuracy.value(cell.mean, places)
+            return "failed" if arm in cells and not index.trials[arm] else MISSING
 
         regimes = list(index.regimes)
         room = self.console.width - max(map(cell_len, [_CLEAN_TITLE, *index.models]))
@@ -108,8 +111,8 @@ class _Closing:
             part = regimes[start : start + across]
             table = self.frame([_CLEAN_TITLE, *part], "l" + "r" * len(part))
             for model in index.models:
-                if any(Arm(model, regime) in cells for regime in part):
-                    row = [model, *(shown(Arm(model, regime)) for regime in part)]
+                if any(ArmKey(model, regime) in cells for regime in part):
+                    row = [model, *(shown(ArmKey(model, regime)) for regime in part)]
                     table.add_row(*map(self.text, row))
             yield table
 

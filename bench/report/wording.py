@@ -3,48 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from bench.store.metrics import MetricInfo
+from bench.store.metrics import MISSING, MetricInfo
 
 T = TypeVar("T")
-MISSING = "–"
-NEARLY_PERFECT = 0.99  # above this, one decimal of a percentage hides most of the error
 
 
 def distinct(items: Iterable[T]) -> list[T]:
     return list(dict.fromkeys(items))
-
-
-def scale(metric: MetricInfo) -> int:
-    return 100 if metric.percent else 1
-
-
-def decimals(metric: MetricInfo, values: Iterable[float | None]) -> int:
-    """One precision for values that are read together."""
-    if not metric.percent:
-        return 3
-    return 2 if any(x is not None and NEARLY_PERFECT < x < 1 for x in values) else 1
-
-
-def number(metric: MetricInfo, x: float | None, places: int, *, signed: bool = False) -> str:
-    """With no unit, for a column whose heading has it."""
-    if x is None:
-        return MISSING
-    shown = round(x * scale(metric), places)
-    sign = "−" if shown < 0 else "+" if signed and shown > 0 else ""
-    return f"{sign}{abs(shown):.{places}f}"
-
-
-def value(metric: MetricInfo, x: float | None, places: int | None = None) -> str:
-    text = number(metric, x, decimals(metric, [x]) if places is None else places)
-    return text + "%" if metric.percent and x is not None else text
-
-
-def span(
-    metric: MetricInfo, low: float | None, high: float | None, places: int, *, signed: bool = False
-) -> str:
-    if low is None or high is None:
-        return ""
-    return " to ".join(number(metric, end, places, signed=signed) for end in (low, high))
 
 
 def axis_label(metric: MetricInfo) -> str:

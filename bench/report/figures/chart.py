@@ -13,21 +13,21 @@ from unicodedata import east_asian_width
 from matplotlib.axes import Axes
 
 from bench.report.escape import one_line
-from bench.report.figures.palette import MUTED, SHADE, Look
+from bench.report.figures.palette import MUTED, SHADE, Pen
 
 FONT_SIZE = 8
 PAGE_WIDTH = 6.9  # inches: the text of a two-column paper
 MOST_PANELS = 9
 
 Panel = Callable[[Axes], None]
-Key = tuple[str, Look]
+Key = tuple[str, Pen]
 
-SEED_LINE: Key = ("one seed", Look(MUTED, width=0.5))
-SEED_DOT: Key = ("one seed", Look(MUTED, ".", width=0))
-BAND: Key = ("95% interval", Look(MUTED, width=7, opacity=0.25))
-BAR: Key = ("mean, 95% interval", Look(MUTED, "o"))
-SEEN: Key = ("seen in training", Look(SHADE, width=9))
-CHANCE: Key = ("chance", Look(MUTED, dash=(1, 2), width=0.8))
+SEED_LINE: Key = ("one seed", Pen(MUTED, width=0.5))
+SEED_DOT: Key = ("one seed", Pen(MUTED, ".", width=0))
+BAND: Key = ("95% interval", Pen(MUTED, width=7, opacity=0.25))
+BAR: Key = ("mean, 95% interval", Pen(MUTED, "o"))
+SEEN: Key = ("seen in training", Pen(SHADE, width=9))
+CHANCE: Key = ("chance", Pen(MUTED, dash=(1, 2), width=0.8))
 
 
 @dataclass(frozen=True)

@@ -15,53 +15,56 @@ from matplotlib.ticker import FuncFormatter, LogLocator
 
 from bench.report.figures import marks
 from bench.report.figures.chart import SEED_DOT, Chart, Key, plot_tile, short
-from bench.report.figures.palette import DASHES, MARKERS, MUTED, Look, looks
-from bench.report.index import ACCURACY, CLEAN, Arm, Index, Measurement, arm_of
+from bench.report.figures.palette import DASHES, MARKERS, MUTED, Pen, pens
+from bench.report.index import CLEAN, ArmKey, Index, Measurement, arm_of
 from bench.report.method import augmentation
 from bench.report.wording import capitalised, distinct, large
 from bench.store.summary import Training
 
 
 @dataclass(frozen=True)
-class Cost:
+class CostAxis:
     name: str
     label: str
     of: Callable[[Training], int]
-    kinds: dict[Arm, tuple[object, ...]]  # a model's arms of one kind are joined by a line
+    kinds: dict[ArmKey, tuple[object, ...]]  # a model's arms of one kind are joined by a line
     joins: str  # what such arms share
 
 
 def cost_charts(index: Index) -> list[Chart]:
     arms = [arm for arm in index.arms if _flops(index, arm)]
-    claimed = {s.condition for v in index.run.verdicts for s in v.sides if s.metric == ACCURACY}
-    shown = [m for m in index.measurements if m.metric.name == ACCURACY]
+    sides = (side for verdict in index.run.verdicts for side in verdict.sides)
+    claimed = {side.condition for side in sides if index.metric(side.metric).primary}
+    shown = [m for m in index.measurements if m.metric.primary]
     shown = [m for m in shown if m.condition.name in claimed | {CLEAN} and set(m.arms) & set(arms)]
     if len(arms) < 2 or not shown:
         return []
     arms.sort(key=lambda arm: -_examples(index, arm))  # a kind keeps its marker in both figures
     kinds = {arm: (*_kind(index, arm), _examples(index, arm)) for arm in arms}
-    costs = [Cost("flops", "training FLOPs", lambda t: t.training_flops, kinds, "the same data")]
+    costs = [
+        CostAxis("flops", "training FLOPs", lambda t: t.training_flops, kinds, "the same data")
+    ]
     if len({_examples(index, arm) for arm in arms}) > 1:
         kinds = {arm: _kind(index, arm) for arm in _at_like_compute(index, arms)}
         label = f"training {index.nouns}"
-        costs.append(Cost("data", label, lambda t: t.examples, kinds, "the nearest compute"))
+        costs.append(CostAxis("data", label, lambda t: t.examples, kinds, "the nearest compute"))
     return [_chart(index, shown, cost) for cost in costs]
 
 
-def _flops(index: Index, arm: Arm) -> float:
+def _flops(index: Index, arm: ArmKey) -> float:
     return fmean([trial.training.training_flops for trial in index.trials[arm]] or [0])
 
 
-def _examples(index: Index, arm: Arm) -> int:
+def _examples(index: Index, arm: ArmKey) -> int:
     return index.trials[arm][0].training.examples
 
 
-def _kind(index: Index, arm: Arm) -> tuple[object, ...]:
+def _kind(index: Index, arm: ArmKey) -> tuple[object, ...]:
     regime = index.regimes[arm.regime]
     return regime.augmentation, regime.dataset.name
 
 
-def _at_like_compute(index: Index, arms: list[Arm]) -> list[Arm]:
+def _at_like_compute(index: Index, arms: list[ArmKey]) -> list[ArmKey]:
     """For each amount of data, the arm whose compute is nearest that of the one with least data."""
     kept = []
     for arm in arms:
@@ -74,21 +77,21 @@ def _at_like_compute(index: Index, arms: list[Arm]) -> list[Arm]:
     return kept
 
 
-def _chart(index: Index, shown: list[Measurement], cost: Cost) -> Chart:
+def _chart(index: Index, shown: list[Measurement], cost: CostAxis) -> Chart:
     shapes = _shapes(index, cost)
     keys = marks.model_keys(index, cost.kinds, width=0)
     caption = "Accuracy is averaged over a condition's levels. Up and to the left is better."
     if len(shapes) > 1:
         keys = [*marks.model_keys(index, cost.kinds, width=5, marker="", dash=()), *shapes.values()]
         caption += " Colour is the model, and shape its training."
-    if any(look.width for _, look in shapes.values()):
+    if any(pen.width for _, pen in shapes.values()):
         caption += f" A line joins runs of one model with the same augmentation and {cost.joins}."
     panels = [partial(_panel, index, measured, cost) for measured in shown]
     title, tile = f"Accuracy against {cost.label}", plot_tile(len(shown))
     return Chart(f"cost {cost.name}", title, caption, tile, panels, [*keys, SEED_DOT])
 
 
-def _shapes(index: Index, cost: Cost) -> dict[tuple[object, ...], Key]:
+def _shapes(index: Index, cost: CostAxis) -> dict[tuple[object, ...], Key]:
     """A marker for each kind: hollow where the augmentation is that of the first regime."""
     shapes, usual = {}, index.summary.regimes[0].augmentation
     for place, kind in enumerate(distinct(cost.kinds.values())):
@@ -99,24 +102,24 @@ def _shapes(index: Index, cost: Cost) -> dict[tuple[object, ...], Key]:
         label = f"training: {augmentation(regime) if others else regime.name}"
         hollow = regime.augmentation == usual
         marker, dash = MARKERS[place % len(MARKERS)], DASHES[1 if hollow else 0]
-        shapes[kind] = (short(label, 48), Look(MUTED, marker, dash, 0.9 * bool(others), hollow))
+        shapes[kind] = (short(label, 48), Pen(MUTED, marker, dash, 0.9 * bool(others), hollow))
     return shapes
 
 
-def _panel(index: Index, measured: Measurement, cost: Cost, axes: Axes) -> None:
+def _panel(index: Index, measured: Measurement, cost: CostAxis, axes: Axes) -> None:
     shapes = _shapes(index, cost)
-    means: dict[Look, list[tuple[float, float]]] = defaultdict(list)
+    means: dict[Pen, list[tuple[float, float]]] = defaultdict(list)
     for arm in (arm for arm in measured.arms if arm in cost.kinds):
-        look = looks(index.models)[arm.model]
+        pen = pens(index.models)[arm.model]
         if len(shapes) > 1:
-            look = replace(shapes[cost.kinds[arm]][1], colour=look.colour)
+            pen = replace(shapes[cost.kinds[arm]][1], colour=pen.colour)
         cells = [cell for cell in measured.cells if arm_of(cell) == arm]
         spent = {trial.seed: cost.of(trial.training) for trial in index.trials[arm]}
-        means[look].append((fmean(spent.values()), 100 * fmean(cell.mean for cell in cells)))
+        means[pen].append((fmean(spent.values()), 100 * fmean(cell.mean for cell in cells)))
         seeds = index.seed_means(cells)
-        marks.seed_dots(axes, [(spent[seed], 100 * y) for seed, y in seeds.items()], look)
-    for look, spots in means.items():
-        marks.line(axes, sorted(spots), look)
+        marks.seed_dots(axes, [(spent[seed], 100 * y) for seed, y in seeds.items()], pen)
+    for pen, spots in means.items():
+        marks.line(axes, sorted(spots), pen)
     _cost_axis(axes, [x for spots in means.values() for x, _ in spots])
     marks.accuracy_axis(axes)
     title = capitalised(index.under(measured.condition.name))

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bench.report import wording
+from bench.report.comparisons import layer_word
 from bench.report.figures import footnotes, marks
 from bench.report.figures.chart import (
     BAND,
@@ -19,9 +20,8 @@ from bench.report.figures.chart import (
     plot_tile,
     short,
 )
-from bench.report.figures.palette import SHADE, looks
-from bench.report.findings import layer_word
-from bench.report.index import Arm, Index, Measurement, arm_of, layer_of
+from bench.report.figures.palette import SHADE, pens
+from bench.report.index import ArmKey, Index, Measurement, arm_of, layer_of
 from bench.report.wording import distinct
 from bench.store.summary import Cell
 
@@ -79,24 +79,24 @@ def layer_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
 
 
 def _level_panel(
-    index: Index, measured: Measurement, heading: str, arms: list[Arm], axes: Axes
+    index: Index, measured: Measurement, heading: str, arms: list[ArmKey], axes: Axes
 ) -> None:
     condition, metric = measured.condition, measured.metric
-    scale, every = wording.scale(metric), _curves(index, measured)
+    scale, every = metric.scale, _curves(index, measured)
     opacity = 0.14 if len(arms) <= 6 else 0.07  # many bands would add up to mud
     for arm in reversed(arms):  # the suite's first model ends up on top
-        cells, look = every[arm], looks(index.models)[arm.model]
+        cells, pen = every[arm], pens(index.models)[arm.model]
         x = [cell.level for cell in cells]
         bounds = scale * np.array([(cell.low, cell.high) for cell in cells], dtype=float)
         if np.isfinite(bounds).all():
-            axes.fill_between(x, *bounds.T, color=look.colour, alpha=opacity, linewidth=0)
+            axes.fill_between(x, *bounds.T, color=pen.colour, alpha=opacity, linewidth=0)
         seeds = [(cell.level, index.seeds(cell)) for cell in cells]
         paths = [
             [(level, scale * values[seed]) for level, values in seeds if seed in values]
             for seed in distinct(seed for _, values in seeds for seed in values)
         ]
-        marks.seed_lines(axes, paths, look)
-        marks.line(axes, [(cell.level, scale * cell.mean) for cell in cells], look)
+        marks.seed_lines(axes, paths, pen)
+        marks.line(axes, [(cell.level, scale * cell.mean) for cell in cells], pen)
     cells = [cell for curve in every.values() for cell in curve]
     _share_y(axes, index, cells, marks.chance_in_view(measured.cells))
     _level_ticks(axes, sorted({cell.level for cell in cells}))
@@ -107,18 +107,18 @@ def _level_panel(
 
 
 def _layer_panel(
-    index: Index, measured: Measurement, level: float, heading: str, arms: list[Arm], axes: Axes
+    index: Index, measured: Measurement, level: float, heading: str, arms: list[ArmKey], axes: Axes
 ) -> None:
-    scale, names = wording.scale(measured.metric), measured.names
+    scale, names = measured.metric.scale, measured.names
     for arm, shift in zip(arms, marks.dodge(len(arms), 0.4), strict=True):
-        look = looks(index.models)[arm.model]
+        pen = pens(index.models)[arm.model]
         found = [index.cell(arm, measured.condition.name, level, name) for name in names]
         cells = [(x + shift, cell) for x, cell in enumerate(found) if cell]
         spans = [[(x, scale * e) for e in (c.low, c.high) if e is not None] for x, c in cells]
-        marks.strokes(axes, spans, replace(look, width=0.9))
+        marks.strokes(axes, spans, replace(pen, width=0.9))
         seeds = [(x, scale * y) for x, cell in cells for y in index.seeds(cell).values()]
-        marks.seed_dots(axes, seeds, look)
-        marks.line(axes, [(x, scale * cell.mean) for x, cell in cells], replace(look, width=0.9))
+        marks.seed_dots(axes, seeds, pen)
+        marks.line(axes, [(x, scale * cell.mean) for x, cell in cells], replace(pen, width=0.9))
     _share_y(axes, index, measured.cells, None)
     layers = [layer_of(name) or "output" for name in names]
     room = marks.size(axes)[0] / len(names)
@@ -130,7 +130,7 @@ def _layer_panel(
     marks.label_axes(axes, title, x_label, wording.axis_label(measured.metric))
 
 
-def _curves(index: Index, measured: Measurement) -> dict[Arm, list[Cell]]:
+def _curves(index: Index, measured: Measurement) -> dict[ArmKey, list[Cell]]:
     """Each arm's cells by level, with clean as level 0."""
     curves = {}
     for arm in measured.arms:
@@ -145,7 +145,7 @@ def _share_y(axes: Axes, index: Index, cells: list[Cell], chance: float | None) 
     """The same range in every panel of a metric."""
     metric = index.metric(cells[0].metric)
     if chance is not None:
-        marks.chance_line(axes, wording.scale(metric) * chance)
+        marks.chance_line(axes, metric.scale * chance)
     values = [x for cell in cells for x in (cell.mean, *index.seeds(cell).values())]
     ends = [end for cell in cells for end in (cell.low, cell.high)]
     axes.set_ylim(marks.value_range(metric, [*values, chance], ends))

@@ -3,12 +3,12 @@
 from collections import Counter
 from statistics import fmean
 
-from bench.report import findings, wording
+from bench.report import comparisons, wording
 from bench.report.figures import marks
 from bench.report.figures.chart import Chart
-from bench.report.figures.palette import looks
-from bench.report.figures.rows import PUBLISHED, Row, Rows, rows_chart
-from bench.report.index import ACCURACY, CLEAN, Arm, Index, Measurement, arm_of
+from bench.report.figures.palette import pens
+from bench.report.figures.rows import PUBLISHED, DotPanel, DotRow, rows_chart
+from bench.report.index import CLEAN, ArmKey, Index, Measurement, arm_of
 from bench.report.wording import distinct
 from bench.store.summary import Ranking
 
@@ -45,9 +45,9 @@ def ranking_chart(index: Index, ranking: Ranking) -> Chart:
     metric, under = index.metric(ranking.metric), (ranking.condition, ranking.metric)
     cells = [cell for cell in index.summary.cells if (cell.condition, cell.metric) == under]
     rows = [
-        Row(
+        DotRow(
             f"{rank.rank}. {index.label(rank)}",
-            looks(index.models)[rank.model],
+            pens(index.models)[rank.model],
             rank.mean,
             (rank.low, rank.high),
             list(index.seed_means([c for c in cells if arm_of(c) == arm_of(rank)]).values()),
@@ -57,9 +57,9 @@ def ranking_chart(index: Index, ranking: Ranking) -> Chart:
     return rows_chart(
         index,
         f"ranking {ranking.condition} {ranking.metric}",
-        findings.ranking_title(index, ranking),
-        findings.ranking_sentence(index, ranking),
-        [Rows("", wording.axis_label(metric), metric, rows)],
+        comparisons.ranking_title(index, ranking),
+        comparisons.ranking_sentence(index, ranking),
+        [DotPanel("", wording.axis_label(metric), metric, rows)],
     )
 
 
@@ -67,12 +67,12 @@ def drop_charts(index: Index) -> list[Chart]:
     """How much accuracy each condition costs each arm, averaged over the condition's levels."""
     panels = []
     for measured in index.measurements:
-        if measured.metric.name == ACCURACY and measured.condition.name != CLEAN:
+        if measured.metric.primary and measured.condition.name != CLEAN:
             rows = [
                 row for arm in _plotted(index, measured) if (row := _drop(index, measured, arm))
             ]
             title = wording.capitalised(index.under(measured.condition.name))
-            panels += [Rows(title, "Drop (points)", measured.metric, rows)] * bool(rows)
+            panels += [DotPanel(title, "Drop (points)", measured.metric, rows)] * bool(rows)
     caption = (
         "Clean accuracy minus accuracy under each condition, averaged over its levels, in "
         "percentage points. A smaller drop is a more robust model."
@@ -81,37 +81,37 @@ def drop_charts(index: Index) -> list[Chart]:
     return [rows_chart(index, "drop from clean", title, caption, panels)] if panels else []
 
 
-def _plotted(index: Index, measured: Measurement) -> list[Arm]:
+def _plotted(index: Index, measured: Measurement) -> list[ArmKey]:
     """A floor's accuracy is chance, and would squash the differences between the others."""
     trained = list(filter(index.trained, measured.arms))
-    return trained if trained and measured.metric.name == ACCURACY else measured.arms
+    return trained if trained and measured.metric.primary else measured.arms
 
 
-def _drop(index: Index, measured: Measurement, arm: Arm) -> Row | None:
+def _drop(index: Index, measured: Measurement, arm: ArmKey) -> DotRow | None:
     clean, cells = index.clean(arm), [cell for cell in measured.cells if arm_of(cell) == arm]
     if clean is None:
         return None
     before, after = index.seeds(clean), index.seed_means(cells)
     seeds = [before[seed] - after[seed] for seed in before if seed in after]
     mean = clean.mean - fmean(cell.mean for cell in cells)
-    return Row(index.label(arm), looks(index.models)[arm.model], mean, seeds=seeds)
+    return DotRow(index.label(arm), pens(index.models)[arm.model], mean, seeds=seeds)
 
 
-def _single_level(index: Index, measured: Measurement, *, titled: bool) -> Rows:
+def _single_level(index: Index, measured: Measurement, *, titled: bool) -> DotPanel:
     condition, metric, rows = measured.condition.name, measured.metric, []
     by_arm = {arm_of(cell): cell for cell in measured.cells}
     cells = [by_arm[arm] for arm in _plotted(index, measured)]
     for cell in cells:
         arm = arm_of(cell)
         clean = index.clean(arm, metric.name) if condition != CLEAN else None
-        look, seeds = looks(index.models)[arm.model], list(index.seeds(cell).values())
+        pen, seeds = pens(index.models)[arm.model], list(index.seeds(cell).values())
         ends = (cell.low, cell.high)
         rows.append(
-            Row(index.label(arm), look, cell.mean, ends, seeds, clean.mean if clean else None)
+            DotRow(index.label(arm), pen, cell.mean, ends, seeds, clean.mean if clean else None)
         )
     for figure in index.summary.published:
         if (figure.under, figure.metric) == (condition, metric.name):
-            rows.append(Row(figure.label, PUBLISHED[1], figure.value))
+            rows.append(DotRow(figure.label, PUBLISHED[1], figure.value))
     title = wording.capitalised(index.under(condition)) if titled else ""
     axis = wording.axis_label(metric)
-    return Rows(title, axis, metric, rows, marks.chance_in_view(cells))
+    return DotPanel(title, axis, metric, rows, marks.chance_in_view(cells))

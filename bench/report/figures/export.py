@@ -121,7 +121,7 @@ def _legend_rows(labels: list[str], width: float) -> int:
 
 def _legend(figure: Figure, chart: Chart, columns: int, bottom: float) -> Artist:
     legend = figure.legend(
-        [Line2D([], [], **style(look)) for _, look in chart.keys],
+        [Line2D([], [], **style(pen)) for _, pen in chart.keys],
         ["key"] * len(chart.keys),
         loc="lower center",
         bbox_to_anchor=(0.5, bottom),

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from bench.report import method, wording
-from bench.report.index import ACCURACY, Index
+from bench.report.index import Index
 from bench.store.metrics import MetricInfo
 
 PUBLISHED = "Published figures come from other code, budgets and sometimes other test sets."
 
 
 def meanings(metrics: Iterable[MetricInfo]) -> str:
-    return wording.meanings(metric for metric in metrics if metric.name != ACCURACY)
+    return wording.meanings(metric for metric in metrics if not metric.primary)
 
 
 def regimes(index: Index, labels: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from bench.report import gallery
 from bench.report.figures import marks
 from bench.report.figures.chart import PAGE_WIDTH, Chart, Tile, inches, short, wrapped
-from bench.report.figures.palette import MUTED, PAPER, Look
+from bench.report.figures.palette import MUTED, PAPER, Pen
 from bench.report.index import CLEAN, Index, arm_of
 from bench.store.samples import Picture, Png, SampleSet, from_png
 
@@ -20,7 +20,7 @@ _TICKS = {True: " ✓", False: " ✗", None: ""}
 
 
 @dataclass(frozen=True)
-class Grid:
+class ImageGrid:
     images: Sequence[Sequence[Png]]
     rows: Sequence[str]
     columns: Sequence[str] = ()
@@ -42,7 +42,9 @@ def strip_chart(index: Index, sample_set: SampleSet) -> list[Chart]:
     if rest := {f.condition: f.image for n in tracks if n not in rows for f in tracks[n]}:
         rows[""] = [(image, name) for name, image in rest.items()]
     images = [[image for image, _ in row] for row in rows.values()]
-    grid = Grid(images, list(rows), under=[[label for _, label in row] for row in rows.values()])
+    grid = ImageGrid(
+        images, list(rows), under=[[label for _, label in row] for row in rows.values()]
+    )
     title = f"What the models were tested on{gallery.scope(index, sample_set.regimes)}"
     caption = f"One test {index.noun} under each condition."
     caption += " A number is the level." * any(rows)
@@ -63,7 +65,7 @@ def picture_charts(index: Index) -> list[Chart]:
             f"picture {first.condition} {first.regime}",
             first.title + gallery.scope(index, [first.regime]),
             first.caption,
-            [Grid(p.images, p.rows, p.columns, title=p.model) for p in (first, *others)],
+            [ImageGrid(p.images, p.rows, p.columns, title=p.model) for p in (first, *others)],
         )
         for first, *others in kinds.values()
     ]
@@ -92,13 +94,13 @@ def _answers_panel(card: gallery.Card, axes: Axes) -> None:
     axes.text(0, -0.05, wrapped(card.truth, width, 1), color=MUTED)
     for place, reply in enumerate(card.answers):
         y = height + _LINE * (place + 1.1)
-        axes.plot([0.04], [y - 0.035], clip_on=False, **marks.style(replace(reply.look, width=0)))
+        axes.plot([0.04], [y - 0.035], clip_on=False, **marks.style(replace(reply.pen, width=0)))
         axes.text(0.13, y, short(reply.arm, 24))
         axes.text(width - 0.32, y, _said(reply), ha="right")
         axes.text(width, y, f"{reply.score:.2f}", ha="right", color=MUTED)
 
 
-def _grid_chart(name: str, title: str, caption: str, grids: list[Grid]) -> Chart:
+def _grid_chart(name: str, title: str, caption: str, grids: list[ImageGrid]) -> Chart:
     """The grids must have one shape."""
     grid, columns = grids[0], max(map(len, grids[0].images))
     left = inches(short(row, 22) for row in grid.rows) + 0.14
@@ -114,12 +116,12 @@ def _grid_chart(name: str, title: str, caption: str, grids: list[Grid]) -> Chart
     step = tall + (0.2 if grid.under else 0.022)
     height = step * len(grid.images)
 
-    def panel(grid: Grid, axes: Axes) -> None:
+    def panel(grid: ImageGrid, axes: Axes) -> None:
         for y, images in enumerate(grid.images):  # a row at a time, as each image is slow to add
             strip = np.concatenate([from_png(image) for image in images], axis=1)
             _show(axes, strip, y * step, side * len(images), tall)
         gaps = [[(x * side, -0.01), (x * side, height)] for x in range(1, columns)]
-        marks.strokes(axes, gaps, Look(PAPER, width=1.6))
+        marks.strokes(axes, gaps, Pen(PAPER, width=1.6))
         for y, label in enumerate(grid.rows):
             axes.text(-0.06, y * step + tall / 2, short(label, 22), ha="right", va="center")
         for x, head in enumerate(heads):

@@ -11,7 +11,7 @@ from matplotlib.transforms import Affine2D
 
 from bench.report.figures.chart import Chart
 from bench.report.figures.export import Drawn
-from bench.report.figures.palette import PAPER, Look, dark_colours
+from bench.report.figures.palette import PAPER, Pen, dark_colours
 from bench.store.samples import Png, from_png, to_png
 
 POINTS = 72  # in an inch; the unit of matplotlib's SVG
@@ -36,7 +36,7 @@ def inline(chart: Chart, drawn: Drawn, prefix: str) -> Inline:
     for place in range(len(chart.panels)):
         box = [*np.add(drawn.origin, chart.corner(place)), chart.tile.width, chart.tile.height]
         windows.append(" ".join(f"{side * POINTS:.1f}" for side in box))
-    keys = [(label, icon(look)) for label, look in chart.keys]
+    keys = [(label, icon(pen)) for label, pen in chart.keys]
     return Inline(prefix, _compact(drawn.svg, prefix), windows, keys)
 
 
@@ -51,19 +51,19 @@ def themed(css: str) -> str:
     return re.sub("#([0-9a-f]{6})", lambda m: f"var(--c{m[1]})" if m[0] in known else m[0], css)
 
 
-def icon(look: Look, *, line: bool = True) -> Markup:
-    """A legend's sample of a look."""
+def icon(pen: Pen, *, line: bool = True) -> Markup:
+    """A legend's sample of a pen."""
     shapes = ""
-    if line and look.width:
-        dash = " ".join(f"{length * look.width:.1f}" for length in look.dash) or "none"
-        shapes += f'<path d="M-10 0H10" stroke-width="{look.width}" stroke-dasharray="{dash}"/>'
-    if look.marker:
-        marker = MarkerStyle(look.marker)
+    if line and pen.width:
+        dash = " ".join(f"{length * pen.width:.1f}" for length in pen.dash) or "none"
+        shapes += f'<path d="M-10 0H10" stroke-width="{pen.width}" stroke-dasharray="{dash}"/>'
+    if pen.marker:
+        marker = MarkerStyle(pen.marker)
         outline = marker.get_path().transformed(marker.get_transform() + _TO_ICON)
         corners = " ".join(f"{x:.1f},{y:.1f}" for x, y in np.array(outline.to_polygons()[0]))
-        shapes += f'<polygon points="{corners}" stroke-width="{0.9 * look.hollow}"/>'
-    fill = PAPER if look.hollow else look.colour
-    css = themed(f"stroke:{look.colour};fill:{fill};opacity:{look.opacity}")
+        shapes += f'<polygon points="{corners}" stroke-width="{0.9 * pen.hollow}"/>'
+    fill = PAPER if pen.hollow else pen.colour
+    css = themed(f"stroke:{pen.colour};fill:{fill};opacity:{pen.opacity}")
     box = "-10 -5 20 10" if line else "-4 -4 8 8"
     return Markup(
         f'<svg class="icon" viewBox="{box}" style="{css}" aria-hidden="true">{shapes}</svg>'

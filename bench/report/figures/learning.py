@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from bench.report.figures import marks
 from bench.report.figures.chart import SEED_LINE, Chart, Tile, inches, plot_tile, short
-from bench.report.figures.palette import SHADE, looks
-from bench.report.index import Arm, Index
+from bench.report.figures.palette import SHADE, pens
+from bench.report.index import ArmKey, Index
 
 _MOST_CLASS_LABELS = 25
 
@@ -18,7 +18,7 @@ _MOST_CLASS_LABELS = 25
 def class_charts(index: Index) -> list[Chart]:
     """For the first regime of each set of classes."""
     arms = [a for a in filter(index.trained, index.arms) if (c := index.clean(a)) and c.by_class]
-    firsts: dict[tuple[str, ...], tuple[str, list[Arm]]] = {}
+    firsts: dict[tuple[str, ...], tuple[str, list[ArmKey]]] = {}
     for heading, group in index.by_regime(arms):
         data = index.regimes[group[0].regime].dataset
         firsts.setdefault((data.name, *data.classes), (heading, group))
@@ -57,13 +57,13 @@ def training_charts(index: Index) -> list[Chart]:
     return [Chart("training", title, caption, plot_tile(len(panels)), panels, keys)]
 
 
-def _class_panel(index: Index, heading: str, arms: list[Arm], upright: bool, axes: Axes) -> None:
+def _class_panel(index: Index, heading: str, arms: list[ArmKey], upright: bool, axes: Axes) -> None:
     classes = index.regimes[arms[0].regime].dataset.classes
     for arm, shift in zip(arms, marks.dodge(len(arms), 0.7), strict=True):
         cell = index.clean(arm)
         scores = enumerate(cell.by_class or [] if cell else [])
         spots = [(place + shift, 100 * score) for place, score in scores if score is not None]
-        marks.points(axes, spots, looks(index.models)[arm.model])
+        marks.points(axes, spots, pens(index.models)[arm.model])
     ticks = range(0, len(classes), -(-len(classes) // _MOST_CLASS_LABELS))
     axes.set_xticks(ticks, [short(classes[tick], 16) for tick in ticks], rotation=90 * upright)
     if len(classes) <= _MOST_CLASS_LABELS:
@@ -74,9 +74,9 @@ def _class_panel(index: Index, heading: str, arms: list[Arm], upright: bool, axe
     marks.label_axes(axes, heading, "Class", "Accuracy (%)")
 
 
-def _training_panel(index: Index, heading: str, arms: list[Arm], axes: Axes) -> None:
+def _training_panel(index: Index, heading: str, arms: list[ArmKey], axes: Axes) -> None:
     for arm in reversed(arms):
-        look = looks(index.models)[arm.model]
+        pen = pens(index.models)[arm.model]
         histories = (trial.training.history for trial in index.trials[arm])
         paths = [[(e.epoch, 100 * e.validation_accuracy) for e in h] for h in histories if h]
         by_epoch: dict[float, list[float]] = defaultdict(list)
@@ -84,10 +84,10 @@ def _training_panel(index: Index, heading: str, arms: list[Arm], axes: Axes) -> 
             by_epoch[epoch].append(accuracy)
         shared = [epoch for epoch, scores in by_epoch.items() if len(scores) == len(paths)]
         if paths[1:]:
-            marks.seed_lines(axes, paths, look)
-            marks.seed_dots(axes, [path[-1] for path in paths], look)
+            marks.seed_lines(axes, paths, pen)
+            marks.seed_dots(axes, [path[-1] for path in paths], pen)
         means = [fmean(by_epoch[epoch]) for epoch in shared]
-        axes.plot(shared, means, markevery=len(shared) // 8 + 1, zorder=3, **marks.style(look))
+        axes.plot(shared, means, markevery=len(shared) // 8 + 1, zorder=3, **marks.style(pen))
     scores = [100 * e.validation_accuracy for t in index.summary.trials for e in t.training.history]
     axes.update_datalim([(0, min(scores)), (0, max(scores))])  # the same range in every panel
     axes.autoscale_view()

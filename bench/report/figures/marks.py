@@ -8,54 +8,53 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bench.report.figures.chart import BAR, CHANCE, SEED_DOT, Key, short, wrapped
-from bench.report.figures.palette import PAPER, Look, looks
-from bench.report.index import Arm, Index
-from bench.report.wording import scale
+from bench.report.figures.palette import PAPER, Pen, pens
+from bench.report.index import ArmKey, Index
 from bench.store.metrics import MetricInfo
 from bench.store.summary import Cell
 
 Spots = Sequence[tuple[float, float]]
 
 NARROWEST = 0.003  # of an axis of shares: closer still, one test image would fill the plot
-_PERCENT = MetricInfo(name="", label="", meaning="", percent=True)
+_PERCENT = MetricInfo(name="", label="", meaning="", percent=True, lowest=0, highest=1)
 
 
-def style(look: Look) -> dict[str, Any]:
-    """A look as the keywords of a matplotlib line."""
+def style(pen: Pen) -> dict[str, Any]:
+    """A pen as the keywords of a matplotlib line."""
     return {
-        "color": look.colour,
-        "alpha": look.opacity,
-        "marker": look.marker,
-        "markersize": 3.7 if look.marker in "sD." else 4.4 if look.marker == "o" else 5,
-        "markerfacecolor": PAPER if look.hollow else look.colour,
-        "markeredgewidth": 0.9 if look.hollow else 0,
-        "linewidth": look.width,
-        "linestyle": "none" if not look.width else (0, look.dash) if look.dash else "-",
+        "color": pen.colour,
+        "alpha": pen.opacity,
+        "marker": pen.marker,
+        "markersize": 3.7 if pen.marker in "sD." else 4.4 if pen.marker == "o" else 5,
+        "markerfacecolor": PAPER if pen.hollow else pen.colour,
+        "markeredgewidth": 0.9 if pen.hollow else 0,
+        "linewidth": pen.width,
+        "linestyle": "none" if not pen.width else (0, pen.dash) if pen.dash else "-",
         "solid_capstyle": "butt",
     }
 
 
-def line(axes: Axes, spots: Spots, look: Look, layer: float = 3) -> None:
+def line(axes: Axes, spots: Spots, pen: Pen, layer: float = 3) -> None:
     if spots:
-        axes.plot([x for x, _ in spots], [y for _, y in spots], zorder=layer, **style(look))
+        axes.plot([x for x, _ in spots], [y for _, y in spots], zorder=layer, **style(pen))
 
 
-def points(axes: Axes, spots: Spots, look: Look) -> None:
-    line(axes, spots, replace(look, width=0), layer=4)
+def points(axes: Axes, spots: Spots, pen: Pen) -> None:
+    line(axes, spots, replace(pen, width=0), layer=4)
 
 
-def strokes(axes: Axes, paths: Iterable[Spots], look: Look) -> None:
+def strokes(axes: Axes, paths: Iterable[Spots], pen: Pen) -> None:
     """Many paths as one line broken by NaNs, which is quick to draw and small to store."""
     corners = [corner for path in paths if path for corner in (*path, (np.nan, np.nan))]
-    line(axes, corners, replace(look, marker="", dash=()), layer=2)
+    line(axes, corners, replace(pen, marker="", dash=()), layer=2)
 
 
-def seed_lines(axes: Axes, paths: Iterable[Spots], look: Look) -> None:
-    strokes(axes, paths, replace(look, width=0.4, opacity=0.45))
+def seed_lines(axes: Axes, paths: Iterable[Spots], pen: Pen) -> None:
+    strokes(axes, paths, replace(pen, width=0.4, opacity=0.45))
 
 
-def seed_dots(axes: Axes, spots: Spots, look: Look) -> None:
-    line(axes, spots, Look(look.colour, ".", width=0, opacity=0.65), layer=2)
+def seed_dots(axes: Axes, spots: Spots, pen: Pen) -> None:
+    line(axes, spots, Pen(pen.colour, ".", width=0, opacity=0.65), layer=2)
 
 
 def chance_in_view(cells: list[Cell]) -> float | None:
@@ -84,8 +83,8 @@ def label_axes(axes: Axes, title: str, x: str, y: str) -> None:
     axes.set_ylabel(wrapped(y, height + 0.4, 1))
 
 
-def model_keys(index: Index, arms: Iterable[Arm], **changes: Any) -> list[Key]:
-    shown, every = {arm.model for arm in arms}, looks(index.models)
+def model_keys(index: Index, arms: Iterable[ArmKey], **changes: Any) -> list[Key]:
+    shown, every = {arm.model for arm in arms}, pens(index.models)
     return [(short(name), replace(every[name], **changes)) for name in every if name in shown]
 
 
@@ -103,19 +102,14 @@ def value_range(
     metric: MetricInfo, values: Sequence[float | None], ends: Sequence[float | None]
 ) -> tuple[float, float]:
     """Limits that hold every value, and every interval as far as the metric can go."""
-    floor, ceiling = (0.0, 1.0) if metric.percent else (-np.inf, np.inf)
-    if metric.perfect is not None and metric.higher_is_better:
-        ceiling = metric.perfect
-    elif metric.perfect is not None:
-        floor = metric.perfect
     shown = [x for x in values if x is not None]
-    shown += [min(max(end, floor), ceiling) for end in ends if end is not None]
+    shown += [metric.clip(end) for end in ends if end is not None]
     low, high = min(shown), max(shown)
     if metric.percent and high - low < NARROWEST:
         low = min(max((low + high - NARROWEST) / 2, 0), 1 - NARROWEST)
         high = low + NARROWEST
     room = 0.05 * (high - low) or 0.005
-    return scale(metric) * (low - room), scale(metric) * (high + room)
+    return metric.scale * (low - room), metric.scale * (high + room)
 
 
 def accuracy_axis(axes: Axes) -> None:

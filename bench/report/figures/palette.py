@@ -23,7 +23,7 @@ _REGULARS_DASHES = [0, 1, 0, 1, 2]
 
 
 @dataclass(frozen=True)
-class Look:
+class Pen:
     colour: str
     marker: str = ""
     dash: tuple[float, ...] = ()
@@ -32,12 +32,12 @@ class Look:
     opacity: float = 1
 
 
-def looks(models: Iterable[str]) -> dict[str, Look]:
+def pens(models: Iterable[str]) -> dict[str, Pen]:
     names = list(models)
     reserved = {name: place for place, name in enumerate(_REGULARS) if name in names}
     spare = [*range(len(_REGULARS), len(_COLOURS)), *range(len(_REGULARS))]
     free = (p for p in chain(spare, count(len(_COLOURS))) if p not in reserved.values())
-    return {name: _look(reserved[name] if name in reserved else next(free)) for name in names}
+    return {name: _pen(reserved[name] if name in reserved else next(free)) for name in names}
 
 
 def dark_colours() -> dict[str, str]:
@@ -45,9 +45,9 @@ def dark_colours() -> dict[str, str]:
     return _DARK | {colour: _lightened(colour) for colour in _COLOURS}
 
 
-def _look(place: int) -> Look:
+def _pen(place: int) -> Pen:
     dash = _REGULARS_DASHES[place] if place < len(_REGULARS) else place % len(DASHES)
-    return Look(_COLOURS[place % len(_COLOURS)], MARKERS[place % len(MARKERS)], DASHES[dash])
+    return Pen(_COLOURS[place % len(_COLOURS)], MARKERS[place % len(MARKERS)], DASHES[dash])
 
 
 def _lightened(colour: str) -> str:

@@ -6,7 +6,6 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from bench.report import wording
 from bench.report.figures import footnotes, marks
 from bench.report.figures.chart import (
     BAR,
@@ -19,22 +18,22 @@ from bench.report.figures.chart import (
     inches,
     short,
 )
-from bench.report.figures.palette import GRID, INK, MUTED, Look
+from bench.report.figures.palette import GRID, INK, MUTED, Pen
 from bench.report.index import Index
 from bench.report.wording import distinct
 from bench.store.metrics import MetricInfo
 
 _ROW = 0.17  # inches
 _LONGEST_LABEL = 42
-_CLEAN: Key = ("on clean", Look(MUTED, "o", width=0, hollow=True))
-_MEAN: Key = ("mean", Look(MUTED, "o", width=0))
-PUBLISHED: Key = ("published", Look(INK, "*", width=0))
+_CLEAN: Key = ("on clean", Pen(MUTED, "o", width=0, hollow=True))
+_MEAN: Key = ("mean", Pen(MUTED, "o", width=0))
+PUBLISHED: Key = ("published", Pen(INK, "*", width=0))
 
 
 @dataclass(frozen=True)
-class Row:
+class DotRow:
     label: str
-    look: Look
+    pen: Pen
     mean: float
     ends: tuple[float | None, float | None] = (None, None)
     seeds: Sequence[float] = ()
@@ -42,15 +41,15 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Rows:
+class DotPanel:
     title: str
     axis: str
     metric: MetricInfo
-    rows: list[Row]
+    rows: list[DotRow]
     chance: float | None = None
 
 
-def rows_chart(index: Index, name: str, title: str, caption: str, panels: list[Rows]) -> Chart:
+def rows_chart(index: Index, name: str, title: str, caption: str, panels: list[DotPanel]) -> Chart:
     rows = [row for panel in panels for row in panel.rows]
     labels = distinct(row.label for row in rows)
     left = inches(short(label, _LONGEST_LABEL) for label in labels) + 0.12
@@ -60,7 +59,7 @@ def rows_chart(index: Index, name: str, title: str, caption: str, panels: list[R
     keys = [BAR if any(row.ends[0] is not None for row in rows) else _MEAN]
     keys += [SEED_DOT] * any(len(row.seeds) > 1 for row in rows)
     keys += [_CLEAN] * any(row.clean is not None for row in rows)
-    keys += [PUBLISHED] * any(row.look == PUBLISHED[1] for row in rows)
+    keys += [PUBLISHED] * any(row.pen == PUBLISHED[1] for row in rows)
     keys += [CHANCE] * any(panel.chance is not None for panel in panels)
     drawn = [partial(_panel, panel, _limits(panel.metric, panels)) for panel in panels]
     notes = [footnotes.meanings(panel.metric for panel in panels), footnotes.regimes(index, labels)]
@@ -69,7 +68,7 @@ def rows_chart(index: Index, name: str, title: str, caption: str, panels: list[R
     return Chart(name, title, caption, tile, drawn, keys, " ".join(filter(None, notes)))
 
 
-def _limits(metric: MetricInfo, panels: list[Rows]) -> tuple[float, float]:
+def _limits(metric: MetricInfo, panels: list[DotPanel]) -> tuple[float, float]:
     """The same for every panel of one metric."""
     alike = [panel for panel in panels if panel.metric == metric]
     rows = [row for panel in alike for row in panel.rows]
@@ -78,17 +77,17 @@ def _limits(metric: MetricInfo, panels: list[Rows]) -> tuple[float, float]:
     return marks.value_range(metric, values + [panel.chance for panel in alike], ends)
 
 
-def _panel(panel: Rows, limits: tuple[float, float], axes: Axes) -> None:
-    scale, across = wording.scale(panel.metric), axes.get_yaxis_transform()
-    for look in distinct(row.look for row in panel.rows):
-        rows = [(y, row) for y, row in enumerate(panel.rows) if row.look == look]
+def _panel(panel: DotPanel, limits: tuple[float, float], axes: Axes) -> None:
+    scale, across = panel.metric.scale, axes.get_yaxis_transform()
+    for pen in distinct(row.pen for row in panel.rows):
+        rows = [(y, row) for y, row in enumerate(panel.rows) if row.pen == pen]
         spans = [[(scale * end, y) for end in row.ends if end is not None] for y, row in rows]
-        marks.strokes(axes, spans, look)
+        marks.strokes(axes, spans, pen)
         seeds = [(scale * x, y + 0.3) for y, row in rows if row.seeds[1:] for x in row.seeds]
-        marks.seed_dots(axes, seeds, look)
+        marks.seed_dots(axes, seeds, pen)
         cleans = [(scale * row.clean, y) for y, row in rows if row.clean is not None]
-        marks.line(axes, cleans, replace(_CLEAN[1], colour=look.colour))
-        marks.points(axes, [(scale * row.mean, y) for y, row in rows], look)
+        marks.line(axes, cleans, replace(_CLEAN[1], colour=pen.colour))
+        marks.points(axes, [(scale * row.mean, y) for y, row in rows], pen)
     for y, row in enumerate(panel.rows):  # plain text is far quicker to draw than ticks
         axes.text(
             -0.025, y, short(row.label, _LONGEST_LABEL), ha="right", va="center", transform=across

@@ -11,11 +11,14 @@ from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen,
 
 NASTY = ["<b>R&D_50%</b>", "$x$", "[red]", "=1+1", "a|b", "../x", "胶囊网络", "_low", "</script>"]
 METRICS = [
-    s.MetricInfo(name="accuracy", label="Accuracy", meaning="The share named right.", percent=True),
+    s.MetricInfo(
+        name="accuracy", label="Accuracy", meaning="The share named right.",
+        percent=True, lowest=0, highest=1, primary=True,
+    ),
     s.MetricInfo(name="swap_auroc", label="Swap AUROC", meaning="How well swaps are noticed."),
     s.MetricInfo(name="probe", label="Probe R², x", meaning="What a linear probe explains."),
     s.MetricInfo(name="spread", label="Vote spread", meaning="Scatter.", higher_is_better=False),
-]
+]  # fmt: skip
 
 
 @dataclass

@@ -8,9 +8,9 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
-from bench.report import findings
+from bench.report import comparisons
 from bench.report.figures import export, fonts, marks
-from bench.report.figures.palette import looks
+from bench.report.figures.palette import pens
 from bench.report.index import Index
 from bench.report.outline import outline
 from tests.bench.report.synthetic import synthetic_run, verdict, with_summary
@@ -18,7 +18,9 @@ from tests.bench.report.synthetic import synthetic_run, verdict, with_summary
 
 def charts(run):
     index = Index(run)
-    return {chart.name: chart for chart in outline(index, findings.claims(index)).charts()}
+    return {
+        chart.name: chart for chart in outline(index, comparisons.claim_results(index)).charts()
+    }
 
 
 def plotted(panel):
@@ -129,10 +131,10 @@ def test_a_floor_does_not_squash_the_plot_of_accuracy():
 
 
 def test_the_shared_models_look_the_same_in_every_suite_and_no_two_models_alike():
-    many = looks([*(f"model {n}" for n in range(12)), "cnn", "capsnet"])
-    assert {name: many[name] for name in ("capsnet", "cnn")} == looks(["capsnet", "cnn"])
-    assert len({look.colour for look in many.values()}) == 14
-    assert len(set(looks(map(str, range(60))).values())) == 60
+    many = pens([*(f"model {n}" for n in range(12)), "cnn", "capsnet"])
+    assert {name: many[name] for name in ("capsnet", "cnn")} == pens(["capsnet", "cnn"])
+    assert len({pen.colour for pen in many.values()}) == 14
+    assert len(set(pens(map(str, range(60))).values())) == 60
 
 
 @pytest.mark.parametrize(

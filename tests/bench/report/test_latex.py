@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from bench.report.rendering import write_table
-from bench.report.table import Entry, Group, Table
+from bench.report.table import RowGroup, Table, TableCell
 from tests.bench.report.synthetic import NASTY
 
 
@@ -46,10 +46,10 @@ def test_a_long_wide_table_of_random_names_compiles_and_fits_its_pages(tmp_path,
     def name():
         return "".join(draw.choices(alphabet, k=draw.randint(1, 6)))
 
-    rows = [[Entry(name(), name()) for _ in range(8)] for _ in range(60)]
-    rows += [[Entry(start + "2]")] * 8 for start in "[*"]
-    rows += [[Entry("1")] * 8] * 100
-    table = Table("t", "T", "&%", [name() for _ in range(8)], "l" * 8, [Group(name(), rows)], [])
+    rows = [[TableCell(name(), name()) for _ in range(8)] for _ in range(60)]
+    rows += [[TableCell(start + "2]")] * 8 for start in "[*"]
+    rows += [[TableCell("1")] * 8] * 100
+    table = Table("t", "T", "&%", [name() for _ in range(8)], "l" * 8, [RowGroup(name(), rows)], [])
     write_table(tmp_path, "random", table, "random")
     log = typeset([tmp_path / "random.tex"], "booktabs,graphicx")
     assert "Float too large" not in log

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bench.report import caveats, findings, method, wording
+from bench.report import caveats, comparisons, method, wording
 from bench.report.answer_tables import ranking_table, verdict_table
 from bench.report.index import Index
 from bench.report.result_tables import result_tables
@@ -10,7 +10,9 @@ from tests.bench.report.synthetic import synthetic_run, verdict, with_summary
 
 
 def claim_of(*verdicts, **shape):
-    (claim,) = findings.claims(Index(replace(synthetic_run(**shape), verdicts=list(verdicts))))
+    (claim,) = comparisons.claim_results(
+        Index(replace(synthetic_run(**shape), verdicts=list(verdicts)))
+    )
     return claim
 
 
@@ -25,22 +27,24 @@ def claim_of(*verdicts, **shape):
     ],
 )
 def test_each_verdict_is_put_in_words_with_its_numbers(ruling, means, effect, words):
-    (finding,) = claim_of(verdict(ruling, means)).findings
-    assert finding.effect == effect
-    assert words in finding.sentence
+    (contrast,) = claim_of(verdict(ruling, means)).contrasts
+    assert contrast.effect == effect
+    assert words in contrast.sentence
 
 
 def test_the_headline_says_so_when_no_claim_is_supported():
     run = replace(synthetic_run(), verdicts=[verdict("refuted"), verdict("equivalent")])
-    assert findings.headline(Index(run)).endswith(": none supported, 1 refuted and 1 equivalent.")
+    assert comparisons.headline(Index(run)).endswith(
+        ": none supported, 1 refuted and 1 equivalent."
+    )
 
 
 def test_a_lower_score_supports_a_claim_when_lower_is_better():
     lower = verdict(means=(0.2, 0.5), under={"metric": "spread"}, higher_is_better=False)
     claim = claim_of(lower)
     assert "Claimed: lower" in claim.terms
-    assert "lower than cnn, as claimed: 0.200 against 0.500" in claim.findings[0].sentence
-    assert claim.findings[0].interval == "−0.320 to −0.280"
+    assert "lower than cnn, as claimed: 0.200 against 0.500" in claim.contrasts[0].sentence
+    assert claim.contrasts[0].interval == "−0.320 to −0.280"
 
 
 @pytest.mark.parametrize(
@@ -52,8 +56,8 @@ def test_a_lower_score_supports_a_claim_when_lower_is_better():
     ],
 )
 def test_an_inconclusive_verdict_says_what_would_settle_it(changes, advice):
-    (finding,) = claim_of(verdict("inconclusive", (0.71, 0.7), **changes)).findings
-    assert finding.remarks.startswith(advice)
+    (contrast,) = claim_of(verdict("inconclusive", (0.71, 0.7), **changes)).contrasts
+    assert contrast.remarks.startswith(advice)
 
 
 @pytest.mark.parametrize(
@@ -72,8 +76,8 @@ def test_an_inconclusive_verdict_says_what_would_settle_it(changes, advice):
 def test_a_model_compared_with_itself_is_named_by_what_differs(first, second, names):
     same = verdict(baseline="capsnet")
     sides = (same.sides[0].model_copy(update=first), same.sides[1].model_copy(update=second))
-    (finding,) = claim_of(same.model_copy(update={"sides": sides})).findings
-    assert [finding.model, finding.baseline] == names
+    (contrast,) = claim_of(same.model_copy(update={"sides": sides})).contrasts
+    assert [contrast.model, contrast.baseline] == names
 
 
 def test_the_verdict_table_footnotes_caveats_and_gives_the_p_that_decided():
@@ -108,7 +112,7 @@ def test_a_ranking_names_the_ranks_that_the_data_cannot_tell_apart():
     first = ranking.ranks[0].model_copy(update={"tied_with": [2, 3, 5]})
     ranking = ranking.model_copy(update={"ranks": [first, *ranking.ranks[1:]]})
     table = ranking_table(Index(run), ranking)
-    sentence = findings.ranking_sentence(Index(run), ranking)
+    sentence = comparisons.ranking_sentence(Index(run), ranking)
     assert table.groups[0].rows[0][-1].text == "2–3, 5"
     assert f"can't tell it from {ranking.ranks[1].model}, " in sentence
 
@@ -141,3 +145,12 @@ def test_a_baseline_of_another_size_is_listed_as_a_limit(parameters, warned):
 @pytest.mark.parametrize(("x", "text"), [(0, "0"), (8_215_568, "8.22M"), (999_999, "1M")])
 def test_large_numbers_take_a_prefix(x, text):
     assert wording.large(x) == text
+
+
+def test_no_interval_goes_beyond_what_its_metric_can_be():
+    run = synthetic_run(models=["capsnet"], conditions={}, extras=True)
+    cells = [run.summary.cells[0].model_copy(update={"high": 1.00006})]
+    run = replace(with_summary(run, cells=cells), verdicts=[verdict(low=-1.167, high=1.084)])
+    index = Index(run)
+    assert index.summary.cells[0].high == 1
+    assert comparisons.claim_results(index)[0].contrasts[0].interval == "−100.0 to +100.0"

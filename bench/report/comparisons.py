@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bench.report import wording
-from bench.report.index import ACCURACY, Index, layer_of
+from bench.report.index import Index, layer_of
 from bench.report.wording import counted, distinct, listed, mid_sentence
-from bench.store.metrics import MetricInfo
+from bench.store.metrics import NEARLY_PERFECT, MetricInfo
 from bench.store.summary import Ranking, Ruling, SideScore, Verdict
 
 MEANINGS: dict[Ruling, str] = {
@@ -20,7 +20,7 @@ MEANINGS: dict[Ruling, str] = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class Contrast:
     verdict: Verdict
     metric: MetricInfo
     model: str  # each side, with whatever sets it apart from the other
@@ -32,41 +32,41 @@ class Finding:
     @property
     def effect(self) -> str:
         estimate = self.verdict.estimate
-        text = wording.number(self.metric, estimate, self.places, signed=True)
+        text = self.metric.number(estimate, self.places, signed=True)
         return f"{text} pt" if self.metric.percent and estimate is not None else text
 
     @property
     def interval(self) -> str:
         low, high = self.verdict.low, self.verdict.high
-        return wording.span(self.metric, low, high, self.places, signed=True)
+        return self.metric.span(low, high, self.places, signed=True)
 
 
 @dataclass(frozen=True)
-class Claim:
+class ClaimResult:
     name: str
     says: str
     measure: str  # "Accuracy on rotated, levels 15 to 180"
     terms: str  # the direction and the margin
     brief: str  # the measure, short of its levels
-    findings: list[Finding]
+    contrasts: list[Contrast]
 
     @property
     def one_model(self) -> bool:
-        return len({finding.model for finding in self.findings}) == 1
+        return len({contrast.model for contrast in self.contrasts}) == 1
 
-    def opponent(self, finding: Finding) -> str:
-        """To go under `brief`, which names the model when the findings share it."""
-        return f"{'' if self.one_model else finding.model + ' '}vs {finding.baseline}"
+    def opponent(self, contrast: Contrast) -> str:
+        """To go under `brief`, which names the model when the contrasts share it."""
+        return f"{'' if self.one_model else contrast.model + ' '}vs {contrast.baseline}"
 
 
-def claims(index: Index) -> list[Claim]:
+def claim_results(index: Index) -> list[ClaimResult]:
     verdicts = index.run.verdicts
     names = distinct(verdict.claim for verdict in verdicts)
     return [_claim(index, [v for v in verdicts if v.claim == name]) for name in names]
 
 
-def metric_meanings(found: list[Claim]) -> str:
-    return wording.meanings(finding.metric for claim in found for finding in claim.findings)
+def metric_meanings(found: list[ClaimResult]) -> str:
+    return wording.meanings(contrast.metric for claim in found for contrast in claim.contrasts)
 
 
 def tally(verdicts: Iterable[Verdict]) -> dict[Ruling, int]:
@@ -87,10 +87,10 @@ def headline(index: Index) -> str:
     cells = [cell for arm in index.arms if (cell := index.clean(arm))]
     if not cells:
         return "This suite tests no claim."
-    best, accuracy = max(cells, key=lambda cell: cell.mean), index.metric(ACCURACY)
-    score = f"{wording.value(accuracy, best.mean)} of clean test {index.nouns} right"
-    if best.mean > wording.NEARLY_PERFECT:
-        score += f", an error of {wording.value(accuracy, 1 - best.mean, 2)}"
+    best, accuracy = max(cells, key=lambda cell: cell.mean), index.primary
+    score = f"{accuracy.value(best.mean)} of clean test {index.nouns} right"
+    if best.mean > NEARLY_PERFECT:
+        score += f", an error of {accuracy.value(1 - best.mean, 2)}"
     lead = f"The highest mean is that of {index.label(best)}, which" if cells[1:] else ""
     return f"This suite tests no claim. {lead or index.label(best)} gets {score}."
 
@@ -104,22 +104,22 @@ def ranking_title(index: Index, ranking: Ranking) -> str:
 def ranking_sentence(index: Index, ranking: Ranking) -> str:
     first = ranking.ranks[0]
     lead = f"{index.label(first)} ranks first"
-    lead += f" at {wording.value(index.metric(ranking.metric), first.mean)}"
+    lead += f" at {index.metric(ranking.metric).value(first.mean)}"
     tied = [index.label(rank) for rank in ranking.ranks if rank.rank in first.tied_with]
     if tied:
         return f"{lead}, but the data can't tell it from {listed(tied, most=6)}."
     return f"{lead}, significantly ahead of every other." if ranking.ranks[1:] else f"{lead}."
 
 
-def _claim(index: Index, verdicts: list[Verdict]) -> Claim:
+def _claim(index: Index, verdicts: list[Verdict]) -> ClaimResult:
     first, metric = verdicts[0], index.metric(verdicts[0].metric)
     sides = [side for verdict in verdicts for side in verdict.sides]
     one_metric = len({side.metric for side in sides}) == 1
     measure = _metric_name(index, sides[0].metric) if one_metric else metric.label
-    findings = [_finding(index, verdict, sides) for verdict in verdicts]
+    contrasts = [_contrast(index, verdict, sides) for verdict in verdicts]
     brief = mid_sentence(measure)
-    if len({finding.model for finding in findings}) == 1:
-        brief += f" of {findings[0].model}"
+    if len({contrast.model for contrast in contrasts}) == 1:
+        brief += f" of {contrasts[0].model}"
     if len({side.condition for side in sides}) == 1:
         same_levels = all(side.levels == sides[0].levels for side in sides)
         levels = sides[0].levels if same_levels else []
@@ -131,31 +131,31 @@ def _claim(index: Index, verdicts: list[Verdict]) -> Claim:
         brief += f"; training: {sides[0].regime}"
     brief += "" if first.higher_is_better else "; claimed lower"
     direction = "higher" if first.higher_is_better else "lower"
-    terms = f"Claimed: {direction}. Margin: {_margin(metric, first)}."
+    terms = f"Claimed: {direction}. Margin: {metric.amount(first.margin)}."
     says = wording.sentence(first.says) or first.claim
-    return Claim(first.claim, says, measure, terms, brief, findings)
+    return ClaimResult(first.claim, says, measure, terms, brief, contrasts)
 
 
-def _finding(index: Index, verdict: Verdict, peers: list[SideScore]) -> Finding:
+def _contrast(index: Index, verdict: Verdict, peers: list[SideScore]) -> Contrast:
     metric = index.metric(verdict.metric)
     model, baseline = (_side_name(index, side, peers) for side in verdict.sides)
     means = [side.mean for side in verdict.sides]
-    places = wording.decimals(metric, means)
+    places = metric.decimals(means)
     if metric.percent and abs(verdict.estimate or 0) < 0.001:
         places = 2
-    scores = " against ".join(wording.value(metric, mean, places) for mean in means)
+    scores = " against ".join(metric.value(mean, places) for mean in means)
     way = "higher" if (verdict.estimate or 0) > 0 else "lower"
     finished = [counted(side.seeds, "seed") for side in verdict.sides]
     sentences: dict[Ruling, str] = {
         "supported": f"{model} scores {way} than {baseline}, as claimed: {scores}.",
         "refuted": f"{model} scores {way} than {baseline}, contrary to the claim: {scores}.",
-        "equivalent": f"{model} is within {_margin(metric, verdict)} of {baseline}: {scores}.",
+        "equivalent": f"{model} is within {metric.amount(verdict.margin)} of {baseline}: {scores}.",
         "inconclusive": f"The data can't separate {model} from {baseline}: {scores}.",
         "untested": f"No test was possible, with {finished[0]} of {model} "
         f"and {finished[1]} of {baseline}.",
     }
     remarks = " ".join([_advice(index, verdict), *verdict.caveats]).strip()
-    return Finding(verdict, metric, model, baseline, places, sentences[verdict.verdict], remarks)
+    return Contrast(verdict, metric, model, baseline, places, sentences[verdict.verdict], remarks)
 
 
 def clear_of_zero(verdict: Verdict) -> bool:
@@ -216,8 +216,3 @@ def _levels(levels: list[float]) -> str:
     if len(levels) > 3:
         return f"mean of {len(levels)} levels from {wording.extent(levels)}"
     return f"mean of levels {listed([wording.level(level) for level in levels])}"
-
-
-def _margin(metric: MetricInfo, verdict: Verdict) -> str:
-    size = f"{verdict.margin * wording.scale(metric):.6g}"
-    return f"{size} point{'' if size == '1' else 's'}" if metric.percent else size

@@ -7,7 +7,7 @@ from torch.nn import functional as F
 from bench_models.baselines.baseline import Baseline, Loss, Stages
 from bench_models.baselines.blocks import Dense
 from bench_models.baselines.budget import Size, check_size
-from bench_models.baselines.cnn import PLANS
+from bench_models.baselines.cnn import LAYOUTS
 from bench_models.contract import ImageShape
 
 
@@ -45,14 +45,14 @@ class BlurPoolCNN(Baseline):
         reconstruction: float = 0.0005,
     ) -> None:
         check_size(image_shape, size)
-        plan = PLANS[size]
+        layout = LAYOUTS[size]
 
         def stages(width: int) -> Stages:
-            first, second = plan.blocks(image_shape[0], None)
+            first, second = layout.blocks(image_shape[0], None)
             return (
-                nn.Sequential(first, BlurPool(plan.first)),
-                nn.Sequential(second, BlurPool(plan.second)),
-                Dense(plan.features(image_shape), width),
+                nn.Sequential(first, BlurPool(layout.first)),
+                nn.Sequential(second, BlurPool(layout.second)),
+                Dense(layout.features(image_shape), width),
             )
 
         super().__init__(image_shape, classes, stages, size, loss, decoder, reconstruction)

@@ -10,7 +10,7 @@ from bench_models.contract import ImageShape
 
 
 @dataclass(frozen=True)
-class Plan:
+class Layout:
     """The channels and kernel sizes of the two blocks."""
 
     first: int
@@ -35,10 +35,10 @@ class Plan:
         return self.second * self.side(image_shape[1]) * self.side(image_shape[2])
 
 
-PLANS = {
-    "tiny": Plan(8, 5, 8, 3),
-    "compact": Plan(8, 5, 24, 5),
-    "paper": Plan(512, 5, 256, 5),  # the baseline in the code of Sabour et al. 2017
+LAYOUTS = {
+    "tiny": Layout(8, 5, 8, 3),
+    "compact": Layout(8, 5, 24, 5),
+    "paper": Layout(512, 5, 256, 5),  # the baseline in the code of Sabour et al. 2017
 }
 
 
@@ -62,9 +62,11 @@ class CNN(Baseline):
         reconstruction: float = 0.0005,
     ) -> None:
         check_size(image_shape, size)
-        plan = PLANS[size]
+        layout = LAYOUTS[size]
 
         def stages(width: int) -> Stages:
-            return *plan.blocks(image_shape[0], pooling), Dense(plan.features(image_shape), width)
+            return *layout.blocks(image_shape[0], pooling), Dense(
+                layout.features(image_shape), width
+            )
 
         super().__init__(image_shape, classes, stages, size, loss, decoder, reconstruction)

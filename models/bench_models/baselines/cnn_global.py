@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from bench_models.baselines.baseline import Baseline, Loss, Stages
 from bench_models.baselines.blocks import Block, Dense, initialise
 from bench_models.baselines.budget import Size, capsnet_parameters, check_size
-from bench_models.baselines.cnn import Plan
+from bench_models.baselines.cnn import Layout
 from bench_models.capsnet import SIZES
 from bench_models.contract import ImageShape
 from bench_models.layers.conv import conv_max
@@ -16,10 +16,10 @@ Design = Literal["deep", "large-kernel"]
 
 # The two pooled blocks, and the channels of the 5×5 convolution after them. Each of its features
 # sees 28×28 pixels.
-PLANS = {
-    "tiny": (Plan(8, 5, 8, 3), 24),
-    "compact": (Plan(8, 5, 16, 3), 96),
-    "paper": (Plan(256, 5, 256, 3), 512),
+LAYOUTS = {
+    "tiny": (Layout(8, 5, 8, 3), 24),
+    "compact": (Layout(8, 5, 16, 3), 96),
+    "paper": (Layout(256, 5, 256, 3), 512),
 }
 
 
@@ -75,18 +75,18 @@ class GlobalCNN(Baseline):
         if design not in get_args(Design):
             raise ValueError(f"design must be one of {', '.join(get_args(Design))}, not {design!r}")
         colours = image_shape[0]
-        plan, third = PLANS[size]
+        layout, third = LAYOUTS[size]
         # Small images make a small budget, of which the dense layer needs its share.
         budget = capsnet_parameters(image_shape, classes, size)
-        third = min(third, int(0.6 * budget) // (plan.second * 5 * 5))
+        third = min(third, int(0.6 * budget) // (layout.second * 5 * 5))
         # They are also padded, or there would be a single position to pool over.
-        padding = min(2, max(0, (8 - plan.side(min(image_shape[1:]))) // 2))
+        padding = min(2, max(0, (8 - layout.side(min(image_shape[1:]))) // 2))
 
         def deep(width: int) -> Stages:
-            conv = nn.Conv2d(plan.second, third, 5, padding=padding)
+            conv = nn.Conv2d(layout.second, third, 5, padding=padding)
             initialise(conv.weight, conv.bias)
             top = PooledTop(conv, GlobalPool(third, "max"), Dense(third, width))
-            return *plan.blocks(colours, "max"), top
+            return *layout.blocks(colours, "max"), top
 
         def large_kernel(width: int) -> Stages:
             twin = SIZES[size]

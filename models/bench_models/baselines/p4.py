@@ -11,12 +11,16 @@ from torch.nn import functional as F
 from bench_models.baselines.baseline import Baseline, Loss, Stages
 from bench_models.baselines.blocks import Dense, initialise, max_pool
 from bench_models.baselines.budget import Size, check_size
-from bench_models.baselines.cnn import Plan
+from bench_models.baselines.cnn import Layout
 from bench_models.contract import ImageShape
 
 TURNS = 4
 # Channels count all four copies of each filter.
-PLANS = {"tiny": Plan(8, 5, 16, 3), "compact": Plan(16, 5, 32, 5), "paper": Plan(512, 5, 256, 5)}
+LAYOUTS = {
+    "tiny": Layout(8, 5, 16, 3),
+    "compact": Layout(16, 5, 32, 5),
+    "paper": Layout(512, 5, 256, 5),
+}
 
 
 def all_turns(maps: Tensor, copies: int) -> Tensor:
@@ -76,20 +80,20 @@ class P4CNN(Baseline):
         reconstruction: float = 0.0005,
     ) -> None:
         check_size(image_shape, size)
-        plan = PLANS[size]
+        layout = LAYOUTS[size]
         colours, rows, columns = image_shape
         side = max(rows, columns)
         left, above = (side - columns) // 2, (side - rows) // 2
 
         def stages(width: int) -> Stages:
-            first: nn.Module = P4Block(colours, plan.first, plan.first_kernel, copies=1)
+            first: nn.Module = P4Block(colours, layout.first, layout.first_kernel, copies=1)
             if rows != columns:
                 square = nn.ZeroPad2d((left, side - columns - left, above, side - rows - above))
                 first = nn.Sequential(square, first)
             return (
                 first,
-                P4Block(plan.first, plan.second, plan.second_kernel, copies=TURNS),
-                InvariantDense(plan.features((colours, side, side)), width),
+                P4Block(layout.first, layout.second, layout.second_kernel, copies=TURNS),
+                InvariantDense(layout.features((colours, side, side)), width),
             )
 
         super().__init__(image_shape, classes, stages, size, loss, decoder, reconstruction)

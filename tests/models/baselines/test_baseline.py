@@ -8,6 +8,7 @@ import pytest
 import torch
 
 from bench_models import Batch, CapsNet
+from bench_models.baselines.bag import BagCNN
 from bench_models.baselines.blurpool import BlurPoolCNN
 from bench_models.baselines.cnn import CNN
 from bench_models.baselines.cnn_global import GlobalCNN
@@ -19,6 +20,7 @@ BASELINES = {
     "strided": partial(CNN, pooling="strided"),
     "global": GlobalCNN,
     "large-kernel": partial(GlobalCNN, design="large-kernel"),
+    "bag": BagCNN,
     "blurpool": BlurPoolCNN,
     "p4": P4CNN,
 }

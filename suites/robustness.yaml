@@ -9,6 +9,10 @@ models:
     train: {lr: 0.03}
     tuned: true
     about: The CNN with the capsules' margin loss
+  cnn-bag:
+    use: cnn-bag
+    called: the bag-of-parts CNN
+    about: A CNN that sees only small patches, and not where they are
 
 regimes:
   plain: {augment: [{use: shift, level: 2}]}
@@ -56,6 +60,12 @@ claims:
     also: uniform
     under: shifted
     levels: [3, 4, 6]
+  spatial-relations-bag:
+    says: Capsules notice swaps better than a CNN that is only a bag of parts, as the article pictures it.
+    model: capsnet
+    beats: cnn-bag
+    under: swapped
+    metric: swap_auroc
   spatial-relations-taught:
     says: Taught with some swaps, capsules notice new ones better.
     model: capsnet@swapped

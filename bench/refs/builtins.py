@@ -9,6 +9,7 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "capsnet": "bench_models.capsnet:CapsNet",
         "cnn": "bench_models.baselines.cnn:CNN",
         "cnn-global": "bench_models.baselines.cnn_global:GlobalCNN",
+        "cnn-bag": "bench_models.baselines.bag:BagCNN",
         "cnn-blurpool": "bench_models.baselines.blurpool:BlurPoolCNN",
         "cnn-p4": "bench_models.baselines.p4:P4CNN",
         "pixels": "bench_models.baselines.pixels:Pixels",

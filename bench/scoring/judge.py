@@ -7,7 +7,7 @@ from bench.scoring.history import seeds_shown_before
 from bench.scoring.looks import Evidence, Look
 from bench.scoring.sentences import sentence
 from bench.store.summary import Answer, SideScore, Verdict
-from bench.suite.suite import Baseline
+from bench.suite.suite import Opponent
 
 
 def answer_of(look: Look) -> Answer:
@@ -41,7 +41,7 @@ def verdicts_of(look: Look) -> list[Verdict]:
     return [_verdict(look, model, baseline) for baseline in look.claim.baselines]
 
 
-def _verdict(look: Look, model: Evidence, baseline: Baseline) -> Verdict:
+def _verdict(look: Look, model: Evidence, baseline: Opponent) -> Verdict:
     claim, other, lead = look.claim, look.evidence(baseline.side), look.lead(model, baseline)
     sides = _score(look, model), _score(look, other)
     verdict = Verdict(

@@ -10,7 +10,7 @@ from bench.analysis.crossed import compare, testable
 from bench.scoring.readings import Readings, Scores, Trial
 from bench.store.metrics import MetricInfo
 from bench.suite.plan import Arm
-from bench.suite.suite import Baseline, Claim, Side
+from bench.suite.suite import Claim, Opponent, Side
 from bench.trial.measure import all_metrics
 
 
@@ -62,7 +62,7 @@ class Look:
         )
         return Evidence(side, arm, seeds, self.readings.trials(arm, seeds), scores)
 
-    def lead(self, model: Evidence, baseline: Baseline) -> Lead | None:
+    def lead(self, model: Evidence, baseline: Opponent) -> Lead | None:
         other, claim = self.evidence(baseline.side), self.claim
         if not (
             model.scores and other.scores and testable(model.scores.values, other.scores.values)

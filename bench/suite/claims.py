@@ -10,7 +10,7 @@ from bench.names import match
 from bench.store.summary import Role
 from bench.suite.document import Document, Key
 from bench.suite.schema import ClaimEntry, Map, SideEntry, check
-from bench.suite.suite import CLEAN, Baseline, Claim, Condition, Model, Regime, Side
+from bench.suite.suite import CLEAN, Claim, Condition, Model, Opponent, Regime, Side
 from bench.trial.measure import all_metrics
 
 ROLES: dict[str, Role] = {"beats": "rival", "gates": "gate", "also": "control"}
@@ -92,7 +92,7 @@ def _claim(name: str, value: Any, names: Names, looks: list[int]) -> Claim | Non
             f"{entry.margin:g}%, which is {entry.margin / 100:g}.",
         )
     arms = Counter(side.arm for _, side, _ in sides)
-    baselines: list[Baseline] = []
+    baselines: list[Opponent] = []
     for role, side, section in sides:
         if replace(model, label="") == replace(side, label=""):
             names.document.complain((*key, section), "both sides are the same. Change one.")
@@ -102,7 +102,7 @@ def _claim(name: str, value: Any, names: Names, looks: list[int]) -> Claim | Non
         detail = own.rstrip(")").split(", ") if arms[side.arm] > 1 else []
         alone = role == "rival" and len(entry.beats) == 1
         baselines.append(
-            Baseline(name if alone else "-".join([name, arm, *filter(None, detail)]), role, side)
+            Opponent(name if alone else "-".join([name, arm, *filter(None, detail)]), role, side)
         )
     rivals = " and ".join(side.label for role, side, _ in sides if role == "rival")
     says = entry.says or f"{model.label} beats {rivals} under {model.condition}."

@@ -77,7 +77,9 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Baseline:
+class Opponent:
+    """What a claim sets its model against."""
+
     id: str  # of its verdict
     role: Role
     side: Side
@@ -91,10 +93,10 @@ class Claim:
     margin: float
     looks: tuple[int, ...]  # the seeds at each
     model: Side
-    baselines: tuple[Baseline, ...]  # controls last
+    baselines: tuple[Opponent, ...]  # controls last
 
     @property
-    def counted(self) -> list[Baseline]:
+    def counted(self) -> list[Opponent]:
         return [baseline for baseline in self.baselines if baseline.role != "control"]
 
     @property

@@ -17,11 +17,13 @@ from tests.bench.toy import bars
 SCRIPTED = """
 import torch
 from torch import nn
+from bench.data.views import seed_for
 
 class Scripted(nn.Module):
     def __init__(self, image_shape, classes, *, right: float, spread: float = 0, name: str = ""):
         super().__init__()
-        self.right = right + spread * (2 * float(torch.rand(())) - 1)
+        seed = next(n for n in range(999) if seed_for('weights', n) == torch.initial_seed())
+        self.right = right + spread * (-1) ** seed
 
     def forward(self, images):
         labels = images[:, 0, 1:6:2].mean(2).argmax(1)
@@ -37,7 +39,7 @@ models:
   good: {right: 0.9, called: the good one}
   twin: {right: 0.9, name: twin}
   poor: {right: 0.4}
-  shaky: {right: 0.7, spread: 0.4}
+  shaky: {right: 0.7, spread: 0.2}
 claims:
   clear: {model: good, beats: poor, also: twin}
   unclear: {model: good, beats: shaky, also: poor}

@@ -207,8 +207,8 @@ def test_set_train_wins_over_models_and_regimes_and_withdraws_tuned():
     assert {recipe.lr for recipe in recipes.values()} == {0.5}
     assert (recipes["capsnet"].epochs, recipes["untrained"].epochs) == (1, 0)
     for setting, tuned in [
-        ("seeds=3", 5),
-        ("models.cnn.pooling=average", 4),
+        ("seeds=3", 6),
+        ("models.cnn.pooling=average", 5),
         ("dataset.use=mnist", 0),
     ]:
         models = read_suite(open_suite("robustness", None, [setting])).models

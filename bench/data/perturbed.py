@@ -1,6 +1,5 @@
 """What a perturbation returns, and how the runner calls one."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -8,7 +7,8 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
-from bench.refs.builtins import RUNNER_KEYWORDS
+from bench.data.background import BLACK, Background
+from bench.refs.options import runner_keywords
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,6 +38,8 @@ class Levels:
     most: float | None = None
     whole: bool = False
     signed: bool = False  # whether a suite may give levels below zero, for the other direction
+    drawn: bool = True  # False: it draws its own strength, so training passes ± the level itself
+    in_training: float | None = None  # the default in a regime, where that differs
 
     def __call__(self, function: Function) -> Function:
         function.levels = self  # type: ignore[attr-defined]
@@ -52,9 +54,11 @@ def levels_of(function: object) -> Levels:
 class Perturbation:
     """A perturbation function with its options bound."""
 
-    def __init__(self, function: Callable[..., Tensor | Perturbed]) -> None:
-        self._function = function
-        self._wants = [k for k in RUNNER_KEYWORDS if k in inspect.signature(function).parameters]
+    def __init__(
+        self, function: Callable[..., Tensor | Perturbed], background: Background = BLACK
+    ) -> None:
+        self._function, self._background = function, background
+        self._wants = runner_keywords(function)
 
     def __call__(
         self,
@@ -65,7 +69,7 @@ class Perturbation:
         *,
         training: bool,
     ) -> Perturbed:
-        offered = {"targets": targets, "training": training}
+        offered = {"targets": targets, "training": training, "background": self._background}
         result = self._function(images, level, generator, **{k: offered[k] for k in self._wants})
         shown = result if isinstance(result, Perturbed) else Perturbed(result)
         if not isinstance(shown.images, Tensor) or shown.images.shape != images.shape:

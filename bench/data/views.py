@@ -1,19 +1,20 @@
 """The images that models see: augmented in training, and under a condition in a test."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
+from bench.data.background import BLACK, Background
+from bench.data.cut import CHUNK
 from bench.data.dataset import Dataset, Split
-from bench.data.perturbed import Perturbation, Perturbed, uniform
+from bench.data.perturbed import Perturbation, Perturbed, levels_of, uniform
 from bench.refs.ref import Ref
 from bench.store.records import digest
 from bench_models.contract import Batch
 
-CHUNK = 250  # part of the protocol: a perturbation's generator is seeded once for each chunk
+SAMPLED_VALUES = 2**24
 
 
 def as_floats(images: Tensor) -> Tensor:
@@ -35,13 +36,21 @@ class Step:
 class Augmentation:
     """Applies a regime's steps in order, each at a level drawn evenly between ± its own."""
 
-    def __init__(self, steps: Sequence[Step]) -> None:
-        self._steps = [(Perturbation(step.perturbation.bind()), step.level) for step in steps]
+    def __init__(self, steps: Sequence[Step], background: Background = BLACK) -> None:
+        self._steps = [
+            (
+                Perturbation(s.perturbation.bind(), background),
+                s.level,
+                levels_of(s.perturbation.target),
+            )
+            for s in steps
+        ]
 
     def __call__(self, images: Tensor, targets: Tensor, generator: torch.Generator) -> Batch:
         batch = Batch(images, targets)
-        for perturb, most in self._steps:
-            level = most * uniform(images, generator)
+        for perturb, most, rule in self._steps:
+            draws = uniform(images, generator)
+            level = most * (draws if rule.drawn else torch.ones_like(draws).copysign(draws))
             shown = perturb(batch.images, batch.targets, level, generator, training=True)
             assert shown.targets is not None
             batch = Batch(shown.images, shown.targets, shown.masks)
@@ -65,12 +74,18 @@ class View:
         for index in range(-(-len(split or data.test) // CHUNK)):
             yield self.chunk(data, index, split)
 
+    def sample(self, data: Dataset) -> Perturbed:
+        """The first chunk, or only its start if the images are large: enough to plan a run."""
+        count = max(SAMPLED_VALUES // data.test.images[0].size, 16)
+        twins = {key: twin[:count] for key, twin in data.twins.items()}
+        return self.chunk(replace(data, test=data.test[:count], twins=twins), 0)
+
     def chunk(self, data: Dataset, index: int, split: Split | None = None) -> Perturbed:
         """Examples `index * CHUNK` onwards, of the test split unless another is given."""
         rows = slice(index * CHUNK, (index + 1) * CHUNK)
         part = (split or data.test)[rows]
         images = as_floats(torch.tensor(part.images))
-        targets = F.one_hot(torch.tensor(part.labels), len(data.info.classes)).float()
+        targets = torch.tensor(part.targets(len(data.info.classes))).float()
         if self.twin:
             redrawn = as_floats(torch.tensor(data.twins[self.twin].images[rows]))
             return Perturbed(redrawn, torch.zeros_like(targets), control=images)
@@ -78,5 +93,5 @@ class View:
             return Perturbed(images, targets)
         level = self.level * (1.0 - (0 if self.one_way else 2) * (torch.arange(len(images)) % 2))
         generator = torch.Generator().manual_seed(seed_for("view", index, split is None))
-        perturb = Perturbation(self.perturbation.bind())
+        perturb = Perturbation(self.perturbation.bind(), part.background)
         return perturb(images, targets, level, generator, training=False)

@@ -4,6 +4,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from bench.data.background import BLACK, Background
+from bench.data.perturbed import where_rows
+
+AT_ONCE = 2**24  # values: larger batches are sampled in parts, since a grid is twice its images
+
 
 def warp(
     images: Tensor,
@@ -13,10 +18,13 @@ def warp(
     shear: Tensor | None = None,
     x: Tensor | None = None,
     y: Tensor | None = None,
+    still: Tensor | None = None,
+    background: Background = BLACK,
 ) -> Tensor:
     """Shear, scale and turn about the centre, then move right by `x` and down by `y` pixels.
 
-    Each is `[B]`. Angles are in degrees, anticlockwise, so 90 is `torch.rot90`. The rest is black.
+    Each is `[B]`. Angles are in degrees, anticlockwise, so 90 is `torch.rot90`. Images that are
+    `still` keep their exact values.
     """
     batch, _, height, width = images.shape
     zero = images.new_zeros(batch)
@@ -33,11 +41,22 @@ def warp(
     down = torch.arange(height, device=images.device) - (height - 1) / 2 - y[:, None]
     columns = across[:, None, None, :] * from_across[:, :, None, None]  # [B, 2, 1, W]
     rows = down[:, None, :, None] * from_down[:, :, None, None]  # [B, 2, H, 1]
-    grid = (rows + columns).permute(0, 2, 3, 1)
-    return F.grid_sample(images, grid, align_corners=False).clamp_(0, 1)
+
+    def sampled(part: slice) -> Tensor:
+        grid = (rows[part] + columns[part]).permute(0, 2, 3, 1)
+        moved = F.grid_sample(background.removed(images[part]), grid, align_corners=False)
+        moved = background.restored(moved).clamp_(0, 1)
+        return moved if still is None else where_rows(still[part], images[part], moved)
+
+    if images.numel() <= AT_ONCE:
+        return sampled(slice(None))
+    warped, step = torch.empty_like(images), max(AT_ONCE // images[0].numel(), 1)
+    for start in range(0, batch, step):
+        warped[start : start + step] = sampled(slice(start, start + step))
+    return warped
 
 
-def move(images: Tensor, x: Tensor, y: Tensor) -> Tensor:
+def move(images: Tensor, x: Tensor, y: Tensor, background: Background = BLACK) -> Tensor:
     """Move by the nearest whole number of pixels, so that nothing blurs. It copies whole rows."""
     batch, channels, height, width = images.shape
     x, y = x.round().long().clamp(-width, width)[:, None], y.round().long()[:, None]
@@ -46,5 +65,7 @@ def move(images: Tensor, x: Tensor, y: Tensor) -> Tensor:
     planes = torch.arange(batch * channels, device=images.device).view(batch, channels, 1)
     starts = (planes * height + rows.clamp(0, height - 1)[:, None]) * width - x[:, None] + width
     moved = F.pad(images.flatten(), (width, width)).unfold(0, width, 1)[starts]
-    moved *= ((rows >= 0) & (rows < height)).to(images)[:, None, :, None]
-    return moved.mul_(((columns >= 0) & (columns < width)).to(images)[:, None, None, :])
+    down = ((rows >= 0) & (rows < height)).to(images)[:, None, :, None]
+    across = ((columns >= 0) & (columns < width)).to(images)[:, None, None, :]
+    moved.mul_(down).mul_(across)
+    return moved if background.is_black else moved + background.like(images) * (1 - down * across)

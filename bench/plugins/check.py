@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from bench.data.dataset import Cut, Dataset, assemble
+from bench.data.cut import Cut
+from bench.data.dataset import Dataset, assemble
 from bench.data.datasets.mnist_5k import mnist_5k
 from bench.errors import BadInput, unknown
 from bench.names import match

@@ -7,7 +7,8 @@ from typing import Any
 
 import torch
 
-from bench.data.dataset import Cut, Dataset, assemble
+from bench.data.cut import Cut
+from bench.data.dataset import Dataset, assemble
 from bench.data.perturbed import levels_of
 from bench.data.views import Augmentation, Step, View
 from bench.plugins.outcomes import Check, Unusual, require

@@ -30,6 +30,7 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "fashion-mnist": "bench.data.datasets.idx:fashion_mnist",
         "npz": "bench.data.datasets.npz:npz",
         "folder": "bench.data.datasets.folder:folder",
+        "csv": "bench.data.datasets.csv:csv",
         "objects": "bench.data.datasets.objects:objects",
     },
     "perturbation": {

@@ -15,6 +15,10 @@ from bench.refs.builtins import ARGUMENTS, RUNNER_KEYWORDS, Kind
 REQUIRED = inspect.Parameter.empty
 
 
+class Supplied:
+    """A default of this class asks the runner for the value. So no plug-in loses an option."""
+
+
 @dataclass(frozen=True)
 class Option:
     name: str
@@ -43,7 +47,7 @@ class Option:
 
 def options_of(target: Callable[..., Any], kind: Kind) -> dict[str, Option]:
     parameters = list(inspect.signature(target).parameters.values())
-    reserved = RUNNER_KEYWORDS if kind == "perturbation" else ()
+    reserved = runner_keywords(target) if kind == "perturbation" else ()
     return {
         p.name: Option(p.name, _evaluated(p.annotation, target), p.default)
         for place, p in enumerate(parameters)
@@ -53,6 +57,14 @@ def options_of(target: Callable[..., Any], kind: Kind) -> dict[str, Option]:
             or (p.kind is p.POSITIONAL_OR_KEYWORD and place >= len(ARGUMENTS[kind]))
         )
     }
+
+
+def runner_keywords(perturbation: Callable[..., Any]) -> list[str]:
+    return [
+        name
+        for name, parameter in inspect.signature(perturbation).parameters.items()
+        if name in RUNNER_KEYWORDS or isinstance(parameter.default, Supplied)
+    ]
 
 
 def takes_any_option(target: Callable[..., Any]) -> bool:

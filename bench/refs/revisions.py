@@ -23,7 +23,10 @@ class Change:
     training_only: bool = False  # for a perturbation whose test images stay as they were
 
 
-CHANGES: tuple[Change, ...] = ()
+CHANGES = (
+    # In training these drew their strength on top of the loop's own draw.
+    Change(("affine", "blank", "distractor"), training_only=True),
+)
 
 
 def revisions(

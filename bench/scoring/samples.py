@@ -3,7 +3,7 @@
 import numpy as np
 
 from bench.data.perturbed import Perturbed
-from bench.data.views import CHUNK
+from bench.data.cut import CHUNK
 from bench.scoring.readings import Readings
 from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen
 from bench.suite.plan import Arm, Plan

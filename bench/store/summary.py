@@ -27,6 +27,7 @@ class DatasetInfo(Stored):
     validation: int
     test: int
     credit: str = ""
+    notes: list[str] = []  # what its reader left out, or took for what
 
 
 class ModelInfo(Stored):

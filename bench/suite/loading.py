@@ -49,8 +49,11 @@ class Loader:
                 raise
             except Exception as error:
                 raise BadInput(f"dataset {source.ref} failed:\n{users_traceback(error)}") from None
-            name = str(source.ref)
-            self._loaded[key] = replace(data, info=data.info.model_copy(update={"name": name}))
+            said = {note for known in self._loaded.values() for note in known.info.notes}
+            for note in data.info.notes:
+                if note not in said:
+                    self.say(f"{source.ref.use}: {note}")
+            self._loaded[key] = data
         return self._loaded[key]
 
     def _read(self, source: Data) -> Dataset:

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from bench.data.dataset import Cut
+from bench.data.arrays import Form
+from bench.data.cut import Cut
 from bench.data.perturbed import levels_of
 from bench.data.views import Step
 from bench.fields import Entry
@@ -77,10 +78,12 @@ class _Reader:
 
     def data(self, value: Any, key: Key) -> Data | None:
         entry = check(schema.DatasetEntry, value, key, self.document)
-        ref = self.resolver.resolve("dataset", entry, key)
+        ref, more = self.resolver.resolve_beside(schema.Preparation, "dataset", entry, key)
         if entry is None or ref is None:
             return None
-        return Data(ref, Cut(entry.canvas, entry.validation, entry.train_size, entry.test_size))
+        sizes = entry.canvas, entry.validation, entry.train_size, entry.test_size
+        form = Form(more.channels, more.shape, more.range)
+        return Data(ref, Cut(*sizes, more.resize, more.background, form))
 
     def model(self, value: Any, key: Key) -> Model | None:
         entry = check(schema.ModelEntry, value, key, self.document)
@@ -145,7 +148,8 @@ class _Reader:
         ref = self.resolver.resolve("perturbation", entry, key)
         if entry is None or ref is None:
             return None
-        levels = self.levels(ref, None if entry.level is None else [entry.level], (*key, "level"))
+        level = levels_of(ref.target).in_training if entry.level is None else entry.level
+        levels = self.levels(ref, None if level is None else [level], (*key, "level"))
         return Step(ref, levels[0]) if levels else None
 
     def levels(self, ref: Ref, given: list[float] | None, key: Key) -> tuple[float, ...]:

@@ -4,22 +4,31 @@ import reprlib
 from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainValidator, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
+from bench.data.arrays import Channels, Sides, Size
+from bench.data.background import Background
+from bench.data.datasets.splits import VALIDATION_NAMES
+from bench.data.depth import Range
 from bench.errors import unknown
-from bench.fields import Amount, Count, Entry, Fraction, Real, Whole, listed
+from bench.fields import Amount, Count, Entry, Fraction, Real, Whole, listed, lower
 from bench.names import matcher
 from bench.suite.document import Document, Key
 
 MOST_TRIALS = 100_000
 MOST_LEVELS = 1000
 MOST_LOOKS = 20
-MOST_CANVAS = 4096
 
 
-def _square(value: Any) -> Any:
-    return value if isinstance(value, list) else [value, value]
+def _count_or_split(value: Any) -> Any:
+    named = isinstance(value, str) and value.strip().lower() in VALIDATION_NAMES
+    if named:
+        return value.strip().lower()
+    try:
+        return TypeAdapter(Count).validate_python(value)
+    except ValidationError:
+        raise ValueError("expected a number of images, or `val` for a split of its own") from None
 
 
 def _rising(seeds: list[int]) -> list[int]:
@@ -39,7 +48,6 @@ SeedCounts = Annotated[
 ]
 Names = Annotated[list[str], BeforeValidator(listed)]
 Items = Annotated[list[Any], BeforeValidator(listed)]
-Extent = Annotated[Count, Field(le=MOST_CANVAS)]
 Map = dict[str, Any]
 
 
@@ -61,9 +69,17 @@ class Wording(Yielding):
     called: str = ""
 
 
+class Preparation(Yielding):
+    resize: Size | None = None
+    background: Annotated[Background, PlainValidator(Background.parse)] | None = None
+    channels: Annotated[Channels, BeforeValidator(lower)] | None = None
+    shape: Sides | None = None
+    range: Range | None = None
+
+
 class DatasetEntry(Using):
-    canvas: Annotated[tuple[Extent, Extent], BeforeValidator(_square)] | None = None
-    validation: Count | None = None
+    canvas: Size | None = None
+    validation: Annotated[int | str, PlainValidator(_count_or_split)] | None = None
     train_size: Count | None = None
     test_size: Count | None = None
 

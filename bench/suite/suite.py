@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from bench.data.dataset import Cut
+from bench.data.cut import Cut
 from bench.data.views import Step
 from bench.names import plural
 from bench.refs.ref import Ref

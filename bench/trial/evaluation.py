@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from bench.analysis.crossed import Values
 from bench.data.dataset import Dataset, Split
 from bench.data.perturbed import Perturbed
-from bench.data.views import CHUNK, View
+from bench.data.cut import CHUNK
+from bench.data.views import View
 from bench.store.records import digest
 from bench.trial.model import TrialError, predict
 from bench_models.contract import Output

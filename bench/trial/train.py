@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from bench.data.dataset import Dataset
@@ -20,6 +19,7 @@ from bench.store.records import Record
 from bench.store.summary import Epoch
 from bench.trial.evaluation import Evaluation
 from bench.trial.job import TrainingSpec
+from bench.trial.measures.accuracy import correct
 from bench.trial.model import Objective, TrialError
 from bench.trial.ranks import Ranks
 from bench.trial.state import load_moments, load_weights, moments_of, weights_of
@@ -47,10 +47,10 @@ def validate(model: nn.Module, data: Dataset, device: torch.device) -> float:
     model.eval()
     with torch.no_grad():
         found = Evaluation(model, data, View(), device).collect(
-            lambda shown, output, labels: {"right": output.log_scores.argmax(dim=1) == labels},
-            data.validation,
+            lambda shown, output, labels: {"log_scores": output.log_scores}, data.validation
         )
-    return float(found["right"].mean())
+    right = correct(found | {"targets": data.validation.targets(len(data.info.classes))})
+    return float(np.nansum(right) / max(np.isfinite(right).sum(), 1))
 
 
 @dataclass
@@ -68,15 +68,15 @@ class Trainer:
         self.images_seen = 0
         self.examples = max(round(recipe.fraction * len(train)), 1)
         self.images = torch.tensor(train.images[: self.examples], device=self.device)
-        labels = torch.tensor(train.labels[: self.examples])
-        self.targets = F.one_hot(labels, len(self.data.info.classes)).float().to(self.device)
+        targets = train[: self.examples].targets(len(self.data.info.classes))
+        self.targets = torch.tensor(targets, dtype=torch.float32, device=self.device)
         # Batch normalisation can't train on a last batch of one image.
         normalised = any(
             isinstance(m, nn.modules.batchnorm._BatchNorm) for m in self.model.modules()
         )
         self.length = len(train) - (normalised and len(train) % recipe.batch_size == 1)
         self.steps_an_epoch = math.ceil(self.length / recipe.batch_size)
-        self.augment = Augmentation(self.spec.augment)
+        self.augment = Augmentation(self.spec.augment, train.background)
         self.objective = self.ranks.wrap(Objective(self.model))
         self.optimizer = torch.optim.AdamW(
             [parameter for parameter in self.model.parameters() if parameter.requires_grad],

@@ -1,75 +1,147 @@
 """The user's own image files."""
 
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import prod
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
 
-from bench.data.arrays import Images, Labels
+from bench.data.arrays import Images, Labels, Size, resized
+from bench.data.cut import announce, coming_cut
 from bench.data.dataset import About
+from bench.data.datasets.image_files import Header, header_of, is_grey, pixels_of, ranges
+from bench.data.datasets.splits import VALIDATION_NAMES, part_for
+from bench.data.depth import Range
+from bench.data.labels import same_spelling
+from bench.data.notes import some
 from bench.errors import BadInput
+from bench.memory import require_memory
+
+_TOO_LARGE = "Make them smaller with `resize`."
 
 
-def folder(root: Path, split: str, *, path: Path) -> tuple[Images, Labels, About]:
+def folder(
+    root: Path, split: str, *, path: Path, resize: Size | None = None, range: Range | None = None
+) -> tuple[Images, Labels, About]:
     """Image files in train/<class>/ and test/<class>/. Grey if every file is, else RGB."""
-    files = {name: _files(path, name) for name in ("train", "test")}
-    classes = sorted(files["train"])
-    if odd := sorted(set(classes) ^ set(files["test"])):
-        raise BadInput(f"{path}: class '{odd[0]}' must have a folder in both train/ and test/.")
-    everything = [file for part in files.values() for group in part.values() for file in group]
-    grey = all(Image.getmodebase(_open(file, decode=False).mode) == "L" for file in everything)
-    size = _open(everything[0]).size
-    images, labels = [], []
-    for label, name in enumerate(classes):
-        for file in files[split][name]:
-            image = _open(file)
-            if image.size != size:
-                raise BadInput(
-                    f"{file} is {image.width}×{image.height}, but {everything[0]} is "
-                    f"{size[0]}×{size[1]}. Resize the images to one size."
-                )
-            images.append(_pixels(image, grey))
-            labels.append(label)
-    return np.stack(images), np.array(labels, dtype=np.int64), About(tuple(classes))
-
-
-def _files(path: Path, split: str) -> dict[str, list[Path]]:
-    from torchvision.datasets import ImageFolder
-    from torchvision.datasets.folder import is_image_file
-
-    top = next((entry for entry in path.glob("*") if entry.name.lower() == split), path / split)
-
-    def wanted(file: str) -> bool:
-        return is_image_file(file) and not any(map(_stray, Path(file).relative_to(top).parts))
-
+    validation = coming_cut().validation
+    used = ["train", "test", *([validation] if isinstance(validation, str) else []), split]
     try:
-        found = ImageFolder(top, is_valid_file=wanted, allow_empty=True)
-    except OSError:
-        raise BadInput(f"{top}: no class folders. The layout is {split}/<class>/<image>.") from None
-    files: dict[str, list[Path]] = {name: [] for name in found.classes if not _stray(name)}
-    for file, label in found.samples:
-        files[found.classes[label]].append(Path(file))
-    for name, group in files.items():
-        if not group:
-            raise BadInput(f"{top / name}: this class is empty. Add images, or remove the folder.")
-    return files
+        parts = {name: _Part.of(path, name) for name in dict.fromkeys(used)}
+        notes = [*parts[split].notes, *_left_out(path, list(parts.values()))]
+    except OSError as error:
+        raise BadInput(f"{error.filename or path}: can't be read ({error.strerror}).") from None
+    part, classes = parts[split], parts["train"].classes
+    if empty := [key for key, files in parts["train"].files.items() if not files]:
+        raise BadInput(
+            f"{parts['train'].top / classes[empty[0]]}: this class is empty. Add images, or remove "
+            "the folder."
+        )
+    if odd := [key for key, files in part.files.items() if files and key not in classes]:
+        raise BadInput(
+            f"{part.top / part.classes[odd[0]]}: this class has no folder in "
+            f"{parts['train'].top.name}/. Add one, or correct its name."
+        )
+    groups = [part.files.get(key, []) for key in classes]
+    if not any(groups):
+        raise BadInput(f"{part.top}: its class folders hold no images.")
+    everything = [file for p in parts.values() for files in p.files.values() for file in files]
+    images = _read([file for group in groups for file in group], everything, split, resize, range)
+    labels = np.repeat(np.arange(len(groups), dtype=np.int64), [len(group) for group in groups])
+    return images, labels, About(tuple(classes.values()), channels="first", notes=tuple(notes))
 
 
-def _stray(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
+def _read(
+    files: list[Header],
+    everything: list[Header],
+    split: str,
+    size: Size | None,
+    given: Range | None,
+) -> Images:
+    where = os.path.commonpath([files[0].path, files[-1].path])
+    least = len(files) * prod(size) if size else sum(file.area for file in files)
+    require_memory(least, f"{where}: {len(files):,} images", _TOO_LARGE)  # before any is decoded
+    first, grey = everything[0], all(map(is_grey, everything))
+    shape = (len(files), 1 if grey else 3, *(size or pixels_of(first, grey, None).shape[1:]))
+    announce(where, split, shape, prod(shape), _TOO_LARGE)
+    ends, images = ranges(everything, given), np.empty(shape, np.uint8)
+    for row, file in enumerate(files):
+        image = pixels_of(file, grey, ends.get(file.depth))
+        if not size and image.shape != shape[1:]:
+            raise BadInput(
+                f"{file.path} is {image.shape[2]}×{image.shape[1]}, but {first.path} is "
+                f"{shape[3]}×{shape[2]}. Give them one size with `resize`, such as "
+                f"`resize: {list(shape[2:])}`."
+            )
+        images[row] = resized(image, size) if size else image
+    return images
 
 
-def _open(file: Path, *, decode: bool = True) -> Image.Image:
-    try:
-        with Image.open(file) as image:
-            return ImageOps.exif_transpose(image) if decode else image
-    except (OSError, Image.DecompressionBombError) as error:
-        raise BadInput(f"{file}: not a readable image ({error}).") from None
+@dataclass
+class _Part:
+    """The folder of one split. Its classes are keyed by `same_spelling`."""
+
+    top: Path
+    notes: list[str]
+    classes: dict[str, str] = field(default_factory=dict)  # the names of their folders
+    files: dict[str, list[Header]] = field(default_factory=dict)
+    others: list[str] = field(default_factory=list)
+
+    @staticmethod
+    def of(path: Path, split: str) -> "_Part":
+        name, notes = part_for(split, _folders(path), str(path))
+        part = _Part(path / (name or split), notes)
+        for own in _folders(part.top) if name else ():
+            part.classes.setdefault(same_spelling(own), own)
+            part.files.setdefault(same_spelling(own), [])
+        if not part.classes:
+            raise BadInput(f"{part.top}: no class folders. The layout is {split}/<class>/<image>.")
+        for inside, file in _walk(part.top):
+            wanted = len(inside) > 1 and not any(map(_hidden, inside))
+            if wanted and (header := header_of(file)):
+                part.files[same_spelling(inside[0])].append(header)
+            elif not any(map(_from_macos, inside)):
+                part.others.append(file)
+        return part
 
 
-def _pixels(image: Image.Image, grey: bool) -> Images:
-    if image.mode.startswith("I;16"):  # Pillow's own conversion would clip these at 255
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:  # as a viewer shows it; black ink on nothing would vanish
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.atleast_3d(np.asarray(image.convert("L" if grey else "RGB"))).transpose(2, 0, 1)
+def _left_out(path: Path, parts: list[_Part]) -> Iterator[str]:
+    if others := [os.path.relpath(file, path) for part in parts for file in part.others]:
+        files = f"{len(others):,} files" if others[1:] else "1 file"
+        yield f"Left out {files} (not an image, hidden, or in no class folder): {some(others)}."
+    known = ("train", "test", *VALIDATION_NAMES)
+    if unused := [f"{name}/" for name in _folders(path) if name.lower() not in known]:
+        yield f"Only the folders of splits are read, and not {some(unused)}."
+    read = (file for part in parts for group in part.files.values() for file in group)
+    if moving := [os.path.relpath(file.path, path) for file in read if file.frames]:
+        yield f"Only the first frame is read of {some(moving)}."
+
+
+def _folders(path: Path) -> list[str]:
+    return sorted(e.name for e in path.iterdir() if e.is_dir() and not _hidden(e.name))
+
+
+def _walk(top: Path) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each file's names below `top`, and its path, in the order of torchvision's ImageFolder."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    found = []
+    for place, _, names in os.walk(top, onerror=fail, followlinks=True):
+        here = Path(place)
+        if here.is_symlink() and any(here.samefile(above) for above in here.parents):
+            raise BadInput(f"{here}: this link leads back to a folder that holds it. Remove it.")
+        found.append((place, here.relative_to(top).parts, names))
+    for place, inside, names in sorted(found):
+        yield from (((*inside, name), f"{place}{os.sep}{name}") for name in sorted(names))
+
+
+def _hidden(name: str) -> bool:
+    return name.startswith(".") or _from_macos(name)
+
+
+def _from_macos(name: str) -> bool:
+    return name in (".DS_Store", "__MACOSX") or name.startswith("._")

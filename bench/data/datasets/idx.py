@@ -79,9 +79,11 @@ class NotOnDisk(BadInput):
         self.source = source
 
     def stand_in(self, split: str) -> tuple[Images, Labels, About]:
-        """Blank images of the real size and number, enough to plan a run."""
-        count = 60_000 if split == "train" else 10_000
-        return np.zeros((count, 28, 28), np.uint8), np.arange(count) % 10, self.source.about
+        """Images of the real size and number, each one dot, which is enough to plan a run."""
+        labels = np.arange(60_000 if split == "train" else 10_000) % 10
+        images = np.zeros((len(labels), 28, 28), np.uint8)
+        images[np.arange(len(labels)), 14, 9 + labels] = 255
+        return images, labels, self.source.about
 
 
 def download(source: Source) -> None:

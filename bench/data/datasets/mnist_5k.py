@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from bench.data.arrays import Images, Labels
-from bench.data.dataset import About, balanced_order
+from bench.data.cut import balanced_order
+from bench.data.dataset import About
 from bench.data.datasets.idx import MNIST
 
 TEST = 1000

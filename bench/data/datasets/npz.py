@@ -1,43 +1,118 @@
 """The user's own arrays."""
 
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from math import prod
 from pathlib import Path
-from typing import Any, Literal
-from zipfile import BadZipFile
+from typing import Any
+from zipfile import ZipFile
 
-from numpy.lib.npyio import NpzFile
+import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from bench.data.arrays import Images, as_images, as_labels
+from bench.data.arrays import Channels, Form, Images, Sides, as_images
+from bench.data.cut import announce
+from bench.data.dataset import About
+from bench.data.datasets.splits import part_for
+from bench.data.depth import Range, blocks
+from bench.data.labels import Given, as_labels
 from bench.errors import BadInput
+from bench.memory import require_memory
 
-KEYS = ("x_train", "y_train", "x_test", "y_test")
+_TOO_LARGE = "An .npz is read whole: save fewer or smaller images, or save them as uint8."
+_OBJECTS = {
+    "x": "as images of mixed sizes do. Save one array of numbers, or use a `folder` with `resize`",
+    "y": "as a pandas column does. Save it as numbers or as text, with `.to_numpy(dtype=str)`",
+}
 
 
 def npz(
-    root: Path, split: str, *, path: Path, channels: Literal["first", "last"] | None = None
-) -> tuple[Images, NDArray[Any]]:
+    root: Path,
+    split: str,
+    *,
+    path: Path,
+    channels: Channels | None = None,
+    shape: Sides | None = None,
+    range: Range | None = None,
+) -> tuple[Images, Given, About]:
     """An .npz file with the arrays x_train, y_train, x_test and y_test."""
+    form = Form(channels, shape, range)
+    with _opened(path) as file:
+        members = {name.removesuffix(".npy").lower(): name for name in file.namelist()}
+        parts = [key.removeprefix("x_") for key in members if key.startswith("x_")]
+        part, notes = part_for(split, parts, str(path))
+        x, y = (f"{side}_{part or split}" for side in "xy")
+        if missing := [key for key in (x, y) if key not in members]:
+            found = ", ".join(name.removesuffix(".npy") for name in file.namelist())
+            raise BadInput(
+                f"{path}: no array named {', '.join(missing)}. It has {found or 'none'}."
+            )
+
+        labels, saved = (_Member.of(file, members[key], path) for key in (y, x))
+        where, held = f"{path}: {x}", np.dtype("f4" if saved.dtype.kind == "f" or range else "u1")
+        unread = prod(saved.shape) * held.itemsize
+        announce(where, split, form.arranged(saved.shape, where), unread, _TOO_LARGE, held.itemsize)
+        pixels = None if range else saved.narrowed(held)
+        pixels, found = saved.whole() if pixels is None else pixels, labels.whole()
+    images = as_images(pixels, where, form)
+    about = About(channels="first", notes=tuple(notes))
+    return images, as_labels(found, len(images), f"{path}: {y}"), about
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[ZipFile]:
     try:
-        with path.open("rb") as stream, NpzFile(stream, allow_pickle=False) as file:
-            stored = {key.lower(): key for key in file.files}
-            if missing := [key for key in KEYS if key not in stored]:
-                raise BadInput(
-                    f"{path}: no array named {', '.join(missing)}. "
-                    f"It has {', '.join(file.files) or 'none'}."
-                )
-            x, y = (_array(file, stored[f"{side}_{split}"], path) for side in "xy")
-    except (OSError, BadZipFile, zlib.error) as error:
+        with ZipFile(path) as file:
+            yield file
+    except BadInput:
+        raise
+    except Exception as error:  # zipfile, its codecs and NumPy's parser each have their own
         raise BadInput(f"{path}: not a readable .npz file ({error}).") from None
-    images = as_images(x, f"{path}: x_{split}", channels)
-    return images, as_labels(y, len(images), f"{path}: y_{split}")
 
 
-def _array(file: NpzFile, key: str, path: Path) -> NDArray[Any]:
-    try:
-        return file[key]
-    except ValueError:
-        raise BadInput(
-            f"{path}: {key} holds Python objects, as images of mixed sizes do, and those are "
-            "never unpickled. Save it as one array of numbers."
-        ) from None
+@dataclass(frozen=True)
+class _Member:
+    """One array of the file, of which only the header has been read."""
+
+    file: ZipFile
+    name: str
+    start: int  # where its values begin
+    shape: tuple[int, ...]
+    fortran: bool
+    dtype: np.dtype[Any]
+
+    @staticmethod
+    def of(file: ZipFile, name: str, path: Path) -> "_Member":
+        with file.open(name) as stream:
+            first = npy.read_magic(stream) == (1, 0)
+            header = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(stream)
+            member = _Member(file, name, stream.tell(), *header)
+        if member.dtype.hasobject:
+            raise BadInput(
+                f"{path}: {name.removesuffix('.npy')} holds Python objects, which are never "
+                f"unpickled, {_OBJECTS[name[0].lower()]}."
+            )
+        return member
+
+    def whole(self) -> NDArray[Any]:
+        size = prod(self.shape) * self.dtype.itemsize
+        require_memory(size, f"{self.file.filename}: {self.name}", _TOO_LARGE)
+        with self.file.open(self.name) as stream:
+            return npy.read_array(stream, allow_pickle=False)
+
+    def narrowed(self, dtype: np.dtype[Any]) -> NDArray[Any] | None:
+        """Wide numbers as `dtype`, without ever holding them all. None if they don't suit it."""
+        if self.dtype.kind not in "uif" or self.dtype.itemsize <= dtype.itemsize:
+            return None
+        values = np.empty(prod(self.shape), dtype)
+        with self.file.open(self.name) as stream:
+            stream.seek(self.start)
+            for part in blocks(values.shape):
+                content = stream.read(len(values[part]) * self.dtype.itemsize)
+                block = np.frombuffer(content, self.dtype, len(values[part]))
+                if not -1 < block.min() <= block.max() < 256:
+                    return None
+                values[part] = block
+        return values.reshape(self.shape, order="F" if self.fortran else "C")

@@ -1,6 +1,7 @@
 """Faces and other objects, drawn from parts."""
 
 from functools import lru_cache
+from math import prod
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from bench.data.arrays import Images, Labels
+from bench.data.cut import announce
 from bench.data.dataset import About
 from bench.data.scenes import OBJECTS, draw
 
@@ -27,7 +29,9 @@ def objects(
     `scrambled` redraws the test objects, in the same poses, with two parts in each other's place.
     """
     test = split == "test"
-    images, labels = _drawn(parts, count // 4 if test else count, int(test), scrambled and test)
+    count = count // 4 if test else count
+    announce("objects", split, (count, 1, *SIZE), count * prod(SIZE), "Lower `count`.")
+    images, labels = _drawn(parts, count, int(test), scrambled and test)
     return images, labels, About(tuple(OBJECTS[parts]), "drawing")
 
 
@@ -35,5 +39,7 @@ def objects(
 def _drawn(parts: str, count: int, seed: int, scrambled: bool) -> tuple[Images, Labels]:
     kinds, random = list(OBJECTS[parts].values()), np.random.RandomState(seed)
     labels = np.arange(count, dtype=np.int64) % len(kinds)
-    images = [draw(kinds[label], SIZE, random, scrambled=scrambled) for label in labels]
-    return np.stack(images), labels
+    images = np.empty((count, *SIZE), np.uint8)
+    for row, label in enumerate(labels):
+        images[row] = draw(kinds[label], SIZE, random, scrambled=scrambled)
+    return images, labels

@@ -4,30 +4,43 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from bench.data.background import BLACK, Background
 from bench.data.perturbed import Levels, Perturbed, uniform, where_rows
 from bench.data.scenes import OBJECTS, draw
 
+# To train on nothing but such images would teach no class.
+_share = Levels("Share of the images", most=1, drawn=False, in_training=0.5)
 
-@Levels("Share of the images", most=1)
+
+@_share
 def blank(
-    images: Tensor, level: Tensor, generator: torch.Generator, *, targets: Tensor
+    images: Tensor,
+    level: Tensor,
+    generator: torch.Generator,
+    *,
+    targets: Tensor,
+    background: Background = BLACK,
 ) -> Perturbed:
-    """A black image, with no class as its target."""
-    return _replaced(images, targets, level, generator, torch.zeros_like(images))
+    """Only the background, with no class as its target."""
+    return _replaced(images, targets, level, generator, background.like(images).expand_as(images))
 
 
-@Levels("Share of the images", most=1)
+@_share
 def distractor(
-    images: Tensor, level: Tensor, generator: torch.Generator, *, targets: Tensor
+    images: Tensor,
+    level: Tensor,
+    generator: torch.Generator,
+    *,
+    targets: Tensor,
+    background: Background = BLACK,
 ) -> Perturbed:
     """A drawn face, house, car or boat in place of the image, with no class as its target."""
     seed = torch.randint(2**31, (), generator=generator, device=generator.device)
     kinds, random = list(OBJECTS["different"].values()), np.random.RandomState(int(seed))
     size = (images.shape[2], images.shape[3])
     drawn = np.stack([draw(kinds[n % len(kinds)], size, random) for n in range(len(images))])
-    return _replaced(
-        images, targets, level, generator, torch.from_numpy(drawn)[:, None].to(images) / 255
-    )
+    ink = torch.from_numpy(drawn)[:, None].to(images) / 255
+    return _replaced(images, targets, level, generator, background.inked(ink))
 
 
 def _replaced(

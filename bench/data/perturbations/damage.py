@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from bench.data.background import BLACK, Background
 from bench.data.perturbed import Levels, uniform
 
 
@@ -14,8 +15,10 @@ def noise(images: Tensor, level: Tensor, generator: torch.Generator) -> Tensor:
 
 
 @Levels("Side of the hidden square (pixels)", default=None, whole=True)
-def occlude(images: Tensor, level: Tensor, generator: torch.Generator) -> Tensor:
-    """Black out a square of side `level`, centred in the middle third of the image."""
+def occlude(
+    images: Tensor, level: Tensor, generator: torch.Generator, *, background: Background = BLACK
+) -> Tensor:
+    """Hide a square of side `level`, centred in the middle third of the image."""
     side = level.abs().round()[:, None]
 
     def covered(length: int) -> Tensor:  # [B, length]
@@ -24,4 +27,5 @@ def occlude(images: Tensor, level: Tensor, generator: torch.Generator) -> Tensor
         return (position >= start) & (position < start + side)
 
     rows, columns = covered(images.shape[2]), covered(images.shape[3])
-    return images.masked_fill(rows[:, None, :, None] & columns[:, None, None, :], 0)
+    hidden = rows[:, None, :, None] & columns[:, None, None, :]
+    return torch.where(hidden, background.like(images), images)

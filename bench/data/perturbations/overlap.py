@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from bench.data.background import BLACK, Background
 from bench.data.perturbed import Levels, Perturbed, uniform, where_rows
 from bench.data.warp import move
 
@@ -16,6 +17,7 @@ def overlap(
     targets: Tensor,
     training: bool = False,
     shift: int = 4,
+    background: Background = BLACK,
 ) -> Perturbed:
     """Add an image of another class, after moving each by up to `shift` pixels."""
     labels, rows = targets.argmax(dim=1), torch.arange(len(images), device=images.device)
@@ -31,11 +33,12 @@ def overlap(
         x, y = (uniform(level, generator, 2) * (shift + 0.499)).unbind(dim=1)
         return move(alone, x, y)
 
-    own, other = moved(images), moved(images[partner]) * paired.view(-1, 1, 1, 1)
-    masks = torch.stack([own, other], dim=1)
+    ink = background.removed(images)
+    own, other = moved(ink), moved(ink[partner]) * paired.view(-1, 1, 1, 1)
+    masks = background.restored(torch.stack([own, other], dim=1))
     off = level == 0
     return Perturbed(
-        where_rows(off, images, (own + other).clamp_max(1)),
+        where_rows(off, images, background.restored(own + other).clamp(0, 1)),
         targets=where_rows(off, targets, torch.maximum(targets, targets[partner])),
         masks=where_rows(labels <= labels[partner], masks, masks.flip(1)),
         valid=off | (paired & (rows % 2 == 0)),

@@ -9,6 +9,7 @@ import torch.nn.functional as F
 from pydantic import Field
 from torch import Tensor
 
+from bench.data.background import BLACK, Background
 from bench.data.perturbed import Levels, Perturbed, uniform, where_rows
 
 MOST_SWAPS = 3
@@ -25,6 +26,7 @@ def part_swap(
     gap: Annotated[int, Field(ge=0)] = 2,
     share: Annotated[float, Field(gt=0, le=0.5)] = 0.2,
     ordered: bool = False,
+    background: Background = BLACK,
 ) -> Perturbed:
     """Make `level` swaps among four tiles. The control has the same gaps and no swap.
 
@@ -40,7 +42,7 @@ def part_swap(
         count = min(round(share * len(images)), len(images) // 2)
         rows = torch.arange(len(images), device=images.device)
         cut, orders = images[: 2 * count], where_rows(rows < count, orders, unswapped)[: 2 * count]
-        cutter = _Cutter(cut, gap)
+        cutter = _Cutter(cut, gap, background)
         shown = cutter.arrange(orders)
         changed = F.pad(
             _differ(shown, cutter.arrange(unswapped[: 2 * count])), (0, len(images) - len(cut))
@@ -48,7 +50,7 @@ def part_swap(
         shown = where_rows(swaps == 0, images, torch.cat([shown, images[len(cut) :]]))
         return Perturbed(shown, targets=targets * ~changed[:, None])
 
-    cutter = _Cutter(images, gap)
+    cutter = _Cutter(images, gap, background)
     control, swapped = cutter.arrange(unswapped), cutter.arrange(orders)
     changed = _differ(swapped, control)
     control = where_rows(swaps == 0, images, control)
@@ -92,9 +94,9 @@ def _on_device(training: bool, device: torch.device) -> tuple[Tensor, Tensor]:
 class _Cutter:
     """Cuts each image through the middle of its ink, so that every tile holds a part."""
 
-    def __init__(self, images: Tensor, gap: int) -> None:
-        self.images = images
-        self.rows, self.columns = (_Axis(images.sum((1, n)) > 0, gap) for n in (3, 2))
+    def __init__(self, images: Tensor, gap: int, background: Background) -> None:
+        self.images, ink = images, background.ink(images)
+        self.rows, self.columns = (_Axis(ink.sum((1, n)) > 0, gap) for n in (3, 2))
         rows, columns = self.rows, self.columns
         self.in_tile = (
             rows.in_tile.to(images)[:, None, :, None] * columns.in_tile.to(images)[:, None, None, :]
@@ -102,7 +104,10 @@ class _Cutter:
         was_cut = (
             rows.was_cut.to(images)[:, None, :, None] * columns.was_cut.to(images)[:, None, None, :]
         )
-        self.rest = images * (1 - torch.maximum(was_cut, self.in_tile))
+        cleared = torch.maximum(was_cut, self.in_tile)
+        self.rest = images * (1 - cleared)
+        if not background.is_black:
+            self.rest = self.rest + background.like(images) * (cleared - self.in_tile)
 
     def arrange(self, order: Tensor) -> Tensor:
         """Show tile `order[:, n]` in place n; places are numbered in reading order."""

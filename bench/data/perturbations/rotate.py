@@ -3,16 +3,22 @@
 import torch
 from torch import Tensor
 
-from bench.data.perturbed import Levels, Perturbed, where_rows
+from bench.data.background import BLACK, Background
+from bench.data.perturbed import Levels, Perturbed
 from bench.data.warp import warp
 
 
 @Levels("Angle (degrees)", default=None, signed=True)
 def rotate(
-    images: Tensor, level: Tensor, generator: torch.Generator, *, back: bool = False
+    images: Tensor,
+    level: Tensor,
+    generator: torch.Generator,
+    *,
+    back: bool = False,
+    background: Background = BLACK,
 ) -> Perturbed:
     """Turn by `level` degrees. With `back`, turn back again, which leaves only the blur."""
-    turned = warp(images, angle=level)
+    turned = warp(images, angle=level, still=level == 0, background=background)
     if back:
-        turned = warp(turned, angle=-level)
-    return Perturbed(where_rows(level == 0, images, turned), pose={} if back else {"angle": level})
+        turned = warp(turned, angle=-level, still=level == 0, background=background)
+    return Perturbed(turned, pose={} if back else {"angle": level})

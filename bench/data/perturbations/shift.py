@@ -3,16 +3,22 @@
 import torch
 from torch import Tensor
 
+from bench.data.background import BLACK, Background
 from bench.data.perturbed import Levels, Perturbed, uniform
 from bench.data.warp import move
 
 
 @Levels("Shift (pixels on each axis)", default=None, whole=True, signed=True)
 def shift(
-    images: Tensor, level: Tensor, generator: torch.Generator, *, training: bool = False
+    images: Tensor,
+    level: Tensor,
+    generator: torch.Generator,
+    *,
+    training: bool = False,
+    background: Background = BLACK,
 ) -> Perturbed:
     """Move `level` pixels along a diagonal; in training, up to `level` on each axis."""
     # In training the levels are independent draws, so a neighbour's serves for the second axis.
     size = level.roll(1) if training else level
     x, y = level.round(), torch.copysign(size, uniform(level, generator)).round()
-    return Perturbed(move(images, x, y), pose={"x": x, "y": y})
+    return Perturbed(move(images, x, y, background), pose={"x": x, "y": y})

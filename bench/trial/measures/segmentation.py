@@ -40,11 +40,12 @@ def _drawn(model: nn.Module, output: Output, count: int) -> Tensor:
 
 
 def take(evaluation: Evaluation) -> Reading:
+    background = evaluation.data.test.background
+
     def score(shown: Perturbed, output: Output, labels: Tensor) -> dict[str, Tensor]:
         assert shown.masks is not None
-        return {
-            "iou": iou(_drawn(evaluation.model, output, shown.masks.shape[1]).cpu(), shown.masks)
-        }
+        drawn = _drawn(evaluation.model, output, shown.masks.shape[1]).cpu()
+        return {"iou": iou(background.ink(drawn), background.ink(shown.masks))}
 
     found = evaluation.collect(score)
     values = {"iou": only(found["valid"], found["iou"][found["valid"]])}
@@ -54,7 +55,8 @@ def take(evaluation: Evaluation) -> Reading:
     rows = torch.from_numpy(found["valid"][: len(shown.images)]).nonzero()[:SHOWN, 0]
     images, masks, count = shown.images[rows, None], shown.masks[rows], shown.masks.shape[1]
     drawn = _drawn(evaluation.model, evaluation.ask(images[:, 0]), count).cpu()
-    given = images * assign(drawn, images > 0)
+    assigned = assign(background.ink(drawn), background.ink(images) > 0)
+    given = background.restored(background.removed(images) * assigned)
     kinds = ("true", "drawn", "assigned")
     grid = picture(
         "Pixels assigned to each object",

@@ -29,7 +29,8 @@ def take(evaluation: Evaluation) -> Reading:
     rows, labels = np.flatnonzero(kept), evaluation.data.test.labels[kept]
     both = np.concatenate([seen["control"][rows], seen["log_scores"][rows]])
     auroc = pseudo.auroc(*confidence(both, np.tile(labels, 2)).reshape(2, -1))
-    same_name = seen["log_scores"][rows].argmax(axis=1) == labels
+    names = evaluation.data.test.targets(seen["log_scores"].shape[1])
+    same_name = names[rows, seen["log_scores"][rows].argmax(axis=1)]
     values = {"swap_auroc": only(kept, auroc), "old_name_rate": only(kept, same_name)}
     return Reading(values, {"swap_auroc": 0.5})
 

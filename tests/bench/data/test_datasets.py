@@ -1,15 +1,15 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
-from PIL import Image
 
-from bench.data.dataset import Cut, assemble
-from bench.data.datasets.folder import folder
+from bench.data.arrays import Form
+from bench.data.background import Background
+from bench.data.cut import Cut
+from bench.data.dataset import About, assemble
+from bench.data.datasets.idx import MNIST, NotOnDisk
 from bench.data.datasets.mnist_5k import mnist_5k
-from bench.data.datasets.npz import npz
-from bench.data.datasets.objects import objects
-from bench.data.scenes import OBJECTS, place, pose
 from bench.errors import BadInput
 from tests.bench.toy import bars
 
@@ -22,130 +22,129 @@ def test_mnist_5k_has_three_balanced_splits_that_share_no_image(tmp_path):
     assert data.train.images[:, :, 6:34, 6:34].sum() == data.train.images.sum()
 
 
-def load_npz(path, images=lambda x: x, labels=lambda y: y, **options):
-    (a, b), (c, d) = bars(30, 0, (8, 10, 3)), bars(9, 1, (8, 10, 3))
-    np.savez(
-        path / "d.npz", x_train=images(a), y_train=labels(b), x_test=images(c), y_test=labels(d)
-    )
-    return assemble("d", partial(npz, path, path=path / "d.npz", **options), Cut())
+def test_splits_keep_the_digests_under_which_models_are_stored(tmp_path):
+    data = assemble("d", partial(mnist_5k, tmp_path), Cut((36, 41), 100, 1000, 200))
+    assert [data.train.digest, data.validation.digest, data.test.digest] == [
+        "279a54bfd32929adc7a14b5d32e44ba3",
+        "d882d82825e87c74b7cff3ccee6c20a2",
+        "3f62e80d1185695de8d287f87891205d",
+    ]
 
 
-@pytest.mark.parametrize(
-    "form",
-    [
-        {"images": lambda x: x.transpose(0, 3, 1, 2)},
-        {"images": lambda x: x / 255},
-        {"images": lambda x: x.astype(np.int64)},
-        {"labels": lambda y: y[:, None]},
-        {"labels": lambda y: np.eye(3)[y]},
-        {"labels": lambda y: 10.0 * y + 1},
-        {"labels": lambda y: np.array(["ant", "bee", "猫"])[y]},
-    ],
-)
-def test_an_npz_reads_the_same_however_it_was_saved(tmp_path, form):
-    plain, other = load_npz(tmp_path), load_npz(tmp_path, **form)
-    scale = 255 if other.test.images.dtype == np.float32 else 1
-    assert plain.info.image_shape == (3, 8, 10)
-    assert np.allclose(other.test.images * scale, plain.test.images)
-    assert np.array_equal(other.train.labels, plain.train.labels)
-
-
-def ragged(images):
-    mixed = np.empty(len(images), dtype=object)
-    mixed[:] = [image[: 4 + n % 2] for n, image in enumerate(images)]
-    return mixed
-
-
-@pytest.mark.parametrize(
-    ("form", "cause"),
-    [
-        ({"images": lambda x: x * 1.0}, r"d.npz: x_train: floats must lie in \[0, 1\]"),
-        ({"images": lambda x: x * np.nan}, "floats must lie"),
-        ({"images": ragged}, "d.npz: x_train holds Python objects.*never unpickled"),
-        ({"images": lambda x: x.reshape(len(x), -1)}, r"d.npz: x_train: .*\[N, H, W\]"),
-        ({"images": lambda x: x[:, :3]}, "channels could be first or last"),
-        ({"labels": lambda y: y[1:]}, "d.npz: y_train: 30 images need 30 labels"),
-        ({"labels": lambda y: y / 2}, "whole numbers"),
-        ({"labels": lambda y: 0 * y}, "one class"),
-        ({"labels": lambda y: y + (len(y) == 9)}, "test class '3' has no training images"),
-    ],
-)
-def test_a_faulty_npz_is_refused_with_its_cause(tmp_path, form, cause):
-    with pytest.raises(BadInput, match=cause):
-        load_npz(tmp_path, **form)
-
-
-def test_a_file_that_is_no_npz_is_named(tmp_path):
-    (tmp_path / "d.npz").write_text("hello")
-    with pytest.raises(BadInput, match=r"d\.npz: not a readable"):
-        npz(tmp_path, "train", path=tmp_path / "d.npz")
+def load(change=lambda x, y: (x, y), **cut):
+    sizes = {"train": (30, 0), "val": (6, 2)}
+    return assemble("d", lambda split: change(*bars(*sizes.get(split, (9, 1)))), Cut(**cut))
 
 
 def test_images_larger_than_the_canvas_are_refused():
-    with pytest.raises(BadInput, match="8×8 don't fit the canvas of 6×6"):
-        assemble("d", lambda split: bars(9, 0), Cut(canvas=(6, 6)))
+    with pytest.raises(BadInput, match=r"8×8 don't fit the canvas of 6×6.*`resize`"):
+        load(canvas=(6, 6))
 
 
-@pytest.fixture
-def pictures(tmp_path):
-    for split in ("train", "Test"):
-        for shade, name in enumerate(["cat", "小 狗"]):
-            (tmp_path / split / name).mkdir(parents=True)
-            for n in range(4):
-                Image.new("L", (6, 4), 100 + shade).save(tmp_path / split / name / f"{n}.PNG")
-    return tmp_path
+@pytest.mark.parametrize("scale", [np.uint8(1), 1 / 255])
+def test_resizing_averages_and_comes_before_the_canvas(scale):
+    def doubled(x, y):
+        return np.repeat(x[:, :1, :1], 64).reshape(-1, 8, 8) * scale, y
+
+    small, plain = load(doubled, resize=(2, 4), canvas=(4, 4)), load(doubled)
+    assert small.info.image_shape == (1, 4, 4)
+    assert np.allclose(small.train.images[:, :, 1:3], plain.train.images[:, :, :2, :4])
+    assert not small.train.images[:, :, ::3].any()
 
 
-def test_a_folder_skips_stray_files_and_stays_grey(pictures):
-    for stray in [".DS_Store", "cat/.DS_Store", "cat/._0.png", "cat/notes.txt", ".cache/1.png"]:
-        (pictures / "train" / stray).parent.mkdir(exist_ok=True)
-        (pictures / "train" / stray).write_text("junk")
-    images, labels, about = folder(pictures, "train", path=pictures)
-    assert (images.shape, about.classes) == ((8, 1, 4, 6), ("cat", "小 狗"))
-    assert np.array_equal(images[:, 0, 0, 0], 100 + labels)
+def test_a_list_of_mixed_sizes_needs_resize_and_is_read_with_it():
+    def mixed(x, y):
+        return [np.full((4 + n % 3, 5, 3), 100 * label, np.uint8) for n, label in enumerate(y)], y
+
+    with pytest.raises(BadInput, match=r"mixed sizes.*`resize`"):
+        load(mixed)
+    test = load(mixed, resize=(6, 7)).test
+    assert test.images.shape == (9, 3, 6, 7)
+    assert (100 * test.labels == test.images.T).all()
 
 
-def test_one_colour_file_makes_both_splits_colour(pictures):
-    Image.new("RGB", (6, 4), "red").save(pictures / "Test" / "cat" / "red.png")
-    assert folder(pictures, "train", path=pictures)[0].shape == (8, 3, 4, 6)
+def test_splits_of_two_sizes_need_resize():
+    def read(split):
+        return bars(30, 0, (8, 8) if split == "train" else (9, 8))
+
+    with pytest.raises(BadInput, match=r"\[1, 8, 8\] but test images \[1, 9, 8\].*`resize`"):
+        assemble("d", read, Cut())
+    assert assemble("d", read, Cut(resize=(8, 8))).test.images.shape == (30, 1, 8, 8)
+
+
+def test_any_dataset_takes_shape_and_range():
+    form = Form(shape=(8, 8), range=(-1, 1))
+    signed = load(lambda x, y: (x.reshape(-1, 64) / 127.5 - 1, y), form=form)
+    assert np.allclose(signed.train.images * 255, load().train.images, atol=1e-4)
+
+
+@pytest.mark.parametrize("shade", [0, 128, 255])
+def test_training_images_that_are_all_alike_are_refused(shade):
+    with pytest.raises(BadInput, match="all 30 training images are alike"):
+        load(lambda x, y: (np.full_like(x, shade), y))
+
+
+def test_the_stand_in_for_a_missing_mnist_can_be_planned_with(tmp_path):
+    info = assemble("mnist", NotOnDisk(MNIST, tmp_path).stand_in, Cut(train_size=10)).info
+    assert (info.validation, info.test, info.notes) == (5000, 10_000, [])
+
+
+def test_a_validation_split_of_its_own_leaves_training_whole():
+    info = load(validation="val").info
+    assert (info.train, info.validation, info.test) == (30, 6, 9)
+
+
+def test_a_dataset_that_answers_with_its_test_images_is_never_validated_on_them():
+    with pytest.raises(BadInput, match="`validation: valid` gives the images of the test split"):
+        load(validation="valid")
+
+
+def test_a_pandas_column_of_names_is_read_and_a_gap_in_it_is_named():
+    names = np.array(["ant", "bee", "cat"], object)
+    assert load(lambda x, y: (x, pd.Series(names[y]))).info.classes == list(names)
+    with pytest.raises(BadInput, match="among labels that are names, one is nan"):
+        load(lambda x, y: (x, pd.Series(names[y]).where(y > 0)))
 
 
 @pytest.mark.parametrize(
-    ("spoil", "cause"),
+    "change",
     [
-        (lambda p: Image.new("L", (5, 5)).save(p / "train/cat/odd.png"), "odd.png is 5×5"),
-        (lambda p: (p / "train/bird").mkdir(), "bird: this class is empty"),
-        (lambda p: (p / "train/cat/bad.png").write_text("no"), "bad.png: not a readable image"),
-        (lambda p: (p / "Test/cat").rename(p / "Test/kat"), "'cat' must have a folder in both"),
-        (lambda p: (p / "Test").rename(p / "val"), "test: no class folders"),
+        lambda x, y: (x, np.array([b"a", b"b", b"caf\xe9"])[y]),
+        lambda x, y: (x, np.array(["a", "b", "caf\udce9"])[y]),
+        lambda x, y: (x, y, About(("a", "b", "caf\udce9"), "\ud83d", "\udce9", notes=("\udce9",))),
     ],
 )
-def test_a_faulty_folder_is_refused_with_the_file_and_cause(pictures, spoil, cause):
-    spoil(pictures)
-    with pytest.raises(BadInput, match=cause):
-        folder(pictures, "train", path=pictures)
+def test_text_that_no_file_could_hold_is_spelt_out(change):
+    info = load(change).info
+    assert info.classes == ["a", "b", r"caf\xe9"]
+    assert info == info.model_validate_json(info.model_dump_json())
 
 
-@pytest.mark.parametrize("protocol", OBJECTS)
-def test_eye_and_mouth_vote_for_the_same_face_until_they_are_swapped(protocol):
-    parts, face = OBJECTS[protocol]["face"], pose(20, 18, scale=13) @ pose(0.1, -0.2, 25, 0.9)
-    for scrambled in (False, True):
-        seen = place(parts, face, scrambled=scrambled)
-        eye, mouth = parts[0].vote(seen[0]), parts[-1].vote(seen[-1])
-        assert np.allclose(eye, face) == np.allclose(eye, mouth) == (not scrambled)
-        assert np.allclose(parts[2].vote(seen[2]), face)
+def test_too_few_class_names_are_refused():
+    with pytest.raises(BadInput, match="About names 2 classes, but a label is 2"):
+        load(lambda x, y: (x, y, About(("a", "b"))))
 
 
-def test_the_two_protocols_share_no_parts_or_all_of_them():
-    different, same = ([{p.shape for p in o} for o in kinds.values()] for kinds in OBJECTS.values())
-    assert len(set().union(*different)) == sum(map(len, different))
-    assert all(shapes == same[0] for shapes in same)
+@pytest.mark.parametrize(
+    ("change", "note"),
+    [
+        (lambda x, y: (x, y % 2 if len(y) == 9 else y), "No test image is of class 2."),
+        (lambda x, y: (x // 16, y), "5.9% of white. If it is meant to be white, set `range`."),
+        (lambda x, y: (np.pad(x, [(0, 0), (1, 1), (1, 1)], constant_values=255), y), ": white`"),
+        (lambda x, y: (x, np.eye(3)[y] * (np.arange(len(y)) != 20)[:, None]), "for 1 of the train"),
+    ],
+)
+def test_what_may_be_a_mistake_gets_a_note(change, note):
+    (said,) = load(change).info.notes
+    assert note in said
 
 
-def test_a_scramble_redraws_the_same_test_objects_with_about_the_same_ink(tmp_path):
-    (intact, labels, _), (scrambled, same, _) = (
-        objects(tmp_path, "test", parts="same", count=200, scrambled=flag) for flag in (False, True)
-    )
-    assert np.array_equal(labels, same)
-    assert (intact != scrambled).any(axis=(1, 2)).all()
-    assert np.allclose(intact.sum((1, 2)), scrambled.sum((1, 2)), rtol=0.05)
+def test_a_background_fills_the_canvas_and_is_part_of_the_keys_unless_it_is_black():
+    plain, black, white = (load(background=b) for b in (None, Background(), Background((1,))))
+    assert (black.training_digest, black.test.digest) == (plain.training_digest, plain.test.digest)
+    assert white.training_digest != plain.training_digest
+    assert white.test.digest != plain.test.digest
+    assert np.array_equal(white.train.images, plain.train.images)
+    assert (load(background=Background((1,)), canvas=(8, 10)).test.images[..., ::9] == 255).all()
+    with pytest.raises(BadInput, match="3 shades, but the images have 1 channels"):
+        load(background=Background((1, 0, 0)))

@@ -12,6 +12,7 @@ from bench.data.perturbations.part_swap import arrangements, part_swap
 from bench.data.perturbations.rotate import rotate
 from bench.data.perturbations.shift import shift
 from bench.data.perturbed import Perturbation
+from bench.data.views import Augmentation, Step
 from bench.plugins.check import find
 from bench.refs.builtins import BUILTINS
 
@@ -173,3 +174,26 @@ def test_every_perturbation_takes_colour_images_that_are_not_square(name):
     )
     assert torch.equal(shown.images[[0, 6]], images[[0, 6]])
     assert not torch.equal(shown.images[1:6], images[1:6])
+
+
+def augmented(name, level, images):
+    return Augmentation([Step(find(name), level)])(images, one_hot(images), seeded())
+
+
+def test_affine_moves_training_images_as_far_as_test_images():
+    images = torch.zeros(2000, 1, 21, 21)
+    images[:, :, 9:12, 9:12] = 1
+
+    def mean_shift(shown):
+        columns = shown.images.sum((1, 2))
+        return float(((columns * torch.arange(-10, 11)).sum(1) / columns.sum(1)).abs().mean())
+
+    # Even draws from ± 5 pixels lie 2.5 from the centre on average.
+    assert mean_shift(augmented("affine", 1, images)) == pytest.approx(2.5, abs=0.1)
+    assert mean_shift(affine(images, levels(images, 1), seeded())) == pytest.approx(2.5, abs=0.1)
+
+
+@pytest.mark.parametrize("name", ["blank", "distractor"])
+def test_the_share_of_training_images_that_is_replaced_is_the_level(name):
+    replaced = ~augmented(name, 0.4, torch.ones(500, 1, 4, 4)).targets.any(1)
+    assert replaced.float().mean() == pytest.approx(0.4, abs=0.06)

@@ -16,6 +16,7 @@ from bench_models.routing.dynamic import Dynamic
 
 CHILD_DIM = 8  # of primary and hidden capsules
 CLASS_DIM = 16
+PAPER_CLASSES = 10  # with more, the class layer is scaled to start and learn as it does with these
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ class CapsNet(nn.Module):
             # Squash squares a short vector's length: hidden layers need more gain not to fade.
             self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=1.0))
             children, grid = parents, (1, 1)
-        shape = RoutingShape(children, classes, CHILD_DIM, CLASS_DIM, grid)
+        vote_scale = max(1.0, classes / PAPER_CLASSES)
+        shape = RoutingShape(children, classes, CHILD_DIM, CLASS_DIM, grid, vote_scale)
         self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=0.4))
 
         # draw(poses [B, K, D], classes [B]) -> images [B, C, H, W]

@@ -29,13 +29,18 @@ class Batch:
 
 @dataclass(frozen=True)
 class RoutingShape:
-    """The sizes of one routed layer."""
+    """The sizes of one routed layer.
+
+    Couplings shrink as parents multiply, so votes for many parents are lengthened `vote_scale`
+    times to keep their weighted sums. Whatever else reads a vote should divide by it.
+    """
 
     children: int
     parents: int
     child_dim: int
     parent_dim: int
     grid: tuple[int, int] = (1, 1)  # children are ordered by row, then column, then type
+    vote_scale: float = 1.0
 
 
 @dataclass(frozen=True)

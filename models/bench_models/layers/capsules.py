@@ -12,7 +12,9 @@ from bench_models.votes import Votes
 class RoutedCapsules(nn.Module):
     """Transformation matrices, and a routing algorithm to combine the votes that they make.
 
-    With equal couplings, a parent's input starts out about `gain` times as long as a child.
+    With equal couplings, a parent's input starts out about `gain` times as long as a child. Of
+    the matrices' size, `shape.vote_scale` is a fixed factor outside `weight`. Adam moves a weight
+    by about its learning rate whatever its size, so large ones would hardly learn.
     """
 
     def __init__(
@@ -23,9 +25,11 @@ class RoutedCapsules(nn.Module):
         growth = shape.children ** (0.75 if shared else 0.5)
         deviation = gain * shape.parents / (growth * math.sqrt(shape.parent_dim))
         size = (1 if shared else shape.children, shape.child_dim, shape.parents, shape.parent_dim)
-        self.weight = nn.Parameter(deviation * torch.randn(size))
+        self.vote_scale = shape.vote_scale
+        self.weight = nn.Parameter(deviation / self.vote_scale * torch.randn(size))
         self.routing = routing(shape)
 
     def forward(self, children: Tensor, activations: Tensor | None = None) -> tuple[Votes, Routed]:
-        votes = Votes(children, self.weight, activations)
+        matrices = self.weight if self.vote_scale == 1 else self.vote_scale * self.weight
+        votes = Votes(children, matrices, activations)
         return votes, self.routing(votes)

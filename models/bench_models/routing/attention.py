@@ -22,13 +22,14 @@ class Attention(nn.Module):
 
     def __init__(self, shape: RoutingShape) -> None:
         super().__init__()
-        self.scale = 1 / math.sqrt(shape.parent_dim)
+        self.vote_scale = shape.vote_scale
+        self.scale = 1 / (math.sqrt(shape.parent_dim) * shape.vote_scale**2)
         self.prior = nn.Parameter(torch.zeros(shape.children, shape.parents))
 
     def forward(self, votes: Votes) -> Routed:
         # A row sum of the I×I attention matrix is one vote's dot product with the sum of all.
         couplings = votes.agreement(self.scale * votes.total()).softmax(dim=-1)  # [B, I, J]
-        inputs = votes.weighted_sum(couplings + self.prior)  # [B, J, D]
+        inputs = votes.weighted_sum(couplings + self.prior / self.vote_scale)  # [B, J, D]
         length: Tensor = torch.linalg.vector_norm(inputs, dim=-1)
         activations = -torch.expm1(-length)
         poses = inputs * (activations / length.clamp_min(1e-12))[..., None]

@@ -24,7 +24,8 @@ class Dynamic(nn.Module):
         poses = so_far = squash(votes.weighted_sum(couplings))  # [B, J, D]
         history = [couplings]
         for _ in range(self.iterations - 1):
-            couplings, sums = votes.attend(so_far)  # softmax over parents, then the weighted sum
+            # A softmax over parents, then the weighted sum.
+            couplings, sums = votes.attend(so_far / self.shape.vote_scale)
             poses = squash(sums)
             so_far = so_far + poses
             history.append(couplings)

@@ -4,6 +4,10 @@ Departures: poses are vectors, not 4×4 matrices; a primary capsule's activation
 the network keeps the margin loss, not the spread loss. The cost is divided by D × I / J, its number
 of terms under equal couplings, so that one schedule suits layers of any size: the inverse
 temperature rises in equal steps to 1.
+
+Each E-step hardens the couplings, and the more parents there are, the fewer children each is left
+to fit. A Gaussian then shrinks onto one child, and gradients become noise. So beyond the paper's
+three iterations, or ten classes, the E-step is tempered, as in deterministic annealing.
 """
 
 import torch
@@ -15,6 +19,7 @@ from bench_models.votes import Votes
 
 EPSILON = 1e-6  # a parent may be given no child at all
 VARIANCE_FLOOR = 1e-4  # or a parent with a single child would have infinite density
+PAPER_ITERATIONS = 3
 
 
 class EM(nn.Module):
@@ -25,11 +30,14 @@ class EM(nn.Module):
         if iterations < 1:
             raise ValueError(f"iterations must be at least 1, not {iterations}")
         self.shape, self.iterations = shape, iterations
+        self.sharpness = min(1.0, PAPER_ITERATIONS / iterations) ** 2 / shape.vote_scale
         self.beta_u = nn.Parameter(torch.zeros(shape.parents))
         self.beta_a = nn.Parameter(torch.full((shape.parents,), -3.0))  # parents start inactive
 
     def forward(self, votes: Votes) -> Routed:
         children, parents = self.shape.children, self.shape.parents
+        if self.shape.vote_scale != 1:  # a mean of votes does not shrink with the couplings
+            votes = Votes(votes.children / self.shape.vote_scale, votes.weight, votes.activations)
         # Both steps expand (vote - mean)², so the votes are squared once and not per iteration.
         squares = votes.dense().square()  # [B, I, J, D]
         couplings = squares.new_full(squares.shape[:3], 1 / parents)
@@ -41,7 +49,8 @@ class EM(nn.Module):
             logits = step / self.iterations * (self.beta_a - cost)  # [B, J]
             if step < self.iterations:
                 densities = log_densities(votes, squares, means, variances)
-                couplings = (F.logsigmoid(logits)[:, None] + densities).softmax(dim=-1)
+                joint = F.logsigmoid(logits)[:, None] + densities  # [B, I, J]
+                couplings = (self.sharpness * joint).softmax(dim=-1)
         return Routed(means, logits.sigmoid(), couplings, tuple(history))
 
 

@@ -42,11 +42,12 @@ class Graph(nn.Module):
             adjacency(rows, columns, sigma) if rows * columns > 1 else torch.eye(shape.children)
         )
         self.register_buffer("adjacency", matrix, persistent=False)
+        self.vote_scale = shape.vote_scale
         self.query = nn.Parameter(torch.randn(shape.parents, shape.parent_dim))
 
     def forward(self, votes: Votes) -> Routed:
-        batch, nodes, parents = len(votes.children), len(self.adjacency), len(self.query)
-        scores = votes.agreement(self.query.expand(batch, -1, -1))  # X W: [B, I, J]
+        batch, nodes, parents = votes.children.shape[0], len(self.adjacency), len(self.query)
+        scores = votes.agreement(self.query / self.vote_scale)  # X W: [B, I, J]
         logits = self.adjacency @ scores.reshape(batch, nodes, -1)  # A X W: [B, N, heads × J]
         attention = logits.softmax(dim=1, dtype=scores.dtype)
         couplings = (attention * (nodes / parents)).reshape(scores.shape)

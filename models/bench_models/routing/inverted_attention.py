@@ -25,6 +25,8 @@ class InvertedAttention(nn.Module):
         self.scale = 1 / math.sqrt(shape.parent_dim)
         self.norm = nn.LayerNorm(shape.parent_dim)
         self.read_out = nn.Linear(shape.parent_dim, 1)
+        # Among many parents each must start unlikely, or the absent ones' loss drowns the rest.
+        self.read_out.bias.detach().sub_(math.log(shape.vote_scale))
 
     def forward(self, votes: Votes) -> Routed:
         parents = self.shape.parents
@@ -33,7 +35,8 @@ class InvertedAttention(nn.Module):
         poses = self.norm(votes.total() / parents)  # [B, J, D], about √D long
         history = [couplings]
         for _ in range(self.iterations - 1):
-            couplings = votes.agreement(self.scale * poses).softmax(dim=-1)  # not accumulated
+            logits = votes.agreement(self.scale / self.shape.vote_scale * poses)  # not accumulated
+            couplings = logits.softmax(dim=-1)
             poses = self.norm(votes.weighted_sum(couplings))
             history.append(couplings)
         activations = self.read_out(poses).to(poses.dtype).sigmoid()  # [B, J, 1]

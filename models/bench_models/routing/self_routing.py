@@ -27,11 +27,13 @@ class SelfRouting(nn.Module):
         super().__init__()
         if activation not in ("length", "share"):
             raise ValueError(f"activation must be one of length, share, not {activation!r}")
-        self.activation = activation
+        self.activation, self.vote_scale = activation, shape.vote_scale
         self.router = nn.Parameter(torch.zeros(shape.children, shape.child_dim, shape.parents))
 
     def forward(self, votes: Votes) -> Routed:
         logits = torch.einsum("bid,idj->bij", votes.children, self.router)
+        if self.activation == "share":  # among many parents, a share has further to rise
+            logits = self.vote_scale * logits
         couplings = logits.softmax(dim=-1, dtype=self.router.dtype)  # [B, I, J]
         weights = couplings * votes.activations[..., None]
         inputs = votes.weighted_sum(weights)  # [B, J, D]
@@ -40,4 +42,4 @@ class SelfRouting(nn.Module):
             return Routed(poses, poses.norm(dim=-1), couplings)
         mass = weights.sum(1)  # [B, J]
         shares = mass / (mass.sum(1, keepdim=True) + EPSILON)
-        return Routed(inputs / (mass[..., None] + EPSILON), shares, couplings)
+        return Routed(inputs / (self.vote_scale * (mass[..., None] + EPSILON)), shares, couplings)

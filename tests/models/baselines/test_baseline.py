@@ -55,6 +55,7 @@ def test_parameters_are_within_a_tenth_of_the_capsnets(build, size):
     cases = [((1, side, side), 10) for side in (28, 36, 40)] + [
         ((3, 24, 32), 2),
         ((3, 32, 32), 100),
+        ((1, 20, 28), 200),
     ]
     for shape, classes in cases:
         with torch.device("meta"):

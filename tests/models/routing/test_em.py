@@ -1,23 +1,25 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
 from scipy.special import expit
 from scipy.stats import norm
 
-from bench_models import RoutingShape, Votes
+from bench_models import CapsNet, RoutingShape, Votes
 from bench_models.routing.em import EM, VARIANCE_FLOOR
 from tests.models.routing.variant_case import ACTIVATIONS, SHAPE, VOTES, assert_routed, route
 
 
-@pytest.mark.parametrize("iterations", [1, 3])
-def test_it_follows_procedure_1_of_the_paper(iterations):
+@pytest.mark.parametrize(("iterations", "power"), [(1, 1), (3, 1), (6, 0.25)])
+def test_it_follows_procedure_1_of_the_paper_and_tempers_a_longer_run(iterations, power):
     routed, learned = route(EM(SHAPE, iterations=iterations))
     couplings = np.full((12, 3), 1 / 3)
     means, deviations, activations = np.zeros((3, 5)), np.zeros((3, 5)), np.zeros(3)
     for step in range(iterations):
         if step:
             for i in range(12):
-                joint = activations * norm.pdf(VOTES[i], means, deviations).prod(1)
+                joint = (activations * norm.pdf(VOTES[i], means, deviations).prod(1)) ** power
                 couplings[i] = joint / joint.sum()
         np.testing.assert_allclose(routed.history[step][0], couplings, atol=1e-5)
         for j in range(3):
@@ -29,6 +31,17 @@ def test_it_follows_procedure_1_of_the_paper(iterations):
             inverse_temperature = (step + 1) / iterations
             activations[j] = expit(inverse_temperature * (learned["beta_a"][j] - cost / 20))
     assert_routed(routed, poses=means, activations=activations, couplings=couplings)
+
+
+@pytest.mark.parametrize(("classes", "iterations"), [(10, 4), (10, 5), (10, 7), (100, 3)])
+def test_more_iterations_or_classes_leave_couplings_softer_than_the_papers(classes, iterations):
+    def hardness(classes, iterations):
+        torch.manual_seed(0)
+        routing = partial(EM, iterations=iterations)
+        model = CapsNet((1, 28, 28), classes, size="compact", routing=routing, decoder=False)
+        return model(torch.rand(8, 1, 28, 28)).routed.couplings.amax(-1).mean()
+
+    assert hardness(classes, iterations) < hardness(10, 3)
 
 
 def test_the_parent_whose_votes_agree_wins_the_children_however_short_the_votes():

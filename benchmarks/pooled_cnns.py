@@ -7,10 +7,9 @@ import torch
 
 from bench.speed.timing import Race, in_turn
 from bench.trial.process import computing, keep_freed_memory
-from bench_models import Batch
+from bench_models import Batch, plain_path
 from bench_models.baselines.cnn import CNN
 from bench_models.baselines.cnn_global import GlobalCNN
-from bench_models.layers.kernels.launch import plain_path
 
 BATCH, SHAPE, CLASSES, ROUNDS = 64, (1, 40, 40), 10, 9
 

@@ -12,12 +12,15 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor, nn
 
+from bench_models.trees import tensor_tree
+
 if TYPE_CHECKING:
     from bench_models.votes import Votes
 
 ImageShape = tuple[int, int, int]  # channels, height, width
 
 
+@tensor_tree()
 @dataclass(frozen=True)
 class Batch:
     """Training images and what is in them."""
@@ -43,6 +46,7 @@ class RoutingShape:
     vote_scale: float = 1.0
 
 
+@tensor_tree()
 @dataclass(frozen=True)
 class Routed:
     """What a routing algorithm decided."""
@@ -56,6 +60,7 @@ class Routed:
 Routing = Callable[[RoutingShape], nn.Module]
 
 
+@tensor_tree()
 @dataclass(frozen=True)
 class Output:
     """A model's answer. Only `scores` is required; each other field opens more measurements."""

@@ -6,18 +6,22 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from bench_models.layers.kernels.launch import tunable
+from bench_models.layers.kernels.eligible import tunable
 from bench_models.layers.kernels.simd import LANES
 from bench_models.layers.kernels.sums import TunedSums
 from bench_models.layers.kernels.votes import DIM
+from bench_models.trees import tensor_tree
 
 
+@tensor_tree("children", "weight", "_activations")
 class Votes:
     """Child i's vote for parent j is `children[:, i] @ weight[i, :, j]`.
 
     `children` is [B, I, d]. `weight` is [I, d, J, D], or [1, d, J, D] when the children share
     their matrices. Sums over votes are in the weight's precision, even under autocast.
     """
+
+    _recording = True  # for votes that torch rebuilds from their tensors
 
     def __init__(self, children: Tensor, weight: Tensor, activations: Tensor | None = None) -> None:
         self.children = children.to(weight.dtype)
@@ -45,7 +49,7 @@ class Votes:
         """[B, I, J] -> [B, J, D]: the sum of each parent's votes, each times its coupling."""
         batch, count, parents, size = self._shape
         couplings = couplings.to(self.weight).expand(batch, count, parents)
-        if self._tuned:
+        if self._suits_kernels(couplings):
             poses = self._tuned.weighted_sum(couplings)
             return poses if size == LANES else poses[..., :size]
         with self._full_precision():
@@ -55,7 +59,7 @@ class Votes:
         """[B, J, D] -> [B, I, J]: the dot product of each vote with its parent's pose."""
         batch, _, parents, size = self._shape
         poses = poses.to(self.weight).expand(batch, parents, size)
-        if self._tuned:
+        if self._suits_kernels(poses):
             return self._tuned.agreement(_fill_lanes(poses))
         with self._full_precision():
             return (self._by_parent @ poses[..., None]).squeeze(3).mT
@@ -63,10 +67,10 @@ class Votes:
     def attend(self, poses: Tensor) -> tuple[Tensor, Tensor]:
         """The couplings `agreement(poses).softmax(-1)` and their `weighted_sum`, in one pass."""
         batch, _, parents, size = self._shape
-        if not self._tuned:
+        poses = poses.to(self.weight).expand(batch, parents, size)
+        if not self._suits_kernels(poses):
             couplings = self.agreement(poses).softmax(dim=-1)
             return couplings, self.weighted_sum(couplings)
-        poses = poses.to(self.weight).expand(batch, parents, size)
         couplings, sums = self._tuned.attend(_fill_lanes(poses))
         return couplings, sums if size == LANES else sums[..., :size]
 
@@ -94,17 +98,18 @@ class Votes:
         with torch.set_grad_enabled(self._recording):
             return self._dense.transpose(1, 2).contiguous()  # [B, J, I, D]
 
-    @cached_property
-    def _tuned(self) -> TunedSums | None:
+    def _suits_kernels(self, operand: Tensor) -> bool:
         _, dim, _, size = self.weight.shape
-        if dim != DIM or size > LANES or not tunable(self.children, self.weight):
-            return None
+        return tunable(self.children, self.weight, operand) and dim == DIM and size <= LANES
+
+    @cached_property
+    def _tuned(self) -> TunedSums:
         with torch.set_grad_enabled(self._recording):
             return TunedSums(self.children, _fill_lanes(self._matrices))
 
     def _full_precision(self) -> AbstractContextManager[object]:
         device = self.weight.device.type
-        if torch.amp.is_autocast_available(device):
+        if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device):
             return torch.autocast(device, enabled=False)
         return nullcontext()
 

@@ -7,8 +7,7 @@ import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from bench_models import Batch, CapsNet
-from bench_models.layers.kernels.launch import plain_path
+from bench_models import Batch, CapsNet, plain_path
 from bench_models.routing.dynamic import Dynamic
 from bench_models.routing.shuffled import Shuffled
 from bench_models.routing.uniform import Uniform

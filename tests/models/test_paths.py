@@ -4,10 +4,9 @@ import pytest
 import torch
 from torch.nn.utils import prune
 
-from bench_models import Batch, CapsNet
+from bench_models import Batch, CapsNet, plain_path
 from bench_models.baselines.cnn import CNN
 from bench_models.baselines.cnn_global import GlobalCNN
-from bench_models.layers.kernels.launch import plain_path
 
 
 def inked(side):

@@ -6,16 +6,21 @@ from functools import partial
 import pytest
 import torch
 
-from bench_models import Batch, CapsNet, RoutingShape, Votes
+from bench_models import (
+    EM,
+    Attention,
+    Batch,
+    CapsNet,
+    Dynamic,
+    Graph,
+    InvertedAttention,
+    RoutingShape,
+    SelfRouting,
+    Shuffled,
+    Uniform,
+    Votes,
+)
 from bench_models.baselines.cnn import CNN
-from bench_models.routing.attention import Attention
-from bench_models.routing.dynamic import Dynamic
-from bench_models.routing.em import EM
-from bench_models.routing.graph import Graph
-from bench_models.routing.inverted_attention import InvertedAttention
-from bench_models.routing.self_routing import SelfRouting
-from bench_models.routing.shuffled import Shuffled
-from bench_models.routing.uniform import Uniform
 
 SHAPE = (1, 20, 28)
 SQUASHING = [Dynamic, Uniform, Shuffled, SelfRouting, Attention, Graph]

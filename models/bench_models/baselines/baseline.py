@@ -65,8 +65,10 @@ class Baseline(nn.Module):
 
     def forward(self, images: Tensor) -> Output:
         # Convolution and pooling are about three times as fast with channels last. Only a copy
-        # makes PyTorch see a one-channel image as laid out that way.
-        first = self.first(images.clone(memory_format=torch.channels_last))
+        # makes PyTorch see a one-channel image as laid out that way, and `vmap` refuses that
+        # format by name.
+        pixels = images.permute(0, 2, 3, 1).clone(memory_format=torch.contiguous_format)
+        first = self.first(pixels.permute(0, 3, 1, 2))
         second = self.second(first)
         top = self.top(second)  # [B, width]
         precision = self.classify.weight.dtype  # autocast would round close scores into ties

@@ -11,6 +11,7 @@ from bench_models.baselines.cnn import Layout
 from bench_models.capsnet import SIZES
 from bench_models.contract import ImageShape
 from bench_models.layers.conv import conv_max
+from bench_models.layers.kernels.eligible import skippable
 
 Design = Literal["deep", "large-kernel"]
 
@@ -45,7 +46,8 @@ class PooledTop(nn.Sequential):
 
     def forward(self, features: Tensor) -> Tensor:
         conv, pool, dense = self
-        maxima = conv_max(cast(nn.Conv2d, conv), features, None, relu=False)
+        fusable = skippable(pool, GlobalPool) and cast(GlobalPool, pool).reduction == "max"
+        maxima = conv_max(conv, features, None, relu=False) if fusable else None
         top: Tensor = dense(pool(conv(features) if maxima is None else maxima))
         return top
 

@@ -15,7 +15,7 @@ class Pixels(nn.Module):
         self.image_shape, self.classes = tuple(image_shape), classes
 
     def forward(self, images: Tensor) -> Output:
-        log_scores = images.new_full((len(images), self.classes), -math.log(self.classes))
+        log_scores = images.new_full((images.shape[0], self.classes), -math.log(self.classes))
         poses = images.flatten(1)[:, None].expand(-1, self.classes, -1)  # [B, K, C × H × W]
         return Output(log_scores.exp(), log_scores, poses, {"top": images})
 

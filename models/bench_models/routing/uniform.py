@@ -17,5 +17,5 @@ class Uniform(nn.Module):
     def forward(self, votes: Votes) -> Routed:
         parents = self.shape.parents
         poses = squash(votes.total() / parents)
-        couplings = poses.new_full((), 1 / parents).expand(len(poses), self.shape.children, parents)
+        couplings = poses.new_full((), 1 / parents).expand(*votes.children.shape[:2], parents)
         return Routed(poses, poses.norm(dim=-1), couplings, (couplings,))

@@ -1,4 +1,4 @@
-"""A backward pass that has no derivative of its own, and says so if one is asked for."""
+"""A backward pass that has no derivative of its own and reads plain gradients only, and says so."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -7,12 +7,17 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from bench_models.layers.kernels.eligible import readable
+
+WAY_OUT = "run the model inside `with bench_models.plain_path():`"
+
 
 def first_order(backward: Callable[..., Any]) -> Callable[..., Any]:
     """Like torch's `once_differentiable`, under which `autograd.grad` can drop a term silently."""
 
     @wraps(backward)
     def guarded(ctx: Any, *grads: Tensor | None) -> Any:
+        grads = tuple(None if grad is None else _resolved(grad) for grad in grads)
         if not torch.is_grad_enabled():  # it is enabled by create_graph alone
             return backward(ctx, *grads)
         with torch.no_grad():
@@ -24,6 +29,17 @@ def first_order(backward: Callable[..., Any]) -> Callable[..., Any]:
     return guarded
 
 
+def _resolved(grad: Tensor) -> Tensor:
+    """The forward pass is over, so it is too late to choose the plain path."""
+    if not readable(grad):
+        grad = grad.clone()  # carries out a lazy negation
+        if not readable(grad):
+            raise RuntimeError(
+                f"the tuned CPU layers can't batch or trace a backward pass alone: {WAY_OUT}"
+            )
+    return grad
+
+
 class _DeadEnd(torch.autograd.Function):
     """A gradient, tied in the graph to the tensors that it depends on."""
 
@@ -33,7 +49,4 @@ class _DeadEnd(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> None:
-        raise RuntimeError(
-            "the tuned CPU layers have no second derivatives: run the model inside "
-            "`with bench_models.layers.kernels.launch.plain_path():`"
-        )
+        raise RuntimeError(f"the tuned CPU layers have no second derivatives: {WAY_OUT}")

@@ -1,12 +1,11 @@
-"""Compiling kernels, running them on torch's threads, and deciding when they apply."""
+"""Compiling kernels, and running them on torch's threads."""
 
 import ctypes
 import hashlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -16,34 +15,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from bench_models.layers.kernels.eligible import plain_path as plain_path  # its first public home
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _TASK = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 _HUGE = 1 << 20  # floats; from this size on, NumPy asks Linux for huge pages
-_plain = ContextVar("plain", default=False)
-
-
-@contextmanager
-def plain_path() -> Iterator[None]:
-    """Run every layer as ordinary torch operations, as second derivatives need."""
-    token = _plain.set(True)
-    try:
-        yield
-    finally:
-        _plain.reset(token)
-
-
-def tunable(*tensors: Tensor) -> bool:
-    """Whether these are float32 values in main memory, and nothing is tracing operations."""
-    return (
-        not torch.compiler.is_compiling()
-        and not torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
-        and not torch._C._are_functorch_transforms_active()
-        and not torch.is_autocast_enabled("cpu")
-        and not _plain.get()
-        and all(type(t) in (Tensor, torch.nn.Parameter) for t in tensors)
-        and all(t.is_cpu and t.dtype == torch.float32 and t.numel() > 0 for t in tensors)
-    )
 
 
 def routine(function: F) -> F:

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from bench_models.layers.kernels.eligible import readable
 from bench_models.layers.kernels.launch import buffer, kernel, launch, routine, share
 from bench_models.layers.kernels.product import product, short_product
 from bench_models.layers.kernels.simd import (
@@ -61,8 +62,8 @@ class ConvMax(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        if torch.is_grad_enabled():  # by create_graph
-            return _differentiable_backward(ctx, grad)
+        if torch.is_grad_enabled() or not readable(grad):  # the first by create_graph
+            return _plain_backward(ctx, grad)
         images, weight, _, winners, result = ctx.saved_tensors
         outputs, channels, size, _ = weight.shape
         (rows, columns, area), pieces = ctx.members.shape, ctx.pieces
@@ -88,13 +89,14 @@ class ConvMax(torch.autograd.Function):
         return to_images, to_weight.contiguous(), summed[-outputs:].clone(), None, None
 
 
-def _differentiable_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+def _plain_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     images, weight, bias, _, gates = ctx.saved_tensors
-    maps = F.conv2d(images.permute(0, 3, 1, 2), weight, bias)
-    pooled = F.max_pool2d(maps, ctx.window or maps.shape[2:], ceil_mode=True).permute(0, 2, 3, 1)
-    result = pooled if gates is None else pooled.relu()
+    with torch.enable_grad():
+        maps = F.conv2d(images.permute(0, 3, 1, 2), weight, bias)
+        pooled = F.max_pool2d(maps, ctx.window or maps.shape[2:], ceil_mode=True)
+        result = (pooled if gates is None else pooled.relu()).permute(0, 2, 3, 1)
     wanted = list(compress((images, weight, bias), ctx.needs_input_grad))
-    found = iter(torch.autograd.grad(result, wanted, grad, create_graph=True))
+    found = iter(torch.autograd.grad(result, wanted, grad, create_graph=torch.is_grad_enabled()))
     return tuple(next(found) if needed else None for needed in ctx.needs_input_grad)
 
 

@@ -25,10 +25,13 @@ def report(
     ] = None,
 ) -> None:
     """Rebuild a report from stored results. Several runs also give one scoreboard."""
+    from rich.console import Console
+
     from bench.report.build import write_report
     from bench.report.escape import one_line
     from bench.report.readme import readme_with_scoreboard
     from bench.report.scoreboard import differences, listed_runs, write_scoreboard
+    from bench.report.terminal import show_verdicts
     from bench.store.run_folder import read_run
 
     # Everything is read first, so that bad input changes no file.
@@ -37,8 +40,12 @@ def report(
     if out and out.exists() and not out.is_dir():
         raise BadInput(f"--out {out}: is a file. Name a folder for the scoreboard.")
     try:
-        for folder, run in runs.items():
-            typer.echo(f"Report: {write_report(folder, run)}")
+        for at, (folder, run) in enumerate(runs.items()):
+            others = listed_runs(runs, folder)
+            del others[at]
+            if not others:
+                show_verdicts(Console(), run)
+            typer.echo(f"Report: {write_report(folder, run, others)}")
         if len(runs) > 1 or out:
             typer.echo(f"Scoreboard: {write_scoreboard(out or SCOREBOARD, runs)}")
         if readme:

@@ -1,127 +1,119 @@
-"""The tables that give a run's answer: verdicts, rankings, and ours beside published figures."""
+"""The tables behind a run's answers: the answers themselves, and the comparisons of each claim."""
 
 from itertools import groupby
-from statistics import fmean
 
-from bench.report import comparisons, wording
-from bench.report.comparisons import ClaimResult, Contrast
-from bench.report.index import Index, arm_of
+from bench.report.comparisons import ROLES, ClaimResult, Contrast
 from bench.report.table import RowGroup, Table, TableCell
-from bench.report.wording import distinct
+from bench.report.wording import distinct, p_value
 from bench.store.metrics import MISSING
-from bench.store.summary import Published, Ranking
+
+Named = list[tuple[str, ClaimResult]]  # each with the name of its run, or "" in a run's own report
+_DIFFERENCE = "A difference is the model's mean minus the baseline's; pt is percentage points."
 
 
-def verdict_table(claims: list[ClaimResult], run_names: list[str] | None = None) -> Table:
-    """`run_names` gives the run of each claim, where they come from several."""
-    caveats = distinct(text for c in claims for f in c.contrasts for text in f.verdict.caveats)
-    marks = {text: f"({place})" for place, text in enumerate(caveats, 1)}
+def answer_table(claims: Named) -> Table:
     groups, records = [], []
-    for claim, run in zip(claims, run_names or [""] * len(claims), strict=True):
-        heading = f"{run and run + ', '}{claim.name}: {claim.measure}"
-        groups.append(RowGroup(heading, [_verdict_row(f, marks) for f in claim.contrasts]))
-        records += [_verdict_record(contrast, run) for contrast in claim.contrasts]
-    caption = (
-        "The difference is the model's mean minus the baseline's; pt is percentage points. "
-        "Intervals cover both seeds and test images. p is Holm-corrected within a suite, and for "
-        "an equivalent verdict it is that of the equivalence test."
-    )
-    caption += "".join(f" {mark} {text}" for text, mark in marks.items())
-    header = ["Model", "Baseline", "Means", "Difference", "95% interval", "p", "Verdict"]
-    return Table("verdicts", "Verdicts", caption, header, "llrrrrl", groups, records)
+    for run, named in groupby(claims, key=lambda pair: pair[0]):
+        groups.append(RowGroup(run, []))
+        for contrast in (c for _, claim in named for c in claim.contrasts):
+            if (answer := contrast.answer) and contrast.deciding:
+                texts = [answer.id, answer.answer, contrast.baseline, contrast.effect]
+                texts += [contrast.interval or MISSING, contrast.confidence, str(answer.seeds)]
+                groups[-1].rows.append(list(map(TableCell, texts)))
+                record = answer.model_dump(exclude={"looks"})
+                records.append(_of_run(run) | record | {"caveats": " ".join(answer.caveats)})
+    header = ["Claim", "Answer", "Decided against", "Difference", "Interval", "Confidence", "Seeds"]
+    groups = [group for group in groups if group.rows]
+    return Table("answers", "Answers", _DIFFERENCE, header, "lllrrrr", groups, records)
 
 
-def ranking_table(index: Index, ranking: Ranking) -> Table:
-    metric = index.metric(ranking.metric)
-    places = metric.decimals([rank.mean for rank in ranking.ranks])
-    rows = [
-        [
-            TableCell(str(rank.rank)),
-            TableCell(index.label(rank)),
-            TableCell(metric.value(rank.mean, places)),
-            TableCell(metric.span(rank.low, rank.high, places) or MISSING),
-            TableCell(_runs_of(rank.tied_with) or "none"),
+def claim_table(claim: ClaimResult) -> Table:
+    """For the page: narrow enough for a phone."""
+    marks, groups = _marks(claim.contrasts), []
+
+    def kind(contrast: Contrast) -> str:
+        role = ROLES[contrast.verdict.role] if claim.answer else "Baselines"
+        role += ", not counted" * (contrast.verdict.role == "control")
+        return f"{role} ({contrast.seeds} seeds, {contrast.confidence} intervals)"
+
+    for heading, contrasts in groupby(claim.contrasts, key=kind):
+        rows = [
+            [
+                TableCell(claim.opponent(c), c.means, c.deciding),
+                TableCell(c.effect, c.interval, c.deciding),
+                TableCell(_marked(c, marks), _remarks(c), c.deciding),
+            ]
+            for c in contrasts
         ]
-        for rank in ranking.ranks
-    ]
+        groups.append(RowGroup(heading, rows))
+    header = ["Comparison", "Difference", "Verdict"]
+    return Table(claim.name, claim.says, _footnotes(marks), header, "lrl", groups, [])
+
+
+def verdict_table(claims: Named) -> Table:
+    """For a paper: every comparison on a line."""
+    contrasts = [contrast for _, claim in claims for contrast in claim.contrasts]
+    marks, groups, records = _marks(contrasts), [], []
+    for run, claim in claims:
+        answer = f" ({claim.answer.answer})" if claim.answer else ""
+        heading = f"{run and run + ', '}{claim.name}{answer}: {claim.measure}"
+        groups.append(RowGroup(heading, [_verdict_row(c, marks) for c in claim.contrasts]))
+        records += [_of_run(run) | _verdict_record(contrast) for contrast in claim.contrasts]
+    caption = (
+        f"{_DIFFERENCE} Intervals cover both seeds and test images. For an equivalent verdict, p "
+        "is that of the equivalence test."
+    )
+    if any(contrast.answer for contrast in contrasts):
+        caption += (
+            " Intervals and p are adjusted for a claim's rivals and looks. Bold marks the "
+            "comparison that decides; a control does not count."
+        )
+    if not all(contrast.answer for contrast in contrasts):
+        caption += " In a run with no answers, p has Holm's correction and intervals have none."
+    header = ["Comparison", "Role", "Means", "Difference", "Interval", "Confidence", "Seeds", "p"]
+    caption = f"{caption} {_footnotes(marks)}".strip()
     return Table(
-        f"ranking {ranking.condition} {ranking.metric}",
-        comparisons.ranking_title(index, ranking),
-        "Intervals cover both seeds and test images. Two ranks are tied when their difference "
-        "is not significant after Holm's correction over all pairs.",
-        ["Rank", "Model", "Mean", "95% interval", "Tied with ranks"],
-        "rlrrl",
-        [RowGroup("", rows)],
-        [r.model_dump() | {"tied_with": " ".join(map(str, r.tied_with))} for r in ranking.ranks],
+        "verdicts", "Verdicts", caption, [*header, "Verdict"], "llrrrrrrl", groups, records
     )
 
 
-def published_table(index: Index) -> Table:
-    groups, records = [], []
-    for under, name in distinct((p.under, p.metric) for p in index.summary.published):
-        metric = index.metric(name)
-        theirs = [p for p in index.summary.published if (p.under, p.metric) == (under, name)]
-        figures = [*_ours(index, under, name), *theirs]
-        places = metric.decimals([figure.value for figure in figures])
-        rows = []
-        for figure in figures:
-            error = 1 - figure.value if metric.primary else None
-            values = [metric.value(x, places) for x in (figure.value, error)]
-            rows.append([*map(TableCell, [figure.label, *values, figure.source])])
-        groups.append(RowGroup(f"{metric.label} {index.under(under)}", rows))
-        records += [figure.model_dump() for figure in figures]
-    return Table(
-        "published",
-        "Beside published figures",
-        "Published figures come from other code, training budgets and sometimes other test sets, "
-        "so they give context and are not tested against ours.",
-        ["Model", "Value", "Error", "Source"],
-        "lrrl",
-        groups,
-        records,
-    )
+def _marks(contrasts: list[Contrast]) -> dict[str, str]:
+    caveats = distinct(text for contrast in contrasts for text in contrast.verdict.caveats)
+    return {text: f"({place})" for place, text in enumerate(caveats, 1)}
+
+
+def _footnotes(marks: dict[str, str]) -> str:
+    return " ".join(f"{mark} {text}" for text, mark in marks.items())
+
+
+def _marked(contrast: Contrast, marks: dict[str, str]) -> str:
+    return " ".join([contrast.word, *(marks[text] for text in contrast.verdict.caveats)])
+
+
+def _remarks(contrast: Contrast) -> str:
+    return ": ".join(filter(None, ["decides" * contrast.deciding, contrast.remark]))
 
 
 def _verdict_row(contrast: Contrast, marks: dict[str, str]) -> list[TableCell]:
     verdict = contrast.verdict
-    means = (contrast.metric.value(side.mean, contrast.places) for side in verdict.sides)
     p = verdict.p_equivalent if verdict.verdict == "equivalent" else verdict.p_adjusted
-    ruling = " ".join([verdict.verdict, *(marks[text] for text in verdict.caveats)])
-    texts = [contrast.model, contrast.baseline, " vs ".join(means), contrast.effect]
-    return list(map(TableCell, [*texts, contrast.interval or MISSING, wording.p_value(p), ruling]))
+    texts = [f"{contrast.model} vs {contrast.baseline}", verdict.role, contrast.means]
+    texts += [contrast.effect, contrast.interval or MISSING, contrast.confidence, contrast.seeds]
+    texts += [p_value(p), _marked(contrast, marks)]
+    return [TableCell(text, bold=contrast.deciding) for text in texts]
 
 
-def _verdict_record(contrast: Contrast, run: str) -> dict[str, object]:
+def _verdict_record(contrast: Contrast) -> dict[str, object]:
     verdict = contrast.verdict
-    return {
-        **({"run": run} if run else {}),
-        **verdict.model_dump(exclude={"sides"}),
+    return verdict.model_dump(exclude={"sides"}) | {
         "model": contrast.model,
         "baseline": contrast.baseline,
         "caveats": " ".join(verdict.caveats),
         "model_mean": verdict.sides[0].mean,
         "baseline_mean": verdict.sides[1].mean,
+        "deciding": contrast.deciding,
     }
 
 
-def _ours(index: Index, under: str, metric: str) -> list[Published]:
-    cells = [c for c in index.summary.cells if (c.condition, c.metric) == (under, metric)]
-    return [
-        Published(
-            label=index.label(arm),
-            value=fmean(means),
-            source=f"this run, {wording.counted(len(index.trials[arm]), 'seed')}"
-            + (f", mean of {len(means)} levels" if means[1:] else ""),
-            under=under,
-            metric=metric,
-        )
-        for arm in index.arms
-        if (means := [cell.mean for cell in cells if arm_of(cell) == arm])
-    ]
-
-
-def _runs_of(ranks: list[int]) -> str:
-    """1, 2, 3, 5 is `1–3, 5`."""
-    runs = groupby(enumerate(sorted(ranks)), key=lambda pair: pair[1] - pair[0])
-    spans = ([str(rank) for _, rank in run] for _, run in runs)
-    return ", ".join("–".join(distinct([span[0], span[-1]])) for span in spans)
+def _of_run(run: str) -> dict[str, object]:
+    return {"run": run} if run else {}

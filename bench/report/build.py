@@ -1,16 +1,18 @@
 """Write a run's report: the page, its Markdown twin, and every figure and table as files."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from bench.report import caveats, comparisons, gallery, method
+from bench.report import gallery, glossary, method, rankings
 from bench.report.escape import file_stems
 from bench.report.figures import export, inline
 from bench.report.figures.chart import Chart
 from bench.report.figures.palette import pens
 from bench.report.index import Index
-from bench.report.outline import Outline, outline
+from bench.report.outline import outline
 from bench.report.rendering import render, write_table, write_text
+from bench.report.scoreboard import WORDS, ListedRun
 from bench.report.table import Table
 from bench.store.files import write_whole
 from bench.store.run_folder import Run
@@ -18,28 +20,31 @@ from bench.store.run_folder import Run
 _EXPORT_LINK = re.compile(r"\]\((figures/[a-z0-9-]+\.(?:pdf|png)|tables/[a-z0-9-]+\.(?:tex|csv))\)")
 
 
-def write_report(folder: Path, run: Run) -> Path:
-    """Write `report.html`, `report.md`, `figures/` and `tables/`, and return the page's path."""
+def write_report(folder: Path, run: Run, others: Sequence[ListedRun] = ()) -> Path:
+    """Write `report.html`, `report.md`, `figures/` and `tables/`, and return the page's path.
+
+    Both pages link to the reports of `others`.
+    """
     index = Index(run)
-    claims = comparisons.claim_results(index)
-    parts = outline(index, claims)
+    parts = outline(index)
     stems = _stems(parts.charts()) | _stems(parts.tables())
-    drawings = _write_figures(folder / "figures", run, parts, stems)
+    drawings = {}
+    for chart in parts.charts():
+        drawn = export.draw(chart, with_svg=chart in parts.page_charts())
+        write_whole(folder / "figures" / f"{stems[chart]}.pdf", drawn.pdf)
+        write_whole(folder / "figures" / f"{stems[chart]}.png", drawn.png)
+        drawings[chart] = drawn
     for table in parts.tables():
         (label,) = file_stems([f"{run.summary.suite} {stems[table]}"])
         write_table(folder / "tables", stems[table], table, label)
 
-    values = {"index": index, "claims": claims, "parts": parts, "stems": stems}
-    values |= {
-        "summary": run.summary,
-        "comparisons": comparisons,
-        "method": method,
-        "caveats": caveats,
-    }
+    values = WORDS | {"index": index, "summary": run.summary, "parts": parts, "stems": stems}
+    values |= {"method": method, "leaders": rankings.leaders(index), "others": others}
     page = render(
         "report.html",
         **values,
         drawings=drawings,
+        about=glossary.about,
         gallery=gallery,
         inline=inline,
         pens=pens(index.models),
@@ -51,21 +56,6 @@ def write_report(folder: Path, run: Run) -> Path:
 
 def _stems(items: list[Chart] | list[Table]) -> dict[Chart | Table, str]:
     return dict(zip(items, file_stems([item.name for item in items]), strict=True))
-
-
-def _write_figures(
-    folder: Path, run: Run, parts: Outline, stems: dict[Chart | Table, str]
-) -> dict[Chart, inline.Inline]:
-    drawings = {}
-    on_page = parts.page_charts()
-    with export.studio(run.summary.model_dump_json() + repr(run.verdicts)):
-        for place, chart in enumerate(parts.charts()):
-            drawn = export.draw(chart)
-            write_whole(folder / f"{stems[chart]}.pdf", drawn.pdf)
-            write_whole(folder / f"{stems[chart]}.png", drawn.png)
-            if chart in on_page:
-                drawings[chart] = inline.inline(chart, drawn, f"f{place}")
-    return drawings
 
 
 def _replace_markdown(folder: Path, text: str) -> None:

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from statistics import fmean
 
+from bench.report.glossary import phrase
 from bench.report.index import ArmKey, Index, arm_of
 from bench.report.method import datasets
 from bench.report.wording import counted, distinct, large, listed
-from bench.store.summary import Summary
+from bench.store.summary import Answer, Summary
 
 FAIR_SIZE = 0.1  # two models are matched when their parameters differ by this share or less
 FEW_SEEDS = 5
@@ -18,11 +19,20 @@ def smoke_warning(summary: Summary) -> str:
     return "This smoke run only shows that the suite runs: it proves nothing."
 
 
+def without_shared(answers: list[Answer]) -> tuple[list[Answer], list[str]]:
+    """The answers less the caveats that all of them have, and those caveats, to be said once."""
+    if len(answers) < 2:
+        return answers, []
+    shared = [text for text in answers[0].caveats if all(text in a.caveats for a in answers)]
+    own = ([text for text in answer.caveats if text not in shared] for answer in answers)
+    return [a.model_copy(update={"caveats": next(own)}) for a in answers], shared
+
+
 def limits(index: Index) -> list[str]:
     summary = index.summary
     found = [smoke_warning(summary)]
     if trained := [trial.training for trial in summary.trials if trial.training.history]:
-        names = listed(distinct(data.name for data in datasets(index)))
+        names = listed(distinct(phrase(data.name) for data in datasets(index)))
         found.append(
             f"The results hold for {names}, for at most {max(t.examples for t in trained):,} "
             f"training {index.nouns}, and for models of at most "
@@ -34,6 +44,11 @@ def limits(index: Index) -> list[str]:
             found.append("A result from one seed has no interval, and another seed will differ.")
         elif fewest < FEW_SEEDS:
             found.append(f"With {fewest} seeds, intervals are wide and only large effects show.")
+    if index.run.answers:
+        found.append(
+            "An answer's error rate covers the looks that its claim declared. A further run from "
+            f"another first seed is a look that nothing counts, on the same test {index.nouns}."
+        )
     if untuned := [m.name for m in summary.models if not m.tuned and _size(index, m.name)]:
         found.append(f"A tuned learning rate might raise the results of {listed(untuned)}.")
     if summary.failures:

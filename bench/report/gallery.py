@@ -88,6 +88,7 @@ def slider_data(index: Index, sample_set: SampleSet) -> list[dict[str, object]]:
         return {
             "image": frame.image,
             "level": f"{label}: {level}" if label and level else shown.title,
+            "tick": level or frame.condition,
             "truth": shown.truth,
             "answers": [
                 (r.label, round(r.score, 2), r.right) if (r := replies.get(arm)) else None

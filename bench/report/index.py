@@ -1,7 +1,7 @@
 """A run, arranged for look-up by arm, condition, level and metric."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from statistics import fmean
@@ -111,13 +111,18 @@ class Index:
         first = record.regime == next(iter(self.regimes), record.regime)
         return record.model if first else f"{record.model}@{record.regime}"
 
-    def under(self, condition: str) -> str:
+    def metric_name(self, name: str) -> str:
+        layer = layer_of(name)
+        return self.metric(name).label + (f" ({wording.layer(layer)})" if layer else "")
+
+    def under(self, condition: str, levels: Sequence[float] = ()) -> str:
         """`on rotated digits` for a name that reads as an adjective, else `under noise`."""
+        info = self.condition(condition)
         adjective = condition == CLEAN or condition.split("-")[0].endswith("ed")
         words = f"on {condition} {self.nouns}" if adjective else f"under {condition}"
-        levels = self.condition(condition).levels
-        sole = len(levels) == 1 and self.graded(condition)
-        return words + (f" (level {wording.level(levels[0])})" if sole else "")
+        if len(info.levels) > 1:
+            return words + (f", {wording.levels(levels)}" if levels else "")
+        return words + (f" ({wording.levels(info.levels)})" if self.graded(condition) else "")
 
     def graded(self, condition: str) -> bool:
         """Whether its levels say anything: a lone 0 or 1 only means that the condition applies."""

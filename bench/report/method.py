@@ -1,10 +1,12 @@
 """How a run was made, in sentences drawn from its records."""
 
+import re
 from collections import defaultdict
 
+from bench.report import glossary, wording
 from bench.report.index import CLEAN, Index
 from bench.report.wording import counted, distinct, extent, large, listed, plural, sentence
-from bench.store.summary import DatasetInfo, ModelInfo, RegimeInfo, Training
+from bench.store.summary import ConditionInfo, DatasetInfo, RegimeInfo, Training, TrialInfo
 
 
 def datasets(index: Index) -> list[DatasetInfo]:
@@ -16,16 +18,20 @@ def datasets(index: Index) -> list[DatasetInfo]:
     return list(largest.values())
 
 
-def facts(index: Index) -> list[str]:
-    """The size of the experiment, for the top of a page."""
-    summary = index.summary
-    data = [f"{d.name}, {d.train:,} training and {d.test:,} test" for d in datasets(index)]
-    return [
-        f"profile {summary.profile}",
-        *distinct(f"{text} {index.nouns}" for text in data),
-        counted(len(summary.models), "model"),
-        counted(summary.seeds, "seed"),
-    ]
+def facts(index: Index) -> str:
+    """The size of the experiment, in a line."""
+    data = distinct(
+        f"{glossary.phrase(d.name)}, {d.train:,} training and {d.test:,} test {index.nouns}"
+        for d in datasets(index)
+    )
+    parts = [*data, counted(len(index.models), "model"), seeds(index)]
+    return wording.capitalised(" · ".join(parts))
+
+
+def seeds(index: Index) -> str:
+    """Of each arm, as those of a claim with further looks have more."""
+    counts = [len(trials) for trials in index.trials.values() if trials] or [index.summary.seeds]
+    return f"{extent(counts)} seed{'s' * (max(counts) != 1)}"
 
 
 def notation(index: Index) -> str:
@@ -35,47 +41,31 @@ def notation(index: Index) -> str:
     return f"Models train in the regime {first}, unless another is named, as in model@{others[0]}."
 
 
-def paragraph(index: Index) -> str:
-    parts = [*distinct(map(_data, datasets(index))), _training(index)]
-    parts += [_optimiser(index), tuning(index)]
-    if shown := [c.name for c in index.summary.conditions if c.name != CLEAN]:
-        parts.append(
-            f"Every model and seed was tested on the same {index.nouns}, clean and under "
-            f"{counted(len(shown), 'condition')} ({listed(shown)})."
-        )
-    if any(cell.low is not None for cell in index.summary.cells):
-        parts.append(
-            f"The 95% intervals treat both the training seed and the test {index.nouns} as "
-            "random: the two variances are added and referred to Student's t with "
-            "Satterthwaite's degrees of freedom."
-        )
-    if verdicts := index.run.verdicts:
-        parts.append(
-            "A difference was tested two-sided, and equivalence by two one-sided tests against "
-            "the claim's margin, each at the 5% level with Holm's correction over the suite's "
-            f"{counted(len(verdicts), 'comparison')}; equivalence takes precedence. Intervals "
-            "are not corrected."
-        )
-    return " ".join(filter(None, parts))
-
-
-def model_definition(index: Index, model: ModelInfo) -> str:
-    arms = [arm for arm in index.arms if arm.model == model.name and index.trials[arm]]
-    floor = arms and not any(map(index.trained, arms))
-    return model.description + ("; not trained" if floor else "")
+def paragraphs(index: Index) -> list[str]:
+    """For a paper: the data and models, their training, and the tests."""
+    trials = [trial for trial in index.summary.trials if trial.training.history]
+    parts = [
+        [*distinct(map(_data, datasets(index))), _models(index)],
+        [_training(index, trials), _losses(index, trials), _optimiser(trials), tuning(index)],
+        [_tests(index), *_statistics(index)],
+    ]
+    return list(filter(None, (" ".join(filter(None, part)) for part in parts)))
 
 
 def regime_definition(index: Index, regime: RegimeInfo) -> str:
     """From what its trials really did, as a recipe may cut the data or stop early."""
     trainings = [t.training for t in index.summary.trials if t.regime == regime.name]
-    if not (trained := [training for training in trainings if training.history]):
-        return f"{regime.dataset.name}; {augmentation(regime)}"
-    data = f"{extent(t.examples for t in trained)} {plural(regime.dataset.noun)}"
-    return f"{data} of {regime.dataset.name}; {_epochs(trained)}; {augmentation(regime)}"
+    text = augmentation(regime)
+    if len(datasets(index)) > 1:
+        text = f"{glossary.phrase(regime.dataset.name)}; {text}"
+    if trained := [training for training in trainings if training.history]:
+        data = f"{extent(t.examples for t in trained)} {plural(regime.dataset.noun)}"
+        text = f"{_epochs(trained)} on {data}; {text}"
+    return text
 
 
 def augmentation(regime: RegimeInfo) -> str:
-    return regime.augmentation or "no augmentation"
+    return listed(glossary.steps(regime.augmentation)) or "no augmentation"
 
 
 def tuning(index: Index) -> str:
@@ -110,41 +100,105 @@ def _data(data: DatasetInfo) -> str:
     channels, height, width = data.image_shape
     kind = {1: "grey", 3: "colour"}.get(channels, f"{channels}-channel")
     return (
-        f"We used {data.name}: {data.train:,} training, {data.validation:,} validation and "
-        f"{data.test:,} test {plural(data.noun)} in {counted(len(data.classes), 'class')}, "
-        f"as {height}×{width} {kind} images."
+        f"We used {glossary.phrase(data.name)}: {data.train:,} training, {data.validation:,} "
+        f"validation and {data.test:,} test {plural(data.noun)} in "
+        f"{counted(len(data.classes), 'class')}, as {kind} images of {height}×{width} pixels."
     )
 
 
-def _training(index: Index) -> str:
-    summary = index.summary
-    trials = [trial for trial in summary.trials if trial.training.history]
+def _models(index: Index) -> str:
+    described = []
+    for name, model in index.models.items():
+        if trainings := [trial.training for trial in index.summary.trials if trial.model == name]:
+            size = f"{extent((t.parameters for t in trainings), large)} parameters"
+            if decoders := [t.decoder_parameters for t in trainings if t.decoder_parameters]:
+                size += f" and a decoder of {extent(decoders, large)}"
+            about = wording.mid_sentence(glossary.about(model.description))
+            parts = [about, size if any(t.history for t in trainings) else "not trained"]
+            described.append(f"{name} ({'; '.join(filter(None, parts))})")
+    verb = "models were" if described[1:] else "model was"
+    return f"The {verb} {listed(described, most=40)}." if described else ""
+
+
+def _training(index: Index, trials: list[TrialInfo]) -> str:
     if not trials:
         return ""
-    models = [name for name in index.models if any(trial.model == name for trial in trials)]
-    size = extent((trial.training.parameters for trial in trials), large)
-    text = f"We trained {listed(models)} ({size} parameters) with {counted(summary.seeds, 'seed')}"
-    text += f"{' each' if models[1:] else ''}, for {_epochs([t.training for t in trials])}"
+    text = f"Each model was trained with {seeds(index)}"
+    if first := index.summary.first_seed:
+        text += f", numbered from {first}"
     if batches := [t.recipe["batch_size"] for t in trials if "batch_size" in t.recipe]:
-        text += f" in batches of {extent(batches)}"
-    if any(t.training.examples < index.regimes[t.regime].dataset.train for t in trials):
-        text += f", on {extent(t.training.examples for t in trials)} of the training {index.nouns}"
+        text += f", in batches of {extent(batches)} {index.nouns}"
     if stops := [100 * t.recipe["stop_at"] for t in trials if t.recipe.get("stop_at")]:
         text += f", stopping early at a validation accuracy of {extent(stops)}%"
-    regimes = [f"{r.name} ({augmentation(r)})" for r in summary.regimes]
+    regimes = [f"{r.name} ({regime_definition(index, r)})" for r in index.summary.regimes]
     return f"{text}, in the regime{'s' if regimes[1:] else ''} {listed(regimes)}."
 
 
-def _optimiser(index: Index) -> str:
-    recipes = [trial.recipe for trial in index.summary.trials if trial.training.history]
-    if not (rates := [recipe["lr"] for recipe in recipes if "lr" in recipe]):
+def _losses(index: Index, trials: list[TrialInfo]) -> str:
+    users: dict[str, list[str]] = defaultdict(list)
+    for name, decoder in {t.model: t.training.decoder_parameters > 0 for t in trials}.items():
+        loss = glossary.loss(index.models[name], decoder=decoder)
+        users[loss or "the model's own, or else cross-entropy"].append(name)
+    parts = [
+        f"{loss} for {listed(names)}" if len(users) > 1 else loss for loss, names in users.items()
+    ]
+    return f"The loss was {'; '.join(parts)}." if parts else ""
+
+
+def _optimiser(trials: list[TrialInfo]) -> str:
+    if not (rates := [trial.recipe["lr"] for trial in trials if "lr" in trial.recipe]):
         return ""
-    decays = [recipe.get("weight_decay", 0) for recipe in recipes]
+    decays = [trial.recipe.get("weight_decay", 0) for trial in trials]
     name = f"AdamW, with a weight decay of {_exactly(decays)}" if any(decays) else "Adam"
     return (
         f"The optimiser was {name}. The learning rate rose linearly to {_exactly(rates)} over the "
         "first quarter of the planned steps, then fell to zero along half a cosine."
     )
+
+
+def _tests(index: Index) -> str:
+    def described(condition: ConditionInfo) -> str:
+        words = glossary.about(condition.description) or glossary.phrase(condition.description)
+        parts = [wording.mid_sentence(words)] * (" " in words)
+        if index.graded(condition.name):
+            levels = listed([wording.level(level) for level in condition.levels])
+            label = re.sub(r"\((degrees|pixels.*)\)", r"in \1", condition.level_label)
+            parts.append(f"{wording.mid_sentence(label)}: {levels}")
+        return condition.name + f" ({'; '.join(parts)})" * bool(parts)
+
+    shown = [described(c) for c in index.summary.conditions if c.name != CLEAN]
+    text = f"Every model and seed was tested on the same {index.nouns}, clean and under"
+    return f"{text} {counted(len(shown), 'condition')}: {listed(shown)}." if shown else ""
+
+
+def _statistics(index: Index) -> list[str]:
+    found, answers = [], index.run.answers
+    if any(cell.low is not None for cell in index.summary.cells):
+        found.append(
+            f"Intervals treat both the training seed and the test {index.nouns} as random: the "
+            "two variances are added and referred to Student's t with Satterthwaite's degrees of "
+            "freedom. Those of a mean are at 95%."
+        )
+    if answers:
+        found.append(
+            "Each claim was decided by the intervals of its differences from its rivals, against "
+            "zero and its margin, with each tail at 0.05 / (looks × max(2, rivals)). Controls did "
+            "not count."
+        )
+    elif verdicts := index.run.verdicts:
+        found.append(
+            "A difference was tested two-sided, and equivalence by two one-sided tests against "
+            "the claim's margin, each at the 5% level with Holm's correction over the suite's "
+            f"{counted(len(verdicts), 'comparison')}; equivalence takes precedence. Intervals "
+            "are not corrected."
+        )
+    for looks in distinct(tuple(answer.looks) for answer in answers if answer.looks[1:]):
+        names = listed([answer.id for answer in answers if tuple(answer.looks) == looks])
+        found.append(
+            f"For {names}, looks were planned at {listed(list(map(str, looks)))} seeds, and an "
+            "answer stands as it was at the first look that settled it."
+        )
+    return found
 
 
 def _exactly(values: list[float]) -> str:

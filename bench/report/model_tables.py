@@ -4,7 +4,7 @@ from statistics import fmean
 
 from bench.report import method, wording
 from bench.report.index import CLEAN, ArmKey, Index
-from bench.report.result_tables import mean_entry, plus_minus
+from bench.report.result_tables import key, mean_column
 from bench.report.table import RowGroup, Table, TableCell
 from bench.report.wording import large
 from bench.store.metrics import MISSING
@@ -17,9 +17,12 @@ def model_table(index: Index) -> Table:
     places = accuracy.decimals([c.mean for arm in index.arms if (c := index.clean(arm))])
     with_error = places > 1
 
-    def row(arm: ArmKey) -> list[TableCell]:
+    def rows(arms: list[ArmKey]) -> list[list[TableCell]]:
+        return list(map(row, arms, mean_column(index, [index.clean(arm) for arm in arms], places)))
+
+    def row(arm: ArmKey, score: TableCell) -> list[TableCell]:
         cell, cost = index.clean(arm), _cost(index, arm)
-        scores = [mean_entry(accuracy, cell, places)]
+        scores = [score]
         if with_error:
             scores.append(TableCell(accuracy.number(1 - cell.mean if cell else None, places)))
         start = [TableCell(arm.model), TableCell(str(len(index.trials[arm]))), *scores]
@@ -40,17 +43,22 @@ def model_table(index: Index) -> Table:
             TableCell(f"{rate:g}, {tuned}" if rate else MISSING),
         ]
 
-    header = ["Model", "Seeds", "Accuracy (%)", *["Error (%)"] * with_error, "Parameters"]
+    header = [
+        "Model",
+        "Seeds",
+        wording.axis_label(accuracy),
+        *["Error (%)"] * with_error,
+        "Parameters",
+    ]
     header += ["FLOPs", "Epochs", "Training FLOPs", "Time", "Learning rate"]
     return Table(
         "models",
-        "Clean accuracy and cost",
-        f"Accuracy on clean test {index.nouns}{plus_minus(index)}. FLOPs count the matrix "
-        f"products and convolutions for one {index.noun}; training FLOPs and time are means for "
-        f"one seed. {method.tuning(index)}".strip(),
+        f"Clean {accuracy.noun} and cost",
+        f"{key(index)} FLOPs count the matrix products and convolutions for one {index.noun}; "
+        f"training FLOPs and time are means for one seed. {method.tuning(index)}".strip(),
         header,
         "l" + "r" * (len(header) - 1),
-        [RowGroup(heading, list(map(row, arms))) for heading, arms in index.by_regime(index.arms)],
+        [RowGroup(heading, rows(arms)) for heading, arms in index.by_regime(index.arms)],
         [_model_record(index, arm) for arm in index.arms],
     )
 
@@ -58,7 +66,7 @@ def model_table(index: Index) -> Table:
 def setup_table(index: Index) -> Table:
     summary = index.summary
     parts = {
-        "model": [(m.name, method.model_definition(index, m)) for m in summary.models],
+        "model": [(m.name, m.description) for m in summary.models],
         "regime": [(r.name, method.regime_definition(index, r)) for r in summary.regimes],
         "condition": [(c.name, c.description) for c in summary.conditions if c.name != CLEAN],
     }
@@ -88,7 +96,7 @@ def _cost(index: Index, arm: ArmKey) -> dict[str, float]:
     trainings = [trial.training for trial in index.trials[arm]]
     if not trainings:
         return {}
-    cost = {key: fmean(getattr(training, key) for training in trainings) for key in _COSTS}
+    cost = {name: fmean(getattr(training, name) for training in trainings) for name in _COSTS}
     return cost | {"epochs": fmean(t.history[-1].epoch if t.history else 0 for t in trainings)}
 
 

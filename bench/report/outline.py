@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from bench.report import answer_tables, gallery, model_tables
-from bench.report.comparisons import ClaimResult
+from bench.report import answer_tables, gallery, model_tables, published, rankings
+from bench.report.comparisons import ClaimResult, claim_results
 from bench.report.figures import cost, curves, dots, forest, images, learning
 from bench.report.figures.chart import Chart
 from bench.report.index import Index
@@ -24,6 +24,9 @@ class Cards:
 
 @dataclass(frozen=True)
 class Outline:
+    claims: list[ClaimResult]
+    answer_tables: list[Table]
+    leader_tables: list[Table]
     showcases: list[Cards]
     forest: list[Chart]
     ranking_charts: list[Chart]
@@ -46,21 +49,28 @@ class Outline:
         return self.page_charts() + [cards.chart for cards in self.showcases + self.disputes]
 
     def tables(self) -> list[Table]:
-        answers = [*self.verdict_tables, *self.ranking_tables, *self.published_tables]
-        return [*answers, self.model_table, *self.result_tables, self.setup_table]
+        shown = [*self.leader_tables, *self.published_tables, self.model_table, self.setup_table]
+        return shown + self.folded_tables()
+
+    def folded_tables(self) -> list[Table]:
+        return self.answer_tables + self.verdict_tables + self.ranking_tables + self.result_tables
 
 
-def outline(index: Index, claims: list[ClaimResult]) -> Outline:
+def outline(index: Index) -> Outline:
     summary, samples = index.summary, index.run.samples
-    rankings = [ranking for ranking in summary.rankings if ranking.ranks]
-    published = [answer_tables.published_table(index)] if summary.published else []
+    ranked = [ranking for ranking in summary.rankings if ranking.ranks]
+    claims = claim_results(index)
+    named = [("", claim) for claim in claims]
     return Outline(
+        claims=claims,
+        answer_tables=[answer_tables.answer_table(named)] if index.run.answers else [],
+        leader_tables=[rankings.leader_table(index)] if ranked else [],
         showcases=_cards(index, "showcase"),
         forest=forest.forest(index, claims),
-        ranking_charts=[dots.ranking_chart(index, ranking) for ranking in rankings],
-        ranking_tables=[answer_tables.ranking_table(index, r) for r in rankings],
-        published_tables=published,
-        verdict_tables=[answer_tables.verdict_table(claims)] if claims else [],
+        ranking_charts=[dots.ranking_chart(index, ranking) for ranking in ranked],
+        ranking_tables=[rankings.ranking_table(index, ranking) for ranking in ranked],
+        published_tables=[published.published_table(index)] if summary.published else [],
+        verdict_tables=[answer_tables.verdict_table(named)] if claims else [],
         model_table=model_tables.model_table(index),
         evidence={heading: charts for heading, charts in _evidence(index).items() if charts},
         result_tables=result_tables(index),

@@ -1,17 +1,17 @@
 """The scoreboard of the article's eleven claims, kept between two markers in a README."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import get_args
 
 from bench.errors import BadInput
-from bench.report.comparisons import ClaimResult, tally
 from bench.report.rendering import render
 from bench.report.scoreboard import ListedRun, listed_runs
+from bench.report.wording import listed
 from bench.store.run_folder import Run
-from bench.store.summary import Ruling
+from bench.store.summary import Answer, Ruling
 
 START, END = "<!-- scoreboard -->", "<!-- /scoreboard -->"
 CLAIMS = {
@@ -29,26 +29,6 @@ CLAIMS = {
 }
 
 
-class _Test(NamedTuple):
-    run: ListedRun
-    claim: ClaimResult
-
-
-@dataclass(frozen=True)
-class _ClaimRow:
-    name: str
-    words: str
-    tests: list[_Test]
-
-    @property
-    def tally(self) -> dict[Ruling, int]:
-        return tally(contrast.verdict for test in self.tests for contrast in test.claim.contrasts)
-
-    @property
-    def runs(self) -> list[ListedRun]:
-        return list({test.run.name: test.run for test in self.tests}.values())
-
-
 def readme_with_scoreboard(readme: Path, runs: Mapping[Path, Run]) -> str:
     """The text of `readme` with its scoreboard made anew. The order of `runs` does not matter."""
     try:
@@ -58,8 +38,8 @@ def readme_with_scoreboard(readme: Path, runs: Mapping[Path, Run]) -> str:
     block = re.search(f"{START}(.*?){END}", text, re.DOTALL)
     if block is None:
         raise BadInput(f"{readme}: no scoreboard to rewrite. Add the lines {START} and {END}.")
-    field = listed_runs(dict(sorted(runs.items(), key=_most_data_first)), readme.parent)
-    rows = [_ClaimRow(name, words, _tests(name, field)) for name, words in CLAIMS.items()]
+    ordered = listed_runs(dict(sorted(runs.items(), key=_most_data_first)), readme.parent)
+    rows = [(name, words, *_evidence(name, ordered)) for name, words in CLAIMS.items()]
     table = "\n" + render("readme.md", rows=rows)
     table = table.replace("\n", "\r\n") if "\r\n" in text else table
     return text[: block.start(1)] + table + text[block.end(1) :]
@@ -71,11 +51,17 @@ def _most_data_first(item: tuple[Path, Run]) -> tuple[int, str, str, Path]:
     return -train, summary.suite, summary.profile, folder.resolve()
 
 
-def _tests(name: str, field: list[ListedRun]) -> list[_Test]:
-    """Each suite's claim that bears on `name`, cut to the verdicts that do."""
-    return [
-        _Test(run, replace(claim, contrasts=kept))
-        for run in field
-        for claim in run.claims
-        if (kept := [f for f in claim.contrasts if f"{f.verdict.id}-".startswith(f"{name}-")])
+def _evidence(name: str, runs: list[ListedRun]) -> tuple[Answer | None, str, list[ListedRun]]:
+    """The first answer with this id, or else a tally of the verdicts under it; and their runs."""
+    for run in runs:
+        if answer := next((a for a in run.index.run.answers if a.id == name), None):
+            return answer, "", [run]
+    found = [
+        (run, verdict.verdict)
+        for run in runs
+        for verdict in run.index.run.verdicts
+        if f"{verdict.id}-".startswith(f"{name}-") and verdict.role == "rival"
     ]
+    counts = Counter(ruling for _, ruling in found)
+    tally = listed([f"{counts[ruling]} {ruling}" for ruling in get_args(Ruling) if counts[ruling]])
+    return None, tally, list({run.name: run for run, _ in found}.values())

@@ -1,12 +1,13 @@
-"""Every measured mean, with its interval and its change from clean."""
+"""Every measured mean, with its spread over seeds and its change from clean."""
 
+from collections.abc import Sequence
+from statistics import stdev
 from typing import NamedTuple
 
 from bench.report import wording
-from bench.report.comparisons import layer_word
 from bench.report.index import CLEAN, ArmKey, Index, Measurement, layer_of
 from bench.report.table import RowGroup, Table, TableCell
-from bench.store.metrics import MISSING, MetricInfo
+from bench.store.metrics import MISSING
 from bench.store.summary import Cell
 
 
@@ -30,21 +31,38 @@ def result_tables(index: Index) -> list[Table]:
     return tables
 
 
-def mean_entry(metric: MetricInfo, cell: Cell | None, places: int) -> TableCell:
-    if cell is None:
-        return TableCell(MISSING)
-    text = metric.number(cell.mean, places)
-    if cell.low is not None and cell.high is not None:
-        # An interval cut off at a bound of the metric keeps its true width on the other side.
-        half = max(cell.high - cell.mean, cell.mean - cell.low)
-        text += f" ± {metric.number(half, places)}"
-    return TableCell(text)
+def mean_column(index: Index, cells: Sequence[Cell | None], places: int) -> list[TableCell]:
+    """Means with their standard deviations, and the best in bold."""
+    if not (found := [cell for cell in cells if cell]):
+        return [TableCell(MISSING) for _ in cells]
+    metric = index.metric(found[0].metric)
+    best = metric.number((max if metric.higher_is_better else min)(c.mean for c in found), places)
+    all_alike = all(metric.number(cell.mean, places) == best for cell in found)
+
+    def shown(cell: Cell) -> TableCell:
+        mean, spread = metric.number(cell.mean, places), ""
+        if deviation := _deviation(index, cell):
+            step = 10**-places / metric.scale
+            spread = (
+                f" ± {'<' * (deviation < step / 2)}{metric.number(max(deviation, step), places)}"
+            )
+        return TableCell(mean + spread, bold=mean == best and not all_alike)
+
+    return [shown(cell) if cell else TableCell(MISSING) for cell in cells]
 
 
-def plus_minus(index: Index) -> str:
-    if all(cell.low is None for cell in index.summary.cells):
-        return ""
-    return f", ± half of the 95% interval over seeds and test {index.nouns}"
+def key(index: Index) -> str:
+    """How to read a `mean_column`."""
+    text = ""
+    if any(len(trials) > 1 for trials in index.trials.values()):
+        text = "Means over seeds, ± their standard deviation unless all seeds agree."
+    bold = "Bold is the best mean of a column, which is no test of significance."
+    return f"{text} {bold * (len(index.arms) > 1)}".strip()
+
+
+def _deviation(index: Index, cell: Cell) -> float | None:
+    values = list(index.seeds(cell).values())
+    return stdev(values) if values[1:] else None
 
 
 def _spread_out(index: Index, measured: Measurement) -> Table:
@@ -76,24 +94,30 @@ def _table(
 ) -> Table:
     records: list[dict[str, object]] = []
 
-    def entry(arm: ArmKey, column: _Column) -> TableCell:
-        metric, places = index.metric(column.name), column.places
-        cell = index.cell(arm, column.condition, column.level, column.name)
-        clean = index.clean(arm, column.name) if column.condition != CLEAN else None
-        change = cell.mean - clean.mean if cell and clean else None
-        if cell:
-            records.append(cell.model_dump(exclude={"by_class"}) | {"from_clean": change})
-        note = "" if change is None else metric.number(change, places, signed=True)
-        return TableCell(mean_entry(metric, cell, places).text, note)
+    def entries(arms: list[ArmKey], column: _Column) -> list[TableCell]:
+        cells = [index.cell(arm, column.condition, column.level, column.name) for arm in arms]
+        shown = mean_column(index, cells, column.places)
+        for place, cell in enumerate(cells):
+            clean = index.clean(arms[place], column.name) if column.condition != CLEAN else None
+            change = cell.mean - clean.mean if cell and clean else None
+            if change is not None:
+                note = index.metric(column.name).number(change, column.places, signed=True)
+                shown[place] = shown[place]._replace(note=note)
+            if cell:
+                extra = {"from_clean": change, "sd": _deviation(index, cell)}
+                records.append(cell.model_dump(exclude={"by_class"}) | extra)
+        return shown
 
-    shown = [arm for arm in index.arms if any(arm in m.arms for m in measured)]
-    groups = [
-        RowGroup(
-            heading, [[TableCell(a.model), *(entry(a, column) for column in columns)] for a in arms]
-        )
-        for heading, arms in index.by_regime(shown)
-    ]
-    caption = f"Means over seeds{plus_minus(index)}. "
+    groups = []
+    for heading, arms in index.by_regime(
+        a for a in index.arms if any(a in m.arms for m in measured)
+    ):
+        down = [[TableCell(arm.model) for arm in arms], *(entries(arms, c) for c in columns)]
+        groups.append(RowGroup(heading, [list(row) for row in zip(*down, strict=True)]))
+    records.sort(
+        key=lambda record: index.arms.index(ArmKey(str(record["model"]), str(record["regime"])))
+    )
+    caption = f"{key(index)} "
     if any(record["from_clean"] is not None for record in records):
         caption += "The signed figure after each is its change from clean. "
     caption += wording.meanings(m.metric for m in measured)
@@ -108,7 +132,7 @@ def _places(measured: Measurement) -> int:
 
 def _title(measured: Measurement, level: float, name: str) -> str:
     layer = layer_of(name)
-    if layer_word([layer]) == "iteration":
+    if layer.isdigit():
         layer = f"Iteration {layer}"
     parts = [layer, wording.level(level) if measured.levels[1:] else ""]
     return " at ".join(filter(None, parts)) or "Output"

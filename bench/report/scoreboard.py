@@ -1,29 +1,46 @@
 """Several runs side by side, with the reasons that they can't be compared where there are any."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import get_args
 from urllib.parse import quote
 
-from bench.report import caveats, comparisons, method
-from bench.report.answer_tables import verdict_table
-from bench.report.comparisons import ClaimResult
+from bench.report import answer_tables, caveats, comparisons, method
+from bench.report.glossary import phrase
 from bench.report.index import Index
 from bench.report.model_tables import model_table
 from bench.report.rendering import render, write_table, write_text
 from bench.report.table import RowGroup, Table, TableCell
 from bench.report.wording import distinct, listed
 from bench.store.run_folder import Run
+from bench.store.summary import Ruling
+
+# What the templates of a report and of a scoreboard share.
+WORDS: dict[str, object] = {
+    "caveats": caveats,
+    "in_place_of_answers": comparisons.in_place_of_answers,
+    "terms": comparisons.terms,
+    "claim_table": answer_tables.claim_table,
+}
 
 
 @dataclass(frozen=True)
 class ListedRun:
     name: str  # distinct among the runs
     link: str  # to its folder, as a relative URL
-    index: Index
-    claims: list[ClaimResult]
+    run: Run
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.run)
+
+    @property
+    def claims(self) -> list[comparisons.ClaimResult]:
+        return comparisons.claim_results(self.index)
 
     @property
     def models(self) -> Table:
@@ -37,25 +54,25 @@ def listed_runs(runs: Mapping[Path, Run], base: Path) -> list[ListedRun]:
     for place, (name, (folder, run)) in enumerate(zip(names, runs.items(), strict=True), 1):
         path = Path(os.path.relpath(folder.resolve(), base.resolve())).as_posix()
         name += f", run {place}" if names.count(name) > 1 else ""
-        index = Index(run)
-        found.append(ListedRun(name, quote(path), index, comparisons.claim_results(index)))
+        found.append(ListedRun(name, quote(path), run))
     return found
 
 
 def write_scoreboard(folder: Path, runs: Mapping[Path, Run]) -> Path:
     """Write the scoreboard as HTML, Markdown, LaTeX and CSV, and return the page's path."""
     field = listed_runs(runs, folder)
-    claims = [(claim, run.name) for run in field for claim in run.claims]
-    overview = _overview(field)
-    verdicts = verdict_table([claim for claim, _ in claims], [name for _, name in claims])
-    if differences(field):
-        verdicts = replace(verdicts, caption=f"{verdicts.caption} {overview.caption}")
+    claims = [(run.name, claim) for run in field for claim in run.claims]
+    overview, unlike = _overview(field), differences(field)
     # With no claim in any run, the overview is all that there is to export.
-    write_table(folder, "scoreboard", verdicts if claims else overview, "scoreboard")
-    write_table(folder, "scoreboard-runs", overview, "scoreboard-runs")
-    values = {"field": field, "overview": overview, "differences": differences(field)}
+    tables = {"scoreboard": answer_tables.verdict_table(claims) if claims else overview}
+    if any(claim.answer for _, claim in claims):
+        tables = {"scoreboard-answers": answer_tables.answer_table(claims)} | tables
+    tables["scoreboard-runs"] = overview
+    warning = f" The runs are not directly comparable. {' '.join(unlike)}" if unlike else ""
+    for stem, table in tables.items():
+        write_table(folder, stem, replace(table, caption=table.caption + warning), stem)
     for name in ("scoreboard.md", "scoreboard.html"):
-        write_text(folder / name, render(name, **values, comparisons=comparisons, caveats=caveats))
+        write_text(folder / name, render(name, **WORDS, field=field, tables=tables, unlike=unlike))
     return folder / "scoreboard.html"
 
 
@@ -86,33 +103,22 @@ def _differs(title: str, values: list[tuple[str, str]]) -> str:
 
 def _data(index: Index) -> str:
     sets = method.datasets(index)
-    return listed(distinct(f"{d.name} ({d.train:,} training, {d.test:,} test)" for d in sets))
+    return listed(
+        distinct(f"{phrase(d.name)} ({d.train:,} training, {d.test:,} test)" for d in sets)
+    )
 
 
 def _overview(field: list[ListedRun]) -> Table:
-    rulings = list(comparisons.tally(v for run in field for v in run.index.run.verdicts))
-    records: list[dict[str, object]] = [
-        {
-            "run": run.name,
-            "data": _data(run.index),
-            "seeds": run.index.summary.seeds,
-            "failed trials": len(run.index.summary.failures),
-            **dict.fromkeys(rulings, 0),
-            **{str(k): count for k, count in comparisons.tally(run.index.run.verdicts).items()},
-        }
-        for run in field
-    ]
-    rows = [[TableCell(str(cell)) for cell in record.values()] for record in records]
-    caption = "Each run is corrected for multiple comparisons on its own."
-    if unlike := differences(field):
-        caption += f" The runs are not directly comparable. {' '.join(unlike)}"
-    header = [key.capitalize() for key in records[0]]
-    return Table(
-        "runs",
-        "The runs",
-        caption,
-        header,
-        "ll" + "r" * (len(header) - 2),
-        [RowGroup("", rows)],
-        records,
-    )
+    """The CSV counts the verdicts too."""
+    rows, records = [], []
+    for run in field:
+        summary, counts = run.index.summary, Counter(v.verdict for v in run.index.run.verdicts)
+        record: dict[str, object] = {"run": run.name, "data": _data(run.index)}
+        record |= {"seeds": summary.seeds, "failed trials": len(summary.failures)}
+        rows.append(
+            [TableCell(str(x)) for x in (record | {"seeds": method.seeds(run.index)}).values()]
+        )
+        records.append(record | {ruling: counts[ruling] for ruling in get_args(Ruling)})
+    header = ["Run", "Data", "Seeds", "Failed trials"]
+    caption = "Nothing is corrected for multiple comparisons across runs."
+    return Table("runs", "The runs", caption, header, "llrr", [RowGroup("", rows)], records)

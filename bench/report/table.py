@@ -1,4 +1,4 @@
-"""One table, held so that the page, Markdown, LaTeX, CSV and the terminal all show the same."""
+"""One table, held so that the page, Markdown, LaTeX and CSV all show the same."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ LINES_A_PAGE = 38
 class TableCell(NamedTuple):
     text: str
     note: str = ""  # in smaller type: an interval, a change from clean
+    bold: bool = False
 
 
 class RowGroup(NamedTuple):
@@ -49,7 +50,7 @@ class Table:
                     page.append(RowGroup(heading, []))
                     lines += bool(heading)
                 page[-1].rows.append(row)
-                lines += 1 + any(entry.note for entry in row)
+                lines += 1 + any(cell.note for cell in row)
         yield page
 
 

@@ -20,6 +20,19 @@ def level(x: float) -> str:
     return f"{x:g}".replace("-", "−")
 
 
+def levels(xs: Sequence[float]) -> str:
+    if len(xs) == 1:
+        return f"level {level(xs[0])}"
+    if len(xs) > 3:
+        return f"mean of {len(xs)} levels from {extent(xs)}"
+    return f"mean of levels {listed([level(x) for x in xs])}"
+
+
+def layer(name: str) -> str:
+    """Numbered layers are the iterations of a routing."""
+    return f"iteration {name}" if name.isdigit() else f"{name} layer"
+
+
 def p_value(p: float | None) -> str:
     if p is None:
         return MISSING
@@ -67,7 +80,7 @@ def extent(values: Iterable[float], show: Callable[[float], str] = _rounded) -> 
 
 
 def mid_sentence(label: str) -> str:
-    """Drop a label's capital, unless it belongs to an abbreviation such as `IoU` or `R²`."""
+    """Drop a text's capital, unless it belongs to an abbreviation such as `IoU` or `R²`."""
     first = label.split(" ")[0]
     return label[0].lower() + label[1:] if first[1:].islower() or first == "A" else label
 

@@ -6,17 +6,15 @@ the page cut a figure into its panels and reflow them on a narrow screen.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from textwrap import wrap
-from unicodedata import east_asian_width
 
 from matplotlib.axes import Axes
 
-from bench.report.escape import one_line
 from bench.report.figures.palette import MUTED, SHADE, Pen
+from bench.report.wording import meanings
+from bench.store.metrics import MetricInfo
 
-FONT_SIZE = 8
 PAGE_WIDTH = 6.9  # inches: the text of a two-column paper
+COLUMN = PAGE_WIDTH / 2  # a panel any wider has text too small for a phone
 MOST_PANELS = 9
 
 Panel = Callable[[Axes], None]
@@ -47,59 +45,40 @@ class Chart:
     name: str
     title: str
     caption: str
-    tile: Tile
+    tiles: Tile | Sequence[Tile]  # one for all the panels, or one each, of equal width
     panels: Sequence[Panel]
     keys: Sequence[Key] = ()
     footnote: str = ""  # what an exported figure must say, since it leaves its caption behind
 
-    @property
-    def columns(self) -> int:
-        return max(1, min(len(self.panels), int(PAGE_WIDTH / self.tile.width + 0.01)))
+    def tile(self, place: int = 0) -> Tile:
+        return self.tiles if isinstance(self.tiles, Tile) else self.tiles[place]
 
     @property
-    def rows(self) -> int:
-        return -(-len(self.panels) // self.columns)
+    def columns(self) -> int:
+        return max(1, min(len(self.panels), int(PAGE_WIDTH / self.tile().width + 0.01)))
+
+    @property
+    def row_heights(self) -> list[float]:
+        heights = [self.tile(place).height for place in range(len(self.panels))]
+        return [max(heights[at : at + self.columns]) for at in range(0, len(heights), self.columns)]
 
     def corner(self, place: int) -> tuple[float, float]:
         """Of a panel, in inches right and down from the first."""
         row, column = divmod(place, self.columns)
-        return column * self.tile.width, row * self.tile.height
+        return column * self.tile().width, sum(self.row_heights[:row])
 
 
 def plot_tile(panels: int) -> Tile:
-    """For plots of y against x: one large, two across, or three across."""
-    tiles = {1: Tile(4.2, 2.7), 2: Tile(PAGE_WIDTH / 2, 2.4), 4: Tile(2.7, 2.2)}
+    """For plots of y against x: two across, or three."""
+    tiles = {1: Tile(COLUMN, 2.4), 2: Tile(COLUMN, 2.4), 4: Tile(2.7, 2.2)}
     return tiles.get(panels, Tile(PAGE_WIDTH / 3, 2.1))
 
 
-def short(text: str, most: int = 30) -> str:
-    """Names that differ often do so at the end, so a long one loses its middle."""
-    text = one_line(text)
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most // 2 - 1) :]}"
+def footnote(metrics: Iterable[MetricInfo]) -> str:
+    """What the metrics mean, but for the one that needs no explaining."""
+    return meanings(metric for metric in metrics if not metric.primary)
 
 
-def inches(texts: Iterable[str]) -> float:
-    """The width of the longest line, slightly overestimated, without loading a font."""
-    lines = (line for text in texts for line in text.split("\n"))
-    return max((sum(map(_ems, line)) for line in lines), default=0) * FONT_SIZE / 72
-
-
-def wrapped(text: str, width: float, most_lines: int = 2) -> str:
-    """`text` on lines of at most `width` inches, cut short if it needs more of them."""
-    lines = ""
-    for letters in range(int(width / inches(["i"])) + 4, 3, -1):
-        lines = "\n".join(wrap(one_line(text), letters, max_lines=most_lines, placeholder="…"))
-        if inches([lines]) <= width:
-            break
-    return lines
-
-
-@cache
-def _ems(character: str) -> float:
-    if east_asian_width(character) in "WF":
-        return 1.15  # of the box that stands in for it where no font has it
-    if character in "mwMW@%…":
-        return 1
-    if character in " iljtfrI.,:;()[]-/|'":
-        return 0.37
-    return 0.62 if character.islower() or character.isdigit() else 0.78
+def label_rows(label: str) -> float:
+    """The height of a labelled row, where one with a single line has 1."""
+    return 0.2 + 0.8 * max(len(label.splitlines()), 1)

@@ -14,7 +14,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator
 
 from bench.report.figures import marks
-from bench.report.figures.chart import SEED_DOT, Chart, Key, plot_tile, short
+from bench.report.figures.chart import COLUMN, SEED_DOT, Chart, Key, Tile, plot_tile
+from bench.report.figures.facets import MOST_LINES
+from bench.report.figures.fonts import short, wrapped
 from bench.report.figures.palette import DASHES, MARKERS, MUTED, Pen, pens
 from bench.report.index import CLEAN, ArmKey, Index, Measurement, arm_of
 from bench.report.method import augmentation
@@ -88,7 +90,14 @@ def _chart(index: Index, shown: list[Measurement], cost: CostAxis) -> Chart:
         caption += f" A line joins runs of one model with the same augmentation and {cost.joins}."
     panels = [partial(_panel, index, measured, cost) for measured in shown]
     title, tile = f"Accuracy against {cost.label}", plot_tile(len(shown))
+    if _named(index, cost):
+        keys, tile = [], Tile(COLUMN, 0.9 + 0.15 * len(cost.kinds), right=1.25)
     return Chart(f"cost {cost.name}", title, caption, tile, panels, [*keys, SEED_DOT])
+
+
+def _named(index: Index, cost: CostAxis) -> bool:
+    """Whether the models are too many for a legend, and have one mark each to point at."""
+    return len(cost.kinds) > MOST_LINES and len(index.regimes) == 1
 
 
 def _shapes(index: Index, cost: CostAxis) -> dict[tuple[object, ...], Key]:
@@ -102,7 +111,7 @@ def _shapes(index: Index, cost: CostAxis) -> dict[tuple[object, ...], Key]:
         label = f"training: {augmentation(regime) if others else regime.name}"
         hollow = regime.augmentation == usual
         marker, dash = MARKERS[place % len(MARKERS)], DASHES[1 if hollow else 0]
-        shapes[kind] = (short(label, 48), Pen(MUTED, marker, dash, 0.9 * bool(others), hollow))
+        shapes[kind] = (short(label, 64), Pen(MUTED, marker, dash, 0.9 * bool(others), hollow))
     return shapes
 
 
@@ -122,6 +131,12 @@ def _panel(index: Index, measured: Measurement, cost: CostAxis, axes: Axes) -> N
         marks.line(axes, sorted(spots), pen)
     _cost_axis(axes, [x for spots in means.values() for x, _ in spots])
     marks.accuracy_axis(axes)
+    if _named(index, cost):
+        marked = [(means[p][0], name, p) for name, p in pens(index.models).items() if p in means]
+        for row, (spot, name, pen) in enumerate(sorted(marked, key=lambda mark: mark[0][1])):
+            at, text = (1.08, (row + 0.5) / len(marked)), wrapped(short(name, 20), 1.1, 1)
+            lead = {"arrowstyle": "-", "color": pen.colour, "linewidth": 0.4, "relpos": (0, 0.5)}
+            axes.annotate(text, spot, at, textcoords="axes fraction", va="center", arrowprops=lead)
     title = capitalised(index.under(measured.condition.name))
     y_label = "Mean accuracy (%)" if measured.levels[1:] else "Accuracy (%)"
     marks.label_axes(axes, title, capitalised(cost.label), y_label)

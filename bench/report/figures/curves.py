@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
+from statistics import fmean
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from bench.report import wording
-from bench.report.comparisons import layer_word
-from bench.report.figures import footnotes, marks
+from bench.report.figures import marks
 from bench.report.figures.chart import (
     BAND,
     CHANCE,
@@ -16,10 +16,11 @@ from bench.report.figures.chart import (
     SEED_LINE,
     SEEN,
     Chart,
-    inches,
+    footnote,
     plot_tile,
-    short,
 )
+from bench.report.figures.facets import MOST_LINES, Facet, facets, layout
+from bench.report.figures.fonts import inches, short
 from bench.report.figures.palette import SHADE, pens
 from bench.report.index import ArmKey, Index, Measurement, arm_of, layer_of
 from bench.report.wording import distinct
@@ -32,38 +33,44 @@ def level_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
         return [chart for one in measured for chart in level_charts(index, [one])]
     if not measured:
         return []
+    if measured[1:] and len(measured[0].arms) > MOST_LINES:
+        first, *rest = (chart for one in measured for chart in level_charts(index, [one]))
+        return [replace(first, name=f"curve {measured[0].condition.name}"), *rest]
     condition = measured[0].condition
-    facets = [(m, *group) for m in measured for group in index.by_regime(m.arms)]
+    shown = [(m, facet) for m in measured for facet in facets(index, m.arms)]
     cells = [cell for m in measured for cell in m.cells]
-    keys = marks.model_keys(index, map(arm_of, cells))
+    tile, keys = layout(index, [facet for _, facet in shown])
     keys += [BAND, SEED_LINE] * any(cell.low is not None for cell in cells)
     keys += [SEEN] * any(index.regimes[c.regime].seen.get(condition.name) for c in cells)
     keys += [CHANCE] * any(marks.chance_in_view(m.cells) is not None for m in measured)
-    panels = [partial(_level_panel, index, *facet) for facet in facets]
+    panels = [partial(_level_panel, index, *pair) for pair in shown]
     caption = wording.meanings(m.metric for m in measured)
     if any(index.clean(arm, m.metric.name) for m in measured for arm in m.arms):
         caption += " Level 0 is the clean test set."
+    note = footnote(m.metric for m in measured)
+    if any(facet.reference for _, facet in shown):
+        gap = " The signed figure in a panel is its mean difference from the reference."
+        caption, note = caption + gap, (note + gap).strip()
     name = " ".join(
         ["curve", condition.name, *(m.metric.name for m in measured if not measured[1:])]
     )
-    title, footnote = _title(index, measured), footnotes.meanings(m.metric for m in measured)
-    return [Chart(name, title, caption, plot_tile(len(panels)), panels, keys, footnote)]
+    return [Chart(name, _title(index, measured), caption, tile, panels, keys, note)]
 
 
 def layer_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
     """For one condition's layered metrics: a panel for each metric, regime and level."""
-    facets = [
+    every = [
         (m, level, *group)
         for m in measured
         for group in index.by_regime(m.arms)
         for level in m.levels
     ]
     charts = []
-    for start in range(0, len(facets), MOST_PANELS):
-        part = facets[start : start + MOST_PANELS]
+    for start in range(0, len(every), MOST_PANELS):
+        part = every[start : start + MOST_PANELS]
         shown = [m for m in measured if any(m is facet[0] for facet in part)]
         cells = [cell for m in shown for cell in m.cells]
-        word = layer_word([layer_of(cell.metric) for cell in cells])
+        word = _layer_word([layer_of(cell.metric) for cell in cells])
         charts.append(
             Chart(
                 f"by {word} {shown[0].condition.name}",
@@ -72,38 +79,44 @@ def layer_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
                 plot_tile(len(part)),
                 [partial(_layer_panel, index, *facet) for facet in part],
                 marks.model_keys(index, map(arm_of, cells)) + marks.dot_keys(cells),
-                footnotes.meanings(m.metric for m in shown),
+                footnote(m.metric for m in shown),
             )
         )
     return charts
 
 
-def _level_panel(
-    index: Index, measured: Measurement, heading: str, arms: list[ArmKey], axes: Axes
-) -> None:
+def _level_panel(index: Index, measured: Measurement, facet: Facet, axes: Axes) -> None:
     condition, metric = measured.condition, measured.metric
     scale, every = metric.scale, _curves(index, measured)
-    opacity = 0.14 if len(arms) <= 6 else 0.07  # many bands would add up to mud
-    for arm in reversed(arms):  # the suite's first model ends up on top
-        cells, pen = every[arm], pens(index.models)[arm.model]
+    for arm, pen in facet.drawn(index):
+        cells = every[arm]
+        marks.line(axes, [(cell.level, scale * cell.mean) for cell in cells], pen)
+        if not pen.marker:  # the reference is a bare line
+            continue
         x = [cell.level for cell in cells]
         bounds = scale * np.array([(cell.low, cell.high) for cell in cells], dtype=float)
         if np.isfinite(bounds).all():
-            axes.fill_between(x, *bounds.T, color=pen.colour, alpha=opacity, linewidth=0)
+            axes.fill_between(x, *bounds.T, color=pen.colour, alpha=0.14, linewidth=0)
         seeds = [(cell.level, index.seeds(cell)) for cell in cells]
         paths = [
             [(level, scale * values[seed]) for level, values in seeds if seed in values]
             for seed in distinct(seed for _, values in seeds for seed in values)
         ]
         marks.seed_lines(axes, paths, pen)
-        marks.line(axes, [(cell.level, scale * cell.mean) for cell in cells], pen)
+    if facet.reference and facet.reference != facet.arms[0]:
+        ours, theirs = (
+            fmean(cell.mean for cell in measured.cells if arm_of(cell) == arm)
+            for arm in (facet.arms[0], facet.reference)
+        )
+        gap = metric.number(ours - theirs, metric.decimals([]), signed=True)
+        axes.text(0.04, 0.1, gap, transform=axes.transAxes)
     cells = [cell for curve in every.values() for cell in curve]
     _share_y(axes, index, cells, marks.chance_in_view(measured.cells))
     _level_ticks(axes, sorted({cell.level for cell in cells}))
-    if seen := index.regimes[arms[0].regime].seen.get(condition.name):
+    if seen := index.regimes[facet.arms[0].regime].seen.get(condition.name):
         axes.set_xlim(axes.get_xlim())
         axes.axvspan(-seen, seen, color=SHADE, linewidth=0, zorder=0)
-    marks.label_axes(axes, heading, condition.level_label, wording.axis_label(metric))
+    marks.label_axes(axes, facet.heading, condition.level_label, wording.axis_label(metric))
 
 
 def _layer_panel(
@@ -126,8 +139,12 @@ def _layer_panel(
     axes.set_xlim(-0.5, len(names) - 0.5)
     at = f"{measured.condition.level_label}: {wording.level(level)}" * (len(measured.levels) > 1)
     title = ", ".join(filter(None, [heading, at]))
-    x_label = layer_word(layers).capitalize()
+    x_label = _layer_word(layers).capitalize()
     marks.label_axes(axes, title, x_label, wording.axis_label(measured.metric))
+
+
+def _layer_word(layers: list[str]) -> str:
+    return "iteration" if all(layer.isdigit() for layer in layers) else "layer"
 
 
 def _curves(index: Index, measured: Measurement) -> dict[ArmKey, list[Cell]]:

@@ -1,9 +1,10 @@
 """Plots with a row for each arm: single-level results, rankings, and the drop from clean."""
 
 from collections import Counter
+from dataclasses import replace
 from statistics import fmean
 
-from bench.report import comparisons, wording
+from bench.report import published, rankings, wording
 from bench.report.figures import marks
 from bench.report.figures.chart import Chart
 from bench.report.figures.palette import pens
@@ -13,6 +14,7 @@ from bench.report.wording import distinct
 from bench.store.summary import Ranking
 
 _MOST_PANELS = 6
+_MARKED = (rankings.LEADS, rankings.TIES)
 
 
 def single_level_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
@@ -46,19 +48,22 @@ def ranking_chart(index: Index, ranking: Ranking) -> Chart:
     cells = [cell for cell in index.summary.cells if (cell.condition, cell.metric) == under]
     rows = [
         DotRow(
-            f"{rank.rank}. {index.label(rank)}",
+            rank.model + f" ({standing.word})" * (standing.word in _MARKED),
             pens(index.models)[rank.model],
             rank.mean,
             (rank.low, rank.high),
             list(index.seed_means([c for c in cells if arm_of(c) == arm_of(rank)]).values()),
+            heading=heading,
         )
-        for rank in ranking.ranks
+        for heading, family in rankings.standings(index, ranking).items()
+        for standing in family
+        for rank in [standing.rank]
     ]
     return rows_chart(
         index,
         f"ranking {ranking.condition} {ranking.metric}",
-        comparisons.ranking_title(index, ranking),
-        comparisons.ranking_sentence(index, ranking),
+        rankings.title(index, ranking),
+        "In each family the best mean leads, and a model ties if the data can't tell it from that.",
         [DotPanel("", wording.axis_label(metric), metric, rows)],
     )
 
@@ -109,9 +114,11 @@ def _single_level(index: Index, measured: Measurement, *, titled: bool) -> DotPa
         rows.append(
             DotRow(index.label(arm), pen, cell.mean, ends, seeds, clean.mean if clean else None)
         )
-    for figure in index.summary.published:
-        if (figure.under, figure.metric) == (condition, metric.name):
-            rows.append(DotRow(figure.label, PUBLISHED[1], figure.value))
+    if theirs := [
+        p for p in index.summary.published if (p.under, p.metric) == (condition, metric.name)
+    ]:
+        rows = [replace(row, heading=published.OURS) for row in rows]
+        rows += [DotRow(p.label, PUBLISHED[1], p.value, heading=published.THEIRS) for p in theirs]
     title = wording.capitalised(index.under(condition)) if titled else ""
     axis = wording.axis_label(metric)
     return DotPanel(title, axis, metric, rows, marks.chance_in_view(cells))

@@ -1,28 +1,34 @@
 """Draw a chart as a PDF, a PNG and an SVG, with the same bytes every time."""
 
+import logging
+import re
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO, StringIO
 from typing import Any
 
 import matplotlib.style
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from PIL import Image
 
-from bench.report.figures.chart import FONT_SIZE, Chart, inches, wrapped
-from bench.report.figures.fonts import font_settings
+from bench.report.figures.chart import Chart
+from bench.report.figures.fonts import FONT_SIZE, OTHER_CJK, families, inches, wrapped
 from bench.report.figures.marks import style
 from bench.report.figures.palette import GRID, INK, MUTED
 
-DPI = 170
+DPI = 135
 _LINE = 0.165  # inches for a line of the title or the legend
+_CJK_START = 0x2E80
 _SMALLEST = 3.3  # inches: one column of a paper
+# Ids that every figure repeats, the font, and digits finer than a screen shows.
+_NOT_FOR_A_PAGE = re.compile(
+    r'(?<=<g) id="[^"]*"|font-(family|size): [^;"]*;? ?| transform="rotate\(-0 [^"]*"'
+    r"|(?<=\d\d\.\d)\d+|(?<=\.\d{3})\d+| \n"
+)
 
 _STYLE: dict[str, Any] = {
     "font.size": FONT_SIZE,
@@ -53,7 +59,6 @@ _STYLE: dict[str, Any] = {
     "ytick.major.pad": 0,
     "image.composite_image": False,
     "svg.fonttype": "none",
-    "svg.hashsalt": "capsbench",
     "pdf.compression": 9,
 }
 
@@ -63,49 +68,42 @@ class Drawn:
     pdf: bytes
     png: bytes
     svg: str  # the panels alone: the page sets the title and the legend itself
-    origin: tuple[float, float]  # of the first panel, in inches from the top left
+    windows: list[str]  # the view box of each panel in the SVG
 
 
-@contextmanager
-def studio(text: str) -> Iterator[None]:
-    """Our style, whatever the user's matplotlibrc says, with fonts for the scripts in `text`."""
-    settings = _STYLE | font_settings(text)
+def draw(chart: Chart, *, with_svg: bool = True) -> Drawn:
+    """In our style, whatever the user's matplotlibrc says."""
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
+    settings = _STYLE | {"font.family": families(), "svg.hashsalt": chart.name + chart.title}
     with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
+        figure, windows = _figure(chart)
+        return Drawn(_pdf(figure), _png(figure), _svg(figure) if with_svg else "", windows)
 
 
-def draw(chart: Chart) -> Drawn:
-    """Call inside `studio`."""
-    tile = chart.tile
-    width = max(chart.columns * tile.width, _SMALLEST)
+def _figure(chart: Chart) -> tuple[Figure, list[str]]:
+    width = max(chart.columns * chart.tile().width, _SMALLEST)
     title = wrapped(chart.title, (width - 0.15) * FONT_SIZE / (FONT_SIZE + 1), 3)
     key_rows = _legend_rows([label for label, _ in chart.keys], width)
-    left, top = (width - chart.columns * tile.width) / 2, 0.08 + _LINE * (title.count("\n") + 1)
-    footnote = wrapped(chart.footnote, width - 0.2, 12)
+    left = (width - chart.columns * chart.tile().width) / 2
+    top = 0.08 + _LINE * (title.count("\n") + 1)
+    footnote = wrapped(chart.footnote, width - 0.2, 16)
     foot = len(footnote.splitlines()) * 0.135 + 0.05 * bool(footnote and chart.keys)
-    height = top + chart.rows * tile.height + key_rows * _LINE + foot + 0.1
+    height = top + sum(chart.row_heights) + key_rows * _LINE + foot + 0.1
 
-    figure = Figure((width, height), dpi=DPI)
+    figure, windows = Figure((width, height), dpi=DPI), []
     for place, panel in enumerate(chart.panels):
-        x, y = chart.corner(place)
-        corner = (left + x + tile.left, height - top - y - tile.height + tile.bottom)
+        (x, y), tile = np.add(chart.corner(place), (left, top)), chart.tile(place)
+        corner = (x + tile.left, height - y - tile.height + tile.bottom)
         size = (tile.width - tile.left - tile.right, tile.height - tile.top - tile.bottom)
         box = np.divide([*corner, *size], [width, height] * 2)
         panel(figure.add_axes((box[0], box[1], box[2], box[3])))
-    trimmings: list[Artist] = [
-        figure.text(0.06 / width, 1 - 0.06 / height, title, va="top", size=FONT_SIZE + 1),
-        figure.text(0.06 / width, 0.04 / height, footnote, va="bottom", color=MUTED),
-    ]
+        windows.append(" ".join(f"{72 * side:.1f}" for side in (x, y, tile.width, tile.height)))
+    figure.text(0.06 / width, 1 - 0.06 / height, title, va="top", size=FONT_SIZE + 1)
+    figure.text(0.06 / width, 0.04 / height, footnote, va="bottom", color=MUTED)
     if chart.keys:
-        trimmings.append(_legend(figure, chart, -(-len(chart.keys) // key_rows), foot / height))
-
-    png, pdf, svg = _png(figure), BytesIO(), StringIO()
-    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    for trimming in trimmings:
-        trimming.set_visible(False)
-    figure.savefig(svg, format="svg", metadata={"Date": None}, transparent=True)
-    return Drawn(pdf.getvalue(), png, svg.getvalue(), (left, top))
+        _legend(figure, chart, -(-len(chart.keys) // key_rows), foot / height)
+    return figure, windows
 
 
 def _legend_rows(labels: list[str], width: float) -> int:
@@ -119,7 +117,7 @@ def _legend_rows(labels: list[str], width: float) -> int:
     return len(labels)
 
 
-def _legend(figure: Figure, chart: Chart, columns: int, bottom: float) -> Artist:
+def _legend(figure: Figure, chart: Chart, columns: int, bottom: float) -> None:
     legend = figure.legend(
         [Line2D([], [], **style(pen)) for _, pen in chart.keys],
         ["key"] * len(chart.keys),
@@ -136,7 +134,26 @@ def _legend(figure: Figure, chart: Chart, columns: int, bottom: float) -> Artist
     # Set afterwards, as matplotlib drops a label that starts with an underscore.
     for text, (label, _) in zip(legend.get_texts(), chart.keys, strict=True):
         text.set_text(label)
-    return legend
+
+
+def _pdf(figure: Figure) -> bytes:
+    file, fallback = BytesIO(), families()[-1]
+    texts = (text.get_text() for text in figure.findobj(Text)) if fallback in OTHER_CJK else ()
+    outlines = any(ord(character) >= _CJK_START for text in texts for character in text)
+    with matplotlib.rc_context({"pdf.fonttype": 3 if outlines else 42}):
+        figure.savefig(file, format="pdf", metadata={"CreationDate": None})
+    return file.getvalue()
+
+
+def _svg(figure: Figure) -> str:
+    """What goes inside an `<svg>` of the page, which sets its font."""
+    for trimming in (*figure.texts, *figure.legends):
+        trimming.set_visible(False)
+    file = StringIO()
+    figure.savefig(file, format="svg", transparent=True)
+    text = file.getvalue()
+    text = text[text.index('<g id="figure_1">') : text.rindex("</svg>")]
+    return re.sub(r"(<[^>]*>)(?:\n *)?", lambda tag: _NOT_FOR_A_PAGE.sub("", tag[1]), text)
 
 
 def _png(figure: Figure) -> bytes:
@@ -144,7 +161,7 @@ def _png(figure: Figure) -> bytes:
     canvas = FigureCanvasAgg(figure)
     canvas.draw()  # type: ignore[no-untyped-call]
     pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
-    image = Image.fromarray(pixels).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+    image = Image.fromarray(pixels).convert("RGB").quantize(48, Image.Quantize.FASTOCTREE)
     palette = np.array(image.getpalette()).reshape(-1, 3)
     palette[palette.min(axis=1) >= 252] = 255  # the octree averages white with its neighbours
     image.putpalette(palette.astype(np.uint8).tobytes())

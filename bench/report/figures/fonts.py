@@ -1,49 +1,49 @@
 """The fonts of the figures: DejaVu Sans, which matplotlib ships, and a fallback for Chinese."""
 
-import atexit
-import logging
+import warnings
+from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from textwrap import wrap
 
-from fontTools import subset  # type: ignore[import-untyped]
-from matplotlib import get_data_path
-from matplotlib.font_manager import FontEntry, fontManager
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.textpath import text_to_path
 
-_LEAN = "DejaVu Sans for capsbench"
-_COMMON = "".join(map(chr, range(0x20, 0x7F))) + "°±²×–−…←→✓✗“”"
-_CJK_START = 0x2E80
+from bench.report.escape import one_line
+
+FONT_SIZE = 8
 # Only fonts with TrueType outlines can be embedded as Type 42, so they come first.
-_TRUETYPE_CJK = ["Droid Sans Fallback", "WenQuanYi Zen Hei", "Microsoft YaHei", "Arial Unicode MS"]
-_OTHER_CJK = ["Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "PingFang SC"]
+TRUETYPE_CJK = ["Droid Sans Fallback", "WenQuanYi Zen Hei", "Microsoft YaHei", "Arial Unicode MS"]
+OTHER_CJK = ["Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "PingFang SC"]
 
 
-def font_settings(text: str) -> dict[str, object]:
-    """The rcParams that can set the scripts in `text`."""
-    logging.getLogger("fontTools").setLevel(logging.ERROR)
-    _register_lean_font()
-    families = [_LEAN, "DejaVu Sans"]
-    if any(ord(character) >= _CJK_START for character in text):
-        installed = {font.name for font in fontManager.ttflist}
-        families += [name for name in (*_TRUETYPE_CJK, *_OTHER_CJK) if name in installed][:1]
-    return {"font.family": families, "pdf.fonttype": 3 if families[-1] in _OTHER_CJK else 42}
+def families() -> list[str]:
+    installed = {font.name for font in fontManager.ttflist}
+    return ["DejaVu Sans", *(name for name in TRUETYPE_CJK + OTHER_CJK if name in installed)][:2]
+
+
+def inches(texts: Iterable[str]) -> float:
+    """The width of the longest line."""
+    return max((_width(line) for text in texts for line in text.splitlines()), default=0)
+
+
+def wrapped(text: str, width: float, most_lines: int = 2) -> str:
+    """`text` on lines of at most `width` inches, cut short if it needs more of them."""
+    lines = text = one_line(text)
+    letters = len(text) + 1
+    while letters > 4 and (over := inches([lines]) / width) > 1:
+        letters = max(4, min(letters - 1, int(1.1 * max(map(len, lines.split("\n"))) / over)))
+        lines = "\n".join(wrap(text, letters, max_lines=most_lines, placeholder="…"))
+    return lines
+
+
+def short(text: str, most: int = 30) -> str:
+    """Names that differ often do so at the end, so a long one loses its middle."""
+    text = one_line(text)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most // 2 - 1) :]}"
 
 
 @cache
-def _register_lean_font() -> None:
-    """Cut DejaVu Sans down to the common characters, once.
-
-    Each PDF embeds its own subset, and cutting that from the whole font would take a third of a
-    report's time.
-    """
-    folder = TemporaryDirectory(prefix="capsbench-font-", ignore_cleanup_errors=True)
-    atexit.register(folder.cleanup)
-    path = str(Path(folder.name) / "lean.ttf")
-    options = subset.Options(hinting=False, legacy_kern=True, glyph_names=True)
-    options.drop_tables += ["GPOS", "GSUB", "GDEF", "MATH"]
-    with subset.load_font(Path(get_data_path()) / "fonts/ttf/DejaVuSans.ttf", options) as font:
-        cutter = subset.Subsetter(options)
-        cutter.populate(text=_COMMON)
-        cutter.subset(font)
-        font.save(path)
-    fontManager.ttflist.append(FontEntry(fname=path, name=_LEAN, weight=400, size="scalable"))
+def _width(line: str) -> float:
+    font = FontProperties(families(), style="normal", weight="normal", size=FONT_SIZE)
+    with warnings.catch_warnings(action="ignore"):  # of glyphs that no font has
+        return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0] / 72

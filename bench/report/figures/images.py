@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from bench.report import gallery
 from bench.report.figures import marks
-from bench.report.figures.chart import PAGE_WIDTH, Chart, Tile, inches, short, wrapped
+from bench.report.figures.chart import COLUMN, Chart, Tile
+from bench.report.figures.fonts import inches, short, wrapped
 from bench.report.figures.palette import MUTED, PAPER, Pen
 from bench.report.index import CLEAN, Index, arm_of
 from bench.store.samples import Picture, Png, SampleSet, from_png
@@ -104,7 +105,7 @@ def _grid_chart(name: str, title: str, caption: str, grids: list[ImageGrid]) -> 
     """The grids must have one shape."""
     grid, columns = grids[0], max(map(len, grids[0].images))
     left = inches(short(row, 22) for row in grid.rows) + 0.14
-    across = PAGE_WIDTH / 2 - left - 0.06 if grids[1:] else 3.6
+    across = COLUMN - left - 0.06
     side = min(0.6, across / columns, 5.2 / len(grid.images))
     words = [word for label in grid.columns for word in label.split()]
     words += [label for row in grid.under for label in row]

@@ -1,6 +1,7 @@
 """What the models learned: accuracy by class, and validation accuracy as training went on."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
@@ -8,9 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from bench.report.figures import marks
-from bench.report.figures.chart import SEED_LINE, Chart, Tile, inches, plot_tile, short
-from bench.report.figures.palette import SHADE, pens
+from bench.report.figures.chart import SEED_LINE, Chart
+from bench.report.figures.facets import Facet, facets, layout
+from bench.report.figures.fonts import inches, short
+from bench.report.figures.palette import SHADE
 from bench.report.index import ArmKey, Index
+from bench.report.wording import axis_label
 
 _MOST_CLASS_LABELS = 25
 
@@ -18,72 +22,71 @@ _MOST_CLASS_LABELS = 25
 def class_charts(index: Index) -> list[Chart]:
     """For the first regime of each set of classes."""
     arms = [a for a in filter(index.trained, index.arms) if (c := index.clean(a)) and c.by_class]
-    firsts: dict[tuple[str, ...], tuple[str, list[ArmKey]]] = {}
-    for heading, group in index.by_regime(arms):
+    firsts: dict[tuple[str, ...], list[Facet]] = {}
+    for _, group in index.by_regime(arms):
         data = index.regimes[group[0].regime].dataset
-        firsts.setdefault((data.name, *data.classes), (heading, group))
-    if not firsts:
+        firsts.setdefault((data.name, *data.classes), facets(index, group))
+    if not (shown := [facet for found in firsts.values() for facet in found]):
         return []
-    names = [short(name, 16) for key in firsts for name in key[1:]]
+    widest = inches(short(name, 16) for key in firsts for name in key[1:])
     most = min(max(len(key) - 1 for key in firsts), _MOST_CLASS_LABELS)
-    tile = plot_tile(min(len(firsts), 2))
-    upright = inches(names) * most > tile.width - 0.8
-    extra = inches(names) - 0.1 if upright else 0
-    return [
-        Chart(
-            "accuracy by class",
-            f"Accuracy on clean {index.nouns}, by class",
-            "Each mark is a model's mean over seeds.",
-            Tile(tile.width, tile.height + extra, bottom=tile.bottom + extra),
-            [partial(_class_panel, index, *first, upright) for first in firsts.values()],
-            marks.model_keys(
-                index, (arm for _, group in firsts.values() for arm in group), width=0
-            ),
-        )
-    ]
+    tile, keys = layout(index, shown, width=0)
+    if upright := widest * most > tile.width - 0.8:
+        tile = replace(tile, height=tile.height + widest, bottom=tile.bottom + widest)
+    panels = [partial(_class_panel, index, facet, arms, upright) for facet in shown]
+    title = f"{index.primary.label} on clean {index.nouns}, by class"
+    caption = "Each mark is a model's mean over seeds."
+    return [Chart("accuracy by class", title, caption, tile, panels, keys)]
 
 
 def training_charts(index: Index) -> list[Chart]:
     arms = list(filter(index.trained, index.arms))
     if not arms:
         return []
-    panels = [partial(_training_panel, index, *group) for group in index.by_regime(arms)]
+    shown = facets(index, arms)
+    panels = [partial(_training_panel, index, facet) for facet in shown]
     several = any(len(index.trials[arm]) > 1 for arm in arms)
     caption = f"Accuracy on validation {index.nouns}, which are never among the test {index.nouns}."
     if any(len({len(t.training.history) for t in index.trials[arm]}) > 1 for arm in arms):
         caption += " A mean ends where the first of its seeds stopped."
-    keys = marks.model_keys(index, arms) + [SEED_LINE] * several
+    tile, keys = layout(index, shown)
     title = "Validation accuracy during training"
-    return [Chart("training", title, caption, plot_tile(len(panels)), panels, keys)]
+    return [Chart("training", title, caption, tile, panels, keys + [SEED_LINE] * several)]
 
 
-def _class_panel(index: Index, heading: str, arms: list[ArmKey], upright: bool, axes: Axes) -> None:
-    classes = index.regimes[arms[0].regime].dataset.classes
-    for arm, shift in zip(arms, marks.dodge(len(arms), 0.7), strict=True):
-        cell = index.clean(arm)
-        scores = enumerate(cell.by_class or [] if cell else [])
-        spots = [(place + shift, 100 * score) for place, score in scores if score is not None]
-        marks.points(axes, spots, pens(index.models)[arm.model])
-    ticks = range(0, len(classes), -(-len(classes) // _MOST_CLASS_LABELS))
+def _class_panel(
+    index: Index, facet: Facet, every: list[ArmKey], upright: bool, axes: Axes
+) -> None:
+    def spots(arm: ArmKey, shift: float = 0) -> marks.Spots:
+        scores = enumerate(cell.by_class or [] if (cell := index.clean(arm)) else [])
+        return [(place + shift, 100 * score) for place, score in scores if score is not None]
+
+    classes = index.regimes[facet.arms[0].regime].dataset.classes
+    shifts = dict(zip(facet.arms, marks.dodge(len(facet.arms), 0.7), strict=True))
+    for arm, pen in facet.drawn(index):
+        (marks.points if pen.marker else marks.line)(axes, spots(arm, shifts.get(arm, 0)), pen)
+    if facet.reference:  # the same range in every panel
+        axes.update_datalim([spot for arm in every for spot in spots(arm)])
+    room = min(_MOST_CLASS_LABELS, round(10 * marks.size(axes)[0]))
+    ticks = range(0, len(classes), -(-len(classes) // room))
     axes.set_xticks(ticks, [short(classes[tick], 16) for tick in ticks], rotation=90 * upright)
     if len(classes) <= _MOST_CLASS_LABELS:
         for place in range(0, len(classes), 2):
             axes.axvspan(place - 0.5, place + 0.5, color=SHADE, linewidth=0, zorder=0)
     axes.set_xlim(-0.5, len(classes) - 0.5)
     marks.accuracy_axis(axes)
-    marks.label_axes(axes, heading, "Class", "Accuracy (%)")
+    marks.label_axes(axes, facet.heading, "Class", axis_label(index.primary))
 
 
-def _training_panel(index: Index, heading: str, arms: list[ArmKey], axes: Axes) -> None:
-    for arm in reversed(arms):
-        pen = pens(index.models)[arm.model]
+def _training_panel(index: Index, facet: Facet, axes: Axes) -> None:
+    for arm, pen in facet.drawn(index):
         histories = (trial.training.history for trial in index.trials[arm])
         paths = [[(e.epoch, 100 * e.validation_accuracy) for e in h] for h in histories if h]
         by_epoch: dict[float, list[float]] = defaultdict(list)
         for epoch, accuracy in (corner for path in paths for corner in path):
             by_epoch[epoch].append(accuracy)
         shared = [epoch for epoch, scores in by_epoch.items() if len(scores) == len(paths)]
-        if paths[1:]:
+        if paths[1:] and pen.marker:
             marks.seed_lines(axes, paths, pen)
             marks.seed_dots(axes, [path[-1] for path in paths], pen)
         means = [fmean(by_epoch[epoch]) for epoch in shared]
@@ -94,4 +97,4 @@ def _training_panel(index: Index, heading: str, arms: list[ArmKey], axes: Axes) 
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     marks.accuracy_axis(axes)
-    marks.label_axes(axes, heading, "Epoch", "Validation accuracy (%)")
+    marks.label_axes(axes, facet.heading, "Epoch", "Accuracy (%)")

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from bench.report.figures.chart import BAR, CHANCE, SEED_DOT, Key, short, wrapped
+from bench.report.figures.chart import BAR, CHANCE, SEED_DOT, Key
+from bench.report.figures.fonts import short, wrapped
 from bench.report.figures.palette import PAPER, Pen, pens
 from bench.report.index import ArmKey, Index
 from bench.store.metrics import MetricInfo
@@ -49,8 +50,9 @@ def strokes(axes: Axes, paths: Iterable[Spots], pen: Pen) -> None:
     line(axes, corners, replace(pen, marker="", dash=()), layer=2)
 
 
-def seed_lines(axes: Axes, paths: Iterable[Spots], pen: Pen) -> None:
-    strokes(axes, paths, replace(pen, width=0.4, opacity=0.45))
+def seed_lines(axes: Axes, paths: Sequence[Spots], pen: Pen) -> None:
+    """Fainter where they are many, so that they never hide a mean."""
+    strokes(axes, paths, replace(pen, width=0.4, opacity=0.45 if len(paths) <= 10 else 0.2))
 
 
 def seed_dots(axes: Axes, spots: Spots, pen: Pen) -> None:
@@ -80,7 +82,7 @@ def label_axes(axes: Axes, title: str, x: str, y: str) -> None:
     width, height = size(axes)
     axes.set_title(wrapped(title, width + 0.1, 1), y=1)
     axes.set_xlabel(wrapped(x, width + 0.2, 1))
-    axes.set_ylabel(wrapped(y, height + 0.4, 1))
+    axes.set_ylabel(wrapped(y, height + 0.4, 1 if height > 1 else 2))
 
 
 def model_keys(index: Index, arms: Iterable[ArmKey], **changes: Any) -> list[Key]:

@@ -9,11 +9,12 @@ from matplotlib.colors import to_hex, to_rgb
 
 INK, MUTED, GRID, SHADE, PAPER = "#1b1f24", "#69717c", "#e2e5e9", "#e9edf2", "#ffffff"
 _DARK = {INK: "#e6e9ed", MUTED: "#9ca5b1", GRID: "#323943", SHADE: "#272e38", PAPER: "#14181d"}
+_DIMMEST = 0.25  # luminance: a contrast of more than 4.5 to 1 with a dark page
 
-# Okabe and Ito's colours less yellow and black, then darker ones from Paul Tol's schemes.
+# Okabe and Ito's colours less yellow and black, then more from Paul Tol's schemes.
 _COLOURS = [
     *("#0072b2", "#56b4e9", "#d55e00", "#e69f00", "#cc79a7", "#009e73"),
-    *("#332288", "#999933", "#882255", "#44aa99", "#aa4499", "#117733", "#661100", "#555555"),
+    *("#332288", "#999933", "#882255", "#44aa99", "#aa4499", "#117733", "#661100", "#ee3377"),
 ]
 MARKERS = "osD^vPX<>hp"
 DASHES = [(), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2)]
@@ -52,4 +53,9 @@ def _pen(place: int) -> Pen:
 
 def _lightened(colour: str) -> str:
     hue, lightness, saturation = rgb_to_hls(*to_rgb(colour))
-    return to_hex(hls_to_rgb(hue, 0.28 + 0.75 * lightness, 0.9 * saturation))
+    lighter = (hls_to_rgb(hue, x / 100, 0.9 * saturation) for x in count(int(22 + 80 * lightness)))
+    return to_hex(next(rgb for rgb in lighter if _luminance(rgb) > _DIMMEST))
+
+
+def _luminance(rgb: tuple[float, float, float]) -> float:
+    return sum(weight * x**2.2 for weight, x in zip((0.2126, 0.7152, 0.0722), rgb, strict=True))

@@ -6,25 +6,27 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from bench.report.figures import footnotes, marks
+from bench.report import method, published
+from bench.report.figures import marks
 from bench.report.figures.chart import (
     BAR,
     CHANCE,
-    PAGE_WIDTH,
+    COLUMN,
     SEED_DOT,
     Chart,
     Key,
     Tile,
-    inches,
-    short,
+    footnote,
+    label_rows,
 )
+from bench.report.figures.fonts import inches, short, wrapped
 from bench.report.figures.palette import GRID, INK, MUTED, Pen
 from bench.report.index import Index
 from bench.report.wording import distinct
 from bench.store.metrics import MetricInfo
 
 _ROW = 0.17  # inches
-_LONGEST_LABEL = 42
+_LONGEST_LABEL = 1.6
 _CLEAN: Key = ("on clean", Pen(MUTED, "o", width=0, hollow=True))
 _MEAN: Key = ("mean", Pen(MUTED, "o", width=0))
 PUBLISHED: Key = ("published", Pen(INK, "*", width=0))
@@ -38,6 +40,7 @@ class DotRow:
     ends: tuple[float | None, float | None] = (None, None)
     seeds: Sequence[float] = ()
     clean: float | None = None
+    heading: str = ""  # of its group of rows
 
 
 @dataclass(frozen=True)
@@ -51,21 +54,39 @@ class DotPanel:
 
 def rows_chart(index: Index, name: str, title: str, caption: str, panels: list[DotPanel]) -> Chart:
     rows = [row for panel in panels for row in panel.rows]
-    labels = distinct(row.label for row in rows)
-    left = inches(short(label, _LONGEST_LABEL) for label in labels) + 0.12
-    width = max(PAGE_WIDTH / 2 if panels[1:] else 4, left + 1.9)
+    left = inches(map(_label, rows)) + 0.14
     top = 0.24 if any(panel.title for panel in panels) else 0.08
-    height = _ROW * (max(len(panel.rows) for panel in panels) + 0.6) + top + 0.44
+    tiles = [
+        Tile(COLUMN, _ROW * (_places(p)[1] + 0.6) + top + 0.44, left, 0.18, top) for p in panels
+    ]
     keys = [BAR if any(row.ends[0] is not None for row in rows) else _MEAN]
     keys += [SEED_DOT] * any(len(row.seeds) > 1 for row in rows)
     keys += [_CLEAN] * any(row.clean is not None for row in rows)
     keys += [PUBLISHED] * any(row.pen == PUBLISHED[1] for row in rows)
     keys += [CHANCE] * any(panel.chance is not None for panel in panels)
-    drawn = [partial(_panel, panel, _limits(panel.metric, panels)) for panel in panels]
-    notes = [footnotes.meanings(panel.metric for panel in panels), footnotes.regimes(index, labels)]
-    notes += [footnotes.PUBLISHED] * (PUBLISHED in keys)
-    tile = Tile(width, height, left, 0.18, top)
-    return Chart(name, title, caption, tile, drawn, keys, " ".join(filter(None, notes)))
+    drawn = [partial(_panel, panel, _limits(panel.metric, panels), left) for panel in panels]
+    notes = [footnote(panel.metric for panel in panels)]
+    if any(row.label not in index.models and "@" in row.label for row in rows):
+        notes.append(method.notation(index))
+    if PUBLISHED in keys:
+        caption = f"{published.warning(index)} {caption}"
+        notes.append(published.warning(index))
+    return Chart(name, title, caption, tiles, drawn, keys, " ".join(filter(None, notes)))
+
+
+def _label(row: DotRow) -> str:
+    return wrapped(short(row.label, 90), _LONGEST_LABEL, 4)
+
+
+def _places(panel: DotPanel) -> tuple[list[float], float]:
+    """How far down each row lies, with room for headings and long labels; and the whole height."""
+    places, bottom, heading = [], 0.0, ""
+    for row in panel.rows:
+        bottom += 1.2 * (row.heading != heading)
+        height, heading = label_rows(_label(row)), row.heading
+        places.append(bottom + height / 2)
+        bottom += height
+    return places, bottom
 
 
 def _limits(metric: MetricInfo, panels: list[DotPanel]) -> tuple[float, float]:
@@ -77,10 +98,12 @@ def _limits(metric: MetricInfo, panels: list[DotPanel]) -> tuple[float, float]:
     return marks.value_range(metric, values + [panel.chance for panel in alike], ends)
 
 
-def _panel(panel: DotPanel, limits: tuple[float, float], axes: Axes) -> None:
+def _panel(panel: DotPanel, limits: tuple[float, float], left: float, axes: Axes) -> None:
     scale, across = panel.metric.scale, axes.get_yaxis_transform()
+    places, height = _places(panel)
+    placed = list(zip(places, panel.rows, strict=True))
     for pen in distinct(row.pen for row in panel.rows):
-        rows = [(y, row) for y, row in enumerate(panel.rows) if row.pen == pen]
+        rows = [(y, row) for y, row in placed if row.pen == pen]
         spans = [[(scale * end, y) for end in row.ends if end is not None] for y, row in rows]
         marks.strokes(axes, spans, pen)
         seeds = [(scale * x, y + 0.3) for y, row in rows if row.seeds[1:] for x in row.seeds]
@@ -88,15 +111,18 @@ def _panel(panel: DotPanel, limits: tuple[float, float], axes: Axes) -> None:
         cleans = [(scale * row.clean, y) for y, row in rows if row.clean is not None]
         marks.line(axes, cleans, replace(_CLEAN[1], colour=pen.colour))
         marks.points(axes, [(scale * row.mean, y) for y, row in rows], pen)
-    for y, row in enumerate(panel.rows):  # plain text is far quicker to draw than ticks
-        axes.text(
-            -0.025, y, short(row.label, _LONGEST_LABEL), ha="right", va="center", transform=across
-        )
-    axes.hlines(range(len(panel.rows)), 0, 1, GRID, linewidth=0.5, transform=across, zorder=0)
+    heading, edge = "", (0.06 - left) / marks.size(axes)[0]
+    for y, row in placed:  # plain text is far quicker to draw than ticks
+        axes.text(-0.03, y, _label(row), ha="right", va="center", transform=across)
+        if row.heading != heading:
+            heading, above = row.heading, y - label_rows(_label(row)) / 2 - 0.45
+            text = wrapped(heading, COLUMN - 0.2, 1)
+            axes.text(edge, above, text, va="center", color=MUTED, transform=across)
+    axes.hlines(places, 0, 1, GRID, linewidth=0.5, transform=across, zorder=0)
     if panel.chance is not None:
         marks.chance_line(axes, scale * panel.chance, upright=True)
-    axes.set(xlim=limits, ylim=(len(panel.rows) - 0.3, -0.6), yticks=[])
-    axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
+    axes.set(xlim=limits, ylim=(height + 0.2, -0.1), yticks=[])
+    axes.locator_params(axis="x", nbins=4, steps=[1, 2, 5, 10])
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
     marks.label_axes(axes, panel.title, panel.axis, "")

@@ -1,12 +1,28 @@
 for (const form of document.querySelectorAll("form.slider")) {
   const specimens = JSON.parse(form.querySelector("script").textContent);
   const { level, shown, truth } = form.elements;
+  const ticks = form.querySelector(".ticks");
 
-  const show = () => {
+  const tick = (label, place) => {
+    const mark = Object.assign(document.createElement("button"), { type: "button", textContent: label });
+    mark.addEventListener("click", () => {
+      level.value = place;
+      show(false);
+    });
+    return mark;
+  };
+
+  const show = (newTrack) => {
     const chosen = new FormData(form);
     const specimen = specimens[chosen.get("specimen")];
     const track = specimen.tracks[chosen.get("track")];
     level.max = track.length - 1;
+    if (newTrack) {
+      // Every track starts from the same clean image, so open it where it differs.
+      level.value = Math.ceil(level.max / 2);
+      ticks.replaceChildren(...track.map((at, place) => tick(specimen.frames[at].tick, place)));
+    }
+    [...ticks.children].forEach((mark, place) => (mark.ariaPressed = place == level.value));
     const frame = specimen.frames[track[level.value]];
     form.querySelector(".frame").src = `data:image/png;base64,${frame.image}`;
     shown.value = frame.level;
@@ -18,13 +34,13 @@ for (const form of document.querySelectorAll("form.slider")) {
       row.dataset.right = right;
       row.querySelector("b").textContent = label;
       row.querySelector("small").textContent = score.toFixed(2);
-      row.querySelector("i").style.width = `${100 * Math.min(score, 1)}%`;
+      row.querySelector(".bar").style.width = `${100 * Math.min(score, 1)}%`;
     });
   };
 
-  form.addEventListener("input", show);
+  form.addEventListener("input", (event) => show(event.target.name === "track"));
   form.addEventListener("submit", (event) => event.preventDefault());
-  show();
+  show(true);
 }
 
 // Paper can't be unfolded, so print every table.

@@ -24,13 +24,13 @@ def program():
 
 @pytest.fixture(scope="session")
 def awkward_report(tmp_path_factory):
-    """A run folder with every kind of figure, a failed model, and hostile names everywhere."""
+    """A run folder with every kind of figure, failed models, and hostile names everywhere."""
     folder = tmp_path_factory.mktemp("awkward") / "run"
     run = synthetic_run(
         suite="<s>$u$ & ite",
         profile="smoke",
         models=NASTY,
-        failed=["[red]"],
+        failed=["[red]", "a|b"],
         regimes={"plain": "", "<u>#2": "turned_by 45%"},
         classes=NASTY,
         image_shape=(3, 16, 28),

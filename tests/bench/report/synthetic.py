@@ -33,6 +33,7 @@ class Shape:
     image_shape: tuple = (1, 20, 20)
     failed: list = field(default_factory=list)
     extras: bool = False  # rankings, published figures, a showcase and a picture
+    answered: bool = True  # False for a run of format 1
     suite: str = "toy"
     profile: str = "quick"
 
@@ -56,7 +57,21 @@ def synthetic_run(**options):
                     cells.append(_cell(shape, (model, regime, condition, level, metric), values))
     summary = _summary(shape, conditions, arms, cells)
     samples = [_samples(shape, conditions, arms)] if arms else []
-    return Run(summary, _verdicts(shape, cells), metrics_frame(rows), samples)
+    verdicts = _verdicts(shape, cells)
+    deciding = {v.claim: v for v in reversed(verdicts) if shape.answered}
+    answers = [answer(v, "yes" if v.verdict == "supported" else "no") for v in deciding.values()]
+    return Run(summary, verdicts, metrics_frame(rows), samples, answers[::-1])
+
+
+def answer(deciding, word="no", **changes):
+    sentence = f"{word.capitalize()}. On turned photos {deciding.model} scores 0.6 points below "
+    sentence += f"{deciding.baseline} (−1.1 to −0.1), over 5 seeds."
+    fields = {"id": deciding.claim, "says": deciding.says, "deciding": deciding.id, "seeds": 5}
+    return s.Answer(**fields | {"answer": word, "sentence": sentence, "looks": [5, 10]} | changes)
+
+
+def with_claims(verdicts, answers=(), **shape):
+    return replace(synthetic_run(**shape), verdicts=verdicts, answers=list(answers))
 
 
 def with_summary(run, **changes):
@@ -181,7 +196,7 @@ def _samples(shape, conditions, arms):
         channels, height, width = shape.image_shape
         image = Image.new("RGB", (width, height))
         ImageDraw.Draw(image).text((width // 3, height // 4), str(label), fill="orange")
-        pixels = np.asarray(image.rotate(level)).transpose(2, 0, 1)[:channels]
+        pixels = np.asarray(image.rotate(level + 10 * (level != 0))).transpose(2, 0, 1)[:channels]
         said = (label + (level != 0)) % len(shape.classes)
         answers = [
             Prediction(model=m, regime=r, labels=[said], score=0.9 - level / 400) for m, r in arms

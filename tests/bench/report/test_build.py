@@ -3,9 +3,11 @@ import re
 import shutil
 import subprocess
 import sys
+from html import escape
 
 import pandas as pd
 import pytest
+from markdown_it import MarkdownIt
 
 from bench.report.build import write_report
 from bench.store.run_folder import read_run, write_run
@@ -46,6 +48,7 @@ def test_a_copied_run_rebuilds_to_the_same_bytes_without_torch_or_ray(lone_repor
 def test_one_seed_is_shown_with_no_interval_beside_the_published_error(lone_report):
     text = (lone_report / "report.md").read_text("utf-8")
     assert "| Theirs | 99.75% | 0.25% | A paper |" in text
+    assert "Published: other data, sizes or training" in text
     assert "one seed has no interval" in text
     assert "±" not in text
 
@@ -71,6 +74,15 @@ def test_the_csv_holds_numbers_and_no_formula(awkward_report):
     expected = [float("nan") if v.estimate is None else v.estimate for v in run.verdicts]
     assert list(table.estimate) == pytest.approx(expected, rel=1e-5, nan_ok=True)
     assert "'=1+1" in set(table.baseline)
+    answers = pd.read_csv(awkward_report / "tables/answers.csv")
+    assert list(answers.id) == [answer.id for answer in run.answers]
+
+
+def test_the_markdown_opens_with_the_answers(awkward_report):
+    text = MarkdownIt().enable("table").render((awkward_report / "report.md").read_text("utf-8"))
+    opening = text.partition("The comparisons")[0]
+    assert all(escape(a.sentence) in opening for a in read_run(awkward_report).answers)
+    assert "<table>" not in opening
 
 
 def test_other_data_is_never_called_digits(awkward_report):

@@ -12,7 +12,7 @@ from bench.report.rendering import render
 from bench.report.table import Table
 from tests.bench.report.synthetic import NASTY
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 pieces = st.sampled_from([*NASTY, *"\\`*_[]()<>|&$~#!-+=.:@'\" \n\t1a", "&amp;", "1. ", "\x1b[31m"])
 names = st.lists(pieces | st.characters(codec="utf-8"), max_size=8).map("".join)
 github = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -5,22 +5,20 @@ from io import BytesIO
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from PIL import Image
 
-from bench.report import comparisons
 from bench.report.figures import export, fonts, marks
-from bench.report.figures.palette import pens
+from bench.report.figures.palette import PAPER, dark_colours, pens
 from bench.report.index import Index
 from bench.report.outline import outline
-from tests.bench.report.synthetic import synthetic_run, verdict, with_summary
+from bench.store.summary import Published
+from tests.bench.report.synthetic import answer, synthetic_run, verdict, with_claims, with_summary
 
 
 def charts(run):
-    index = Index(run)
-    return {
-        chart.name: chart for chart in outline(index, comparisons.claim_results(index)).charts()
-    }
+    return {chart.name: chart for chart in outline(Index(run)).charts()}
 
 
 def plotted(panel):
@@ -61,12 +59,41 @@ def test_an_exported_figure_explains_the_regime_in_a_label():
     assert charts(synthetic_run())["clean"].footnote == ""
 
 
-@pytest.mark.parametrize(("low", "explained"), [(0.001, True), (-0.001, False)])
-def test_the_forest_says_why_an_interval_clear_of_zero_is_inconclusive(low, explained):
-    run = synthetic_run()
-    changes = {"verdict": "inconclusive", "estimate": 0.01, "low": low, "high": 0.02}
-    run = replace(run, verdicts=[run.verdicts[0].model_copy(update=changes)])
-    assert ("multiple comparisons" in charts(run)["forest"].footnote) == explained
+@pytest.mark.parametrize("answered", [True, False])
+def test_only_the_forest_of_an_old_run_says_that_intervals_are_uncorrected(answered):
+    footnote = charts(synthetic_run(answered=answered))["forest"].footnote
+    assert ("multiple comparisons" in footnote) != answered
+
+
+def test_the_forest_marks_the_deciding_rival_and_draws_a_control_hollow():
+    rival, control = verdict("refuted", (0.6, 0.7)), verdict(id="c", role="control")
+    axes = plotted(charts(with_claims([control, rival], [answer(rival)]))["forest"].panels[0])
+    assert [t.get_text() for t in axes.texts if t.get_weight() == "bold"] == ["refuted"]
+    assert "supported" not in [text.get_text() for text in axes.texts]
+    (hollow,) = (x for x in axes.lines if x.get_marker() == "o" and x.get_mfc() == PAPER)
+    assert hollow.get_xdata() == pytest.approx([5])
+
+
+def test_each_of_many_models_gets_a_panel_with_the_first_for_reference():
+    run = synthetic_run(models=[f"m{n}" for n in range(13)])
+    found = charts(run)
+    shown = ("curve rotated accuracy", "training", "accuracy by class")
+    assert [len(found[name].panels) for name in shown] == [13, 13, 13]
+    axes = plotted(found["curve rotated accuracy"].panels[4])
+    cells = {c.model: (90, round(100 * c.mean, 6)) for c in run.summary.cells if c.level == 90}
+    assert axes.get_title() == "m4"
+    assert [model for model, spot in cells.items() if spot in spots(axes)] == ["m0", "m4"]
+    assert len(plotted(found["cost flops"].panels[0]).texts) == 13
+
+
+def test_every_model_has_a_contrast_of_four_and_a_half_with_a_dark_page():
+    def luminance(colour):  # WCAG 2
+        rgb = np.array(to_rgb(dark_colours()[colour]))
+        linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+        return linear @ [0.2126, 0.7152, 0.0722] + 0.05
+
+    dimmest = min(luminance(pen.colour) for pen in pens(map(str, range(14))).values())
+    assert dimmest / luminance(PAPER) >= 4.5
 
 
 def test_one_mistake_in_a_near_perfect_run_does_not_fill_the_axis():
@@ -76,15 +103,20 @@ def test_one_mistake_in_a_near_perfect_run_does_not_fill_the_axis():
     assert axes.get_ylim() == pytest.approx((99.685, 100.015))
 
 
-def test_a_figure_warns_that_published_figures_may_not_compare():
-    assert "other test sets" in charts(synthetic_run(extras=True))["clean"].footnote
+def test_a_figure_sets_published_figures_apart_under_their_whole_labels():
+    label = "Two 9×9 convolutions with global pooling, on affNIST at full size"
+    theirs = Published(label=label, value=0.94, source="A paper")
+    chart = charts(with_summary(synthetic_run(), published=[theirs]))["clean"]
+    texts = [" ".join(text.get_text().split()) for text in plotted(chart.panels[0]).texts]
+    assert {label, "Ours, from this run", "Published: other data, sizes or training"} < set(texts)
+    assert "Ours are on bugs" in chart.footnote
 
 
 def test_the_drop_is_clean_minus_the_mean_over_levels():
     run = synthetic_run(models=["capsnet"])
     clean, *turned = (cell.mean for cell in run.summary.cells)
     axes = plotted(charts(run)["drop from clean"].panels[0])
-    assert (round(100 * (clean - np.mean(turned)), 6), 0) in spots(axes)
+    assert (round(100 * (clean - np.mean(turned)), 6), 0.5) in spots(axes)
 
 
 def test_each_cost_figure_joins_only_the_arms_that_differ_in_that_cost():
@@ -113,10 +145,9 @@ def test_layers_keep_their_order_when_the_first_model_lacks_one():
 
 @pytest.mark.filterwarnings("error")
 def test_a_script_with_no_installed_font_is_drawn_without_a_warning(monkeypatch, caplog):
-    monkeypatch.setattr(fonts, "_TRUETYPE_CJK", [])
-    monkeypatch.setattr(fonts, "_OTHER_CJK", [])
-    with export.studio("胶囊"):
-        assert "胶囊" in export.draw(charts(synthetic_run(models=["胶囊"]))["clean"]).svg
+    monkeypatch.setattr(fonts, "TRUETYPE_CJK", [])
+    monkeypatch.setattr(fonts, "OTHER_CJK", [])
+    assert "胶囊" in export.draw(charts(synthetic_run(models=["胶囊"]))["clean"]).svg
     assert not caplog.records
 
 
@@ -148,8 +179,7 @@ def test_the_shared_models_look_the_same_in_every_suite_and_no_two_models_alike(
     ],
 )
 def test_no_label_is_cut_off_at_the_edge_of_a_figure(shape, name):
-    with export.studio(str(shape)):
-        png = export.draw(charts(synthetic_run(**shape))[name]).png
+    png = export.draw(charts(synthetic_run(**shape))[name], with_svg=False).png
     pixels = np.asarray(Image.open(BytesIO(png)).convert("L"))
     assert pixels.min() < 100
     assert min(pixels[[0, -1]].min(), pixels[:, [0, -1]].min()) == 255

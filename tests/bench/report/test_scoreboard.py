@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pandas as pd
 import pytest
 
@@ -8,7 +6,7 @@ from bench.errors import BadInput
 from bench.report.readme import readme_with_scoreboard
 from bench.report.scoreboard import write_scoreboard
 from bench.store.run_folder import write_run
-from tests.bench.report.synthetic import synthetic_run, verdict, with_summary
+from tests.bench.report.synthetic import answer, synthetic_run, verdict, with_claims, with_summary
 
 BLANK = "Above\n<!-- scoreboard -->\nold\n<!-- /scoreboard -->\nBelow\n"
 
@@ -56,9 +54,10 @@ def test_the_command_rebuilds_each_run_and_gathers_them(tmp_path, readme, capsys
     first, second = stored(tmp_path / "a"), stored(tmp_path / "b", seeds=5)
     report([first, second, first], out=tmp_path / "board", readme=readme)
     assert (first / "report.html").is_file()
-    assert (second / "report.html").is_file()
+    assert 'href="../a/report.html"' in (second / "report.html").read_text("utf-8")
     board = pd.read_csv(tmp_path / "board/scoreboard.csv")
     assert list(board.run) == ["toy (quick), run 1", "toy (quick), run 2"]
+    assert list(pd.read_csv(tmp_path / "board/scoreboard-answers.csv").id) == ["rotated"] * 2
     assert "Numbers of seeds differ" in capsys.readouterr().out
     assert "| Claim |" in readme.read_text("utf-8")
 
@@ -84,28 +83,28 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, arguments, me
     assert not (tmp_path / "a/report.html").exists()
 
 
-def test_the_readme_has_a_row_for_each_claim_with_the_verdicts_that_belong_to_it(readme):
-    verdicts = [
-        verdict("refuted", (0.6, 0.7), id="rotation-cnn"),
-        verdict(id="rotation-taught", claim="rotation-taught", baseline="later"),
-        verdict(id="rotationless", claim="other", baseline="stray"),
-        verdict(id="routing", claim="routing", baseline="a|b"),
-    ]
-    runs = {readme.parent / "results/my run": replace(synthetic_run(), verdicts=verdicts)}
-    text = readme_with_scoreboard(readme, runs)
-    rows = {line.split("`")[1]: line for line in text.splitlines() if line.startswith("| **")}
+def test_the_readme_gives_a_claim_its_answer_or_else_a_tally(readme):
+    rotation = verdict("refuted", (0.6, 0.7), baseline="a|b")
+    new = with_claims([rotation], [answer(rotation, caveats=["Small data."])])
+    ids = ["rotation-cnn", "routing", "routing-turned-cnn", "lengthy"]
+    old = with_claims([verdict(id=name, claim=name) for name in ids], suite="old")
+    text = readme_with_scoreboard(readme, {readme.parent / "my run": new, readme.parent / "o": old})
+    rows = {line.split("`")[1]: line.split(" | ")[1:] for line in text.splitlines() if "`" in line}
     assert len(rows) == 11
-    assert "[toy (quick)](results/my%20run/report.md)" in rows["rotation"]
-    assert "refuted vs cnn: −10.0 pt" in rows["rotation"]
-    assert r"supported vs a\|b: +5.0 pt" in rows["routing"]
-    assert "1 supported<br>❌ 1 refuted" in rows["rotation"].replace("&nbsp;", " ")
-    assert "supported vs later: +5.0 pt" in text.partition("<details>")[2]
-    assert "not tested" in rows["length"]
-    assert "stray" not in text
+    assert rows["rotation"] == [
+        "**No**",
+        answer(rotation).sentence.replace("|", r"\|") + " *Small data.*",
+        "[toy (quick)](my%20run/report.md) |",
+    ]
+    assert rows["routing"][1:] == [
+        "No answer yet. Its comparisons: 2 supported.",
+        "[old (quick)](o/report.md) |",
+    ]
+    assert "Not tested" in rows["length"][1]
 
 
 def test_rewriting_the_readme_touches_only_the_block_and_ignores_the_order_of_runs(readme):
-    run = replace(synthetic_run(), verdicts=[verdict()])
+    run = with_claims([verdict()], [answer(verdict())])
     runs = {readme.parent / name: with_summary(run, suite=name) for name in "ab"}
     text = readme_with_scoreboard(readme, runs)
     assert text.startswith("Above\n<!-- scoreboard -->\n")

@@ -1,16 +1,22 @@
-from dataclasses import replace
 from io import BytesIO, TextIOWrapper
 
 from rich.cells import cell_len
 from rich.console import Console
 
-from bench.report.terminal import show_verdicts
-from tests.bench.report.synthetic import NASTY, synthetic_run, verdict, with_summary
+from bench.report.terminal import show_answer, show_verdicts
+from tests.bench.report.synthetic import (
+    NASTY,
+    answer,
+    synthetic_run,
+    verdict,
+    with_claims,
+    with_summary,
+)
 
 
-def piped(run, encoding="utf-8"):
+def piped(shown, encoding="utf-8", show=show_verdicts):
     pipe = TextIOWrapper(BytesIO(), encoding, write_through=True)
-    show_verdicts(Console(file=pipe, width=80, force_terminal=False), run)
+    show(Console(file=pipe, width=80, force_terminal=False), shown)
     return pipe.buffer.getvalue().decode(encoding)
 
 
@@ -18,40 +24,60 @@ def rows(text):
     return [" ".join(line.split()) for line in text.splitlines()]
 
 
-def test_a_claim_is_stated_once_with_a_line_for_each_baseline():
-    open_question = verdict("inconclusive", (0.71, 0.7), "uniform", seeds_needed=12)
-    lines = rows(piped(replace(synthetic_run(), verdicts=[verdict(), open_question])))
-    start = lines.index("Claim: Capsules cope with turns.")
-    assert lines[start + 1 : start + 5] == [
-        "rotation: accuracy of capsnet on rotated photos",
-        "supported vs cnn +5.0 pt (+3.0 to +7.0)",
-        "inconclusive vs uniform +1.0 pt (−1.0 to +3.0)",
-        "Needs about 12 seeds.",
+def test_an_answer_alone_has_its_advice_and_a_command_on_one_line():
+    command = "bench run " + "a-long-path/" * 8 + "suite.yaml --first-seed 5"
+    more = {"advice": "Try fresh seeds:", "command": command, "caveats": ["Small data."]}
+    shown = answer(verdict(), "open", sentence="Open. Who knows.", **more)
+    assert rows(piped(shown, show=show_answer)) == [
+        "rotation: Capsules cope with turns.",
+        "Open. Who knows.",
+        "Try fresh seeds:",
+        command,
+        "Small data.",
     ]
-    assert "1 claim, tested in 2 comparisons: 1 supported and 1 inconclusive." in lines
+
+
+def test_a_run_ends_with_its_answers_and_no_control():
+    rival, control = verdict("refuted", (0.6, 0.7)), verdict(baseline="uniform", role="control")
+    text = piped(with_claims([rival, control], [answer(rival)]))
+    assert answer(rival).sentence in " ".join(text.split())
+    assert "uniform" not in text
+    assert len(text.splitlines()) <= 6
+
+
+def test_a_caveat_of_every_answer_is_said_once():
+    verdicts = [verdict(id=name, claim=name) for name in "ab"]
+    answers = [answer(v, caveats=["Small data.", f"Only {v.id}."]) for v in verdicts]
+    lines = rows(piped(with_claims(verdicts, answers)))
+    assert [lines.count(text) for text in ("Small data.", "Only a.", "Only b.")] == [1, 1, 1]
+
+
+def test_an_old_run_keeps_its_verdicts_and_says_how_to_get_answers():
+    text = piped(with_claims([verdict(), verdict("inconclusive", (0.73, 0.7), "uniform")]))
+    assert "supported vs cnn: +5.0 pt (+3.0 to +7.0)" in rows(text)
+    assert "not significant after Holm's correction" in " ".join(text.split())
+    assert "Running the suite again gives one answer" in " ".join(text.split())
 
 
 def test_names_are_text_and_nothing_is_cut_at_eighty_columns():
-    regimes = {f"a-long-regime-{n}": "" for n in range(7)}
-    text = piped(synthetic_run(models=[*NASTY, ":cat:", "\x1b[31m"], regimes=regimes, extras=True))
-    assert all(name in text for name in [*NASTY, ":cat:", *regimes])
+    text = piped(synthetic_run(models=[*NASTY, ":cat:", "\x1b[31m"], extras=True))
+    assert all(name in text for name in [*NASTY, ":cat:"])
     assert "\x1b" not in text
     assert "…" not in text
     assert max(map(cell_len, text.splitlines())) <= 80
 
 
 def test_an_ascii_pipe_gets_plain_signs():
-    run = replace(synthetic_run(models=NASTY), verdicts=[verdict("refuted", (0.6, 0.7))])
-    assert "-10.0 pt (-12.0 to -8.0)" in piped(run, "ascii")
+    assert "(-1.1 to -0.1)" in " ".join(piped(synthetic_run(models=NASTY), "ascii").split())
 
 
-def test_failures_and_warnings_are_named():
+def test_failures_and_warnings_come_before_the_answers():
     run = synthetic_run(failed=["cnn"])
     trials = [t.model_copy(update={"warnings": ["ended at chance"]}) for t in run.summary.trials]
     lines = rows(piped(with_summary(run, trials=trials[:1])))
-    assert "cnn failed" in lines
-    assert "cnn, seeds 0, 1 and 2: loss is NaN" in lines
-    assert "capsnet, seed 0: ended at chance" in lines
+    before = lines[: lines.index("rotated: capsnet wins under rotated.")]
+    assert "cnn, seeds 0, 1 and 2: loss is NaN" in before
+    assert "capsnet, seed 0: ended at chance" in before
 
 
 def test_only_a_smoke_run_says_that_it_proves_nothing():

@@ -11,6 +11,8 @@ models:
     about: The CNN with the capsules' margin loss
   cnn-bag:
     use: cnn-bag
+    train: {lr: 0.03}
+    tuned: true
     called: the bag-of-parts CNN
     about: A CNN that sees only small patches, and not where they are
 

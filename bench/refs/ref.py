@@ -1,14 +1,14 @@
 """A checked `use:` reference. It holds plain values only, so it travels to any worker."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from bench.refs.builtins import Kind
 from bench.refs.importer import import_code
 from bench.refs.options import Option, options_of
-from bench.refs.revisions import revisions
+from bench.refs.revisions import revisions, undoing
 from bench.refs.sources import Code
 from bench.refs.syntax import OWN
 from bench.store.records import digest
@@ -57,6 +57,13 @@ class Ref:
             used = revisions(borrowed, None, classes, training=training)
             found |= {f"{ref.name}/{name}": number for name, number in used.items()}
         return found
+
+    def at(self, stored: Mapping[str, int], classes: int) -> "Ref":
+        """As it was at the revisions that a trial stored, where options can bring those back."""
+        back = {n: v.at(stored, classes) for n, v in self.changed.items() if isinstance(v, Ref)}
+        if self.is_builtin:
+            back |= undoing(self.name, self.changed, classes, stored.get(self.name, 1))
+        return replace(self, options=self.options | back, changed=self.changed | back)
 
     @property
     def plugin_digest(self) -> str:

@@ -6,7 +6,7 @@ ever added. CONTRIBUTING.md says when one is due.
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 TRAINING = "training"  # the name of the training loop
@@ -21,23 +21,46 @@ class Change:
     options: Callable[[Mapping[str, Any]], bool] = lambda options: True
     classes: Callable[[int], bool] = lambda classes: True
     training_only: bool = False  # for a perturbation whose test images stay as they were
+    # Options that give the earlier mathematics, so that earlier weights still score as they did.
+    undone_by: Mapping[str, Any] = field(default_factory=dict)
+
+    def reaches(self, options: Mapping[str, Any] | None, classes: int) -> bool:
+        """`options` is None where they are not known."""
+        if options is None:
+            return self.classes(classes)
+        undone = bool(self.undone_by) and all(
+            options.get(k) == v for k, v in self.undone_by.items()
+        )
+        return self.classes(classes) and self.options(options) and not undone
 
 
 CHANGES = (
     # In training these drew their strength on top of the loop's own draw.
     Change(("affine", "blank", "distractor"), training_only=True),
+    # Votes for many classes grow by a fixed factor, and no longer through the matrices.
+    Change(("CapsNet",), classes=lambda classes: classes > 10, undone_by={"vote_scale": 1}),
+    # Past three iterations, the E-step is tempered.
+    Change(
+        ("EM",), lambda options: options.get("iterations", 3) > 3, undone_by={"tempered": False}
+    ),
 )
 
 
 def revisions(
     names: Collection[str], options: Mapping[str, Any] | None, classes: int, *, training: bool
 ) -> dict[str, int]:
-    """Of those names that are past revision 1. `options` is None where they are not known."""
+    """Of those names that are past revision 1."""
     changes = Counter(
         name
         for change in CHANGES
-        if change.classes(classes) and (training or not change.training_only)
+        if training or not change.training_only
         for name in change.names
-        if name in names and (options is None or change.options(options))
+        if name in names and change.reaches(options, classes)
     )
     return {name: 1 + count for name, count in changes.items()}
+
+
+def undoing(name: str, options: Mapping[str, Any], classes: int, revision: int) -> dict[str, Any]:
+    """The options that take a built-in back to that revision, as far as options can."""
+    since = [c for c in CHANGES if name in c.names and c.reaches(options, classes)][revision - 1 :]
+    return {key: value for change in since for key, value in change.undone_by.items()}

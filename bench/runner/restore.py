@@ -44,6 +44,7 @@ def restore(
     document.raise_problems()
     assert ref is not None
     data = next(entry.dataset for entry in run.regimes if entry.name == regime)
+    ref = ref.at(trials[wanted].revisions, len(data.classes))
     revised = (
         ref.revisions(len(data.classes), training=True).items() - trials[wanted].revisions.items()
     )

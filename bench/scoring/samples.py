@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bench.data.perturbed import Perturbed
 from bench.data.cut import CHUNK
+from bench.data.perturbed import Perturbed
 from bench.scoring.readings import Readings
 from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen
 from bench.suite.plan import Arm, Plan

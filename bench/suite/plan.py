@@ -113,7 +113,9 @@ def _try_augmentation(suite: Suite, name: str, regime: Regime, data: Dataset) ->
     clean = View().chunk(data, 0, data.train[:8])
     assert clean.targets is not None
     try:
-        Augmentation(regime.augment, data.train.background)(clean.images, clean.targets, torch.Generator())
+        Augmentation(regime.augment, data.train.background)(
+            clean.images, clean.targets, torch.Generator()
+        )
     except Exception as error:
         suite.document.complain(("regimes", name, "augment"), f"failed:\n{users_traceback(error)}")
 

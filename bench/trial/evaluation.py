@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from bench.analysis.crossed import Values
+from bench.data.cut import CHUNK
 from bench.data.dataset import Dataset, Split
 from bench.data.perturbed import Perturbed
-from bench.data.cut import CHUNK
 from bench.data.views import View
 from bench.store.records import digest
 from bench.trial.model import TrialError, predict

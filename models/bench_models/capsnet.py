@@ -53,7 +53,8 @@ class CapsNet(nn.Module):
 
     `reconstruction` weighs the decoder's loss. `shared` gives all children the same transformation
     matrices (Gu and Tresp 2020). `hidden` lists the capsule counts of extra routed layers below the
-    class capsules. `kernel` replaces the kernel size of both convolutions.
+    class capsules. `kernel` replaces the kernel size of both convolutions. `vote_scale` is that of
+    the class layer's `RoutingShape`: by default a tenth of the classes, and at least 1.
     """
 
     def __init__(
@@ -68,6 +69,7 @@ class CapsNet(nn.Module):
         shared: bool = False,
         hidden: Sequence[int] = (),
         kernel: int | None = None,
+        vote_scale: float | None = None,
     ) -> None:
         super().__init__()
         if size not in SIZES:
@@ -78,6 +80,8 @@ class CapsNet(nn.Module):
             raise ValueError(f"each hidden layer needs at least 1 capsule, not {list(hidden)}")
         if reconstruction < 0:
             raise ValueError(f"reconstruction must be 0 or more, not {reconstruction}")
+        if vote_scale is not None and not vote_scale > 0:
+            raise ValueError(f"vote_scale must be above 0, not {vote_scale}")
         plan = SIZES[size]
         if kernel is not None:
             plan = replace(plan, kernel=kernel, primary_kernel=kernel)
@@ -96,7 +100,7 @@ class CapsNet(nn.Module):
             # Squash squares a short vector's length: hidden layers need more gain not to fade.
             self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=1.0))
             children, grid = parents, (1, 1)
-        vote_scale = max(1.0, classes / PAPER_CLASSES)
+        vote_scale = vote_scale or max(1.0, classes / PAPER_CLASSES)
         shape = RoutingShape(children, classes, CHILD_DIM, CLASS_DIM, grid, vote_scale)
         self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=0.4))
 

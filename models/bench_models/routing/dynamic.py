@@ -4,6 +4,7 @@ from torch import nn
 
 from bench_models.contract import Routed, RoutingShape
 from bench_models.layers.squash import squash
+from bench_models.routing.iterations import checked
 from bench_models.votes import Votes
 
 
@@ -12,9 +13,7 @@ class Dynamic(nn.Module):
 
     def __init__(self, shape: RoutingShape, *, iterations: int = 3) -> None:
         super().__init__()
-        if iterations < 1:
-            raise ValueError(f"iterations must be at least 1, not {iterations}")
-        self.shape, self.iterations = shape, iterations
+        self.shape, self.iterations = shape, checked(iterations)
 
     def forward(self, votes: Votes) -> Routed:
         # The paper adds vote · pose to each logit after every iteration. Since a dot product is

@@ -7,7 +7,7 @@ temperature rises in equal steps to 1.
 
 Each E-step hardens the couplings, and the more parents there are, the fewer children each is left
 to fit. A Gaussian then shrinks onto one child, and gradients become noise. So beyond the paper's
-three iterations, or ten classes, the E-step is tempered, as in deterministic annealing.
+three iterations, or ten classes, the E-step is `tempered`, as in deterministic annealing.
 """
 
 import torch
@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from bench_models.contract import Routed, RoutingShape
+from bench_models.routing.iterations import checked
 from bench_models.votes import Votes
 
 EPSILON = 1e-6  # a parent may be given no child at all
@@ -25,12 +26,11 @@ PAPER_ITERATIONS = 3
 class EM(nn.Module):
     """Each parent fits a Gaussian to its votes; a tight fit activates it (Hinton et al. 2018)."""
 
-    def __init__(self, shape: RoutingShape, *, iterations: int = 3) -> None:
+    def __init__(self, shape: RoutingShape, *, iterations: int = 3, tempered: bool = True) -> None:
         super().__init__()
-        if iterations < 1:
-            raise ValueError(f"iterations must be at least 1, not {iterations}")
-        self.shape, self.iterations = shape, iterations
-        self.sharpness = min(1.0, PAPER_ITERATIONS / iterations) ** 2 / shape.vote_scale
+        self.shape, self.iterations = shape, checked(iterations)
+        sharpness = min(1.0, PAPER_ITERATIONS / iterations) ** 2 / shape.vote_scale
+        self.sharpness = sharpness if tempered else 1.0
         self.beta_u = nn.Parameter(torch.zeros(shape.parents))
         self.beta_a = nn.Parameter(torch.full((shape.parents,), -3.0))  # parents start inactive
 

@@ -11,6 +11,7 @@ import math
 from torch import nn
 
 from bench_models.contract import Routed, RoutingShape
+from bench_models.routing.iterations import checked
 from bench_models.votes import Votes
 
 
@@ -19,9 +20,7 @@ class InvertedAttention(nn.Module):
 
     def __init__(self, shape: RoutingShape, *, iterations: int = 2) -> None:
         super().__init__()
-        if iterations < 1:
-            raise ValueError(f"iterations must be at least 1, not {iterations}")
-        self.shape, self.iterations = shape, iterations
+        self.shape, self.iterations = shape, checked(iterations)
         self.scale = 1 / math.sqrt(shape.parent_dim)
         self.norm = nn.LayerNorm(shape.parent_dim)
         self.read_out = nn.Linear(shape.parent_dim, 1)

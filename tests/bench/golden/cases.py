@@ -13,7 +13,8 @@ import torch
 from PIL import Image
 from torch import nn
 
-from bench.data.dataset import About, Cut, assemble
+from bench.data.cut import Cut
+from bench.data.dataset import About, assemble
 from bench.data.views import Augmentation, Step, View
 from bench.plugins.check import find
 from bench.refs.builtins import BUILTINS
@@ -129,7 +130,11 @@ def write_files(folder):
         for n, (image, label) in enumerate(zip(images, labels, strict=True)):
             (folder / "folder" / split / str(label)).mkdir(parents=True, exist_ok=True)
             Image.fromarray(image).save(folder / "folder" / split / str(label) / f"{n:02}.png")
-    return {"npz": folder / "npz.npz", "folder": folder / "folder"}
+    images, labels = splits["train"]
+    header = ",".join(["label", *(f"pixel{n}" for n in range(images[0].size))])
+    rows = np.column_stack([labels, images.reshape(len(images), -1)])
+    np.savetxt(folder / "csv.csv", rows, "%d", ",", header=header, comments="")
+    return {"npz": folder / "npz.npz", "folder": folder / "folder", "csv": folder / "csv.csv"}
 
 
 def idx_bytes(source, root, index):

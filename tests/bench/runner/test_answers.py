@@ -22,7 +22,7 @@ from bench.data.views import seed_for
 class Scripted(nn.Module):
     def __init__(self, image_shape, classes, *, right: float, spread: float = 0, name: str = ""):
         super().__init__()
-        seed = next(n for n in range(999) if seed_for('weights', n) == torch.initial_seed())
+        seed = next((n for n in range(999) if seed_for('weights', n) == torch.initial_seed()), 0)
         self.right = right + spread * (-1) ** seed
 
     def forward(self, images):

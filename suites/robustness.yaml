@@ -88,7 +88,8 @@ claims:
 
 profiles:
   full:
-    models: {cnn-margin: {train: {lr: 0.01}}}  # its best rate differs on all of MNIST
+    # Their best rates differ on all of MNIST.
+    models: {cnn-margin: {train: {lr: 0.01}}, cnn-bag: {train: {lr: 0.01}}}
     claims:
       spatial-relations: &looks {seeds: [5, 10, 20, 40]}
       rotation: *looks

@@ -27,7 +27,8 @@ def tensor_tree(*attributes: str) -> Callable[[T], T]:
             return list(zip(map(pytree.GetAttrKey, given), parts, strict=True)), given
 
         def unflatten(parts: Iterable[Any], given: list[str]) -> object:
-            value = object.__new__(kind)  # no constructor: torch may put anything in the leaves
+            # No constructor: torch may put anything in the leaves.
+            value: object = object.__new__(kind)
             vars(value).update(dict.fromkeys(names), **dict(zip(given, parts, strict=True)))
             return value
 

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator
 from bench.data.arrays import Channels, Form, Images, Sides, as_images
 from bench.data.cut import announce, balanced_order
 from bench.data.dataset import About
-from bench.data.datasets.table import Table
+from bench.data.datasets.table import CsvFile
 from bench.data.depth import Range
 from bench.data.labels import Given, as_labels
 from bench.errors import BadInput
@@ -34,7 +34,7 @@ def csv(
     encoding: str = "utf-8-sig",
 ) -> tuple[Images, Given, About]:
     """A row for each image: a label and its pixels. Without `test`, a fifth of them are tested."""
-    table = Table.of(test if test and split != "train" else path, encoding, label, ignore)
+    table = CsvFile.of(test if test and split != "train" else path, encoding, label, ignore)
     where, found, notes = str(table.path), table.labels(), [*table.notes]
     labels, wanted = as_labels(found, len(found), where), np.ones(len(found), bool)
     if test is None:
@@ -52,7 +52,7 @@ def csv(
     return images, labels[wanted], About(channels="first", notes=tuple(notes))
 
 
-def _square(table: Table) -> Sides:
+def _square(table: CsvFile) -> Sides:
     side = isqrt(len(table.pixels))
     if not side or side**2 != len(table.pixels):
         raise BadInput(
@@ -62,7 +62,7 @@ def _square(table: Table) -> Sides:
     return side, side
 
 
-def _pixels(table: Table, wanted: NDArray[np.bool_], form: Form, split: str) -> NDArray[Any]:
+def _pixels(table: CsvFile, wanted: NDArray[np.bool_], form: Form, split: str) -> NDArray[Any]:
     """Bytes, for as long as every value is one. Text has no type that would say so sooner."""
     where, size = str(table.path), (int(wanted.sum()), len(table.pixels))
 

@@ -55,10 +55,10 @@ def npz(
         unread = prod(saved.shape) * held.itemsize
         announce(where, split, form.arranged(saved.shape, where), unread, _TOO_LARGE, held.itemsize)
         pixels = None if range else saved.narrowed(held)
-        pixels, found = saved.whole() if pixels is None else pixels, labels.whole()
+        pixels, given = saved.whole() if pixels is None else pixels, labels.whole()
     images = as_images(pixels, where, form)
     about = About(channels="first", notes=tuple(notes))
-    return images, as_labels(found, len(images), f"{path}: {y}"), about
+    return images, as_labels(given, len(images), f"{path}: {y}"), about
 
 
 @contextmanager

@@ -22,7 +22,7 @@ Line = tuple[int, str]  # its number in the file, and its text
 
 
 @dataclass(frozen=True)
-class Table:
+class CsvFile:
     path: Path
     encoding: str
     delimiter: str
@@ -33,7 +33,7 @@ class Table:
     notes: list[str]
 
     @staticmethod
-    def of(path: Path, encoding: str, label: str | None, ignore: Sequence[str]) -> "Table":
+    def of(path: Path, encoding: str, label: str | None, ignore: Sequence[str]) -> "CsvFile":
         """The first line of more than two cells is the header, or the first row if it has none."""
         titles = []
         for number, text in _lines(path, encoding):
@@ -57,7 +57,7 @@ class Table:
             shown = some([f"'{names[n]}'" if names[n] else n + 1 for n in index])
             notes.append(f"Column {shown} of {path.name} is taken for an index, and is not read.")
         pixels = _in_order([n for n in others if n not in index], names)
-        return Table(path, encoding, delimiter, number + named, names, column, pixels, notes)
+        return CsvFile(path, encoding, delimiter, number + named, names, column, pixels, notes)
 
     def lines(self) -> Iterator[Line]:
         return (line for line in _lines(self.path, self.encoding) if line[0] >= self.first)

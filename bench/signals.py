@@ -1,4 +1,4 @@
-"""Stopping a run from outside."""
+"""Stopping code from outside: by a signal, or at a time limit."""
 
 import signal
 import threading
@@ -17,3 +17,30 @@ def interruptible() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
+
+
+class OverTime(BaseException):
+    """Like Ctrl-C, it passes through a plug-in's `except Exception`."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"it ran past the time limit of {seconds:g} s (resources.time_limit)")
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Interrupt Python code that hangs. Only Ray can end a hang in compiled code."""
+    main = threading.current_thread() is threading.main_thread()
+    if not (seconds and main and hasattr(signal, "setitimer")):
+        yield
+        return
+
+    def ring(*_: object) -> None:
+        raise OverTime(seconds)
+
+    before = signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)

@@ -6,7 +6,6 @@ seed of every model and regime, and multiplies by the suite's seeds. Compare wit
 python -m benchmarks.bare_loops robustness full DATA_DIR
 """
 
-import os
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -21,6 +20,7 @@ from bench.runner.session import Session
 from bench.suite.file import open_suite
 from bench.suite.plan import Plan
 from bench.suite.read import read_suite
+from bench.trial.devices import usable_cores
 from bench.trial.model import Objective, build
 from bench.trial.process import computing, keep_freed_memory
 from bench.trial.train import one_cycle, validate
@@ -62,7 +62,7 @@ def seconds_for(name: tuple[str, str]) -> float:
 
 
 if __name__ == "__main__":
-    cores, seeds = os.cpu_count() or 1, plan().suite.seeds
+    cores, seeds = usable_cores(), plan().suite.seeds
     with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
         total = sum(pool.map(seconds_for, plan().arms))
     print(f"One seed: {total:.0f} core-seconds.")

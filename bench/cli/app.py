@@ -1,10 +1,12 @@
 """The entry point, and the exit statuses."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
 from bench.cli.check import check
+from bench.cli.doctor import doctor
 from bench.cli.list import list_all
 from bench.cli.new import new
 from bench.cli.report import report
@@ -21,12 +23,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, report, tune, new, check, speed):
+for command in (run, report, tune, new, check, speed, doctor):
     app.command()(command)
 app.command("list")(list_all)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a terminal's encoding may lack − or a user's names
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with interruptible():
             app()

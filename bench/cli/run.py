@@ -34,7 +34,7 @@ def run(
         from bench.runner.session import Session
         from bench.trial.process import keep_freed_memory
 
-        if inline or dry_run:  # this process will do the arithmetic
+        if inline:  # this process will do the arithmetic
             keep_freed_memory()
         session = Session(out, data_dir, device, address, inline)
         if dry_run:

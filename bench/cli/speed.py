@@ -24,7 +24,7 @@ def speed(
     ] = None,
     device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
     threads: Annotated[
-        int | None, typer.Option(help="CPU threads; torch's choice if unset.")
+        int | None, typer.Option(help="CPU threads; one for each core if unset.")
     ] = None,
     rounds: Annotated[int, typer.Option(help="Turns that each side takes.")] = 5,
     allocator: Annotated[
@@ -49,25 +49,20 @@ def speed(
     if problems:
         raise BadInput(*problems)
 
-    import torch
-
     from bench.speed.measure import measure, tabulate
     from bench.speed.workload import Setup
+    from bench.trial.devices import require_device, usable_cards, usable_cores
     from bench_models.capsnet import SIZES
 
-    if device == "auto":
-        device = "cuda" if torch.cuda.is_available() else "cpu"
-    elif device == "cuda" and not torch.cuda.is_available():
-        raise BadInput("--device cuda: torch finds no GPU here. Use --device cpu.")
+    require_device(device)
+    device = "cuda" if device != "cpu" and usable_cards() else "cpu"
     canvas, batch = canvas or USUAL[size][0], batch or USUAL[size][1]
     try:
         SIZES[size].grid(canvas, canvas)
     except ValueError as error:
         raise BadInput(f"--canvas: {error}.") from None
 
-    setup = Setup(
-        size, canvas, batch, device, threads or torch.get_num_threads(), allocator == "keep"
-    )
+    setup = Setup(size, canvas, batch, device, threads or usable_cores(), allocator == "keep")
     result = measure(setup, rounds, memory)
     if as_json:
         print(json.dumps(result, indent=2))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from bench.suite.plan import PendingTrial
 from bench.trial.recipe import Resources
 
 MOST_TO_A_CARD = 4
@@ -41,6 +42,10 @@ class Request:
     workers: int = 1
     parameters: int = 0
 
+    @staticmethod
+    def of(trial: PendingTrial) -> "Request":
+        return Request(trial.arm.resources, trial.arm.spec.recipe.workers, trial.size)
+
 
 def allocate(requests: Sequence[Request], nodes: Sequence[Node], *, gpus: bool) -> list[Allocation]:
     """Ray packs fractions onto one card before it uses the next, so the fractions do the spreading.
@@ -59,6 +64,17 @@ def allocate(requests: Sequence[Request], nodes: Sequence[Node], *, gpus: bool) 
         cpus = asked.cpus or (min(1, _down(cores * card)) if card else 1)
         result.append(Allocation(cpus, card, request.workers))
     return result
+
+
+def at_once(granted: Sequence[Allocation], nodes: Sequence[Node]) -> int:
+    """How many processes work when these trials start, in this order."""
+    free, count = 1.0, 0
+    for allocation in granted:
+        free -= 1 / max(sum(allocation.fits(node) for node in nodes), 1)
+        if free < -1e-9:
+            break
+        count += allocation.workers
+    return count
 
 
 def _may_share(request: Request) -> bool:

@@ -11,16 +11,20 @@ import shutil
 import site
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir, mkdtemp
 
+import psutil
+
 from bench.errors import BadInput
 from bench.refs.syntax import OWN
 from bench.signals import interruptible
+from bench.trial.devices import usable_cards, usable_cores
 
 _LONGEST_FOLDER = 43  # bytes; Ray puts sockets in it, whose paths are limited
+_HOME = "USERPROFILE" if sys.platform == "win32" else "HOME"  # what `~` stands for
 _TOKEN = secrets.token_hex(32)  # Ray reads it once a process
 
 
@@ -47,8 +51,7 @@ def private_settings() -> Iterator[Path]:
             "Ray was imported before bench could confine it to this machine. Import it later, "
             "call ray.init() yourself first, or pass inline=True."
         )
-    roomy = len(os.fsencode(gettempdir())) + len("/bench-12345678") <= _LONGEST_FOLDER
-    folder = Path(mkdtemp(prefix="bench-", dir=None if roomy else "/tmp"))
+    folder = _private_folder()
     (folder / "ray_bootstrap_config.yaml").write_text("{}")  # in HOME, it stops metadata queries
     settings = {
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # loopback only, on Linux too
@@ -56,18 +59,43 @@ def private_settings() -> Iterator[Path]:
         "RAY_USAGE_STATS_REPORT_URL": "disabled",
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": _TOKEN,
+        "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # it would abort on SIGTERM
         "PYTHONUSERBASE": site.getuserbase(),
     }
     try:
         with environment(settings):
             yield folder
     finally:
+        _end_leftovers(folder)
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _private_folder() -> Path:
+    """In the temporary folder, or where that is too deep for Ray's sockets, in another."""
+    places = gettempdir(), os.environ.get("XDG_RUNTIME_DIR"), "/tmp", "/var/tmp", str(Path.home())
+    for place in filter(None, places):
+        length = len(os.fsencode(place)) + len("/bench-12345678")
+        if length <= _LONGEST_FOLDER or sys.platform == "win32":  # which has no such sockets
+            with suppress(OSError):
+                return Path(mkdtemp(prefix="bench-", dir=place))
+    raise BadInput("Ray needs a folder with a short path: set TMPDIR to one, or pass --inline.")
+
+
+def _end_leftovers(folder: Path) -> None:
+    """A Ray that is stopped as it starts leaves agents behind. Only ours name this folder."""
+    for process in psutil.process_iter(["cmdline"]):
+        if any(str(folder / "session_") in word for word in process.info["cmdline"] or ()):
+            with suppress(psutil.Error):
+                process.kill()
+
+
+def callers_ray() -> bool:
+    return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
 
 
 @contextmanager
 def connected(address: str | None, *, gpus: bool) -> Iterator[None]:
-    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+    if callers_ray():
         yield  # the caller's own Ray, which is theirs to stop
         return
     with ExitStack() as stack:
@@ -78,24 +106,27 @@ def connected(address: str | None, *, gpus: bool) -> Iterator[None]:
         empty = folder / "empty" if folder else Path(stack.enter_context(TemporaryDirectory()))
         empty.mkdir(exist_ok=True)
         stack.callback(ray.shutdown)
-        with chdir(empty):
-            if folder:
-                _start(folder, gpus)
-            else:
-                _join(str(address))
+        try:
+            with chdir(empty):
+                if folder:
+                    _start(folder, gpus)
+                else:
+                    _join(str(address))
+        except SystemExit:  # from the handler that Ray installs for SIGTERM
+            raise KeyboardInterrupt from None
         stack.enter_context(interruptible())  # Ray has just installed a handler that aborts
         yield
 
 
 def _start(folder: Path, gpus: bool) -> None:
     import ray
-    import torch
 
-    variables = {"HOME": str(Path.home())}
-    with environment({"HOME": str(folder)}):
+    variables = {_HOME: str(Path.home())}
+    with environment({_HOME: str(folder)}):
         ray.init(
             address="local",
-            num_gpus=torch.cuda.device_count() if gpus and torch.cuda.is_available() else 0,
+            num_cpus=usable_cores(),
+            num_gpus=usable_cards() if gpus else 0,
             include_dashboard=False,
             logging_level=logging.ERROR,
             log_to_driver=False,

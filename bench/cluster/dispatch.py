@@ -20,8 +20,9 @@ from bench.cluster import worker
 from bench.cluster.allocation import Allocation, Node, Request, allocate, refusal
 from bench.cluster.driver import Driver
 from bench.errors import BadInput
+from bench.signals import OverTime
 from bench.suite.plan import PendingTrial
-from bench.trial.job import Event, Failed, Finished, Keep, over_time
+from bench.trial.job import Event, Failed, Finished, Keep
 from bench.trial.ranks import Ranks
 
 POLL = 0.5  # seconds
@@ -54,8 +55,7 @@ class Dispatcher:
     def _attempts(self, pending: Sequence[PendingTrial]) -> list[_Attempt]:
         if self.device == "cuda" and not any(node.gpus for node in self.nodes):
             raise BadInput("--device cuda: the cluster has no GPU. Use --device cpu, or auto.")
-        requests = [Request(t.arm.resources, t.arm.spec.recipe.workers, t.size) for t in pending]
-        granted = allocate(requests, self.nodes, gpus=self.device != "cpu")
+        granted = allocate([*map(Request.of, pending)], self.nodes, gpus=self.device != "cpu")
         attempts = [_Attempt(*pair) for pair in zip(pending, granted, strict=True)]
         kinds = {(attempt.trial.arm.model, attempt.allocation) for attempt in attempts}
         if reasons := {name: why for name, kind in kinds if (why := refusal(kind, self.nodes))}:
@@ -141,9 +141,11 @@ class Dispatcher:
                 self._end(attempt, kill=False)
 
     def _failed(self, attempt: _Attempt, event: Failed) -> None:
-        self._end(attempt, kill=len(attempt.streams) > 1)
+        self._end(attempt, kill=len(attempt.streams) > 1 or event.kind == "worker")
         larger = attempt.allocation.doubled() if event.kind == "memory" else None
-        if larger is None:
+        if event.kind == "worker":
+            self.waiting.appendleft(_Attempt(attempt.trial, attempt.allocation, attempt.losses))
+        elif larger is None:
             self.driver.note(attempt.trial, event)
         else:
             why = f"out of memory; trying again with {larger.gpus:g} of a GPU."
@@ -169,7 +171,7 @@ class Dispatcher:
             limit = attempt.trial.arm.resources.time_limit
             if limit and attempt.started and time.monotonic() - attempt.started > limit:
                 self._end(attempt, kill=True)
-                self.driver.note(attempt.trial, Failed(over_time(limit)))
+                self.driver.note(attempt.trial, Failed(str(OverTime(limit))))
 
     def _end(self, attempt: _Attempt, *, kill: bool) -> None:
         for stream in attempt.streams:

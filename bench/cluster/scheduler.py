@@ -2,17 +2,24 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 
+from bench.cluster.allocation import Node
 from bench.cluster.connect import connected
 from bench.cluster.driver import Driver
 from bench.suite.plan import PendingTrial
 
-Execute = Callable[[Sequence[PendingTrial]], None]
+
+@dataclass(frozen=True)
+class Executor:
+    run: Callable[[Sequence[PendingTrial]], None]
+    nodes: Sequence[Node] = ()
 
 
 @contextmanager
-def on_ray(driver: Driver, device: str, address: str | None) -> Iterator[Execute]:
+def on_ray(driver: Driver, device: str, address: str | None) -> Iterator[Executor]:
     with connected(address, gpus=device != "cpu"):
         from bench.cluster.dispatch import Dispatcher  # imports Ray, which had to wait till now
 
-        yield Dispatcher(driver, device).run
+        dispatcher = Dispatcher(driver, device)
+        yield Executor(dispatcher.run, dispatcher.nodes)

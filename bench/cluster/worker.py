@@ -1,6 +1,7 @@
 """The Ray task: check that this node runs the driver's code, then run one job."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -10,11 +11,14 @@ import torch
 
 from bench.data.dataset import Dataset
 from bench.refs import sources
+from bench.trial.devices import card_problem, usable_cards
 from bench.trial.job import Event, Failed, Finished, Job
 from bench.trial.process import keep_freed_memory
 from bench.trial.ranks import Ranks
 from bench.trial.run import Place, run_job
 
+GRACE = 60  # seconds
+_cards_used: set[str] = set()
 own_digest = cache(sources.own_digest)
 _installed_digest = cache(sources.installed_digest)
 
@@ -23,16 +27,21 @@ def trial(
     code: str, job: Job, device: str, threads: int, ranks: Ranks, *datasets: Dataset
 ) -> Iterator[Event]:
     cards = tuple(str(card) for card in ray.get_gpu_ids())
-    real = bool(cards) and torch.cuda.is_available()
+    real = bool(cards) and usable_cards() > 0
     if foreign := foreign_code(code, job):
         yield Failed(
             f"its node has another version of {foreign} than the driver. Install the same."
         )
     elif device == "cuda" and cards and not real:
-        yield Failed("Ray gave it a GPU, but PyTorch finds none on that node")
+        yield Failed(
+            f"Ray gave it a GPU, but {card_problem() or 'PyTorch finds none on that node'}"
+        )
+    elif real and _spent(cards[0]):
+        yield Failed("its worker must start afresh", kind="worker")
+        time.sleep(GRACE)  # the driver ends this process, and sends the job again
+        os._exit(1)
     else:
         keep_freed_memory()
-        _leave_if_cuda_is_broken()
         where = torch.device("cuda", card_index(cards[0])) if real else torch.device("cpu")
         for event in run_job(job, datasets, Place(where, threads, cards, ranks)):
             if real and isinstance(event, Finished | Failed):
@@ -41,13 +50,15 @@ def trial(
             yield event
 
 
-def _leave_if_cuda_is_broken() -> None:
-    """An earlier trial's CUDA error lasts for the process's life. The driver will send it again."""
+def _spent(card: str) -> bool:
+    """A CUDA context lasts for the process's life: its memory on another card, and its errors."""
+    _cards_used.add(card)
     try:
-        if torch.cuda.is_initialized():
-            torch.cuda.synchronize()
+        if len(_cards_used) == 1 and torch.cuda.is_initialized():
+            torch.cuda.synchronize(card_index(card))
     except RuntimeError:
-        os._exit(1)
+        return True
+    return len(_cards_used) > 1
 
 
 def card_index(card: str) -> int:

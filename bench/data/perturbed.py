@@ -1,5 +1,6 @@
 """What a perturbation returns, and how the runner calls one."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -8,6 +9,8 @@ import torch
 from torch import Tensor
 
 from bench.data.background import BLACK, Background
+from bench.data.depth import ROUNDING
+from bench.errors import BadInput
 from bench.refs.options import runner_keywords
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -74,10 +77,28 @@ class Perturbation:
         shown = result if isinstance(result, Perturbed) else Perturbed(result)
         if not isinstance(shown.images, Tensor) or shown.images.shape != images.shape:
             found = getattr(shown.images, "shape", type(shown.images).__name__)
-            raise ValueError(f"a perturbation must return images of {images.shape}, not {found}")
+            raise BadInput(f"{self._name} must return images of {images.shape}, not {found}.")
         given = {name: getattr(shown, name) for name in ("images", "targets", "control", "masks")}
         floats: dict[str, Any] = {k: v.to(images) for k, v in given.items() if v is not None}
+        if images.is_cpu:  # on a card, a look at the values would hold up every step
+            for name, values in floats.items():
+                self._check(name, values)
         return replace(shown, **floats | {"targets": floats.get("targets", targets)})
+
+    @property
+    def _name(self) -> str:
+        function = getattr(self._function, "func", self._function)
+        return f"the perturbation {getattr(function, '__name__', type(function).__name__)}"
+
+    def _check(self, name: str, values: Tensor) -> None:
+        low, high = map(float, values.detach().aminmax())
+        if math.isnan(low):
+            raise BadInput(f"{self._name} gave {name} with NaN in them.")
+        if low < -ROUNDING or high > 1 + ROUNDING:
+            raise BadInput(
+                f"{self._name} gave {name} whose values run from {low:.4g} to {high:.4g}. They "
+                "must lie in [0, 1]: end with `.clamp(0, 1)`."
+            )
 
 
 def uniform(like: Tensor, generator: torch.Generator, *shape: int) -> Tensor:

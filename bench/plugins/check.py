@@ -2,21 +2,21 @@
 
 import inspect
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from dataclasses import replace
 from pathlib import Path
 
-from bench.data.cut import Cut
-from bench.data.dataset import Dataset, assemble
-from bench.data.datasets.mnist_5k import mnist_5k
+from bench.data.dataset import Dataset
 from bench.errors import BadInput, unknown
 from bench.names import match
 from bench.plugins.data_checks import DatasetChecks, PerturbationChecks
 from bench.plugins.model_checks import ModelChecks
 from bench.plugins.outcomes import Check, Outcome, run_checks
 from bench.plugins.routing_checks import RoutingChecks
+from bench.plugins.sample_data import sample_data
 from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind
 from bench.refs.options import options_of
 from bench.refs.ref import Ref
+from bench.store.summary import DatasetInfo
 from bench.suite.document import Document
 from bench.suite.overrides import apply_sets
 from bench.suite.resolve import Resolver
@@ -61,23 +61,29 @@ def _kind_of(ref: Ref) -> Kind:
     return by_name[-1] if by_name else by_number[0]
 
 
-def check(ref: Ref, data_dir: Path | None = None) -> Iterator[Outcome]:
+def check(ref: Ref, data_dir: Path | None = None, data: Dataset | None = None) -> Iterator[Outcome]:
+    data = data or sample_data()
     with computing(1):
-        yield from run_checks(_checks(ref, data_dir or Path.cwd()))
+        for number, outcome in enumerate(run_checks(_checks(ref, data_dir or Path.cwd(), data))):
+            if number == 0 and outcome.status == "failed" and ref.kind != "dataset":
+                outcome = replace(outcome, detail=f"{outcome.detail}\n{_other_sizes(data.info)}")
+            yield outcome
 
 
-def _checks(ref: Ref, root: Path) -> list[Check]:
+def _other_sizes(info: DatasetInfo) -> str:
+    return (
+        f"It was tried on {'x'.join(map(str, info.image_shape))} images of {len(info.classes)} "
+        "classes. If it is made for others, say so, as in --shape 1x28x28 --classes 10."
+    )
+
+
+def _checks(ref: Ref, root: Path, data: Dataset) -> list[Check]:
     match ref.kind:
         case "model":
-            return ModelChecks(ref.bind(), _digits()).all()
+            return ModelChecks(ref.bind(), data).all()
         case "routing":
-            return RoutingChecks(ref.bind(), _digits()).all()
+            return RoutingChecks(ref.bind(), data).all()
         case "perturbation":
-            return PerturbationChecks(ref, _digits()).all()
+            return PerturbationChecks(ref, data).all()
         case "dataset":
             return DatasetChecks(ref.use, ref.bind(), root).all()
-
-
-@cache
-def _digits() -> Dataset:
-    return assemble("mnist-5k", partial(mnist_5k, Path()), Cut(canvas=(40, 40)))

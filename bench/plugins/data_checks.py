@@ -22,8 +22,7 @@ class PerturbationChecks:
 
     def all(self) -> list[Check]:
         return [
-            ("shapes", self.shapes),
-            ("values in [0, 1]", self.values),
+            ("shapes, and values in [0, 1]", self.values),
             ("level 0 equals clean", self.zero),
             ("same result from the same seed", self.repeatable),
             ("leaves its input alone", self.harmless),
@@ -37,15 +36,12 @@ class PerturbationChecks:
         assert targets is not None
         return Augmentation([Step(self.ref, self.level)])(images, targets, torch.Generator()).images
 
-    def shapes(self) -> None:
-        self.shown(self.level)
-
     def values(self) -> None:
+        """Every call of a perturbation checks what it returns."""
         clean = View().chunk(self.data, 0).images
-        for images in (self.shown(self.level), self.augmented(clean), self.augmented(0 * clean)):
-            require(not images.isnan().any(), "some pixels are NaN")
-            low, high = float(images.min()), float(images.max())
-            require(low >= -1e-5 and high <= 1 + 1e-5, f"pixels run from {low:g} to {high:g}")
+        self.shown(self.level)
+        for images in (clean, 0 * clean):
+            self.augmented(images)
 
     def zero(self) -> None:
         clean = View().chunk(self.data, 0).images

@@ -10,7 +10,7 @@ from bench.data.dataset import Dataset
 from bench.data.views import View
 from bench.plugins.outcomes import Check, Unusual, require
 from bench.trial.cost import cost_of, fastest
-from bench.trial.model import Objective, TrialError, predict
+from bench.trial.model import SOFTMAXED_TWICE, Objective, TrialError, gives_probabilities, predict
 from bench.trial.state import load_weights, weights_of
 from bench.trial.train import seed_everything
 from bench_models import Batch
@@ -32,6 +32,7 @@ class ModelChecks:
         blank = Batch(torch.zeros_like(self.batch.images), self.batch.targets)
         return [
             ("shapes", self.shapes),
+            ("logits, not probabilities", self.logits),
             ("finite values and gradients", partial(self.finite, self.batch)),
             ("finite on blank images", partial(self.finite, blank)),
             ("gradient reaches the weights", self.gradient),
@@ -80,6 +81,14 @@ class ModelChecks:
             require(inside.all(), "scores, and a routing's activations, must lie in [0, 1]")
         loss = Objective(model).train()(self.batch)
         require(isinstance(loss, Tensor) and loss.ndim == 0, "loss must return a scalar tensor")
+
+    def logits(self) -> None:
+        model, images = self.fresh(), self.batch.images
+        model.eval()
+        with torch.no_grad():
+            if gives_probabilities(model, images):
+                require((model(images).sum(dim=1) - 1).abs().max() > 1e-4, f"it {SOFTMAXED_TWICE}")
+                raise Unusual(f"it {SOFTMAXED_TWICE}")
 
     def finite(self, batch: Batch) -> None:
         model = self.fresh()

@@ -4,9 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from rich.text import Text
+
 from bench.errors import BadInput
 from bench.refs.importer import users_traceback
 from bench.trial.model import TrialError
+
+COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 
 
 @dataclass(frozen=True)
@@ -14,6 +18,10 @@ class Outcome:
     check: str
     status: Literal["ok", "warning", "failed"]
     detail: str = ""
+
+    def __rich__(self) -> Text:
+        status = f"  {self.status:8}", COLOURS[self.status]
+        return Text.assemble(status, self.check, f": {self.detail}" if self.detail else "")
 
 
 class Unusual(Exception):
@@ -28,17 +36,21 @@ def require(holds: object, otherwise: str) -> None:
         raise TrialError(otherwise)
 
 
+def outcome_of(name: str, check: Callable[[], str | None]) -> Outcome:
+    try:
+        return Outcome(name, "ok", check() or "")
+    except Unusual as unusual:
+        return Outcome(name, "warning", str(unusual))
+    except (TrialError, BadInput) as error:
+        return Outcome(name, "failed", str(error))
+    except (Exception, SystemExit) as error:
+        return Outcome(name, "failed", users_traceback(error))
+
+
 def run_checks(checks: Iterable[Check]) -> Iterator[Outcome]:
     """The first check is of shapes. If that one fails, the others would only repeat it."""
-    for number, (name, check) in enumerate(checks):
-        try:
-            outcome = Outcome(name, "ok", check() or "")
-        except Unusual as unusual:
-            outcome = Outcome(name, "warning", str(unusual))
-        except (TrialError, BadInput) as error:
-            outcome = Outcome(name, "failed", str(error))
-        except (Exception, SystemExit) as error:
-            outcome = Outcome(name, "failed", users_traceback(error))
+    for number, check in enumerate(checks):
+        outcome = outcome_of(*check)
         yield outcome
         if number == 0 and outcome.status == "failed":
             return

@@ -17,6 +17,7 @@ from bench.report.table import Table
 from bench.store.files import write_whole
 from bench.store.run_folder import Run
 
+EXPORTS = ("figures", "tables")  # folders
 _EXPORT_LINK = re.compile(r"\]\((figures/[a-z0-9-]+\.(?:pdf|png)|tables/[a-z0-9-]+\.(?:tex|csv))\)")
 
 

@@ -54,6 +54,7 @@ def limits(index: Index) -> list[str]:
     if summary.failures:
         failed = counted(len(summary.failures), "failed trial")
         found.append(f"The means leave out {failed}, which may flatter the models that failed.")
+    found += distinct(f"{phrase(d.name)}: {note}" for d in datasets(index) for note in d.notes)
     return [*filter(None, found), *_unequal_sizes(index)]
 
 

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
+
+from bench.stalls import Stalls
 
 MOST_ROWS = 16
 QUIET = 30.0  # seconds without a plain line before a running trial reports
@@ -33,6 +36,7 @@ class Display:
         self._effort = self._spent = 0.0
         self._began: tuple[float, float] | None = None  # the time, and the share done by then
         self._spoke = time.monotonic()
+        self._stalls = Stalls(partial(self.say, style="yellow"))
 
     def say(self, text: str, style: str = "") -> None:
         self._spoke = time.monotonic()
@@ -44,13 +48,14 @@ class Display:
         self._finished, self._spent, self._began = 0, 0.0, None
         live = Live(console=self.console, get_renderable=self._table, transient=True)
         live.refresh_per_second = 2
-        with live if self.console.is_interactive else nullcontext():
+        with live if self.console.is_interactive else nullcontext(), self._stalls.watching():
             yield
 
     def update(
         self, label: str, effort: float, done: float, doing: str, accuracy: float | None
     ) -> None:
         self._rows[label] = _Row(effort, done, doing, accuracy)
+        self._stalls.progress(label)
         if done:
             self._begin()
         if not self.console.is_interactive and time.monotonic() - self._spoke > QUIET:
@@ -61,10 +66,12 @@ class Display:
 
     def pause(self, label: str, why: str) -> None:
         self._rows.pop(label, None)
+        self._stalls.forget(label)
         self.say(f"{label}: {why}", "yellow")
 
     def finish(self, label: str, effort: float, failure: str | None = None) -> None:
         row = self._rows.pop(label, _Row())
+        self._stalls.forget(label)
         self._finished += 1
         self._spent += effort
         self._begin()

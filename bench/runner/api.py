@@ -7,19 +7,23 @@ from hashlib import sha256
 from io import StringIO
 from json import dumps
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock
 from rich.console import Console
 from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from bench.errors import BadInput
-from bench.report.build import write_report
+from bench.report.build import EXPORTS, write_report
 from bench.report.live import Display
 from bench.report.terminal import show_verdicts
+from bench.runner.ledger import Ledger
 from bench.runner.result import Result, load
 from bench.runner.session import Session
 from bench.scoring.history import remember, remember_format_1
+from bench.scoring.looks import Looks
 from bench.scoring.summarise import summarise
 from bench.store.run_folder import read_run, write_run
 from bench.suite.file import SuiteFile, open_suite
@@ -58,6 +62,7 @@ def run_file(file: SuiteFile, session: Session, *, force: bool = False) -> Resul
     folder = session.out / folder_name(plan.suite.name) / folder_name(plan.suite.profile)
     with suppress(BadInput, OSError):  # no earlier run; or a folder that is refused below
         remember_format_1(ledger.readings, read_run(folder))
+    _rehearse(ledger, folder)
     looks = session.carry_out(ledger, folder)
 
     finished = summarise(looks, folder)
@@ -70,6 +75,22 @@ def run_file(file: SuiteFile, session: Session, *, force: bool = False) -> Resul
     show_verdicts(session.display.console, result.run)
     session.display.say(f"Report: {result.report}")
     return result
+
+
+def _rehearse(ledger: Ledger, folder: Path) -> None:
+    """Write the report of a run with no trials, so that what would fail it fails now."""
+    with TemporaryDirectory() as name:
+        draft = Path(name)
+        try:
+            empty = summarise(Looks(ledger.readings), folder)
+            write_run(draft, empty, _as_yaml(ledger.plan.suite))
+            write_report(draft, read_run(draft))
+        except (ValueError, YAMLError) as error:
+            raise BadInput(f"no report could be written of this suite: {error!a}") from None
+        files = {path.name for path in draft.iterdir() if path.is_file()}
+    for entry in folder.iterdir() if folder.is_dir() else ():
+        if entry.name in (files if entry.is_dir() else EXPORTS):
+            raise BadInput(f"{entry} is in the way of the report. Move it, or change --out.")
 
 
 def folder_name(name: str) -> str:

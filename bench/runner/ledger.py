@@ -11,7 +11,7 @@ from bench.scoring.readings import Readings, Trial
 from bench.store.records import Record, Store
 from bench.store.summary import Training
 from bench.suite.plan import Arm, PendingTrial, Plan
-from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress, Test
+from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress, Test, Unmeasured
 
 
 class Ledger:
@@ -76,6 +76,7 @@ class Ledger:
             self._drop_all()
         trained = self.store.get("trained", trial.key)
         self.trained.pop(trial.key, None)
+        self.readings.unmeasured.pop(trial.key, None)
         if trained:
             self.trained[trial.key] = trained.info
         checkpoint = None if trained else self.store.get("checkpoint", trial.key)
@@ -105,8 +106,16 @@ class Ledger:
                     self.store.drop("checkpoint", trial.key)
                     accuracy = records[trial.key].info["training"]["validation_accuracy"]
                     self.display.trained(trial.label, accuracy)
+            case Unmeasured(test, failed):
+                self.readings.unmeasured[trial.key][test] = failed
             case Failed() | Finished():
+                gaps = list(self.readings.unmeasured[trial.key].values())
                 failure = event if isinstance(event, Failed) else None
+                if gaps and len(gaps) == len(trial.tests):  # nothing is left of it
+                    failure = failure or gaps[0]
+                elif gaps:
+                    count = f"{len(gaps)} of its {len(trial.tests)} tests"
+                    self.display.say(f"{trial.label}: {count} failed: {gaps[0].cause}", "red")
                 self._end(trial, failure)
                 self.display.finish(trial.label, trial.effort, failure.cause if failure else None)
                 self.on_end()

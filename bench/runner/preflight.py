@@ -7,23 +7,25 @@ from dataclasses import replace
 
 import torch
 
-from bench.errors import unknown
+from bench.errors import BadInput, unknown
+from bench.memory import require_memory
+from bench.refs.guard import Guard
 from bench.refs.ref import Ref
 from bench.runner.ledger import Ledger
 from bench.store.records import digest
 from bench.suite.plan import Arm, PendingTrial, Plan
 from bench.suite.suite import Claim, Side
-from bench.trial.cost import Cost, cost_of
+from bench.trial.cost import Cost, cost_of, least_memory
 from bench.trial.job import by_view
 from bench.trial.measure import all_measures, all_metrics
 from bench.trial.model import build, predict
 
 
-def check_claims(plan: Plan) -> None:
+def check_claims(plan: Plan, guard: Guard) -> None:
     """Complain of a claim that needs what a model can't give. `weigh` raises the problems."""
     for claim in plan.suite.claims:
         for side in claim.sides:
-            _check_side(plan, claim, side)
+            _check_side(plan, claim, side, guard)
 
 
 def weigh(ledger: Ledger) -> None:
@@ -35,13 +37,15 @@ def weigh(ledger: Ledger) -> None:
     costs: dict[str, Cost | None] = {}
     for trial in pending:
         if _model_key(trial.arm) not in costs:
-            costs[_model_key(trial.arm)] = _cost(plan, trial.arm)
+            costs[_model_key(trial.arm)] = None
+            with plan.suite.document.blaming(("models", trial.arm.model)):
+                costs[_model_key(trial.arm)] = _cost(trial.arm)
     plan.suite.document.raise_problems()
     known = [cost for cost in costs.values() if cost]
     dearest = max(known, key=lambda cost: cost.training_flops, default=Cost(0, 0, 1, 3))
     for trial in pending:
         cost = costs[_model_key(trial.arm)] or dearest
-        trained, tested = images_of(ledger, trial)
+        trained, tested = _images_of(ledger, trial)
         trial.effort = 1 + trained * cost.training_flops + tested * cost.flops
         trial.size = cost.parameters if costs[_model_key(trial.arm)] else 0
     claims = plan.suite.claims
@@ -51,14 +55,14 @@ def weigh(ledger: Ledger) -> None:
     pending.sort(key=lambda t: (min(turns.get(arm, len(claims)) for arm in t.arms), -t.effort))
 
 
-def images_of(ledger: Ledger, trial: PendingTrial) -> tuple[int, int]:
+def _images_of(ledger: Ledger, trial: PendingTrial) -> tuple[int, int]:
     """How many images the trial trains on, and how many it only looks at."""
     data, epochs = trial.arm.data, trial.arm.spec.recipe.epochs * (trial.key not in ledger.trained)
     views = by_view(ledger.tests_left(trial))
     return epochs * len(data.train), epochs * len(data.validation) + len(views) * len(data.test)
 
 
-def without_plugins(ref: Ref) -> Ref | None:
+def _without_plugins(ref: Ref) -> Ref | None:
     """A built-in model with its own routing in place of the user's; None for a plug-in model."""
     if not ref.is_builtin:
         return None
@@ -67,19 +71,33 @@ def without_plugins(ref: Ref) -> Ref | None:
 
 
 def _model_key(arm: Arm) -> str:
-    return digest(arm.model, arm.data.info.image_shape, len(arm.data.info.classes))
+    return digest(arm.model, arm.data.info.image_shape, len(arm.data.info.classes), _batch(arm))
 
 
-def _cost(plan: Plan, arm: Arm) -> Cost | None:
-    ref, info = without_plugins(arm.spec.model), arm.data.info
-    try:
-        return cost_of(build(ref, arm.data), ref.bind(), info) if ref else None
-    except ValueError as error:
-        plan.suite.document.complain(("models", arm.model), f"on {info.name}: {error}.")
+def _batch(arm: Arm) -> int:
+    return min(arm.spec.recipe.batch_size, len(arm.data.train)) // arm.spec.recipe.workers
+
+
+def _cost(arm: Arm) -> Cost | None:
+    """It allocates nothing, and raises BadInput for a model that can't be built or held."""
+    ref, info = _without_plugins(arm.spec.model), arm.data.info
+    if ref is None:
         return None
+    shape = "×".join(map(str, info.image_shape))
+    way_out = "Choose a smaller `size` or layers, a smaller batch, or `resize` the images."
+    with torch.device("meta"):
+        try:
+            model = build(ref, arm.data)
+            needed = least_memory(model, info, _batch(arm))
+        except ValueError as error:
+            raise BadInput(f"on {info.name}: {error}.") from None
+        except (RuntimeError, TypeError, OverflowError):  # a size that no integer of torch's holds
+            raise BadInput(f"{ref} is too large for any machine. {way_out}") from None
+        require_memory(needed, f"{ref} on {shape} images of {len(info.classes)} classes", way_out)
+        return cost_of(model, ref.bind(), info)
 
 
-def _check_side(plan: Plan, claim: Claim, side: Side) -> None:
+def _check_side(plan: Plan, claim: Claim, side: Side, guard: Guard) -> None:
     key, complain = ("claims", claim.id), plan.suite.document.complain
     measure, arm = (
         all_measures()[all_metrics()[claim.metric][0]],
@@ -90,12 +108,13 @@ def _check_side(plan: Plan, claim: Claim, side: Side) -> None:
     if not measure.lacks:
         return
     try:
-        model = build(arm.spec.model, arm.data)
-        model.eval()
-        with torch.no_grad():
+        _cost(arm)
+        with guard.running(arm.spec.model), torch.no_grad():
+            model = build(arm.spec.model, arm.data)
+            model.eval()
             images = torch.zeros(2, *arm.data.info.image_shape)
             output = predict(model, images, len(arm.data.info.classes))
-    except Exception:  # its trials will fail in the same way, and be reported then
+    except BadInput:  # `weigh` refuses it, or its trials fail in the same way
         return
     if lack := measure.lacks(model, output):
         complain(key, f"{claim.metric} needs {lack}, which '{side.model}' doesn't give.")

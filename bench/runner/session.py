@@ -1,19 +1,24 @@
 """The steps that every command which trains has in common."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryFile
 
+import torch
 from rich.console import Console
 
-from bench.cluster.scheduler import Execute, on_ray
-from bench.errors import BadInput, unknown
+from bench.cluster.allocation import Node, Request, allocate, at_once
+from bench.cluster.connect import callers_ray
+from bench.cluster.scheduler import Executor, on_ray
+from bench.errors import BadInput
+from bench.refs.guard import Guard
 from bench.report.live import Display
-from bench.runner.inline import require_gpu, run_inline, without_workers
+from bench.report.wording import counted
+from bench.runner.inline import run_inline, without_workers
 from bench.runner.ledger import Ledger
 from bench.runner.preflight import check_claims, weigh
 from bench.scoring.history import remember
@@ -22,10 +27,15 @@ from bench.scoring.looks import Looks
 from bench.store.records import STORE, Store
 from bench.suite.file import SuiteFile
 from bench.suite.loading import Loader
-from bench.suite.plan import Plan, make_plan
+from bench.suite.plan import PendingTrial, Plan, make_plan
 from bench.suite.suite import Suite
-
-DEVICES = ("auto", "cpu", "cuda")
+from bench.trial.devices import (
+    card_problem,
+    device_name,
+    require_device,
+    usable_cards,
+    usable_cores,
+)
 
 
 @dataclass
@@ -41,8 +51,7 @@ class Session:
         self.out, self.device = self.out.expanduser(), self.device.lower()
         if self.address == "local":  # to Ray, this means a new one with its open defaults
             self.address = None
-        if self.device not in DEVICES:
-            raise BadInput(f"--device: {unknown('device', self.device, DEVICES)}")
+        require_device(self.device, here=not self.address)
         if self.inline and self.address:
             raise BadInput("--inline runs without Ray, so it can't go with --address. Drop one.")
         if self.address and self.address.startswith("ray://"):
@@ -50,8 +59,8 @@ class Session:
                 f"--address {self.address}: Ray Client can't stream checkpoints back. Run bench on "
                 "a node of the cluster with --address auto, or send it with `ray job submit`."
             )
-        if not self.address:
-            require_gpu(self.device)
+        if not self.address and self.device == "auto" and (problem := card_problem()):
+            self.display.say(f"Running on the CPU: {problem}", "yellow")
 
     def plan(self, file: SuiteFile, suite: Suite, *, dry_run: bool = False) -> Plan:
         data_dir = self.data_dir or os.environ.get("BENCH_DATA_DIR")
@@ -61,7 +70,12 @@ class Session:
                 "Inline, one process takes each whole batch, whatever train.workers is."
             )
             suite = alone
-        return make_plan(suite, Loader(file.folders[0], folder, self.display.say, dry_run))
+        return make_plan(suite, Loader(file.folders[0], folder, self.guard(suite), dry_run))
+
+    def guard(self, suite: Suite) -> Guard:
+        """Users' code gets as long in the driver as the most patient trial would give it."""
+        limits = [model.resources.time_limit or 0 for model in suite.models.values()]
+        return Guard(self.display.say, max(limits) if all(limits) else None)
 
     def ledger(self, plan: Plan, *, force: bool = False) -> Ledger:
         warned: set[str] = set()
@@ -71,7 +85,7 @@ class Session:
                 warned.add(message)
                 self.display.say(message, "yellow")
 
-        check_claims(plan)
+        check_claims(plan, self.guard(plan.suite))
         return Ledger(plan, Store(self.out / STORE, warn), self.display, force)
 
     def require_writable(self, folder: Path) -> None:
@@ -83,7 +97,7 @@ class Session:
 
     def carry_out(self, ledger: Ledger, *folders: Path) -> Looks:
         """Train and measure, look after look. `folders` are those that the caller will write to."""
-        looks, execute = Looks(ledger.readings), None
+        looks = Looks(ledger.readings)
         ledger.request(looks.wanted())
         weigh(ledger)
         for folder in [*folders, ledger.store.root] if ledger.pending else folders:
@@ -91,34 +105,51 @@ class Session:
         title = f"{ledger.plan.suite.name} ({ledger.plan.suite.profile})"
         ledger.on_end = partial(self._show_answers, looks)
         with ExitStack() as stack:  # Ray starts when it is first needed, and stays for every look
+            executor = cache(lambda: stack.enter_context(self._executor(ledger)))
             while ledger.total:
-                self._announce(title, ledger)
+                pending = ledger.pending
+                shared = pending and not self.inline and (self.address or callers_ray())
+                self._announce(title, ledger, executor().nodes if shared else None)
                 ledger.keep_aliases()
-                if pending := ledger.pending:
+                if pending:
                     with self.display.running(len(pending), sum(t.effort for t in pending)):
-                        execute = execute or stack.enter_context(self._executor(ledger))
-                        execute(pending)
+                        executor().run(pending)
                 looks.advance()
                 title = f"More seeds for {', '.join(c for c, left in looks.ahead.items() if left)}"
                 ledger.request(looks.wanted())
                 weigh(ledger)
         return looks
 
-    def _announce(self, title: str, ledger: Ledger) -> None:
+    def workers(self, pending: Sequence[PendingTrial], cluster: Sequence[Node] | None) -> int:
+        nodes = cluster or [Node(usable_cores(), usable_cards())]
+        granted = allocate([*map(Request.of, pending)], nodes, gpus=self.device != "cpu")
+        return 1 if self.inline else at_once(granted, nodes)
+
+    def _announce(self, title: str, ledger: Ledger, cluster: Sequence[Node] | None) -> None:
         pending = ledger.pending
         untrained = sum(trial.key not in ledger.trained for trial in pending)
+        workers = counted(self.workers(pending, cluster), "worker")
         self.display.say(
             f"{title}: {ledger.total} trials, {ledger.total - len(pending)} stored, "
             f"{untrained} to train, {len(pending) - untrained} to measure only."
+            + (f" {workers} on {self._hardware(pending, cluster)}." if pending else "")
         )
 
+    def _hardware(self, pending: Sequence[PendingTrial], cluster: Sequence[Node] | None) -> str:
+        wanted = self.device != "cpu" and any(trial.arm.resources.gpus != 0 for trial in pending)
+        cards = wanted * int(sum(node.gpus for node in cluster) if cluster else usable_cards())
+        used = counted(1 if self.inline else cards, "GPU") if cards else "the CPU"
+        if cluster:
+            return f"{used if cards else 'the CPUs'} of {counted(len(cluster), 'node')}"
+        return f"{used} ({device_name(torch.device('cuda:0' if cards else 'cpu'))})"
+
     @contextmanager
-    def _executor(self, ledger: Ledger) -> Iterator[Execute]:
+    def _executor(self, ledger: Ledger) -> Iterator[Executor]:
         if self.inline:
-            yield partial(run_inline, ledger, self.device)
+            yield Executor(partial(run_inline, ledger, self.device))
         else:
-            with on_ray(ledger, self.device, self.address) as execute:
-                yield execute
+            with on_ray(ledger, self.device, self.address) as executor:
+                yield executor
 
     def _show_answers(self, looks: Looks) -> None:
         """As they settle. With no trial left, the close of the run is about to show them all."""

@@ -6,22 +6,31 @@ import numpy as np
 
 from bench.analysis.crossed import interval, testable
 from bench.scoring.looks import Evidence, Look
-from bench.scoring.readings import Trial
+from bench.scoring.readings import Readings, Trial
 from bench.suite.plan import Arm
+from bench.suite.suite import CLEAN
+from bench.trial.measures.accuracy import commonest
 
 NEARLY_PERFECT = 0.002
 ROUNDING = 1e-6  # readings are stored as float32
 
 
-def warnings_of(arm: Arm, trial: Trial) -> list[str]:
-    """Signs that a trial has not learned its task. An untrained floor is not meant to."""
-    accuracy, labels = trial.training.validation_accuracy, arm.data.validation.labels
-    chance, target = np.bincount(labels).max() / len(labels), arm.spec.recipe.stop_at
+def warnings_of(readings: Readings, arm: Arm, trial: Trial) -> list[str]:
+    clean = arm.tests.get((CLEAN, 0, "accuracy"))
+    measured = clean and clean.identity not in readings.unmeasured[trial.key]
+    said = readings.reading(clean, trial).warning if clean and measured else None
+    return list(filter(None, [_unlearned(arm, trial), said]))
+
+
+def _unlearned(arm: Arm, trial: Trial) -> str | None:
+    """A sign that a trial has not learned its task. An untrained floor is not meant to."""
+    accuracy, split = trial.training.validation_accuracy, arm.data.validation
+    chance, target = commonest(split.targets(len(arm.data.info.classes))), arm.spec.recipe.stop_at
     if not trial.training.history:
-        return []
-    if accuracy <= chance + 2 * np.sqrt(chance * (1 - chance) / len(labels)):
-        return ["ended at chance"]
-    return [f"never reached {target:.1%} on validation"] if target and accuracy < target else []
+        return None
+    if accuracy <= chance + 2 * np.sqrt(chance * (1 - chance) / len(split)):
+        return "ended at chance"
+    return f"never reached {target:.1%} on validation" if target and accuracy < target else None
 
 
 def caveats_of(look: Look, *sides: Evidence) -> list[str]:
@@ -36,7 +45,9 @@ def caveats_of(look: Look, *sides: Evidence) -> list[str]:
             notes.append(f"{seeds - len(side.trials)} of {seeds} trials of {name} failed.")
         elif side.scores is None:
             notes.append(f"{name} gives no {look.claim.metric_of(side.side)} under this condition.")
-        faults = Counter(fault for trial in side.trials for fault in warnings_of(side.arm, trial))
+        faults = Counter(
+            fault for trial in side.trials for fault in warnings_of(look.readings, side.arm, trial)
+        )
         notes += [f"{n} of {seeds} trials of {name} {fault}." for fault, n in faults.items()]
     return list(dict.fromkeys(notes))
 

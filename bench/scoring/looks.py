@@ -7,7 +7,7 @@ import numpy as np
 
 from bench.analysis.answers import Decision, Lead, alpha_for, decide
 from bench.analysis.crossed import compare, testable
-from bench.scoring.readings import Readings, Scores, Trial
+from bench.scoring.readings import Readings, Scores, Trial, tests_of
 from bench.store.metrics import MetricInfo
 from bench.suite.plan import Arm
 from bench.suite.suite import Claim, Opponent, Side
@@ -60,7 +60,8 @@ class Look:
         scores = self.readings.scores(
             arm, side.condition, side.levels, claim.metric_of(side), seeds
         )
-        return Evidence(side, arm, seeds, self.readings.trials(arm, seeds), scores)
+        tests = tests_of(arm, side.condition, side.levels, claim.metric)
+        return Evidence(side, arm, seeds, self.readings.trials(arm, seeds, tests), scores)
 
     def lead(self, model: Evidence, baseline: Opponent) -> Lead | None:
         other, claim = self.evidence(baseline.side), self.claim

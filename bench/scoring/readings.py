@@ -1,7 +1,8 @@
 """The trials of a plan that have ended, and their stored readings."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from bench.errors import BadInput
 from bench.store.records import Store
 from bench.store.summary import Training
 from bench.suite.plan import Arm, Plan
-from bench.trial.job import Failed
+from bench.trial.job import Failed, Test
 from bench.trial.measure import Reading, all_metrics
 
 
@@ -28,32 +29,54 @@ class Scores:
     blind: float | None  # the most that a model can expect without looking at the images
 
 
+def tests_of(arm: Arm, condition: str, levels: Sequence[float], metric: str) -> list[Test]:
+    measure = all_metrics()[metric.partition("/")[0]][0]
+    return [arm.tests[condition, level, measure] for level in levels]
+
+
 class Readings:
     """Where a method takes `seeds`, it looks only at that many of the plan's first seeds."""
 
     def __init__(self, plan: Plan, store: Store) -> None:
         self.plan, self.store = plan, store
         self.ended: dict[Arm, dict[int, Trial | Failed]] = defaultdict(dict)  # by seed
+        self.unmeasured: dict[str, dict[str, Failed]] = defaultdict(dict)  # by trial and test
 
     def complete(self, arm: Arm, seeds: int) -> bool:
         ended = self.ended[arm]
         return len(ended) >= seeds and all(seed in ended for seed in self.plan.seeds(seeds))
 
-    def trials(self, arm: Arm, seeds: int | None = None) -> list[Trial]:
+    def trials(self, arm: Arm, seeds: int | None = None, tests: Sequence[Test] = ()) -> list[Trial]:
+        """Those that have finished, and in which none of these tests failed."""
         wanted = sorted(self.ended[arm]) if seeds is None else self.plan.seeds(seeds)
-        return [end for seed in wanted if isinstance(end := self.ended[arm].get(seed), Trial)]
+        return [
+            end
+            for seed in wanted
+            if isinstance(end := self.ended[arm].get(seed), Trial)
+            and not any(test.identity in self.unmeasured[end.key] for test in tests)
+        ]
 
-    def failures(self, arm: Arm) -> dict[int, Failed]:
-        ends = sorted(self.ended[arm].items())
-        return {seed: end for seed, end in ends if isinstance(end, Failed)}
+    def failures(self, arm: Arm) -> Iterator[tuple[int, Failed]]:
+        """Of whole trials, and of single tests, by seed."""
+        for seed, end in sorted(self.ended[arm].items()):
+            if isinstance(end, Failed):
+                yield seed, end
+                continue
+            failed: dict[tuple[str, str], tuple[list[str], Failed]] = {}
+            for (condition, _, measure), test in arm.tests.items():
+                if gap := self.unmeasured[end.key].get(test.identity):
+                    failed.setdefault((condition, gap.cause), ([], gap))[0].append(measure)
+            for (condition, cause), (measures, gap) in failed.items():
+                names = ", ".join(dict.fromkeys(measures))
+                yield seed, replace(gap, cause=f"{names} not measured under {condition}: {cause}")
 
     def of(
         self, arm: Arm, condition: str, level: float, measure: str, seeds: int | None = None
     ) -> list[Reading]:
-        """One for each finished seed that takes this test."""
+        """One for each seed that has taken this test."""
         test = arm.tests[condition, level, measure]
-        trials = self.trials(arm, 1 if test.first_seed_only else seeds)
-        return [self._reading(test.key(trial.key, trial.weights)) for trial in trials]
+        trials = self.trials(arm, 1 if test.first_seed_only else seeds, [test])
+        return [self.reading(test, trial) for trial in trials]
 
     def scores(
         self,
@@ -64,8 +87,9 @@ class Readings:
         seeds: int | None = None,
     ) -> Scores | None:
         """An example's levels are averaged into one."""
-        measure = all_metrics()[metric.partition("/")[0]][0]
-        readings = [self.of(arm, condition, level, measure, seeds) for level in levels]
+        tests = tests_of(arm, condition, levels, metric)
+        trials = self.trials(arm, seeds, tests)
+        readings = [[self.reading(test, trial) for trial in trials] for test in tests]
         if not readings[0] or any(metric not in r.values for level in readings for r in level):
             return None
         values = np.array([[reading.values[metric] for reading in level] for level in readings])
@@ -75,7 +99,8 @@ class Readings:
         floors = [floor[metric] for floor in (first.chance, first.blind) if metric in floor]
         return Scores(means, max(floors, default=None))
 
-    def _reading(self, key: str) -> Reading:
+    def reading(self, test: Test, trial: Trial) -> Reading:
+        key = test.key(trial.key, trial.weights)
         record = self.store.get("measured", key)
         if record is None:
             path = self.store.path("measured", key)

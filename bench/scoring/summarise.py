@@ -10,7 +10,7 @@ import numpy as np
 from bench.scoring.caveats import warnings_of
 from bench.scoring.describe import condition_info, model_info, regime_info
 from bench.scoring.judge import answer_of, verdicts_of
-from bench.scoring.looks import Looks
+from bench.scoring.looks import Look, Looks
 from bench.scoring.rankings import bounds, rankings
 from bench.scoring.readings import Readings
 from bench.scoring.samples import choose_samples
@@ -25,6 +25,7 @@ Row = tuple[str, str, int, str, float, str, float]
 
 
 def summarise(looks: Looks, folder: Path) -> Run:
+    """A claim that has had no look yet is untested."""
     plan, suite, readings = looks.plan, looks.plan.suite, looks.readings
     noun = next(iter(plan.arms.values())).data.info.noun
     rows: list[Row] = []
@@ -57,7 +58,7 @@ def summarise(looks: Looks, folder: Path) -> Run:
                 model=arm.model, regime=arm.regime, seed=seed, cause=f.cause, detail=f.detail
             )
             for arm in plan.arms.values()
-            for seed, f in readings.failures(arm).items()
+            for seed, f in readings.failures(arm)
         ],
         cells=cells,
         not_applicable=[
@@ -67,16 +68,17 @@ def summarise(looks: Looks, folder: Path) -> Run:
         rankings=rankings(readings),
         published=suite.published,
     )
-    final = [looks.final[claim.id] for claim in suite.claims]
+    final = [looks.final.get(c.id) or Look(readings, c, c.looks[0]) for c in suite.claims]
     verdicts = [verdict for look in final for verdict in verdicts_of(look)]
-    samples = choose_samples(plan, readings)
+    samples = choose_samples(plan, readings) if any(readings.ended.values()) else []
     return Run(overview, verdicts, metrics_frame(rows), samples, [*map(answer_of, final)])
 
 
 def _tabulate(
     arm: Arm, readings: Readings, rows: list[Row], cells: list[summary.Cell], lacking: Lacking
 ) -> None:
-    for condition, level, measure in arm.tests:
+    for (condition, level, measure), test in arm.tests.items():
+        trials = readings.trials(arm, tests=[test])
         found = readings.of(arm, condition, level, measure)
         if found and found[0].not_applicable:
             lacking.setdefault((measure, found[0].not_applicable), {})[arm.model] = None
@@ -84,11 +86,12 @@ def _tabulate(
             table = np.array([reading.values[metric] for reading in found])
             if not np.isfinite(table).any(axis=1).all():
                 continue
-            for trial, mean in zip(readings.trials(arm), np.nanmean(table, axis=1), strict=True):
+            for trial, mean in zip(trials, np.nanmean(table, axis=1), strict=True):
                 rows.append((arm.model, arm.regime, trial.seed, condition, level, metric, mean))
             by_class, info = None, all_metrics()[metric.partition("/")[0]][1]
             if condition == CLEAN and info.primary:
-                columns = (arm.data.test.labels == n for n in range(len(arm.data.info.classes)))
+                counted = np.isfinite(table).all(axis=0)
+                columns = arm.data.test.targets(len(arm.data.info.classes)).T & counted
                 by_class = [float(table[:, c].mean()) if c.any() else None for c in columns]
             cells.append(
                 summary.Cell(
@@ -100,6 +103,7 @@ def _tabulate(
                     mean=float(np.nanmean(table)),
                     chance=found[0].chance.get(metric),
                     by_class=by_class,
+                    seeds=len(table),
                     **bounds(table, info),
                 )
             )
@@ -118,6 +122,6 @@ def _trials(readings: Readings) -> Iterator[summary.TrialInfo]:
                 key=trial.key,
                 recipe=arm.spec.recipe.model_dump(),
                 training=trial.training.model_copy(update={"host": node}),
-                warnings=warnings_of(arm, trial) + ["has no FLOP count"] * uncounted,
+                warnings=warnings_of(readings, arm, trial) + ["has no FLOP count"] * uncounted,
                 revisions=arm.spec.revisions(len(arm.data.info.classes)),
             )

@@ -10,12 +10,18 @@ from rich.table import Table
 from bench.speed.memory import peak_memory
 from bench.speed.timing import Race, in_turn, product_rate
 from bench.speed.workload import SIDES, Setup, Workload, nominal_flops
-from bench.trial.process import device_name
+from bench.trial.devices import device_name
 
 
 def measure(setup: Setup, rounds: int, memory: bool) -> dict[str, Any]:
-    """Time both sides in this process, which takes on the setup's threads and allocator."""
-    setup.apply()
+    """Time both sides in this process, which takes on the setup's allocator."""
+    with setup.applied():
+        result = _times(setup, rounds)
+    result["peak_bytes"] = {side: peak_memory(side, setup) if memory else None for side in SIDES}
+    return result
+
+
+def _times(setup: Setup, rounds: int) -> dict[str, Any]:
     device = torch.device(setup.device)
     works = [Workload(side, setup) for side in SIDES]
     rate = product_rate(device)
@@ -33,7 +39,6 @@ def measure(setup: Setup, rounds: int, memory: bool) -> dict[str, Any]:
         race = asdict(Race.of(tuned, textbook, setup.batch))
         shares = {side: race[side] / setup.batch * flops / rate for side in SIDES}
         result[phase] = {**race, "share_of_product_rate": shares}
-    result["peak_bytes"] = {side: peak_memory(side, setup) if memory else None for side in SIDES}
     return result
 
 

@@ -22,10 +22,10 @@ def peak_memory(side: Side, setup: Setup) -> int | None:
 
 
 def _train_and_measure(side: Side, setup: Setup) -> int | None:
-    setup.apply()
     work = Workload(side, setup)
-    for _ in range(STEPS):
-        work.train()
+    with setup.applied():
+        for _ in range(STEPS):
+            work.train()
     if work.device.type == "cuda":
         return torch.cuda.max_memory_allocated(work.device)
     if sys.platform == "linux":  # where getrusage would report the parent's peak, if higher

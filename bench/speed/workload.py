@@ -1,5 +1,6 @@
 """What is timed: one model, one batch of random images, and a step of training or inference."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
@@ -7,7 +8,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from bench.speed.textbook import Textbook
-from bench.trial.process import keep_freed_memory
+from bench.trial.process import computing, keep_freed_memory
 from bench_models.capsnet import CapsNet
 from bench_models.contract import Batch
 
@@ -27,11 +28,11 @@ class Setup:
     threads: int
     keep_memory: bool
 
-    def apply(self) -> None:
-        """Give this process the threads and the allocator. The allocator cannot be given back."""
-        torch.set_num_threads(self.threads)
+    def applied(self) -> AbstractContextManager[None]:
+        """A trial's own settings, and the allocator, which cannot be given back."""
         if self.keep_memory:
             keep_freed_memory()
+        return computing(self.threads)
 
 
 class Workload:

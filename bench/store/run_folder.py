@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
@@ -57,10 +58,11 @@ def read_run(folder: Path) -> Run:
         inside = sorted(str(path.parent) for path in folder.glob("*/**/run.json"))[:5]
         hint = f"Try {', '.join(inside)}" if inside else "`bench run` writes OUT/SUITE/PROFILE"
         raise BadInput(f"{folder}: not a run folder, as it has no run.json. {hint}.")
+    summary = _read_json(folder / "run.json", None, Summary)
     return Run(
-        summary=_read_json(folder / "run.json", None, Summary),
+        summary=summary,
         verdicts=_read_json(folder / "verdicts.json", "claims", list[Verdict]),
-        metrics=_read_metrics(folder / "metrics.csv"),
+        metrics=_read_metrics(folder / "metrics.csv", summary),
         samples=_read_json(folder / "exhibits.json", "exhibits", list[SampleSet]),
         answers=_read_json(folder / "verdicts.json", "answers", list[Answer]),
     )
@@ -79,13 +81,26 @@ def _metrics_csv(metrics: pd.DataFrame) -> str:
     return text.getvalue()
 
 
-def _read_metrics(path: Path) -> pd.DataFrame:
+def _read_metrics(path: Path, summary: Summary) -> pd.DataFrame:
     try:
         metrics = pd.read_csv(path, dtype=str, keep_default_na=False)[COLUMNS]
         metrics[_TEXT] = metrics[_TEXT].map(_plain_text)
-        return metrics.astype(_TYPES)
+        metrics = metrics.astype(_TYPES)
+        _require_whole(metrics, summary)
+        return metrics
     except (OSError, ValueError, KeyError) as error:
         raise _damaged(path, error) from None
+
+
+def _require_whole(metrics: pd.DataFrame, summary: Summary) -> None:
+    """A file that is cut short, even inside its last number, no longer agrees with run.json."""
+    trials = Counter((trial.model, trial.regime) for trial in summary.trials)
+    counts = [cell.seeds or trials[cell.model, cell.regime] for cell in summary.cells]
+    if len(metrics) != sum(counts):
+        raise ValueError(f"it has {len(metrics):,} rows, where run.json counts {sum(counts):,}")
+    total = sum(count * cell.mean for count, cell in zip(counts, summary.cells, strict=True))
+    if not abs(metrics["value"].sum(skipna=False) - total) < 1e-3:
+        raise ValueError("its values are not those that run.json has the means of")
 
 
 def _write_json(path: Path, content: dict[str, Any], indent: int | None) -> None:

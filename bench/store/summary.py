@@ -110,6 +110,7 @@ class Cell(Stored):
     high: float | None
     chance: float | None
     by_class: list[float | None] | None = None  # for `accuracy` on `clean`
+    seeds: int | None = None  # None in format 1, where it is every finished trial of the arm
 
 
 class Rank(Stored):

@@ -1,5 +1,7 @@
 """YAML as plain values, with the line that each came from."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -61,6 +63,15 @@ class Document:
         if len(self.problems) >= MOST_PROBLEMS:
             self.problems.append(f"{self.source}: stopped looking after {MOST_PROBLEMS} problems.")
             self.raise_problems()
+
+    @contextmanager
+    def blaming(self, key: Key) -> Iterator[None]:
+        """Turn BadInput from the layers below into complaints about this key."""
+        try:
+            yield
+        except BadInput as error:
+            for problem in error.problems:
+                self.complain(key, problem)
 
     def raise_problems(self) -> None:
         if self.problems:

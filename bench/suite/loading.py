@@ -1,6 +1,5 @@
 """Load the datasets that a suite names, each once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 from bench.data.dataset import Dataset, assemble
 from bench.data.datasets.idx import NotOnDisk, download
 from bench.errors import BadInput
-from bench.refs.importer import users_traceback
+from bench.refs.guard import Guard
 from bench.store.records import digest
 from bench.suite.suite import Data, Regime
 
@@ -19,7 +18,7 @@ from bench.suite.suite import Data, Regime
 class Loader:
     suite_folder: Path
     data_dir: Path | None
-    say: Callable[[str], None]
+    guard: Guard
     dry_run: bool = False
     _loaded: dict[str, Dataset] = field(default_factory=dict)
 
@@ -43,22 +42,18 @@ class Loader:
     def _load(self, source: Data) -> Dataset:
         key = digest(source.ref.identity, source.cut)
         if key not in self._loaded:
-            try:
+            with self.guard.running(source.ref):
                 data = self._read(source)
-            except BadInput:
-                raise
-            except Exception as error:
-                raise BadInput(f"dataset {source.ref} failed:\n{users_traceback(error)}") from None
             said = {note for known in self._loaded.values() for note in known.info.notes}
             for note in data.info.notes:
                 if note not in said:
-                    self.say(f"{source.ref.use}: {note}")
+                    self.guard.say(f"{source.ref.use}: {note}")
             self._loaded[key] = data
         return self._loaded[key]
 
     def _read(self, source: Data) -> Dataset:
         if self.data_dir and not self.data_dir.is_dir():
-            self.say(f"--data-dir {self.data_dir} is not a folder.")
+            self.guard.say(f"--data-dir {self.data_dir} is not a folder.")
         read = partial(source.ref.bind(), self.data_dir or self.suite_folder)
         try:
             return assemble(str(source.ref), read, source.cut)
@@ -66,8 +61,10 @@ class Loader:
             if self.data_dir:
                 raise
             if self.dry_run:
-                self.say(f"{missing.source.name} is not on disk yet; a real run downloads it.")
+                self.guard.say(
+                    f"{missing.source.name} is not on disk yet; a real run downloads it."
+                )
                 return assemble(str(source.ref), missing.stand_in, source.cut)
-            self.say(f"Downloading {missing.source.name} to {missing.source.cache}.")
+            self.guard.say(f"Downloading {missing.source.name} to {missing.source.cache}.")
             download(missing.source)
             return assemble(str(source.ref), read, source.cut)

@@ -6,8 +6,9 @@ from functools import cached_property
 import torch
 
 from bench.data.dataset import Dataset
+from bench.data.perturbed import Perturbed
 from bench.data.views import Augmentation, View
-from bench.refs.importer import users_traceback
+from bench.refs.guard import Guard
 from bench.store.records import digest
 from bench.suite.document import Key
 from bench.suite.loading import Loader
@@ -86,16 +87,20 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
     arms = {}
     for regime_name, regime in suite.regimes.items():
         data, twins = loader.for_regime(regime)
-        _try_augmentation(suite, regime_name, regime, data)
+        with suite.document.blaming(("regimes", regime_name, "augment")):
+            _try_augmentation(regime, data, loader.guard)
         tests = {}
         for name, condition in suite.conditions.items():
             views = [
                 View(level, condition.perturbation, twins.get(name), condition.one_way)
                 for level in condition.levels
             ]
-            for measure in _measures(suite, name, condition, views[-1], data):
-                for view in views:
-                    tests[name, view.level, measure] = Test.of(view, measure, data)
+            with suite.document.blaming(("conditions", name)):
+                sample = _try_views(views, data, loader.guard)
+                for measure in _measures(suite, name, condition, sample, data):
+                    for view in views:
+                        tests[name, view.level, measure] = Test.of(view, measure, data)
+        suite.document.raise_problems()
         for name, recipe in regime.recipes.items():
             model = suite.models[name]
             spec = TrainingSpec(model.ref, recipe, regime.augment)
@@ -109,26 +114,27 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
     return Plan(suite, arms)
 
 
-def _try_augmentation(suite: Suite, name: str, regime: Regime, data: Dataset) -> None:
+def _try_augmentation(regime: Regime, data: Dataset, guard: Guard) -> None:
     clean = View().chunk(data, 0, data.train[:8])
     assert clean.targets is not None
-    try:
-        Augmentation(regime.augment, data.train.background)(
-            clean.images, clean.targets, torch.Generator()
-        )
-    except Exception as error:
-        suite.document.complain(("regimes", name, "augment"), f"failed:\n{users_traceback(error)}")
+    with guard.running(*(step.perturbation for step in regime.augment)):
+        augment = Augmentation(regime.augment, data.train.background)
+        augment(clean.images, clean.targets, torch.Generator())
+
+
+def _try_views(views: list[View], data: Dataset, guard: Guard) -> Perturbed:
+    """A sample of the last. A plug-in is tried at every level."""
+    ref = views[-1].perturbation
+    for view in views if ref and not ref.is_builtin else views[-1:]:
+        with guard.running(*filter(None, [ref])):
+            sample = view.sample(data)
+    return sample
 
 
 def _measures(
-    suite: Suite, name: str, condition: Condition, view: View, data: Dataset
+    suite: Suite, name: str, condition: Condition, sample: Perturbed, data: Dataset
 ) -> list[str]:
     """Those always taken where they fit, and those that the suite asks for."""
-    try:
-        sample = view.sample(data)
-    except Exception as error:
-        suite.document.complain(("conditions", name), f"failed:\n{users_traceback(error)}")
-        return []
     unfit = {key: measure.unfit(sample, data.info) for key, measure in all_measures().items()}
     asked: list[tuple[Key, str]] = [(("conditions", name), m) for m in condition.measures]
     for claim in suite.claims:

@@ -12,7 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import flop_registry
 
 from bench.store.summary import DatasetInfo
-from bench.trial.model import Objective, drawer
+from bench.trial.model import Objective, drawer, predict
 from bench_models.contract import Batch
 
 _BATCH = 2
@@ -44,6 +44,16 @@ def cost_of(
             fresh = make(data.image_shape, len(data.classes)).to(where)
             return Cost(parameters, in_decoder, *_flops(fresh, where, data))
     return Cost(parameters, in_decoder, 0, 0)
+
+
+def least_memory(model: nn.Module, data: DatasetInfo, batch: int) -> int:
+    """Bytes that training it must take, for a model on the meta device.
+
+    Each weight has a gradient and two moments, and each layer's output has a gradient.
+    """
+    output = predict(model, torch.empty(1, *data.image_shape, device="meta"), len(data.classes))
+    layers = sum(layer.numel() for layer in output.layers.values())
+    return 4 * (4 * _count(model) + sum(b.numel() for b in model.buffers()) + 2 * batch * layers)
 
 
 def _count(module: nn.Module) -> int:

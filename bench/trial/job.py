@@ -133,7 +133,16 @@ class Keep:
 class Failed:
     cause: str
     detail: str = ""
-    kind: Literal["fault", "memory", "peer"] = "fault"  # the last two may be tried again
+    # All but a fault may be tried again. "worker" asks for a fresh process.
+    kind: Literal["fault", "memory", "peer", "worker"] = "fault"
+
+
+@dataclass(frozen=True)
+class Unmeasured:
+    """One test has failed. The trial goes on to the others."""
+
+    test: str  # its identity
+    failed: Failed
 
 
 @dataclass(frozen=True)
@@ -141,8 +150,4 @@ class Finished:
     pass
 
 
-def over_time(limit: float | None) -> str:
-    return f"it ran past the time limit of {limit:g} s (resources.time_limit)"
-
-
-Event = Progress | Keep | Failed | Finished
+Event = Progress | Keep | Unmeasured | Failed | Finished

@@ -32,6 +32,7 @@ class Reading:
     picture: dict[str, Any] | None = None
     not_applicable: str | None = None  # what the model lacks
     blind: dict[str, float] = field(default_factory=dict)  # the best score of one fixed answer
+    warning: str | None = None  # what the trial did that makes it doubtful: "gave..."
 
     def to_record(self) -> Record:
         info = {
@@ -40,6 +41,7 @@ class Reading:
             "picture": self.picture,
             "not_applicable": self.not_applicable,
             "blind": self.blind,
+            "warning": self.warning,
         }
         values = {name: values.astype(np.float32) for name, values in self.values.items()}
         return Record(info, values | self.details)
@@ -55,6 +57,7 @@ class Reading:
             info["picture"],
             info["not_applicable"],
             info.get("blind", {}),
+            info.get("warning"),
         )
 
 

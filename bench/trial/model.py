@@ -10,6 +10,11 @@ from bench.data.dataset import Dataset
 from bench.refs.ref import Ref
 from bench_models.contract import Batch, Output
 
+SOFTMAXED_TWICE = (
+    "gave values from 0 to 1 in place of logits, so softmax was applied on top of them (return "
+    "logits, or `Output(scores)`)"
+)
+
 
 class TrialError(Exception):
     """A trial went wrong in a way that needs no traceback to explain."""
@@ -35,6 +40,12 @@ def predict(model: nn.Module, images: Tensor, classes: int) -> Output:
         return result
     log_scores = scores.float().log_softmax(dim=1)
     return Output(log_scores.exp(), log_scores)
+
+
+def gives_probabilities(model: nn.Module, images: Tensor) -> bool:
+    """Whether a bare tensor, which is taken for logits, looks like a softmax or like lengths."""
+    result = model(images)
+    return isinstance(result, Tensor) and bool(0 <= result.min() < result.max() <= 1)
 
 
 def drawer(model: nn.Module) -> Callable[[Tensor, Tensor], Tensor] | None:

@@ -4,8 +4,6 @@ import ctypes
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from pathlib import Path
 
 import torch
 
@@ -29,24 +27,11 @@ def computing(threads: int) -> Iterator[None]:
     Denormal numbers are flushed to zero: Adam's moments and sharp couplings drift into them,
     and most processors handle them many times slower.
     """
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)
-    try:
-        # Without TF32, so that fp32 on a card is fp32.
-        with settings_kept(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+    with settings_kept():
+        torch.set_num_threads(threads)
+        torch.backends.cudnn.allow_tf32 = False  # so that fp32 on a card is fp32
+        torch.set_flush_denormal(True)
+        try:
             yield
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(before)
-
-
-@cache
-def device_name(device: torch.device) -> str:
-    """The make of a card or processor, as a paper would give it."""
-    if device.type == "cuda":
-        return torch.cuda.get_device_name(device)
-    cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return next(names, platform.processor() or platform.machine())
+        finally:
+            torch.set_flush_denormal(False)

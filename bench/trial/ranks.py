@@ -13,6 +13,9 @@ from torch.nn.parallel import DistributedDataParallel
 
 from bench_models.contract import Batch
 
+# Gloo reports a closed connection as a plain RuntimeError.
+_PEER_GONE = ("gloo", "ncclRemoteError", "remote process exited", "collective operation timeout")
+
 
 @dataclass(frozen=True)
 class Ranks:
@@ -36,9 +39,10 @@ class Ranks:
         distributed.destroy_process_group()  # not after a fault: it could wait for a stuck peer
 
     def lost_a_peer(self, error: BaseException) -> bool:
-        # Gloo reports a closed connection as a plain RuntimeError.
-        by_gloo = isinstance(error, RuntimeError) and "gloo" in str(error)
-        return self.size > 1 and (by_gloo or isinstance(error, distributed.DistError))
+        """Any other error of NCCL's is one of set-up, which would only come again."""
+        kinds = distributed.DistNetworkError, distributed.DistStoreError
+        said = isinstance(error, RuntimeError) and any(text in str(error) for text in _PEER_GONE)
+        return self.size > 1 and (said or isinstance(error, kinds))
 
     def wrap(self, objective: nn.Module) -> nn.Module:
         if self.size == 1:

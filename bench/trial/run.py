@@ -11,15 +11,18 @@ import torch
 from torch import nn
 
 from bench.data.dataset import Dataset
+from bench.errors import BadInput
 from bench.refs.importer import import_code, users_traceback
+from bench.refs.ref import Ref
 from bench.store.records import Record, digest, digest_arrays
 from bench.store.summary import Training
 from bench.trial.cost import Cost, cost_of
+from bench.trial.devices import device_name, is_out_of_memory
 from bench.trial.evaluation import Evaluation
-from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress, by_view
+from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress, Unmeasured, by_view
 from bench.trial.measure import Reading, all_measures
 from bench.trial.model import TrialError, build
-from bench.trial.process import computing, device_name
+from bench.trial.process import computing
 from bench.trial.ranks import Ranks
 from bench.trial.state import load_weights, weights_of
 from bench.trial.train import Trainer, seed_everything, validate
@@ -43,19 +46,22 @@ def run_job(job: Job, datasets: Sequence[Dataset], place: Place) -> Iterator[Eve
 
     The datasets are those of its tests. They all have the same training images.
     """
+    end: Event = Finished()
     try:
         with computing(place.threads):
             yield from _Run(job, datasets, place).events()
-    except TrialError as error:
-        yield Failed(str(error))
     except (Exception, SystemExit) as error:
-        cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        failed = Failed(cause, users_traceback(error))
-        if isinstance(error, torch.OutOfMemoryError):
-            failed = replace(failed, kind="memory")
-        yield replace(failed, kind="peer") if place.ranks.lost_a_peer(error) else failed
-    else:
-        yield Finished()
+        end = _failure(error, place.ranks)
+    yield end  # only now: the traceback held the model, and with it the card's memory
+
+
+def _failure(error: BaseException, ranks: Ranks) -> Failed:
+    if isinstance(error, TrialError | BadInput):
+        return Failed(str(error))
+    failed = Failed(f"{type(error).__name__}: {error}".splitlines()[0], users_traceback(error))
+    if is_out_of_memory(error):
+        return replace(failed, kind="memory")
+    return replace(failed, kind="peer") if ranks.lost_a_peer(error) else failed
 
 
 def training_share(job: Job, data: Dataset) -> float:
@@ -94,12 +100,7 @@ class _Run:
         for ref in self.job.refs():  # first, since a file may set or use a seed as it is imported
             import_code(ref.code)
         seed_everything("weights", self.job.seed)
-        model = build(self.job.spec.model, self.data)
-        if self.place.device.type == "cuda":
-            torch.cuda.set_device(self.place.device)
-            if self.job.spec.model.is_builtin:  # a plug-in's `view` may need the usual layout
-                channels_last(model)
-        return model.to(self.place.device)
+        return placed(build(self.job.spec.model, self.data), self.job.spec.model, self.place.device)
 
     def cost(self, model: nn.Module) -> Cost:
         ref, info = self.job.spec.model, self.data.info
@@ -161,7 +162,12 @@ class _Run:
             for test in group:
                 count += 1
                 key = test.key(self.job.key, trained.info["weights"])
-                records[key] = self.read(test.measure, evaluation).to_record()
+                try:
+                    records[key] = self.read(test.measure, evaluation).to_record()
+                except (Exception, SystemExit) as error:
+                    if is_out_of_memory(error):  # the whole job may be tried again
+                        raise
+                    yield Unmeasured(test.identity, _failure(error, self.place.ranks))
                 if self.due():
                     yield Keep("measured", records)
                     done = self.share + (1 - self.share) * count / len(tests)
@@ -184,6 +190,14 @@ class _Run:
             return False
         self.ticked = time.monotonic()
         return True
+
+
+def placed(model: nn.Module, ref: Ref, device: torch.device) -> nn.Module:
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+        if ref.is_builtin:  # a plug-in's `view` may need the usual layout
+            channels_last(model)
+    return model.to(device)
 
 
 def channels_last(model: nn.Module) -> None:

@@ -44,6 +44,6 @@ def short(text: str, most: int = 30) -> str:
 
 @cache
 def _width(line: str) -> float:
-    font = FontProperties(families(), style="normal", weight="normal", size=FONT_SIZE)
+    font = FontProperties(family=families(), style="normal", weight="normal", size=FONT_SIZE)
     with warnings.catch_warnings(action="ignore"):  # of glyphs that no font has
         return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0] / 72

@@ -1,17 +1,23 @@
 """Whether the model names every class in the image."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from scipy import special
 
 from bench.analysis.crossed import Values
 from bench.data.perturbed import Perturbed
+from bench.data.views import View, as_floats
 from bench.store.metrics import MetricInfo
 from bench.store.summary import DatasetInfo
 from bench.trial.evaluation import Arrays, Evaluation, only
 from bench.trial.measure import Measure, Reading
+from bench.trial.model import SOFTMAXED_TWICE, gives_probabilities
+
+SAMPLE = 32  # clean images on which the model's raw output is looked at
 
 
 def correct(seen: Arrays) -> Values:
@@ -33,7 +39,12 @@ def take(evaluation: Evaluation) -> Reading:
     values, present = correct(evaluation.seen), evaluation.seen["targets"] > 0
     guesses = 1 / special.comb(present.shape[1], present.sum(axis=1)[np.isfinite(values)])
     chance, blind = float(guesses.mean()), commonest(present[np.isfinite(values)])
-    return Reading({"accuracy": values}, {"accuracy": chance}, blind={"accuracy": blind})
+    reading = Reading({"accuracy": values}, {"accuracy": chance}, blind={"accuracy": blind})
+    if evaluation.view != View():
+        return reading
+    images = as_floats(torch.tensor(evaluation.data.test.images[:SAMPLE], device=evaluation.device))
+    twice = gives_probabilities(evaluation.model, images)
+    return replace(reading, warning=SOFTMAXED_TWICE if twice else None)
 
 
 def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:

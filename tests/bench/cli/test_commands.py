@@ -61,9 +61,9 @@ def test_a_failed_trial_or_check_exits_1(bench):
 
 def test_a_dry_run_shows_what_is_stored_and_writes_nothing(bench, toy, run):
     run()
-    files, _ = sorted(toy.out.rglob("*")), toy.steps()
+    files = sorted(toy.out.rglob("*"))
     status, output = bench("run", "toy.yaml", "--dry-run", "--seeds", "3")
-    assert (status, toy.steps(), sorted(toy.out.rglob("*"))) == (0, [], files)
+    assert (status, sorted(toy.out.rglob("*"))) == (0, files)
     assert "6 trials, 4 stored" in output
 
 

@@ -77,3 +77,26 @@ def test_a_node_with_other_code_is_caught(monkeypatch):
     assert worker.foreign_code(worker.own_digest(), changed) == "torch.nn"
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,6")
     assert worker.card_index("6") == 1
+
+
+def test_a_worker_that_has_had_another_card_is_spent(monkeypatch):
+    with private_settings():
+        from bench.cluster import worker
+    monkeypatch.setattr(worker, "_cards_used", set())
+    assert [worker._spent(card) for card in "001"] == [False, False, True]
+
+
+def test_a_signal_while_ray_starts_leaves_no_process_behind(toy):
+    driver = toy.start("run", toy.suite, "--set", "models.a.pause=60")
+    family = set()
+
+    def starting():
+        family.update(psutil.Process(driver.pid).children(recursive=True))
+        with suppress(psutil.NoSuchProcess):
+            return any(process.name() == "raylet" for process in family if alive(process))
+
+    wait_until(starting)
+    driver.send_signal(signal.SIGTERM)
+    output = driver.communicate(timeout=60)[0]
+    assert (driver.returncode, "run the same command" in output) == (130, True), output
+    wait_until(lambda: not any(map(alive, family)), seconds=20)

@@ -4,6 +4,7 @@ import torch
 from bench.errors import BadInput
 from bench.plugins.catalogue import catalogue
 from bench.plugins.check import check, find
+from bench.plugins.sample_data import sample_data
 from bench.plugins.scaffold import scaffold
 from bench.refs.builtins import BUILTINS
 from bench.suite.file import open_suite
@@ -11,7 +12,7 @@ from bench.suite.read import read_suite
 from bench.suite.shipped import shipped_suites
 from bench_models import Batch
 
-ON_DISK = {"mnist", "fashion-mnist", "npz", "folder"}  # their own tests make files for them
+ON_DISK = {"mnist", "fashion-mnist", "npz", "folder", "csv"}  # their own tests make files for them
 EVERY = [(kind, name) for kind in BUILTINS for name in BUILTINS[kind] if name not in ON_DISK]
 
 
@@ -115,14 +116,14 @@ def test_a_softmax_over_children_gets_a_warning_only(changed):
 @pytest.mark.parametrize(
     ("body", "failed"),
     [
-        ("images + level.abs().view(-1, 1, 1, 1)", "values in [0, 1]"),
+        ("images + level.abs().view(-1, 1, 1, 1)", "shapes, and values in [0, 1]"),
         ("images / 2", "level 0 equals clean"),
         (
             "images * (1 - level.abs().view(-1, 1, 1, 1) * torch.rand(1))",
             "same result from the same seed",
         ),
         ("images.mul_(1 - level.abs().view(-1, 1, 1, 1))", "leaves its input alone"),
-        ("images[:, 0]", "shapes"),
+        ("images[:, 0]", "shapes, and values in [0, 1]"),
     ],
 )
 def test_a_broken_perturbation_fails_one_check(toy, body, failed):
@@ -151,3 +152,18 @@ def test_the_list_has_everything_with_a_description_and_defaults():
     assert all(item.about for item in items.values())
     assert items["dynamic"].options == ["iterations: 3"]
     assert {"routing: dynamic", "size: paper (or tiny | compact)"} <= set(items["capsnet"].options)
+
+
+def test_a_model_for_one_shape_is_told_of_the_flag_and_passes_with_it(toy):
+    layers = "nn.Sequential(nn.Flatten(), nn.Linear(784, 7))"
+    plugin = toy.write(
+        "p.py", f"from torch import nn\ndef net(image_shape, classes): return {layers}"
+    )
+    use = f"{plugin}:net"
+    assert "--shape 1x28x28" in outcome(use)["shapes"]
+    assert {found.status for found in check(find(use), None, sample_data("1x28x28", 7))} == {"ok"}
+
+
+def test_a_model_that_ends_in_a_softmax_fails(changed):
+    softmax = changed("model", "self.layers(images)", "self.layers(images).softmax(1)")
+    assert "logits, not probabilities" in outcome(softmax)

@@ -28,7 +28,7 @@ class Scripted(nn.Module):
     def forward(self, images):
         labels = images[:, 0, 1:6:2].mean(2).argmax(1)
         wrong = (images.flatten(1).sum(1) * 255).round() % 100 >= 100 * self.right
-        return torch.eye(3)[(labels + wrong) % 3]
+        return 9 * torch.eye(3)[(labels + wrong) % 3]
 """
 SUITE = """\
 name: toy

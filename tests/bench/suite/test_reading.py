@@ -181,6 +181,39 @@ def test_a_mangled_suite_is_read_or_refused_but_never_crashes(tmp_path_factory, 
     assert outcome
 
 
+KEYS = [
+    *["name", "seeds", "first_seed", "extends", "dataset", "rank", "published", "showcase"],
+    *(
+        f"dataset.{key}"
+        for key in ["canvas", "resize", "background", "range", "shape", "validation"]
+    ),
+    *(f"train.{key}" for key in ["epochs", "lr", "stop_at", "precision", "workers"]),
+    *["resources.time_limit", "models.*", "models.caps", "regimes.r", "regimes.r.augment"],
+    *(f"models.caps.{key}" for key in ["use", "hidden", "routing", "train", "called"]),
+    *(f"conditions.turned.{key}" for key in ["use", "levels", "measure", "twin", "back"]),
+    *(f"claims.rotation.{key}" for key in ["model", "beats", "gates", "margin", "levels", "seeds"]),
+]
+WORDS = ["use", "level", "*", "caps", "cnn", "cnn@r", "turned", "rotate", "em", "1%", "28x28"]
+texts = st.sampled_from(WORDS) | st.text(max_size=3)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | texts,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(texts, inner, max_size=3),
+    max_leaves=5,
+)
+
+
+@given(st.dictionaries(st.sampled_from(KEYS), values, min_size=1, max_size=3))
+def test_any_value_of_any_key_is_read_or_refused(tmp_path_factory, changes):
+    path = tmp_path_factory.mktemp("changed") / "s.yaml"
+    path.write_text(SUITE)
+    sets = [f"{key}={json.dumps(value)}" for key, value in changes.items()]
+    try:
+        outcome = list(read_suite(open_suite(path, None, sets)).models)
+    except BadInput as error:
+        outcome = error.problems
+    assert outcome
+
+
 maps = st.recursive(
     st.integers(), lambda inner: st.dictionaries(st.sampled_from("abc"), inner), max_leaves=6
 )

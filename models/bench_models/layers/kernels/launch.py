@@ -16,6 +16,7 @@ import torch
 from torch import Tensor
 
 from bench_models.layers.kernels.eligible import plain_path as plain_path  # its first public home
+from bench_models.layers.kernels.processor import PROCESSOR
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,7 +35,8 @@ def kernel(function: F) -> F:
 
     Integers give each kernel one signature, so processes that race to cache it write the same file.
     """
-    # Numba watches a kernel's own file only. Renaming it also notices edits to what it calls.
+    # Numba watches a kernel's own file only. Renaming it also notices edits to what it calls, and
+    # keeps unlike processors that share a disk from racing for one index of the cache.
     function.__qualname__ += _source_digest()
     compiled = cast(Any, numba.njit)(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # no folder can be written: compile in each process
@@ -107,4 +109,5 @@ def _openmp() -> Any:
 @cache
 def _source_digest() -> str:
     sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]
+    parts = [repr(PROCESSOR).encode(), *(path.read_bytes() for path in sources)]
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:8]

@@ -1,0 +1,1 @@
+"""Does this machine compute the built-ins right, and how fast?"""

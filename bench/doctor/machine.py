@@ -1,0 +1,41 @@
+"""What a machine has, as a report of a fault would need it."""
+
+import platform
+import subprocess
+from importlib.metadata import PackageNotFoundError, version
+
+import torch
+
+from bench.memory import in_units, usable_memory
+from bench.trial.devices import card_problem, device_name, usable_cards, usable_cores
+from bench_models.layers.kernels.processor import PROCESSOR
+
+
+def describe() -> dict[str, str | int]:
+    cards = [device_name(torch.device("cuda", n)) for n in range(usable_cards())]
+    versions = [f"{name} {_version(name)}" for name in ("capsbench", "torch", "numba", "ray")]
+    return {
+        "processor": f"{device_name(torch.device('cpu'))} ({PROCESSOR.name})",
+        "vectors": f"{32 * PROCESSOR.lanes} bits, in {PROCESSOR.registers} registers",
+        "cores": usable_cores(),
+        "memory": in_units(usable_memory()),
+        "cards": ", ".join(cards) or card_problem() or "none",
+        "driver": f"{_driver()}; torch is built for CUDA {torch.version.cuda}",
+        "system": f"{platform.system()} {platform.machine()}",
+        "versions": ", ".join([f"Python {platform.python_version()}", *versions]),
+    }
+
+
+def _version(package: str) -> str:
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return "not installed"
+
+
+def _driver() -> str:
+    query = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
+    try:
+        return subprocess.check_output(query, text=True, timeout=30).partition("\n")[0]
+    except (OSError, subprocess.SubprocessError):
+        return "none"

@@ -1,0 +1,41 @@
+"""Digits of any shape, under any number of classes, to try a plug-in on."""
+
+import re
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from bench.data.cut import CHUNK, Cut
+from bench.data.dataset import Dataset, Split, assemble
+from bench.data.datasets.mnist_5k import mnist_5k
+from bench.errors import BadInput
+from bench.memory import require_memory
+
+DIGIT, CANVAS = 28, 40  # pixels; a larger image gets a larger digit
+MOST_SIDE, MOST_CLASSES = 1024, 100_000
+
+
+@cache
+def sample_data(shape: str = "1x40x40", classes: int = 10) -> Dataset:
+    found = re.fullmatch(r"\W*(\d{1,9})[x×*, ]+(\d{1,9})[x×*, ]+(\d{1,9})\W*", shape.lower())
+    channels, height, width = map(int, found.groups()) if found else (0, 0, 0)
+    if not all(0 < side <= MOST_SIDE for side in (channels, height, width)):
+        raise BadInput(
+            f"--shape {shape}: expected channels, height and width, each from 1 to {MOST_SIDE}, as "
+            "in 3x32x32."
+        )
+    if not 2 <= classes <= MOST_CLASSES:
+        raise BadInput(f"--classes {classes}: expected a number from 2 to {MOST_CLASSES:,}.")
+    require_memory(16 * CHUNK * channels * height * width, f"--shape {shape}", "Try a smaller one.")
+    digit = [min(side, max(DIGIT, side * DIGIT // CANVAS)) for side in (height, width)]
+    cut = Cut((height, width), train_size=CHUNK, test_size=CHUNK, resize=(digit[0], digit[1]))
+    data = assemble("mnist-5k", partial(mnist_5k, Path()), cut)
+
+    def fitted(split: Split) -> Split:
+        images = np.broadcast_to(split.images, (len(split), channels, height, width))
+        return Split(images, split.labels % classes)
+
+    names = [str(label) for label in range(classes)]
+    info = data.info.model_copy(update={"image_shape": (channels, height, width), "classes": names})
+    return Dataset(info, fitted(data.train), fitted(data.validation), fitted(data.test), {})

@@ -1,0 +1,89 @@
+"""On a fake `cuda` device, which has shapes and no values. It catches a tensor left on the CPU."""
+
+import pytest
+import torch
+from torch._subclasses import FakeTensor, FakeTensorMode
+from torch.overrides import TorchFunctionMode
+from torch.utils._pytree import tree_leaves
+
+from bench.data.views import Augmentation, Step, View
+from bench.doctor.agreement import DrawnOnTheCpu, view_for
+from bench.plugins.check import find
+from bench.plugins.sample_data import sample_data
+from bench.refs.builtins import BUILTINS
+from bench.trial.evaluation import Evaluation
+from bench.trial.job import TrainingSpec
+from bench.trial.measure import all_measures
+from bench.trial.model import build
+from bench.trial.ranks import Ranks
+from bench.trial.recipe import Recipe
+from bench.trial.run import channels_last
+from bench.trial.train import Trainer
+
+CARD = torch.device("cuda:0")
+MODELS = [[name] for name in BUILTINS["model"] if name != "pixels"]
+MODELS += [["capsnet", None, [f"routing={name}"]] for name in BUILTINS["routing"]]
+
+
+def of_the_card(value):
+    return isinstance(value, FakeTensor) or (isinstance(value, torch.device) and value == CARD)
+
+
+class FakeCard(TorchFunctionMode):
+    """Work on the CPU stays real. What comes back from the card is random."""
+
+    def __init__(self):
+        super().__init__()
+        self.fake = FakeTensorMode(allow_non_fake_inputs=True)
+
+    def __torch_function__(self, func, types, args=(), kwargs=None):
+        if not any(map(of_the_card, tree_leaves((args, kwargs)))):
+            return func(*args, **kwargs or {})
+        if func in (torch.Tensor.cpu, torch.Tensor.numpy):
+            values = torch.rand(args[0].shape).to(args[0].dtype)
+            return values if func is torch.Tensor.cpu else values.numpy()
+        with self.fake:
+            return func(*args, **kwargs or {})
+
+
+@pytest.fixture
+def data():
+    real = sample_data()
+    with FakeCard(), DrawnOnTheCpu():
+        yield real
+
+
+def on_the_card(ref, data):
+    model = build(ref, data)
+    channels_last(model)
+    return model.to(CARD)
+
+
+def test_it_catches_a_stray_tensor(data):
+    with pytest.raises(RuntimeError, match="device"):
+        torch.ones(2, device=CARD) + torch.ones(2)
+
+
+@pytest.mark.parametrize("model", MODELS, ids=str)
+def test_a_training_step(data, model, monkeypatch):
+    """Going back needs a real card's threads, so test_train.py does that on the meta device."""
+    monkeypatch.setattr(torch.Tensor, "backward", lambda loss: None)
+    spec = TrainingSpec(find(*model), Recipe(), (Step(find("shift"), 2),))
+    trainer = Trainer(on_the_card(spec.model, data), spec, data, 0, CARD, Ranks())
+    assert trainer.step(torch.arange(8, device=CARD), 1e-3, torch.Generator()).device == CARD
+
+
+@pytest.mark.parametrize("name", BUILTINS["perturbation"])
+def test_a_perturbation(data, name):
+    shown = View().chunk(data, 0)
+    augment = Augmentation([Step(find(name), 1)])
+    batch = augment(shown.images.to(CARD), shown.targets.to(CARD), torch.Generator())
+    assert (batch.images.device, batch.targets.device) == (CARD, CARD)
+
+
+@pytest.mark.parametrize("name", all_measures())
+def test_a_measure(data, name):
+    with torch.no_grad():
+        evaluation = Evaluation(on_the_card(find("capsnet"), data), data, view_for(name), CARD)
+        reading = all_measures()[name].take(evaluation)
+    assert reading.values or reading.details or reading.picture

@@ -26,7 +26,7 @@ def test_this_machine_passes():
 
 def test_a_broken_kernel_fails_by_name_with_the_way_out(monkeypatch):
     gradients, checks = sums.gradients, examine._checks
-    monkeypatch.setattr(sums, "gradients", lambda *given: [1.01 * g for g in gradients(*given)])
+    monkeypatch.setattr(sums, "gradients", lambda *all: tuple(1.01 * g for g in gradients(*all)))
     monkeypatch.setattr(examine, "_checks", lambda device: [*checks(device)][:2])
     result = CliRunner().invoke(app, ["doctor", "--device", "cpu"])
     assert result.exit_code == 1

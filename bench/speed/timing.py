@@ -9,6 +9,8 @@ from time import perf_counter
 import torch
 from torch.nn import functional as F
 
+from bench_models.layers.kernels.dense import multiply
+
 SHORTEST = 0.2  # seconds; quicker steps are repeated within a sample
 
 Step = Callable[[], object]
@@ -46,11 +48,15 @@ def in_turn(steps: Sequence[Step], rounds: int, device: torch.device) -> list[li
 
 
 def product_rate(device: torch.device) -> float:
-    """FLOP a second in a large float32 matrix product, by the faster of torch's two libraries."""
+    """FLOP a second in a large float32 matrix product, by the fastest of torch's two libraries and,
+    on a CPU, the kernels' own.
+    """
     size = 1024 if device.type == "cpu" else 4096
     matrix = torch.rand(size, size, device=device)
     image, filters = matrix.view(1, 32, -1, size).permute(0, 3, 1, 2), matrix[..., None, None]
     steps = [lambda: matrix @ matrix, lambda: F.conv2d(image, filters)]
+    if device.type == "cpu":
+        steps.append(lambda: multiply(matrix, matrix))
     return 2 * size**3 / min(map(min, in_turn(steps, 2, device)))
 
 

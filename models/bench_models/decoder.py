@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from bench_models.contract import ImageShape
+from bench_models.layers.linear import Linear
 
 WIDTHS = {"tiny": (16, 16), "compact": (64, 64), "paper": (512, 1024)}
 
@@ -19,12 +20,12 @@ class Decoder(nn.Module):
         super().__init__()
         self.image_shape = tuple(image_shape)
         first, second = WIDTHS[size]
-        pixels = nn.Linear(second, math.prod(image_shape))
+        pixels = Linear(second, math.prod(image_shape))
         nn.init.constant_(pixels.bias, -2.0)  # start dark, as the images mostly are
         self.layers = nn.Sequential(
-            nn.Linear(classes * pose_dim, first),
+            Linear(classes * pose_dim, first),
             nn.ReLU(),
-            nn.Linear(first, second),
+            Linear(first, second),
             nn.ReLU(),
             pixels,
             nn.Sigmoid(),

@@ -28,6 +28,7 @@ def reconstruction_loss(
     count = min(objects.shape[1], poses.shape[1])
     # A stable sort lists each row's classes in ascending order, as the masks are.
     present, classes = torch.sort(batch.targets, dim=1, descending=True, stable=True)
-    drawn = decoder(poses.repeat_interleave(count, dim=0), classes[:, :count].flatten())
+    rows = poses.repeat_interleave(count, dim=0) if count > 1 else poses
+    drawn = decoder(rows, classes[:, :count].flatten())
     errors = mse_loss(drawn, objects[:, :count].flatten(0, 1), reduction="none").flatten(1).sum(1)
     return (errors * (present[:, :count].flatten() > 0)).sum() / len(poses)

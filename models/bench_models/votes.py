@@ -6,10 +6,11 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from bench_models.layers.kernels.attend import DIM
+from bench_models.layers.kernels.dynamic import DynamicRouting
 from bench_models.layers.kernels.eligible import tunable
 from bench_models.layers.kernels.simd import LANES
 from bench_models.layers.kernels.sums import TunedSums
-from bench_models.layers.kernels.votes import DIM
 from bench_models.trees import tensor_tree
 
 
@@ -73,6 +74,15 @@ class Votes:
             return couplings, self.weighted_sum(couplings)
         couplings, sums = self._tuned.attend(_fill_lanes(poses))
         return couplings, sums if size == LANES else sums[..., :size]
+
+    def dynamic(self, iterations: int, scale: float) -> tuple[Tensor, tuple[Tensor, ...]] | None:
+        """`Dynamic`'s poses, and its couplings after the first; None if no kernel suits."""
+        if not self._suits_kernels(self.children):
+            return None
+        tuned, size = self._tuned, self.weight.shape[3]
+        poses, couplings = DynamicRouting.apply(tuned.children, tuned.weight, iterations, scale)
+        history = couplings.permute(0, 3, 1, 2)[:, : len(poses)].unbind()
+        return poses if size == LANES else poses[..., :size], history
 
     def dense(self) -> Tensor:
         """[B, I, J, D]: every vote. On a CPU the sums above are much faster."""

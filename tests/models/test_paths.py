@@ -5,6 +5,7 @@ import torch
 from torch.nn.utils import prune
 
 from bench_models import Batch, CapsNet, plain_path
+from bench_models.baselines.blocks import Block
 from bench_models.baselines.cnn import CNN
 from bench_models.baselines.cnn_global import GlobalCNN
 
@@ -34,6 +35,19 @@ def test_a_cnn_has_the_same_gradients_on_both_paths(kind, side, penalty):
         plain = gradients(model, batch, penalty=penalty)
     for ours, theirs in zip(tuned, plain, strict=True):
         assert (ours - theirs).norm() <= 1e-4 * theirs.norm()
+
+
+@pytest.mark.parametrize("penalty", [False, True])
+def test_a_wide_block_has_the_same_gradients_on_both_paths(penalty):
+    torch.manual_seed(0)
+    block, images = Block(96, 64, 5, "average"), torch.rand(2, 96, 12, 12, requires_grad=True)
+    block.conv.bias.data += 10  # far from the ReLU's corner, where rounding would tip it
+    block.loss = lambda batch: block(batch.images).sin().sum()
+    tuned = gradients(block, Batch(images, None), penalty=penalty)
+    with plain_path():
+        plain = gradients(block, Batch(images, None), penalty=penalty)
+    for ours, theirs in zip(tuned, plain, strict=True):
+        assert 0 < (ours - theirs).norm() <= 1e-4 * theirs.norm()
 
 
 def test_hooks_on_a_cnns_convolution_are_called():

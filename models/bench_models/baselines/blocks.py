@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from bench_models.layers.conv import conv_max
+from bench_models.layers.conv import conv_max, convolve
+from bench_models.layers.linear import Linear
 
 Pooling = Literal["max", "average", "strided"]
 
@@ -46,12 +47,12 @@ class Block(nn.Module):
         if self.pooling == "max":
             if (fused := conv_max(self.conv, features, 2, relu=True)) is not None:
                 return fused
-            return max_pool(self.conv(features)).relu()  # the two commute, and this is cheaper
-        features = self.conv(features).relu_()
+            return max_pool(convolve(self.conv, features)).relu()  # cheaper in this order
+        features = convolve(self.conv, features).relu_()
         return F.avg_pool2d(features, 2, ceil_mode=True) if self.pooling == "average" else features
 
 
-class Dense(nn.Linear):
+class Dense(Linear):
     """A linear layer and a ReLU, on everything but the batch axis."""
 
     def reset_parameters(self) -> None:

@@ -10,7 +10,7 @@ from bench_models.baselines.budget import Size, capsnet_parameters, check_size
 from bench_models.baselines.cnn import Layout
 from bench_models.capsnet import SIZES
 from bench_models.contract import ImageShape
-from bench_models.layers.conv import conv_max
+from bench_models.layers.conv import conv_max, convolve
 from bench_models.layers.kernels.eligible import skippable
 
 Design = Literal["deep", "large-kernel"]
@@ -48,7 +48,7 @@ class PooledTop(nn.Sequential):
         conv, pool, dense = self
         fusable = skippable(pool, GlobalPool) and cast(GlobalPool, pool).reduction == "max"
         maxima = conv_max(conv, features, None, relu=False) if fusable else None
-        top: Tensor = dense(pool(conv(features) if maxima is None else maxima))
+        top: Tensor = dense(pool(convolve(conv, features) if maxima is None else maxima))
         return top
 
 

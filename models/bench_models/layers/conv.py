@@ -2,7 +2,6 @@
 
 from typing import cast
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -11,6 +10,7 @@ from bench_models.layers.kernels.eligible import skippable, tunable
 from bench_models.layers.kernels.pooled import ConvMax
 from bench_models.layers.kernels.simd import LANES, SHORT
 from bench_models.layers.kernels.tiles import BLOCK
+from bench_models.layers.kernels.toom_cook import TERMS, TILES
 from bench_models.layers.kernels.winograd import WinogradConv
 
 WIDEST_DIRECT = 1 << 17  # weights; the direct kernels need them all to stay in cache
@@ -31,25 +31,24 @@ class Conv(nn.Conv2d):
     def forward(self, images: Tensor) -> Tensor:
         # A subclass may compute its weight on each reading, as a parametrization does.
         tuned = type(self) is Conv and _suits_kernels(self, images, margin=0)
-        if tuned and self._suits_winograd(images):
-            grid: Tensor = WinogradConv.apply(images.permute(0, 2, 3, 1), self.weight) + self.bias
-            result = grid.permute(0, 3, 1, 2)
+        result: Tensor
+        if tuned and _suits_winograd(self, images, margin=0):
+            result = WinogradConv.apply(images, self.weight, self.bias, self.stride[0])
         elif tuned and _suits_direct(self.weight, LANES):
-            pixels = images.permute(0, 2, 3, 1)
-            grid = DirectConv.apply(pixels, self.weight, self.bias, self.stride[0], self.relu)
-            return torch.permute(grid, (0, 3, 1, 2))
+            operands = images, self.weight, self.bias
+            return cast(Tensor, DirectConv.apply(*operands, self.stride[0], self.relu))
         else:
             result = super().forward(images)
         return result.relu() if self.relu else result
 
-    def _suits_winograd(self, images: Tensor) -> bool:
-        outputs, channels, taps, _ = self.weight.shape
-        return (
-            self.stride[0] == 2
-            and 5 <= taps <= 9  # fewer save little, and more amplify rounding too much
-            and channels % BLOCK == outputs % BLOCK == 0
-            and min(images.shape[2:]) >= taps + 4  # under 3×3 outputs, most of a tile is wasted
-        )
+
+def convolve(module: nn.Module, images: Tensor) -> Tensor:
+    """`module(images)`, with fewer products where it is an `nn.Conv2d` that Toom-Cook suits."""
+    conv, margin = cast(nn.Conv2d, module), _margin(module, images)
+    if margin is None or not _suits_winograd(conv, images, margin):
+        return cast(Tensor, module(images))
+    operands = _padded(images, margin), conv.weight, conv.bias
+    return cast(Tensor, WinogradConv.apply(*operands, conv.stride[0]))
 
 
 def conv_max(module: nn.Module, images: Tensor, window: int | None, *, relu: bool) -> Tensor | None:
@@ -57,22 +56,38 @@ def conv_max(module: nn.Module, images: Tensor, window: int | None, *, relu: boo
 
     Without a `window` the whole map is pooled. Rows and columns left over make smaller windows.
     """
+    conv, margin = cast(nn.Conv2d, module), _margin(module, images)
+    if margin is None or conv.stride != (1, 1) or not _suits_direct(conv.weight, SHORT):
+        return None
+    operands = _padded(images, margin), conv.weight, conv.bias
+    return cast(Tensor, ConvMax.apply(*operands, window, relu))
+
+
+def _margin(module: nn.Module, images: Tensor) -> int | None:
+    """The padding of an `nn.Conv2d` that a kernel may stand in for; None for any other module."""
     if not tunable() or not skippable(module, nn.Conv2d):
         return None
     conv = cast(nn.Conv2d, module)
     margin = _side(conv.padding)
-    if margin is None or conv.stride != (1, 1):
-        return None
-    if not (_suits_kernels(conv, images, margin) and _suits_direct(conv.weight, SHORT)):
-        return None
-    if margin:
-        images = F.pad(images, [margin] * 4)
-    grid = ConvMax.apply(images.permute(0, 2, 3, 1), conv.weight, conv.bias, window, relu)
-    return torch.permute(grid, (0, 3, 1, 2))
+    return margin if margin is not None and _suits_kernels(conv, images, margin) else None
+
+
+def _padded(images: Tensor, margin: int) -> Tensor:
+    return F.pad(images, [margin] * 4) if margin else images
+
+
+def _suits_winograd(conv: nn.Conv2d, images: Tensor, margin: int) -> bool:
+    (outputs, channels, taps, _), stride = conv.weight.shape, conv.stride[0]
+    return (
+        (stride == 2 or (stride == 1 and conv.weight.numel() > WIDEST_DIRECT))
+        and -(-taps // stride) in TERMS
+        and channels % BLOCK == outputs % BLOCK == 0
+        and min(images.shape[2:]) + 2 * margin >= taps + stride * (TILES[0] - 1)  # a whole tile
+    )
 
 
 def _suits_direct(weight: Tensor, lanes: int) -> bool:
-    return weight.numel() <= WIDEST_DIRECT and len(weight) % lanes == 0
+    return weight.numel() <= WIDEST_DIRECT and weight.shape[0] % lanes == 0
 
 
 def _suits_kernels(conv: nn.Conv2d, images: Tensor, margin: int) -> bool:

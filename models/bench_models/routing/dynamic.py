@@ -1,6 +1,6 @@
 """Routing by agreement: Procedure 1 of Sabour, Frosst and Hinton 2017."""
 
-from torch import nn
+from torch import Tensor, nn
 
 from bench_models.contract import Routed, RoutingShape
 from bench_models.layers.squash import squash
@@ -16,16 +16,22 @@ class Dynamic(nn.Module):
         self.shape, self.iterations = shape, checked(iterations)
 
     def forward(self, votes: Votes) -> Routed:
+        batch, children, parents = *votes.children.shape[:2], self.shape.parents
+        equal = votes.children.new_full((), 1 / parents).expand(batch, children, parents)
+        fused = votes.dynamic(self.iterations, self.shape.vote_scale)  # `_iterate`, as one kernel
+        poses, later = fused or self._iterate(votes, equal)
+        history = equal, *later
+        return Routed(poses, poses.norm(dim=-1), history[-1], history)
+
+    def _iterate(self, votes: Votes, equal: Tensor) -> tuple[Tensor, tuple[Tensor, ...]]:
         # The paper adds vote · pose to each logit after every iteration. Since a dot product is
         # linear, the logits are always the votes' agreement with the sum of the poses so far.
-        batch, children, parents = *votes.children.shape[:2], self.shape.parents
-        couplings = votes.children.new_full((), 1 / parents).expand(batch, children, parents)
-        poses = so_far = squash(votes.weighted_sum(couplings))  # [B, J, D]
-        history = [couplings]
+        poses = so_far = squash(votes.weighted_sum(equal))  # [B, J, D]
+        later = []
         for _ in range(self.iterations - 1):
             # A softmax over parents, then the weighted sum.
             couplings, sums = votes.attend(so_far / self.shape.vote_scale)
             poses = squash(sums)
             so_far = so_far + poses
-            history.append(couplings)
-        return Routed(poses, poses.norm(dim=-1), couplings, tuple(history))
+            later.append(couplings)
+        return poses, tuple(later)

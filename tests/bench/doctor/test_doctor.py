@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from bench.cli.app import app
 from bench.doctor import examine
 from bench.errors import BadInput
-from bench_models.layers.kernels import sums
+from bench_models.layers.kernels import dynamic
 
 
 @pytest.fixture(autouse=True)
@@ -25,8 +25,8 @@ def test_this_machine_passes():
 
 
 def test_a_broken_kernel_fails_by_name_with_the_way_out(monkeypatch):
-    gradients, checks = sums.gradients, examine._checks
-    monkeypatch.setattr(sums, "gradients", lambda *all: tuple(1.01 * g for g in gradients(*all)))
+    gradients, checks = dynamic.gradients, examine._checks
+    monkeypatch.setattr(dynamic, "gradients", lambda *all: tuple(1.01 * g for g in gradients(*all)))
     monkeypatch.setattr(examine, "_checks", lambda device: [*checks(device)][:2])
     result = CliRunner().invoke(app, ["doctor", "--device", "cpu"])
     assert result.exit_code == 1

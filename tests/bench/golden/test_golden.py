@@ -8,6 +8,7 @@ import pytest
 from bench.refs.builtins import BUILTINS
 from bench.refs.revisions import CHANGES, TRAINING
 from bench.trial.measure import all_measures
+from bench_models import plain_path
 from tests.bench.golden.cases import cases
 from tests.bench.golden.record import FILE, differences, sketches
 
@@ -15,13 +16,21 @@ CASES, STORED = cases(), json.loads(FILE.read_text())
 RECORD = "run `python -m tests.bench.golden.record`"
 
 
+def changed(title):
+    """On either path, since a kernel and the code that it stands in for are edited apart."""
+    tuned = differences(STORED[title]["values"], sketches(CASES[title]))
+    with plain_path():
+        return tuned + differences(STORED[title]["values"], sketches(CASES[title]))
+
+
 @pytest.mark.parametrize("title", CASES)
 def test_a_builtin_computes_what_its_revision_did(title):
     case = CASES[title]
     assert title in STORED, f"a new case: {RECORD}"
     assert case.revisions() == STORED[title]["revisions"], f"a new revision: {RECORD}"
-    changed = differences(STORED[title]["values"], sketches(case))
-    assert not changed, f"its mathematics changed. Add to bench/refs/revisions.py, and {RECORD}"
+    assert not changed(title), (
+        f"its mathematics changed. Add to bench/refs/revisions.py, and {RECORD}"
+    )
 
 
 @pytest.mark.parametrize(
@@ -35,7 +44,7 @@ def test_a_builtin_computes_what_its_revision_did(title):
 )
 def test_a_change_of_mathematics_is_noticed(monkeypatch, target, value, title):
     monkeypatch.setattr(target, value)
-    assert differences(STORED[title]["values"], sketches(CASES[title]))
+    assert changed(title)
 
 
 def test_every_change_names_something_that_has_a_golden_case():

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 import torch
@@ -10,8 +11,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from torch.nn import functional as F
 
-from bench_models import Votes, squash
-from bench_models.layers.conv import Conv, conv_max
+from bench_models import Dynamic, RoutingShape, Votes, squash
+from bench_models.layers import linear
+from bench_models.layers.conv import Conv, conv_max, convolve
 from bench_models.layers.kernels import launch
 
 seeded = settings(max_examples=25, deadline=None, derandomize=True, database=None)
@@ -95,6 +97,30 @@ def test_winograd_convolution(batch, channels, outputs, kernel, margins, threads
     check_conv(Conv(channels, outputs, kernel, 2), images, "WinogradConv", threads)
 
 
+@seeded
+@given(
+    batch=st.integers(1, 4),
+    shape=st.sampled_from([(128, 128, 3), (96, 96, 4), (96, 64, 5)]),
+    padding=st.integers(0, 2),
+    margins=st.tuples(st.integers(2, 14), st.integers(2, 14)),
+    threads=threads,
+)
+@example(batch=2, shape=(512, 256, 5), padding=0, margins=(11, 11), threads=2)
+def test_wide_convolution_at_stride_one(batch, shape, padding, margins, threads):
+    torch.manual_seed(0)
+    images = torch.randn(batch, shape[0], *(shape[2] + margin for margin in margins)).relu()
+    conv = torch.nn.Conv2d(*shape, padding=padding)
+
+    def tuned(images, weight, bias):
+        conv._parameters.update(weight=weight, bias=bias)
+        return convolve(conv, images).mul_(2)  # in place, as a block's ReLU is
+
+    def plain(images, weight, bias):
+        return 2 * F.conv2d(images, weight, bias, padding=padding)
+
+    check(tuned, plain, (images, conv.weight, conv.bias), "WinogradConv", threads)
+
+
 @settings(seeded, max_examples=60)
 @given(
     batch=st.integers(1, 7),
@@ -125,7 +151,29 @@ def test_convolution_with_max_pooling(
         return pooled.relu() if relu else pooled
 
     inputs = images.contiguous(memory_format=layout), conv.weight, conv.bias
-    check(tuned, plain, inputs, "ConvMax", threads)
+    exact = [(64 * t).round() / 64 for t in inputs]  # so that no rounding picks another winner
+    check(tuned, plain, exact, "ConvMax", threads)
+
+
+@seeded
+@given(sizes=st.tuples(*[st.integers(1, 100)] * 3), transposed=st.booleans(), threads=threads)
+def test_linear_layer(sizes, transposed, threads):
+    torch.manual_seed(0)
+    (batch, width, outputs), layer = sizes, linear.Linear(*sizes[1:])
+    inputs = torch.randn(width, batch).T if transposed else torch.randn(batch, width)
+
+    def tuned(inputs, weight, bias):
+        with mock.patch.multiple(linear, SLOW_LIBRARY=True, FEWEST=0):
+            return torch.func.functional_call(layer, {"weight": weight, "bias": bias}, inputs)
+
+    operands = inputs, torch.randn(outputs, width), layer.bias
+    check(tuned, F.linear, operands, "DenseLayer", threads)
+
+
+def test_a_large_result_can_be_changed_in_place():
+    conv, images = Conv(1, 256, 3), torch.rand(6, 1, 30, 30)
+    conv(images).mul_(2).sum().backward()
+    assert conv.bias.grad.tolist() == [2 * 6 * 28 * 28] * 256
 
 
 @pytest.mark.parametrize("pixel", [(0, 0), (0, 1), (1, 1)])
@@ -173,6 +221,30 @@ def test_sums_over_votes(batch, count, parents, size, shared, threads):
         (lambda u, w, p: joined(*Votes(u, w).attend(p)), attend, poses, "_Attend"),
     ]:
         check(tuned, plain, (*operands, operand), kernel, threads)
+
+
+@seeded
+@given(
+    batch=st.integers(1, 50),
+    count=st.integers(1, 21),
+    parents=st.integers(2, 12),
+    size=st.sampled_from([5, 8, 16]),
+    shared=st.booleans(),
+    iterations=st.integers(1, 5),
+    scale=st.sampled_from([1.0, 2.5]),
+    asked=st.sampled_from([slice(None), slice(1), slice(-1, None)]),
+    threads=threads,
+)
+def test_dynamic_routing(batch, count, parents, size, shared, iterations, scale, asked, threads):
+    torch.manual_seed(0)
+    operands = torch.randn(batch, count, 8), torch.randn(1 if shared else count, 8, parents, size)
+    routing = Dynamic(RoutingShape(count, parents, 8, size, (1, 1), scale), iterations=iterations)
+
+    def routed(children, weight):
+        found = routing(Votes(children / 3, weight / 3))
+        return torch.cat([part.flatten() for part in (found.poses, *found.history[1:])[asked]])
+
+    check(routed, routed, operands, "DynamicRouting", threads)
 
 
 @seeded

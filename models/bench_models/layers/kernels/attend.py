@@ -6,6 +6,7 @@ over children end with the batch, padded to whole vectors: [I, 8, B] and [I, J, 
 
 from torch import Tensor
 
+from bench_models.layers.kernels.copy import fill, flip
 from bench_models.layers.kernels.launch import buffer, kernel, launch, routine, share
 from bench_models.layers.kernels.simd import (
     LANES,
@@ -16,19 +17,31 @@ from bench_models.layers.kernels.simd import (
     minus,
     over,
     plus,
+    prefetch,
     read,
     splat,
     store,
     times,
-    write,
 )  # fmt: skip
-from bench_models.layers.kernels.votes import DIM
+
+DIM = 8  # of a child
+Sizes = tuple[int, int, int]  # the children, the parents, and the batch with its padding
+
+
+def padded(batch: int) -> int:
+    """An odd number of whole vectors, since rows a power of two apart evict each other."""
+    return LANES * (-(-batch // LANES) | 1)
+
+
+def room(parents: int) -> int:
+    """The scratch floats that `attend_lanes` needs."""
+    return parents * (3 * LANES + 1) * LANES
 
 
 def batch_last(values: Tensor) -> Tensor:
     """[B, m, n] -> [m, n, B], with zeros to fill the last vector."""
     batch, m, n = values.shape
-    result = buffer(m, n, batch + -batch % LANES)
+    result = buffer(m, n, padded(batch))
     launch(_transpose, result, values.contiguous(), batch, m * n, result.shape[2])
     return result
 
@@ -41,88 +54,110 @@ def attend(
     The shares are the softmax of the agreements. Given that softmax as `couplings`, they are
     instead the agreements, plus `extra`, taken back through it as a gradient.
     """
-    (count, _, padded), (batch, parents, _) = children.shape, poses.shape
-    shares, sums = buffer(count, parents, padded), buffer(*poses.shape)
-    given = (0 if tensor is None else tensor for tensor in (couplings, extra))
-    tensors = shares, sums, children, weight, poses.contiguous(), *given
-    launch(
-        _attend, *tensors, batch, padded, count, parents, scratch=parents * (3 * LANES + 1) * LANES
-    )
+    (count, _, pitch), (batch, parents, _) = children.shape, poses.shape
+    shares, sums = buffer(count, parents, pitch), buffer(*poses.shape)
+    tensors = shares, sums, children, weight, poses.contiguous(), couplings, extra
+    launch(_attend, *tensors, batch, count, parents, pitch, scratch=room(parents))
     return shares, sums
+
+
+@routine
+def lanes_share(batch: int, part: int, parts: int) -> tuple[int, int]:
+    """Where one part's images start and stop, in whole vectors."""
+    start, stop = share(-(-batch // LANES), part, parts)
+    return start * LANES, min(stop * LANES, batch)
 
 
 @kernel
 def _transpose(
-    part: int, parts: int, result: int, values: int, batch: int, size: int, padded: int
+    part: int, parts: int, result: int, values: int, batch: int, size: int, pitch: int
 ) -> None:
-    start, stop = share(padded // LANES, part, parts)
-    for first in range(start * LANES, stop * LANES, LANES):
-        _to_lanes(result + first, padded, values + first * size, min(LANES, batch - first), size)
+    start, stop = lanes_share(batch, part, parts)
+    for first in range(start, stop, LANES):
+        to_lanes(result + first, pitch, values + first * size, min(LANES, stop - first), size)
 
 
 @routine
-def _to_lanes(into: int, step: int, rows: int, images: int, size: int) -> None:
-    for index in range(size):
-        store(into, index * step, splat(0))
-        for image in range(images):
-            write(into + index * step, image, read(rows + index, image * size))
+def to_lanes(into: int, step: int, rows: int, images: int, size: int) -> None:
+    if images < LANES:
+        for index in range(size):
+            store(into, index * step, splat(0))
+    flip((into, step), (rows, size), images, size)
 
 
 @kernel
 def _attend(
     part: int, parts: int, shares: int, sums: int, children: int, weight: int, poses: int,
-    couplings: int, extra: int, batch: int, padded: int, count: int, parents: int, votes: int,
+    couplings: int, extra: int, batch: int, count: int, parents: int, pitch: int, scratch: int,
 ) -> None:  # fmt: skip
+    start, stop = lanes_share(batch, part, parts)
+    for first in range(start, stop, LANES):
+        attend_lanes(
+            shares, sums, children, weight, poses, couplings, extra,
+            first, min(LANES, stop - first), (count, parents, pitch), scratch,
+        )  # fmt: skip
+
+
+@routine
+def attend_lanes(
+    shares: int, sums: int, children: int, weight: int, poses: int, couplings: int, extra: int,
+    first: int, images: int, sizes: Sizes, votes: int,
+) -> None:  # fmt: skip
+    """`attend`, for one vector of images. Each child's votes are added as the next replace them."""
+    count, parents, pitch = sizes
     width = parents * LANES
     targets = votes + width * LANES  # one child's votes, the poses and the sums: [J × 16] each
     totals = targets + width * LANES
     logits = totals + width * LANES  # [J]
-    start, stop = share(padded // LANES, part, parts)
-    for first in range(start * LANES, stop * LANES, LANES):
-        images = min(LANES, batch - first)
-        _to_lanes(targets, LANES, poses + first * width, images, width)
-        for index in range(width):
-            store(totals, index * LANES, splat(0))
-        for child in range(count):
-            inputs, matrix = children + child * DIM * padded + first, weight + child * DIM * width
-            _vote(votes, logits, (inputs, padded), matrix, targets, parents)
-            at = child * parents * padded + first
-            if couplings:
-                _softmax_gradient(
-                    logits, couplings + at, extra + at if extra else 0, padded, parents
-                )
-            else:
-                _softmax(logits, parents)
-            for parent in range(parents):
-                weights, row = load(logits, parent * LANES), parent * LANES * LANES
-                store(shares + at, parent * padded, weights)
-                for index in range(LANES):
-                    lane = row + index * LANES
-                    store(totals, lane, fma(weights, load(votes, lane), load(totals, lane)))
-        for image in range(images):
-            for index in range(width):
-                write(sums + (first + image) * width, index, read(totals + image, index * LANES))
+    fill(votes, 0, (3 * width + parents) * LANES)
+    to_lanes(targets, LANES, poses + first * width, images, width)
+    for child in range(count):
+        inputs, at = children + child * DIM * pitch + first, child * parents * pitch + first
+        for d in range(DIM, 2 * DIM):
+            prefetch(inputs, d * pitch)
+        for parent in range(parents):
+            prefetch((couplings or shares) + at, parent * pitch)
+        _vote(votes, logits, (inputs, pitch), weight + child * DIM * width, parents)
+        if couplings:
+            _softmax_gradient(logits, couplings + at, extra + at if extra else 0, pitch, parents)
+        else:
+            _softmax(logits, parents)
+        for parent in range(parents):
+            store(shares + at, parent * pitch, load(logits, parent * LANES))
+    for index in range(0, width * LANES, LANES):
+        weights = load(logits, index // (LANES * LANES) * LANES)
+        store(totals, index, fma(weights, load(votes, index), load(totals, index)))
+    flip((sums + first * width, width), (totals, LANES), width, images)
 
 
 @routine
-def _vote(
-    votes: int, logits: int, inputs: tuple[int, int], matrix: int, targets: int, parents: int
-) -> None:
-    """One child's votes [J × 16], and their dot products with the targets [J]."""
-    width = parents * LANES
+def _vote(votes: int, logits: int, inputs: tuple[int, int], matrix: int, parents: int) -> None:
+    """Add the votes, weighed by `logits`, to the totals. Then put there one child's votes [J × 16],
+    and their dot products with the targets [J].
+    """
+    width, (at, step) = parents * LANES, inputs
+    targets, totals = votes + width * LANES, votes + 2 * width * LANES
+    child = (
+        load(at, 0), load(at, step), load(at, 2 * step), load(at, 3 * step),
+        load(at, 4 * step), load(at, 5 * step), load(at, 6 * step), load(at, 7 * step),
+    )  # fmt: skip
     for parent in range(parents):
-        even = odd = splat(0)
+        weights, even, odd = load(logits, parent * LANES), splat(0), splat(0)
         for index in range(parent * LANES, (parent + 1) * LANES, 4):
             v0 = v1 = v2 = v3 = splat(-0.0)
+            for ahead in range(2):
+                prefetch(matrix + DIM * width, DIM * index + ahead * LANES)
             for d in range(DIM):
-                value, row = load(inputs[0], d * inputs[1]), matrix + d * width
+                value, row = child[d], matrix + d * width
                 v0 = fma(splat(read(row, index)), value, v0)
                 v1 = fma(splat(read(row, index + 1)), value, v1)
                 v2 = fma(splat(read(row, index + 2)), value, v2)
                 v3 = fma(splat(read(row, index + 3)), value, v3)
-            for step, vote in enumerate((v0, v1, v2, v3)):
-                store(votes, (index + step) * LANES, vote)
-                even, odd = odd, fma(vote, load(targets, (index + step) * LANES), even)
+            for later, vote in enumerate((v0, v1, v2, v3)):
+                lane = (index + later) * LANES
+                store(totals, lane, fma(weights, load(votes, lane), load(totals, lane)))
+                store(votes, lane, vote)
+                even, odd = odd, fma(vote, load(targets, lane), even)
         store(logits, parent * LANES, plus(even, odd))
 
 

@@ -1,7 +1,11 @@
-"""A backward pass that has no derivative of its own and reads plain gradients only, and says so."""
+"""A kernel's backward pass has no derivative of its own, and reads plain gradients only.
+
+Asked for more, it says so or leaves the work to torch.
+"""
 
 from collections.abc import Callable
 from functools import wraps
+from itertools import compress
 from typing import Any
 
 import torch
@@ -10,6 +14,21 @@ from torch import Tensor
 from bench_models.layers.kernels.eligible import readable
 
 WAY_OUT = "run the model inside `with bench_models.plain_path():`"
+
+
+def needs_plain(grad: Tensor) -> bool:
+    return torch.is_grad_enabled() or not readable(grad)  # the first by create_graph
+
+
+def plain_gradients(
+    ctx: Any, plain: Callable[..., Tensor], inputs: tuple[Tensor, ...], grad: Tensor
+) -> tuple[Tensor | None, ...]:
+    """A backward pass through `plain(*inputs)`, which are the function's first inputs."""
+    with torch.enable_grad():
+        result = plain(*inputs)
+    wanted = list(compress(inputs, ctx.needs_input_grad))
+    found = iter(torch.autograd.grad(result, wanted, grad, create_graph=torch.is_grad_enabled()))
+    return tuple(next(found) if needed else None for needed in ctx.needs_input_grad)
 
 
 def first_order(backward: Callable[..., Any]) -> Callable[..., Any]:

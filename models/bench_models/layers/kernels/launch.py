@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import torch
+from numba.core.types import unliteral
 from torch import Tensor
 
 from bench_models.layers.kernels.eligible import plain_path as plain_path  # its first public home
@@ -27,7 +28,11 @@ _HUGE = 1 << 20  # floats; from this size on, NumPy asks Linux for huge pages
 def routine(function: F) -> F:
     """Compile a function that only kernels call."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(F, cast(Any, numba.njit)(**options)(function))
+    compiled = cast(Any, numba.njit)(**options)(function)
+    # Numba would compile it again for each constant that a caller passes.
+    typed = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, named: typed([*map(unliteral, kinds)], named)
+    return cast(F, compiled)
 
 
 def kernel(function: F) -> F:
@@ -44,13 +49,16 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
-def launch(function: Callable[..., None], *arguments: Tensor | int, scratch: int = 0) -> None:
+def launch(
+    function: Callable[..., None], *arguments: Tensor | int | None, scratch: int = 0
+) -> None:
     """Run one part of a kernel on each of torch's threads, with tensors passed as addresses.
 
-    With `scratch`, a last argument is the address of that many floats for the part's own use.
+    None is the address 0. With `scratch`, a last argument is the address of that many floats for
+    the part's own use.
     """
     parts = torch.get_num_threads()
-    values = [address(a) if isinstance(a, Tensor) else int(a) for a in arguments]
+    values = [a if type(a) is int else _integer(a) for a in arguments]
     spaces = [buffer(scratch) for _ in range(parts if scratch else 0)]
     waiting, errors = iter(range(parts)), []
 
@@ -72,6 +80,10 @@ def launch(function: Callable[..., None], *arguments: Tensor | int, scratch: int
         raise errors[0]
 
 
+def _integer(argument: Tensor | int | None) -> int:
+    return address(argument) if isinstance(argument, Tensor) else int(argument or 0)
+
+
 def address(tensor: Tensor) -> int:
     return tensor.data_ptr() // 4
 
@@ -84,6 +96,23 @@ def buffer(*shape: int) -> Tensor:
     block = np.empty(count + 16, np.float32)
     start = -block.ctypes.data % 64 // 4  # onto a cache line
     return torch.from_numpy(block[start : start + count].reshape(shape))
+
+
+def maps(batch: int, channels: int, rows: int, columns: int) -> Tensor:
+    """A `buffer` with the channels last in memory. It is no view, so it can be changed in place."""
+    if batch * channels * rows * columns < _HUGE:
+        shape, layout = (batch, channels, rows, columns), torch.channels_last
+        return torch.empty(shape, dtype=torch.float32, device="cpu", memory_format=layout)
+    return buffer(batch, rows, columns, channels).permute(0, 3, 1, 2).detach()
+
+
+def summed(parts: Tensor) -> Tensor:
+    """The sum of what each thread found."""
+    return parts[0] if parts.shape[0] == 1 else parts.sum(0)
+
+
+def by_pixel(images: Tensor) -> Tensor:
+    return images.contiguous(memory_format=torch.channels_last)
 
 
 @routine

@@ -4,17 +4,26 @@ Only the winner of each window gets a gradient, and none if the ReLU cut it off.
 kernel visits those patches alone: at most a quarter of the arithmetic with 2×2 windows.
 """
 
-from functools import lru_cache
-from itertools import compress
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from bench_models.layers.kernels.eligible import readable
-from bench_models.layers.kernels.launch import buffer, kernel, launch, routine, share
-from bench_models.layers.kernels.product import product, short_product
+from bench_models.layers.kernels.copy import fill, flip, move
+from bench_models.layers.kernels.first_order import needs_plain, plain_gradients
+from bench_models.layers.kernels.launch import (
+    buffer,
+    by_pixel,
+    kernel,
+    launch,
+    maps,
+    routine,
+    share,
+    summed,
+)
+from bench_models.layers.kernels.product import product
 from bench_models.layers.kernels.simd import (
     LANES,
     SHORT,
@@ -38,72 +47,61 @@ Winners = tuple[Any, int, int]  # a table of patches, the address of their gradi
 
 
 class ConvMax(torch.autograd.Function):
-    """Unpadded, at stride 1: [B, H, W, C] -> [B, rows, columns, O]. O is a multiple of 8."""
+    """Unpadded, at stride 1. The outputs are a multiple of 8."""
 
     @staticmethod
     def forward(
         ctx: Any, images: Tensor, weight: Tensor, bias: Tensor, window: int | None, relu: bool
     ) -> Tensor:
-        outputs, _, size, _ = weight.shape
-        members, taps, ctx.pieces = _tables(images.shape[1:], size, window)
-        rows, columns, area = members.shape
-        result, winners = (buffer(len(images), rows, columns, outputs) for _ in range(2))
-        matrix = weight.permute(2, 3, 1, 0).contiguous()  # [taps, O]
+        (batch, channels, height, width), (outputs, _, size, _) = images.shape, weight.shape
+        ctx.tables = members, taps, *_ = _tables(channels, height, width, size, window)
+        (rows, columns, area), ctx.window = members.shape, window
+        result, winners = maps(batch, outputs, rows, columns), buffer(batch, rows, columns, outputs)
         launch(
             _forward,
-            *(result, winners, images.contiguous(), matrix, bias.contiguous(), members, taps),
-            *(len(images), images.shape[1:].numel(), rows * columns, area, len(taps), outputs),
+            *(result, winners, by_pixel(images), weight.contiguous(), bias.contiguous(), members),
+            *(taps, batch, channels * height * width, rows * columns, area, taps.numel(), outputs),
             relu,
-            scratch=max(CHUNK, area) * outputs,
+            scratch=max(CHUNK, area) * outputs + weight.numel(),
         )
         ctx.save_for_backward(images, weight, bias, winners, result if relu else None)
-        ctx.members, ctx.window = members, window
         return result
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        if torch.is_grad_enabled() or not readable(grad):  # the first by create_graph
-            return _plain_backward(ctx, grad)
-        images, weight, _, winners, result = ctx.saved_tensors
-        outputs, channels, size, _ = weight.shape
-        (rows, columns, area), pieces = ctx.members.shape, ctx.pieces
-        run, volume, length = size * channels, images.shape[1:].numel(), len(pieces) * SHORT
-        padded = run + -run % SHORT  # a row of a filter, in whole pieces
-        to_images = filters = None
-        if ctx.needs_input_grad[0]:
-            to_images = buffer(*images.shape)
-            filters = F.pad(weight.permute(0, 2, 3, 1).flatten(2), (0, padded - run)).flatten(1)
-            filters = F.pad(filters, (0, length - size * padded)).contiguous()
-        sums = buffer(torch.get_num_threads(), outputs * (length + 1)).zero_()
-        optional = (0 if t is None else t for t in (to_images, filters, result))
+        images, weight, bias, winners, gates = ctx.saved_tensors
+        if needs_plain(grad):
+            plain = partial(_plain, window=ctx.window, relu=gates is not None)
+            return plain_gradients(ctx, plain, (images, weight, bias), grad)
+        members, _, pieces, slots = ctx.tables
+        (rows, columns, area), outputs = members.shape, weight.shape[0]
+        batch, volume, threads = images.shape[0], images.shape[1:].numel(), torch.get_num_threads()
+        to_images = maps(*images.shape) if ctx.needs_input_grad[0] else None
+        to_weight, to_bias = buffer(threads, *weight.shape), buffer(threads, outputs)
+        filters = outputs * pieces.numel() * SHORT
         launch(
             _backward,
-            *(sums, *optional, grad.contiguous(), winners, images.contiguous(), ctx.members),
-            *(pieces, len(images), volume, rows * columns, area, len(pieces), outputs),
-            scratch=2 * (volume + 2 * LANES) + rows * columns * (outputs + 3),
+            *(to_weight, to_bias, to_images, weight.contiguous(), gates, by_pixel(grad), winners),
+            *(by_pixel(images), members, pieces, slots, batch, volume, rows * columns, area),
+            *(pieces.numel(), slots.numel(), outputs),
+            scratch=2 * (filters + volume + 2 * LANES) + rows * columns * (outputs + 3),
         )
-        summed = sums.sum(0)  # each thread's gradient to the filters, then to the bias
-        to_filters = summed[:-outputs].view(outputs, length)[:, : size * padded]
-        to_rows = to_filters.unflatten(1, (size, padded))[..., :run]
-        to_weight = to_rows.unflatten(2, (size, channels)).permute(0, 3, 1, 2)
-        return to_images, to_weight.contiguous(), summed[-outputs:].clone(), None, None
+        return to_images, summed(to_weight), summed(to_bias), None, None
 
 
-def _plain_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-    images, weight, bias, _, gates = ctx.saved_tensors
-    with torch.enable_grad():
-        maps = F.conv2d(images.permute(0, 3, 1, 2), weight, bias)
-        pooled = F.max_pool2d(maps, ctx.window or maps.shape[2:], ceil_mode=True)
-        result = (pooled if gates is None else pooled.relu()).permute(0, 2, 3, 1)
-    wanted = list(compress((images, weight, bias), ctx.needs_input_grad))
-    found = iter(torch.autograd.grad(result, wanted, grad, create_graph=torch.is_grad_enabled()))
-    return tuple(next(found) if needed else None for needed in ctx.needs_input_grad)
+def _plain(images: Tensor, weight: Tensor, bias: Tensor, window: int | None, relu: bool) -> Tensor:
+    features = F.conv2d(images, weight, bias)
+    pooled: Tensor = F.max_pool2d(features, window or features.shape[2:], ceil_mode=True)
+    return pooled.relu() if relu else pooled
 
 
 @lru_cache(maxsize=32)
-def _tables(shape: tuple[int, ...], size: int, window: int | None) -> tuple[Tensor, Tensor, Tensor]:
-    """Where each window's patches start [rows, columns, area], and from there taps and pieces."""
-    height, width, channels = shape
+def _tables(
+    channels: int, height: int, width: int, size: int, window: int | None
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Where each window's patches start [rows, columns, area]; from there, each tap [C, size, size]
+    and each piece; and each tap's slot in a filter whose rows are whole pieces.
+    """
 
     def members(pixels: int, step: int) -> Tensor:
         """[windows, their length]. A last, short window repeats its last position."""
@@ -113,31 +111,31 @@ def _tables(shape: tuple[int, ...], size: int, window: int | None) -> tuple[Tens
         return step * positions.view(-1, length)
 
     down, across = members(height, width * channels), members(width, channels)
-    rows = torch.arange(size, device="cpu")[:, None] * width * channels
-    taps = rows + torch.arange(size * channels, device="cpu")
+    run = size * channels
+    rows, along = torch.arange(size, device="cpu")[:, None], torch.arange(run, device="cpu")
+    taps, slots = rows * width * channels + along, rows * (run + -run % SHORT) + along
     patches = (down[:, None, :, None] + across[:, None]).flatten(2)
     pieces = taps[:, ::SHORT].flatten()
-    return patches.contiguous(), taps.flatten(), F.pad(pieces, (0, -len(pieces) % GROUP)).clone()
+    taps, slots = (t.view(-1, channels).T.contiguous() for t in (taps, slots))
+    return patches.contiguous(), taps, F.pad(pieces, (0, -len(pieces) % GROUP)).clone(), slots
 
 
 @kernel
 def _forward(
-    part: int, parts: int, result: int, winners: int, images: int, matrix: int, bias: int,
+    part: int, parts: int, result: int, winners: int, images: int, weight: int, bias: int,
     members: int, taps: int, batch: int, volume: int, windows: int, area: int, tap_count: int,
     outputs: int, relu: int, sums: int,
 ) -> None:  # fmt: skip
     start, stop = share(batch, part, parts)
-    step, wide = max(CHUNK // area, 1), outputs - outputs % LANES
+    step, matrix = max(CHUNK // area, 1), sums + max(CHUNK, area) * outputs
+    flip((matrix, outputs), (weight, tap_count), outputs, tap_count)
     for image in range(start, stop):
         for first in range(0, windows, step):
             count = min(step, windows - first)
             patches = images + image * volume, table(members, first * area), table(taps, 0)
-            for column in range(0, wide, LANES):
-                into, weights = (sums + column, outputs), (matrix + column, outputs)
-                product(into, patches, weights, count * area, LANES, tap_count, False)
-            if wide < outputs:
-                into, weights = (sums + wide, outputs), (matrix + wide, outputs)
-                short_product(into, patches, weights, count * area, tap_count)
+            product(
+                (sums, outputs), patches, (matrix, outputs), count * area, outputs, tap_count, False
+            )
             at = (image * windows + first) * outputs
             _pool(result + at, winners + at, sums, bias, count, area, outputs, relu)
 
@@ -163,9 +161,10 @@ def _pool(
 
 @kernel
 def _backward(
-    part: int, parts: int, sums: int, to_images: int, filters: int, gates: int, grad: int,
-    winners: int, images: int, members: int, pieces: int, batch: int, volume: int, windows: int,
-    area: int, piece_count: int, outputs: int, spare: int,
+    part: int, parts: int, to_weights: int, to_biases: int, to_images: int, weight: int, gates: int,
+    grad: int, winners: int, images: int, members: int, pieces: int, slots: int, batch: int,
+    volume: int, windows: int, area: int, piece_count: int, tap_count: int, outputs: int,
+    filters: int,
 ) -> None:  # fmt: skip
     """A row's last piece may reach past its patch, so each image is copied to where that is safe.
 
@@ -173,19 +172,23 @@ def _backward(
     """
     start, stop = share(batch, part, parts)
     length, starts = piece_count * SHORT, table(members, 0)
-    to_filters = sums + part * outputs * (length + 1)
-    to_bias = to_filters + outputs * length
-    copy, to_copy = spare, spare + _whole(volume + SHORT)
+    to_filters, to_bias = filters + outputs * length, to_biases + part * outputs
+    copy, places = to_filters + outputs * length, table(slots, 0)
+    to_copy = copy + _whole(volume + SHORT)
     gated = to_copy + _whole(volume + SHORT)  # [windows, O]
     patches, scales = table(gated + windows * outputs, 0), gated + windows * (outputs + 2)
     store(copy, volume, splat_short(0))
+    fill(filters, 0, 2 * outputs * length)
+    fill(to_bias, 0, outputs)
+    for output in range(outputs):
+        for tap in range(tap_count):
+            write(filters + output * length, places[tap], read(weight + output * tap_count, tap))
     for image in range(start, stop):
         at = image * windows * outputs
         _gate(gated, to_bias, grad + at, gates + at if gates else 0, windows, outputs)
-        _move(copy, images + image * volume, volume)
+        move(copy, images + image * volume, volume)
         if to_images:
-            for index in range(0, volume + SHORT, SHORT):
-                store(to_copy, index, splat_short(0))
+            fill(to_copy, 0, volume + SHORT)
         for output in range(outputs):
             count = 0
             for window in range(windows):  # no branch: it would be mispredicted half the time
@@ -201,20 +204,24 @@ def _backward(
                 if to_images:
                     _scatter(to_copy, filters + row, steps, won)
         if to_images:
-            _move(to_images + image * volume, to_copy, volume)
+            move(to_images + image * volume, to_copy, volume)
+    for output in range(outputs):
+        row = to_weights + (part * outputs + output) * tap_count
+        for tap in range(tap_count):
+            write(row, tap, read(to_filters + output * length, places[tap]))
 
 
 @routine
 def _gate(gated: int, to_bias: int, grad: int, gates: int, windows: int, outputs: int) -> None:
     for column in range(0, outputs, SHORT):
-        summed = load_short(to_bias, column)
+        total = load_short(to_bias, column)
         for index in range(column, windows * outputs, outputs):
             value = load_short(grad, index)
             if gates:
                 value = gate(value, load_short(gates, index))
             store(gated, index, value)
-            summed = plus(summed, value)
-        store(to_bias, column, summed)
+            total = plus(total, value)
+        store(to_bias, column, total)
 
 
 @routine
@@ -228,8 +235,8 @@ def _gather(into: int, image: int, steps: Any, won: Winners) -> None:
         s0, s1 = fma(scale, load_short(p0, at), s0), fma(scale, load_short(p1, at), s1)
         s2, s3 = fma(scale, load_short(p2, at), s2), fma(scale, load_short(p3, at), s3)
         s4 = fma(scale, load_short(p4, at), s4)
-    for piece, summed in enumerate((s0, s1, s2, s3, s4)):
-        store(into, piece * SHORT, plus(summed, load_short(into, piece * SHORT)))
+    for piece, total in enumerate((s0, s1, s2, s3, s4)):
+        store(into, piece * SHORT, plus(total, load_short(into, piece * SHORT)))
 
 
 @routine
@@ -256,9 +263,3 @@ def _group(at: int, steps: Any) -> tuple[int, int, int, int, int]:
 @routine
 def _whole(floats: int) -> int:
     return floats + -floats % LANES
-
-
-@routine
-def _move(into: int, source: int, count: int) -> None:
-    for index in range(count):
-        write(into, index, read(source, index))

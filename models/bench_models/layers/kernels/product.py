@@ -1,97 +1,181 @@
-"""The matrix product that every kernel spends its time in."""
+"""The matrix product that every kernel spends its time in.
 
-from typing import Any
+It keeps a tile of the result in registers. A tile needs eight sums or more, to hide the latency of
+two multipliers, and must leave registers for a row of `b` and a value of `a`. Every sum runs in
+order, so the tile changes the speed and never the result.
+"""
 
-from bench_models.layers.kernels.launch import routine
-from bench_models.layers.kernels.simd import (
-    LANES,
-    SHORT,
-    fma,
-    load,
-    load_short,
-    offset,
-    prefetch,
-    read,
-    splat,
-    splat_short,
-    store,
-)  # fmt: skip
+# mypy: disable-error-code="no-untyped-call"
 
-ROWS = 5  # with AVX2, ten registers of sums: enough to keep both multipliers busy
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, cast
+
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba.core import cgutils, types
+from numba.core.extending import intrinsic
+
+from bench_models.layers.kernels import simd
+from bench_models.layers.kernels.processor import PROCESSOR
 
 Rows = tuple[int, Any]  # an address, and the steps between rows; a row's floats are adjacent
 Matrix = tuple[int, Any, Any]  # an address, and the steps between rows and between columns
+Tiles = Mapping[int, tuple[int, ...]]  # for each width, best first, its heights, tallest first
+
+TILES: dict[tuple[int, int], Tiles] = {  # by the floats in a register, and the registers
+    (16, 32): {32: (8, 6, 5), 16: (8,), 24: (8,), 8: (8,)},  # AVX-512
+    (8, 16): {16: (6, 5, 4), 24: (4,), 8: (8,)},  # AVX2
+    (4, 32): {16: (6, 5, 4), 8: (8,)},  # NEON
+    (4, 16): {8: (6, 5, 4)},  # SSE
+}
+_LINE = 16  # floats in a line of the cache
+_INT = ir.IntType(64)
 
 
-@routine
-def product(
-    c: Rows, a: Matrix, b: Rows, m: int, n: int, k: int, add: bool, ahead: int | None = None
-) -> None:
-    """c [m, n] = a [m, k] @ b [k, n], or += with `add`. `n` is a multiple of the lanes.
+def product_with(lanes: int, tiles: Tiles) -> Callable[..., None]:
+    def typer(
+        context: Any, c: Any, a: Any, b: Any, m: Any, n: Any, k: Any, add: Any, ahead: Any = None
+    ) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            operands = []
+            for kind, value in zip(signature.args, values, strict=True):
+                if isinstance(kind, types.BaseTuple):
+                    operands += cgutils.unpack_tuple(builder, value)
+                elif isinstance(kind, types.Integer | types.Boolean):
+                    operands.append(context.cast(builder, value, kind, types.int64))
+            builder.call(_function(builder.module, operands, lanes, tiles), operands)
+            return context.get_dummy_value()
 
-    Steps are a stride or a table of offsets, so `a` can be a transpose, or the patches of an image,
-    without a copy. With `ahead`, the matrix that lies so far beyond `a` is fetched meanwhile.
-    """
-    (c_at, c_rows), (a_at, a_rows, a_columns), (b_at, b_rows) = c, a, b
-    for r0 in range(0, m, ROWS):
+        return types.void(c, a, b, m, n, k, add, ahead or types.Omitted(None)), generate
+
+    return cast(Callable[..., None], intrinsic(typer))
+
+
+# product(c, a, b, m, n, k, add, ahead=None): c [m, n] = a [m, k] @ b [k, n], or += with `add`.
+#
+# `c` and `b` are Rows, `a` is a Matrix, and `n` is a multiple of 8. Steps are a stride or a table
+# of offsets, so `a` can be a transpose, or the patches of an image, without a copy. With `ahead`,
+# the matrix that lies so far beyond `a` is fetched meanwhile.
+product = product_with(PROCESSOR.lanes, TILES[PROCESSOR.lanes, PROCESSOR.registers])
+
+
+def _function(module: Any, operands: list[Any], lanes: int, tiles: Tiles) -> Any:
+    """One for each kind of operands, and never inlined, so that it is compiled once."""
+    kinds = [operand.type for operand in operands]
+    shapes = "_".join(f"{height}x{width}" for width in tiles for height in tiles[width])
+    name = f"product_{lanes}_{shapes}_" + "".join("i" if kind == _INT else "t" for kind in kinds)
+    function = cgutils.get_or_insert_function(module, ir.FunctionType(ir.VoidType(), kinds), name)
+    if function.is_declaration:
+        function.linkage = "linkonce_odr"
+        function.attributes.add("noinline")
+        builder = ir.IRBuilder(function.append_basic_block())
+        _Product(builder, lanes, *function.args).emit(tiles)
+        builder.ret_void()
+    return function
+
+
+@dataclass
+class _Product:
+    """It writes the loops, as LLVM instructions."""
+
+    builder: Any
+    lanes: int
+    c: Any
+    c_rows: Any
+    a: Any
+    a_rows: Any
+    a_columns: Any
+    b: Any
+    b_rows: Any
+    m: Any
+    n: Any
+    k: Any
+    add: Any
+    ahead: Any = None
+
+    def emit(self, tiles: Tiles) -> None:
+        ops = self.builder
+        for width, heights in tiles.items():
+            with ops.if_then(ops.icmp_signed("==", ops.urem(self.n, _INT(width)), _INT(0))):
+                self.bands(width, heights)
+                ops.ret_void()
+
+    def bands(self, width: int, heights: tuple[int, ...]) -> None:
+        """The last two bands of rows share what is left, so that neither is mostly empty."""
+        ops, done = self.builder, cgutils.alloca_once_value(self.builder, _INT(0))
+        head, body, end = (ops.append_basic_block() for _ in range(3))
+        ops.branch(head)
+        ops.position_at_end(head)
+        first = ops.load(done)
+        left = ops.sub(self.m, first)
+        ops.cbranch(ops.icmp_signed(">", left, _INT(0)), body, end)
+        ops.position_at_end(body)
+        half = ops.lshr(ops.add(left, _INT(1)), _INT(1))
+        wanted = ops.select(ops.icmp_signed(">", left, _INT(heights[0])), half, left)
+        for height, lower in zip(heights, [*heights[1:], 0], strict=True):
+            with ops.if_then(ops.icmp_signed(">", wanted, _INT(lower))):
+                self.band(first, height, width)
+                ops.store(ops.add(first, _INT(height)), done)
+                ops.branch(head)
+        ops.unreachable()
+        ops.position_at_end(end)
+
+    def band(self, first: Any, height: int, width: int) -> None:
+        ops = self.builder
         # Past the end, the last row is computed again and stored over itself.
-        r1, r2 = min(r0 + 1, m - 1), min(r0 + 2, m - 1)
-        r3, r4 = min(r0 + 3, m - 1), min(r0 + 4, m - 1)
-        a0, c0 = a_at + offset(a_rows, r0), c_at + offset(c_rows, r0)
-        a1, c1 = a_at + offset(a_rows, r1), c_at + offset(c_rows, r1)
-        a2, c2 = a_at + offset(a_rows, r2), c_at + offset(c_rows, r2)
-        a3, c3 = a_at + offset(a_rows, r3), c_at + offset(c_rows, r3)
-        a4, c4 = a_at + offset(a_rows, r4), c_at + offset(c_rows, r4)
-        for column in range(0, n, LANES):
-            s0 = s1 = s2 = s3 = s4 = splat(0)
-            if add:
-                s0, s1, s2 = load(c0, column), load(c1, column), load(c2, column)
-                s3, s4 = load(c3, column), load(c4, column)
-            for inner in range(k):
-                row, at = load(b_at + column, offset(b_rows, inner)), offset(a_columns, inner)
-                if ahead is not None and inner % LANES == 0:
-                    for start in (a0, a1, a2, a3, a4):
-                        prefetch(start, at + ahead)
-                s0 = fma(splat(read(a0, at)), row, s0)
-                s1 = fma(splat(read(a1, at)), row, s1)
-                s2 = fma(splat(read(a2, at)), row, s2)
-                s3 = fma(splat(read(a3, at)), row, s3)
-                s4 = fma(splat(read(a4, at)), row, s4)
-            store(c0, column, s0)
-            store(c1, column, s1)
-            store(c2, column, s2)
-            store(c3, column, s3)
-            store(c4, column, s4)
+        last = ops.sub(self.m, _INT(1))
+        rows = [self.least(ops.add(first, _INT(row)), last) for row in range(height)]
+        a_rows = [self.moved(simd.pointer(ops, self.a), self.a_rows, row) for row in rows]
+        c_rows = [self.moved(simd.pointer(ops, self.c), self.c_rows, row) for row in rows]
+        with cgutils.for_range_slice(ops, _INT(0), self.n, _INT(width)) as (column, _):
+            self.tile(a_rows, [self.vectors(ops.gep(c, [column]), width) for c in c_rows], column)
 
+    def tile(self, a_rows: list[Any], results: list[list[Any]], column: Any) -> None:
+        ops, width = self.builder, sum(piece.type.pointee.count for piece in results[0])
+        sums = [[cgutils.alloca_once(ops, p.type.pointee) for p in row] for row in results]
+        pairs = [
+            pair for rows in zip(sums, results, strict=True) for pair in zip(*rows, strict=True)
+        ]
+        for total, result in pairs:
+            ops.store(result.type.pointee(None), total)
+        with ops.if_then(ops.icmp_signed("!=", self.add, _INT(0))):
+            for total, result in pairs:
+                ops.store(ops.load(result, align=4), total)
+        b = ops.gep(simd.pointer(ops, self.b), [column])
+        with ExitStack() as loops:
+            start, stop = _INT(0), self.k
+            if self.ahead is not None:
+                lines = cgutils.for_range_slice(ops, start, stop, _INT(_LINE))
+                start = loops.enter_context(lines)[0]
+                stop = self.least(ops.add(start, _INT(_LINE)), stop)
+                for a in a_rows:
+                    simd.fetch(ops, ops.gep(self.moved(a, self.a_columns, start), [self.ahead]))
+            inner = loops.enter_context(cgutils.for_range(ops, stop, start)).index
+            row = [
+                ops.load(p, align=4) for p in self.vectors(self.moved(b, self.b_rows, inner), width)
+            ]
+            for a, totals in zip(a_rows, sums, strict=True):
+                value = ops.load(self.moved(a, self.a_columns, inner))
+                for vector, total in zip(row, totals, strict=True):
+                    scale = simd.broadcast(ops, value, vector.type.count)
+                    ops.store(simd.multiply_add(ops, scale, vector, ops.load(total)), total)
+        for total, result in pairs:
+            ops.store(ops.load(total), result, align=4)
 
-@routine
-def short_product(c: Rows, a: Matrix, b: Rows, m: int, k: int) -> None:
-    """c [m, 8] = a [m, k] @ b [k, 8]. With half the columns, it takes eight rows at a time."""
-    (c_at, c_rows), (a_at, a_rows, a_columns), (b_at, b_rows) = c, a, b
-    for first in range(0, m, SHORT):
-        a0, a1, a2, a3 = _four_rows(a_at, a_rows, first, m)
-        a4, a5, a6, a7 = _four_rows(a_at, a_rows, first + 4, m)
-        s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat_short(0)
-        for inner in range(k):
-            row, at = load_short(b_at, offset(b_rows, inner)), offset(a_columns, inner)
-            s0 = fma(splat_short(read(a0, at)), row, s0)
-            s1 = fma(splat_short(read(a1, at)), row, s1)
-            s2 = fma(splat_short(read(a2, at)), row, s2)
-            s3 = fma(splat_short(read(a3, at)), row, s3)
-            s4 = fma(splat_short(read(a4, at)), row, s4)
-            s5 = fma(splat_short(read(a5, at)), row, s5)
-            s6 = fma(splat_short(read(a6, at)), row, s6)
-            s7 = fma(splat_short(read(a7, at)), row, s7)
-        for step, sums in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
-            store(c_at, offset(c_rows, min(first + step, m - 1)), sums)
+    def vectors(self, start: Any, width: int) -> list[Any]:
+        """Pointers to a row's floats, a register at a time."""
+        ops = self.builder
+        kinds = {
+            at: ir.VectorType(ir.FloatType(), min(self.lanes, width - at))
+            for at in range(0, width, self.lanes)
+        }
+        return [
+            ops.bitcast(ops.gep(start, [_INT(at)]), kind.as_pointer()) for at, kind in kinds.items()
+        ]
 
+    def moved(self, start: Any, steps: Any, index: Any) -> Any:
+        return self.builder.gep(start, [simd.distance(self.builder, steps, index)])
 
-@routine
-def _four_rows(at: int, rows: Any, first: int, m: int) -> tuple[int, int, int, int]:
-    """Where they start. Past the end, the last row stands in."""
-    return (
-        at + offset(rows, min(first, m - 1)),
-        at + offset(rows, min(first + 1, m - 1)),
-        at + offset(rows, min(first + 2, m - 1)),
-        at + offset(rows, min(first + 3, m - 1)),
-    )
+    def least(self, a: Any, b: Any) -> Any:
+        return self.builder.select(self.builder.icmp_signed("<", a, b), a, b)

@@ -66,14 +66,39 @@ def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], 
     return define
 
 
+def pointer(builder: Any, address: Any) -> Any:
+    return builder.inttoptr(builder.shl(address, _INT64(2)), _FLOAT.as_pointer())
+
+
+def broadcast(builder: Any, value: Any, lanes: int) -> Any:
+    first = builder.insert_element(ir.VectorType(_FLOAT, lanes)(None), value, _INT32(0))
+    return _lanes(builder, first, [0] * lanes)
+
+
+def multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    return builder.fadd(builder.fmul(a, b, flags=_FUSE), c, flags=_FUSE)
+
+
+def fetch(builder: Any, place: Any) -> None:
+    place = builder.bitcast(place, ir.IntType(8).as_pointer())
+    kind = ir.FunctionType(ir.VoidType(), [place.type, _INT32, _INT32, _INT32])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [place, _INT32(0), _INT32(2), _INT32(1)])
+
+
+def distance(builder: Any, steps: Any, index: Any) -> Any:
+    if steps.type == _INT64:
+        return builder.mul(steps, index)
+    return builder.load(builder.gep(steps, [index]))
+
+
 def _pointer(builder: Any, address: Any, index: Any, target: Any) -> Any:
-    base = builder.inttoptr(builder.shl(address, _INT64(2)), _FLOAT.as_pointer())
-    return builder.bitcast(builder.gep(base, [index]), target.as_pointer())
+    return builder.bitcast(builder.gep(pointer(builder, address), [index]), target.as_pointer())
 
 
-def _lanes(builder: Any, vector: Any, lanes: Any) -> Any:
+def _lanes(builder: Any, vector: Any, lanes: Any, more: Any = None) -> Any:
     mask = ir.Constant(ir.VectorType(_INT32, len(lanes)), list(lanes))
-    return builder.shuffle_vector(vector, vector, mask)
+    return builder.shuffle_vector(vector, more or vector, mask)
 
 
 @_instruction(_float, _int, _int)
@@ -104,21 +129,18 @@ def store(builder: Any, address: Any, index: Any, vector: Any) -> None:
 @_instruction(types.void, _int, _int)
 def prefetch(builder: Any, address: Any, index: Any) -> None:
     """Start fetching a line into the second-level cache. Any address is safe."""
-    pointer = _pointer(builder, address, index, ir.IntType(8))
-    kind = ir.FunctionType(ir.VoidType(), [pointer.type, _INT32, _INT32, _INT32])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [pointer, _INT32(0), _INT32(2), _INT32(1)])
+    fetch(builder, _pointer(builder, address, index, _FLOAT))
 
 
 @_instruction(_vector, _float)
 def splat(builder: Any, value: Any) -> Any:
     """The same value in every lane."""
-    return _lanes(builder, builder.insert_element(_VECTOR(None), value, _INT32(0)), [0] * LANES)
+    return broadcast(builder, value, LANES)
 
 
 @_instruction(_short, _float)
 def splat_short(builder: Any, value: Any) -> Any:
-    return _lanes(builder, builder.insert_element(_VECTOR(None), value, _INT32(0)), [0] * SHORT)
+    return broadcast(builder, value, SHORT)
 
 
 @_instruction(_either, _either, _either)
@@ -154,7 +176,7 @@ def exp(builder: Any, x: Any) -> Any:
 
     def line(a: Any, slope: Any, intercept: Any) -> Any:
         slope, intercept = (_VECTOR(v) if isinstance(v, float) else v for v in (slope, intercept))
-        return builder.fadd(builder.fmul(a, slope, flags=_FUSE), intercept, flags=_FUSE)
+        return multiply_add(builder, a, slope, intercept)
 
     rounder = 1.5 * 2**23 + 127  # adding it leaves n, with a float's exponent bias, in the low bits
     shifted = line(x, 1 / math.log(2), rounder)
@@ -176,7 +198,7 @@ def times(builder: Any, a: Any, b: Any) -> Any:
 @_instruction(_either, _either, _either, _either)
 def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     """a × b + c."""
-    return builder.fadd(builder.fmul(a, b, flags=_FUSE), c, flags=_FUSE)
+    return multiply_add(builder, a, b, c)
 
 
 @_instruction(_either, _either, _either)
@@ -194,6 +216,41 @@ def total(builder: Any, vector: Any) -> Any:
     return builder.extract_element(vector, _INT32(0))
 
 
+@_instruction(types.void, _int, _int, _vector, _vector, _vector, _vector)
+def store_totals(builder: Any, address: Any, index: Any, *vectors: Any) -> None:
+    """The `total` of each of four vectors, side by side, in under half the instructions."""
+
+    def halved(a: Any, b: Any, half: int) -> Any:
+        low = [lane for lane in range(2 * a.type.count) if not lane & half]
+        high = [lane + half for lane in low]
+        return builder.fadd(_lanes(builder, a, low, b), _lanes(builder, a, high, b))
+
+    sums = halved(halved(vectors[0], vectors[1], 8), halved(vectors[2], vectors[3], 8), 4)
+    for half in (2, 1):
+        front, back = range(4 * half), range(4 * half, 8 * half)
+        sums = halved(_lanes(builder, sums, front), _lanes(builder, sums, back), half)
+    builder.store(sums, _pointer(builder, address, index, sums.type), align=4)
+
+
+@_instruction(types.void, _int, _int, _int, _int)
+def transpose(builder: Any, into: Any, into_step: Any, source: Any, source_step: Any) -> None:
+    """An 8×8 block, whose rows are the steps apart."""
+    kind = ir.VectorType(_FLOAT, SHORT)
+
+    def row(address: Any, step: Any, index: int) -> Any:
+        return _pointer(builder, address, builder.mul(step, _INT64(index)), kind)
+
+    rows = [builder.load(row(source, source_step, index), align=4) for index in range(SHORT)]
+    for bit in (1, 2, 4):  # trade this bit of the row for the same bit of the column
+        low = [lane - bit + SHORT if lane & bit else lane for lane in range(SHORT)]
+        for a in (index for index in range(SHORT) if not index & bit):
+            pair = rows[a], rows[a + bit]
+            rows[a] = _lanes(builder, pair[0], low, pair[1])
+            rows[a + bit] = _lanes(builder, pair[0], [lane + bit for lane in low], pair[1])
+    for index, value in enumerate(rows):
+        builder.store(value, row(into, into_step, index), align=4)
+
+
 @_instruction(_table, _int, _int)
 def table(builder: Any, address: Any, start: Any) -> Any:
     """The int64 tensor at an address, from entry `start` on."""
@@ -204,9 +261,7 @@ def _offset(context: Any, steps: Any, index: Any) -> Any:
     """How far away entry `index` is, when `steps` is either a stride or a table of offsets."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if steps == _table:
-            return builder.load(builder.gep(values[0], [values[1]]))
-        return builder.mul(*values)
+        return distance(builder, *values)
 
     return _int(_table if steps == _table else _int, _int), generate
 

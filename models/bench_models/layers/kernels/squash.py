@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from bench_models.layers.kernels.first_order import first_order
-from bench_models.layers.kernels.launch import buffer, kernel, launch, share
+from bench_models.layers.kernels.launch import buffer, kernel, launch, routine, share
 from bench_models.layers.kernels.simd import read, write
 
 
@@ -28,7 +28,7 @@ class Squash(torch.autograd.Function):
 
 def _run(vectors: Tensor, grad: Tensor | None) -> Tensor:
     result, size = buffer(*vectors.shape), vectors.shape[-1]
-    given = 0 if grad is None else grad.contiguous()
+    given = None if grad is None else grad.contiguous()
     launch(_squash, result, vectors.contiguous(), given, vectors.numel() // size, size)
     return result
 
@@ -37,10 +37,16 @@ def _run(vectors: Tensor, grad: Tensor | None) -> Tensor:
 def _squash(
     part: int, parts: int, result: int, vectors: int, grad: int, count: int, size: int
 ) -> None:
+    start, stop = share(count, part, parts)
+    at = start * size
+    squash_rows(result + at, vectors + at, grad + at if grad else 0, stop - start, size)
+
+
+@routine
+def squash_rows(result: int, vectors: int, grad: int, count: int, size: int) -> None:
     """The squashed vectors or, given the gradient to those, the gradient to the vectors."""
     one = np.float32(1)
-    start, stop = share(count, part, parts)
-    for at in range(start * size, stop * size, size):
+    for at in range(0, count * size, size):
         square = along = np.float32(0)
         for index in range(at, at + size):
             square += read(vectors, index) * read(vectors, index)

@@ -11,8 +11,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from bench_models.layers.kernels.attend import attend, batch_last
+from bench_models.layers.kernels.attend import attend, batch_last, padded
 from bench_models.layers.kernels.first_order import first_order
+from bench_models.layers.kernels.launch import address
 from bench_models.layers.kernels.votes import agreement, gradients, weighted_sum
 
 SLOTS = 6  # sums for each `_Collect`: three routing iterations make five, and shuffling one more
@@ -110,4 +111,13 @@ class _Collect(torch.autograd.Function):
     def backward(ctx: Any, *factors: Tensor | None) -> tuple[Tensor, Tensor]:
         children, weight = ctx.saved_tensors
         given = [factor for factor in factors if factor is not None]
-        return gradients(children, weight, given[0::2], given[1::2])
+        shares, poses = [*map(_in_lanes, given[0::2])], [p.contiguous() for p in given[1::2]]
+        terms = zip(map(address, shares), map(address, poses), strict=True)
+        return gradients(children, weight, [*terms])
+
+
+def _in_lanes(shares: Tensor) -> Tensor:
+    """Laid out as by `batch_last`, which those of `attend` already are."""
+    batch, _, parents = shares.shape
+    strides = 1, parents * padded(batch), padded(batch)
+    return shares if shares.stride() == strides else batch_last(shares)

@@ -1,31 +1,52 @@
-"""The fixed matrices that turn a filter at stride 2 into few products: 19 for 9 taps, 15 for 5."""
+"""The fixed matrices that turn a filter into few products: 19 for 6 outputs of 9 taps."""
 
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-TILE = 6  # outputs along each axis
-REACH = 2 * (TILE - 1)  # a tile has this many more inputs than the filter has taps
+TERMS = range(3, 6)  # taps for each stride: fewer save little, and more amplify rounding too much
+TILES = range(3, 7)  # outputs along each axis, likewise
+
+
+class Tiling(NamedTuple):
+    down: int  # tiles in an image
+    across: int
+    tile: int
+    span: int  # a tile's inputs along each axis, and as many products
+    taps: int
+    stride: int
+
+
+@lru_cache(maxsize=32)
+def tiling(rows: int, columns: int, taps: int, stride: int) -> Tiling:
+    """The one that gives these outputs with the fewest products."""
+    choices = (
+        Tiling(
+            -(-rows // tile), -(-columns // tile), tile, taps + stride * (tile - 1), taps, stride
+        )
+        for tile in TILES
+    )
+    return min(choices, key=lambda choice: choice.down * choice.across * choice.span**2)
 
 
 @cache
-def transforms(taps: int) -> tuple[Tensor, Tensor, Tensor]:
-    """X [span, span], W [span, taps] and Y [span, 6], such that outputs = Yᵀ (X inputs ⊙ W taps).
+def transforms(tile: int, span: int, taps: int, stride: int) -> tuple[Tensor, Tensor, Tensor]:
+    """X [span, span], W [span, taps] and Y [span, tile]: outputs = Yᵀ (X inputs ⊙ W taps).
 
     At stride 2, even taps meet only even inputs and odd taps odd ones. Those are two filters of
     stride 1, each half as long. Their products are interleaved, so X and W are checkerboards.
     """
-    span = taps + REACH
-    matrices = np.zeros((span, span)), np.zeros((span, taps)), np.zeros((span, TILE))
-    for phase in (0, 1):
-        terms = len(range(phase, taps, 2))
-        points = TILE + terms - 1
-        matrices[0][phase::2, phase::2] = np.linalg.inv(_evaluation(points, points)).T
-        matrices[1][phase::2, phase::2] = _evaluation(points, terms)
-        matrices[2][phase::2] = _evaluation(points, TILE)
+    matrices = np.zeros((span, span)), np.zeros((span, taps)), np.zeros((span, tile))
+    for phase in range(stride):
+        terms, own = len(range(phase, taps, stride)), slice(phase, None, stride)
+        points = tile + terms - 1
+        matrices[0][own, own] = np.linalg.inv(_evaluation(points, points)).T
+        matrices[1][own, own] = _evaluation(points, terms)
+        matrices[2][own] = _evaluation(points, tile)
     on_input, on_weight, on_output = (torch.from_numpy(m.astype(np.float32)) for m in matrices)
     return on_input, on_weight, on_output
 

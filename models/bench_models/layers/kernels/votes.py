@@ -8,8 +8,9 @@ agreements, [B, I, J] with any strides. Poses are [B, J, 16].
 import torch
 from torch import Tensor
 
-from bench_models.layers.kernels.launch import address, buffer, kernel, launch, routine, share
-from bench_models.layers.kernels.product import product
+from bench_models.layers.kernels.attend import DIM, padded
+from bench_models.layers.kernels.launch import buffer, kernel, launch, routine, share
+from bench_models.layers.kernels.product import Rows, product
 from bench_models.layers.kernels.simd import (
     LANES,
     fma,
@@ -18,13 +19,13 @@ from bench_models.layers.kernels.simd import (
     read,
     splat,
     store,
+    store_totals,
     table,
     times,
     total,
     write,
 )  # fmt: skip
 
-DIM = 8  # of a child
 CHUNK = 16  # images whose poses stay in the first-level cache while the matrices stream past
 GROUP = 4  # children whose gradients are expanded together
 
@@ -44,15 +45,17 @@ def agreement(children: Tensor, weight: Tensor, poses: Tensor) -> Tensor:
 
 
 def gradients(
-    children: Tensor, weight: Tensor, shares: list[Tensor], poses: list[Tensor]
+    children: Tensor, weight: Tensor, terms: list[tuple[int, int]], even: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
-    """To the children and the weight, when that to the votes is Σ shares[t] ⊗ poses[t]."""
-    to_children, to_weight = buffer(*children.shape), buffer(*weight.shape).zero_()
-    terms = torch.tensor([(address(s), *s.stride()) for s in shares], device="cpu")
-    stacked = torch.stack(poses, dim=2).contiguous()  # [B, J, terms, 16]
-    tensors = to_children, to_weight, children, weight, terms, stacked
-    scratch = GROUP * CHUNK * weight.shape[2] * LANES
-    launch(_gradients, *tensors, len(shares), *shares[0].shape, scratch=scratch)
+    """To the children and the weight, when that to the votes is `even` + Σ shares ⊗ poses.
+
+    A term is the addresses of shares, as `batch_last` lays them out, and of poses.
+    """
+    to_children, to_weight = buffer(*children.shape), buffer(*weight.shape)
+    (batch, count, _), parents = children.shape, weight.shape[2]
+    tensors = to_children, to_weight, children, weight, torch.tensor(terms, device="cpu"), even
+    sizes = len(terms), batch, count, parents, padded(batch)
+    launch(_gradients, *tensors, *sizes, scratch=GROUP * (CHUNK * parents + 1) * LANES)
     return to_children, to_weight
 
 
@@ -101,67 +104,61 @@ def _four(at: int, step: int, a: int, b: int, c: int, d: int) -> tuple[int, int,
 @kernel
 def _gradients(
     part: int, parts: int, to_children: int, to_weight: int, children: int, weight: int,
-    terms: int, poses: int, term_count: int, batch: int, count: int, parents: int,
+    terms: int, even: int, term_count: int, batch: int, count: int, parents: int, pitch: int,
     scratch: int,
 ) -> None:  # fmt: skip
-    width = parents * LANES
+    width, sheet = parents * LANES, (CHUNK * parents + 1) * LANES
     start, stop = share(count, part, parts)
     for group in range(start, stop, GROUP):
         last = min(group + GROUP, stop) - 1
+        c1, c2, c3 = min(group + 1, last), min(group + 2, last), min(group + 3, last)
         for first in range(0, batch, CHUNK):
             images = min(CHUNK, batch - first)
-            for image in range(images):
-                into = scratch + image * width, CHUNK * width
-                _expand(into, terms, poses, term_count, first + image, group, last, parents)
+            for parent in range(parents):
+                shares = _four(parent * pitch + first, parents * pitch, group, c1, c2, c3)
+                into, poses = (scratch + parent * LANES, sheet), first * width + parent * LANES
+                _expand(into, terms, term_count, even, shares, poses, images, width)
             for child in range(group, last + 1):
-                to_votes, matrix = scratch + (child - group) * CHUNK * width, child * DIM * width
+                to_votes, matrix = scratch + (child - group) * sheet, child * DIM * width
                 at = (first * count + child) * DIM
-                inputs = children + at, 1, count * DIM
-                product(
-                    (to_weight + matrix, width), inputs, (to_votes, width), DIM, width, images, True
-                )
-                for image in range(images):
-                    row = to_children + at + image * count * DIM
-                    _dots(row, to_votes + image * width, weight + matrix, width)
+                into, inputs = (to_weight + matrix, width), (children + at, 1, count * DIM)
+                product(into, inputs, (to_votes, width), DIM, width, images, first > 0)
+                _dots((to_children + at, count * DIM), to_votes, weight + matrix, images, width)
 
 
 @routine
 def _expand(
-    into: tuple[int, int], terms: int, poses: int, term_count: int, image: int, child: int,
-    last: int, parents: int,
+    into: Rows, terms: int, term_count: int, even: int, shares: tuple[int, int, int, int],
+    poses: int, images: int, width: int,
 ) -> None:  # fmt: skip
-    """One image's gradient to the votes of four children, from `child` up to `last`."""
-    at, step = into
-    c1, c2, c3 = min(child + 1, last), min(child + 2, last), min(child + 3, last)
-    for parent in range(parents):
-        s0 = s1 = s2 = s3 = splat(0)
+    """The gradient to four children's votes for one parent. `shares` and `poses` are offsets."""
+    for image in range(images):
+        row = poses + image * width
+        s0 = s1 = s2 = s3 = load(even, row) if even else splat(0)
         for term in range(term_count):
-            entry = table(terms, 4 * term)  # the shares' address and three strides
-            shares = offset(entry, 0) + image * offset(entry, 1) + parent * offset(entry, 3)
-            pose = load(poses, ((image * parents + parent) * term_count + term) * LANES)
-            s0 = fma(splat(read(shares, child * offset(entry, 2))), pose, s0)
-            s1 = fma(splat(read(shares, c1 * offset(entry, 2))), pose, s1)
-            s2 = fma(splat(read(shares, c2 * offset(entry, 2))), pose, s2)
-            s3 = fma(splat(read(shares, c3 * offset(entry, 2))), pose, s3)
-        store(at, parent * LANES, s0)
-        store(at + step, parent * LANES, s1)
-        store(at + 2 * step, parent * LANES, s2)
-        store(at + 3 * step, parent * LANES, s3)
+            entry = table(terms, 2 * term)
+            at, pose = offset(entry, 0) + image, load(offset(entry, 1), row)
+            s0, s1 = (
+                fma(splat(read(at, shares[0])), pose, s0),
+                fma(splat(read(at, shares[1])), pose, s1),
+            )
+            s2, s3 = (
+                fma(splat(read(at, shares[2])), pose, s2),
+                fma(splat(read(at, shares[3])), pose, s3),
+            )
+        for child, summed in enumerate((s0, s1, s2, s3)):
+            store(into[0] + child * into[1], image * width, summed)
 
 
 @routine
-def _dots(into: int, vector: int, matrix: int, width: int) -> None:
-    """into [8] = matrix [8, width] @ vector [width]."""
+def _dots(into: Rows, vectors: int, matrix: int, count: int, width: int) -> None:
+    """into [count, 8] = vectors [count, width] @ the transpose of matrix [8, width]."""
     for row in range(0, DIM, 4):
-        s0 = s1 = s2 = s3 = splat(0)
-        at = matrix + row * width
-        for lane in range(0, width, LANES):
-            value = load(vector, lane)
-            s0 = fma(value, load(at, lane), s0)
-            s1 = fma(value, load(at + width, lane), s1)
-            s2 = fma(value, load(at + 2 * width, lane), s2)
-            s3 = fma(value, load(at + 3 * width, lane), s3)
-        write(into, row, total(s0))
-        write(into, row + 1, total(s1))
-        write(into, row + 2, total(s2))
-        write(into, row + 3, total(s3))
+        m0, m1, m2, m3 = _four(matrix, width, row, row + 1, row + 2, row + 3)
+        for image in range(count):
+            s0 = s1 = s2 = s3 = splat(0)
+            for lane in range(0, width, LANES):
+                value = load(vectors + image * width, lane)
+                s0, s1 = fma(value, load(m0, lane), s0), fma(value, load(m1, lane), s1)
+                s2, s3 = fma(value, load(m2, lane), s2), fma(value, load(m3, lane), s3)
+            store_totals(into[0] + row, image * into[1], s0, s1, s2, s3)

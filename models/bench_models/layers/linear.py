@@ -1,0 +1,29 @@
+"""A linear layer that picks the faster way to compute itself."""
+
+from typing import cast
+
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from bench_models.layers.kernels.dense import DenseLayer
+from bench_models.layers.kernels.eligible import tunable
+from bench_models.layers.kernels.processor import PROCESSOR
+
+# torch's matrix products come from MKL, which leaves an AMD processor's AVX-512 unused.
+SLOW_LIBRARY = PROCESSOR.name.startswith("znver") and PROCESSOR.lanes == 16
+FEWEST = 1 << 22  # multiplications; fewer don't pay for a launch
+
+
+class Linear(nn.Linear):
+    def forward(self, inputs: Tensor) -> Tensor:
+        weight, bias = self.weight, self.bias
+        if (
+            SLOW_LIBRARY
+            and bias is not None
+            and tunable(inputs, weight, bias)
+            and inputs.dim() == weight.dim() == 2
+            and (*bias.shape, inputs.shape[1]) == weight.shape
+            and inputs.shape[0] * weight.numel() >= FEWEST
+        ):
+            return cast(Tensor, DenseLayer.apply(inputs, weight, bias))
+        return F.linear(inputs, weight, bias)

@@ -1,5 +1,7 @@
 name: affine
-about: Trained on digits that are only moved, who copes with affine ones, at equal clean accuracy?
+about: >-
+  Trained on digits that are only moved, who copes with affine ones, at equal clean accuracy?
+  The published figures are on affNIST. Ours are not: they are on a milder, generated set.
 dataset:
   use: mnist
   canvas: 40
@@ -98,23 +100,23 @@ claims:
     - shared-uniform
     under: affine
 published:
-- label: CapsNet
+- label: CapsNet, on affNIST
   value: 0.79
   under: affine
   source: Sabour, Frosst and Hinton 2017
-- label: CNN with max pooling
+- label: CNN with max pooling, on affNIST
   value: 0.66
   under: affine
   source: Sabour, Frosst and Hinton 2017
-- label: Uniform routing
+- label: Uniform routing, on affNIST
   value: 0.818
   under: affine
   source: Gu, Tresp and Hu 2021
-- label: One shared matrix and no routing
+- label: One shared matrix and no routing, on affNIST
   value: 0.932
   under: affine
   source: Gu, Tresp and Hu 2021
-- label: Two 9×9 convolutions with global pooling
+- label: Two 9×9 convolutions with global pooling, on affNIST
   value: 0.941
   under: affine
   source: Gu, Tresp and Hu 2021

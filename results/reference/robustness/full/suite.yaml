@@ -1,5 +1,4 @@
 name: robustness
-about: Do capsules cope better than pooled CNNs with rotation, shifts and misplaced parts?
 dataset:
   use: mnist
   canvas: 40
@@ -9,42 +8,143 @@ train:
   batch_size: 64
 models:
   capsnet:
+    size: compact
+    train:
+      lr: 0.01
+    use: capsnet
+    tuned: true
+    called: the CapsNet
     about: Capsules with dynamic routing
-    use: capsnet
-    size: compact
-    train:
-      lr: 0.01
-    tuned: true
   uniform:
-    about: The same capsules with equal couplings
+    size: compact
+    train:
+      lr: 0.01
     use: capsnet
-    size: compact
     routing: uniform
-    train:
-      lr: 0.01
     tuned: true
+    called: the CapsNet without routing
+    about: The same capsules with equal couplings
   cnn:
+    size: compact
+    train:
+      lr: 0.01
+    use: cnn
+    tuned: true
+    called: the CNN
     about: A CNN with max pooling and a dense head
-    use: cnn
-    size: compact
-    train:
-      lr: 0.01
-    tuned: true
   cnn-global:
-    about: A CNN that pools over the whole image
+    size: compact
+    train:
+      lr: 0.01
     use: cnn-global
-    size: compact
-    train:
-      lr: 0.01
     tuned: true
+    called: the globally pooled CNN
+    about: A CNN that pools over the whole image
   cnn-margin:
-    about: The CNN with the capsules' margin loss
-    use: cnn
     size: compact
-    loss: margin
     train:
       lr: 0.01
+    use: cnn
+    loss: margin
     tuned: true
+    about: The CNN with the capsules' margin loss
+  cnn-bag:
+    size: compact
+    train:
+      lr: 0.01
+    use: cnn-bag
+    tuned: true
+    called: the bag-of-parts CNN
+    about: A CNN that sees only small patches, and not where they are
+claims:
+  spatial-relations:
+    margin: 0.01
+    says: Capsules notice better than CNNs when parts trade places.
+    model: capsnet
+    beats:
+    - cnn
+    - cnn-global
+    also:
+    - uniform
+    - cnn-margin
+    under: swapped
+    metric: swap_auroc
+    seeds:
+    - 5
+    - 10
+    - 20
+    - 40
+  rotation:
+    margin: 0.01
+    says: Capsules cope better than CNNs with turns that training never showed.
+    model: capsnet
+    beats:
+    - cnn
+    - cnn-global
+    also: uniform
+    under: rotated
+    seeds:
+    - 5
+    - 10
+    - 20
+    - 40
+  translation:
+    margin: 0.01
+    says: Capsules cope better than CNNs with shifts that training never showed.
+    model: capsnet
+    beats:
+    - cnn
+    - cnn-global
+    also: uniform
+    under: shifted
+    levels:
+    - 3
+    - 4
+    - 6
+    seeds:
+    - 5
+    - 10
+    - 20
+    - 40
+  spatial-relations-bag:
+    margin: 0.01
+    says: Capsules notice swaps better than a CNN that is only a bag of parts, as the article 
+      pictures it.
+    model: capsnet
+    beats: cnn-bag
+    under: swapped
+    metric: swap_auroc
+  spatial-relations-taught:
+    margin: 0.01
+    says: Taught with some swaps, capsules notice new ones better.
+    model: capsnet@swapped
+    beats:
+    - cnn@swapped
+    - cnn-global@swapped
+    under: swapped
+    metric: swap_auroc
+  rotation-taught:
+    margin: 0.01
+    says: Taught with turns of up to 45°, capsules cope better with larger ones.
+    model: capsnet@rotated
+    beats:
+    - cnn@rotated
+    - cnn-global@rotated
+    under: rotated
+    levels:
+    - 60
+    - 90
+    - 135
+    - 180
+  translation-taught:
+    margin: 0.01
+    says: Taught with shifts of up to 6 pixels, capsules cope better with them.
+    model: capsnet@shifted
+    beats:
+    - cnn@shifted
+    - cnn-global@shifted
+    under: shifted
+about: Do capsules cope better than pooled CNNs with rotation, shifts and misplaced parts?
 regimes:
   plain:
     augment:
@@ -60,6 +160,7 @@ regimes:
       level: 45
     - use: shift
       level: 2
+    called: trained with turns
   shifted:
     models:
     - capsnet
@@ -68,6 +169,7 @@ regimes:
     augment:
     - use: shift
       level: 6
+    called: trained with shifts
   swapped:
     models:
     - capsnet
@@ -78,6 +180,7 @@ regimes:
       level: 2
     - use: part-swap
       level: 3
+    called: trained with swaps
 conditions:
   rotated:
     use: rotate
@@ -89,6 +192,7 @@ conditions:
     - 90
     - 135
     - 180
+    called: turned images
   rotated-back:
     use: rotate
     back: true
@@ -108,62 +212,6 @@ conditions:
     - 1
     - 2
     - 3
+    called: images with swapped parts
     about: Cut into four tiles that trade places
-claims:
-  spatial-relations:
-    says: Capsules notice better when parts trade places.
-    model: capsnet
-    beats:
-    - cnn
-    - cnn-global
-    - uniform
-    - cnn-margin
-    under: swapped
-    metric: swap_auroc
-  rotation:
-    says: Capsules cope better with turns that training never showed.
-    model: capsnet
-    beats:
-    - cnn
-    - cnn-global
-    - uniform
-    under: rotated
-  translation:
-    says: Capsules cope better with shifts that training never showed.
-    model: capsnet
-    beats:
-    - cnn
-    - cnn-global
-    - uniform
-    under: shifted
-    levels:
-    - 3
-    - 4
-    - 6
-  spatial-relations-taught:
-    says: Taught with some swaps, capsules notice new ones better.
-    model: capsnet@swapped
-    beats:
-    - cnn@swapped
-    - cnn-global@swapped
-    under: swapped
-    metric: swap_auroc
-  rotation-taught:
-    says: Taught with turns of up to 45°, capsules cope better with larger ones.
-    model: capsnet@rotated
-    beats:
-    - cnn@rotated
-    - cnn-global@rotated
-    under: rotated
-    levels:
-    - 60
-    - 90
-    - 135
-    - 180
-  translation-taught:
-    says: Taught with shifts of up to 6 pixels, capsules cope better with them.
-    model: capsnet@shifted
-    beats:
-    - cnn@shifted
-    - cnn-global@shifted
-    under: shifted
+first_seed: 100

@@ -1,5 +1,6 @@
 """What the commands that train have in common."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,3 +47,14 @@ def resumable() -> Iterator[None]:
             file=sys.stderr,
         )
         raise typer.Exit(130) from None
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Modules last until the end, and searching them for garbage takes a second, then and now."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -29,10 +29,11 @@ def run(
         # It refuses before torch is imported.
         file = open_suite(suite, profile, sets or (), options.seed_counts(seeds), first_seed)
 
-        from bench.runner.api import run_file
-        from bench.runner.preview import preview
-        from bench.runner.session import Session
-        from bench.trial.process import keep_freed_memory
+        with options.importing():
+            from bench.runner.api import run_file
+            from bench.runner.preview import preview
+            from bench.runner.session import Session
+            from bench.trial.process import keep_freed_memory
 
         if inline:  # this process will do the arithmetic
             keep_freed_memory()

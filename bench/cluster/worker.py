@@ -1,5 +1,6 @@
 """The Ray task: check that this node runs the driver's code, then run one job."""
 
+import gc
 import os
 import time
 from collections.abc import Iterator
@@ -41,13 +42,19 @@ def trial(
         time.sleep(GRACE)  # the driver ends this process, and sends the job again
         os._exit(1)
     else:
-        keep_freed_memory()
+        _settle_in()
         where = torch.device("cuda", card_index(cards[0])) if real else torch.device("cpu")
         for event in run_job(job, datasets, Place(where, threads, cards, ranks)):
             if real and isinstance(event, Finished | Failed):
                 with suppress(RuntimeError):  # the card's next trial may be in another worker
                     torch.cuda.empty_cache()
             yield event
+
+
+@cache
+def _settle_in() -> None:
+    keep_freed_memory()
+    gc.freeze()  # the modules, which each search for garbage would go through again
 
 
 def _spent(card: str) -> bool:

@@ -64,7 +64,8 @@ def move(images: Tensor, x: Tensor, y: Tensor, background: Background = BLACK) -
     columns = torch.arange(width, device=images.device) - x
     planes = torch.arange(batch * channels, device=images.device).view(batch, channels, 1)
     starts = (planes * height + rows.clamp(0, height - 1)[:, None]) * width - x[:, None] + width
-    moved = F.pad(images.flatten(), (width, width)).unfold(0, width, 1)[starts]
+    runs = F.pad(images.flatten(), (width, width)).unfold(0, width, 1)
+    moved = runs.index_select(0, starts.flatten()).view(images.shape)
     down = ((rows >= 0) & (rows < height)).to(images)[:, None, :, None]
     across = ((columns >= 0) & (columns < width)).to(images)[:, None, None, :]
     moved.mul_(down).mul_(across)

@@ -116,7 +116,8 @@ class Trainer:
 
     def step(self, rows: Tensor, rate: float, generator: torch.Generator) -> Tensor:
         """Nothing in here waits for the device."""
-        whole = self.augment(as_floats(self.images[rows]), self.targets[rows], generator)
+        images, targets = self.images.index_select(0, rows), self.targets.index_select(0, rows)
+        whole = self.augment(as_floats(images), targets, generator)
         batch, weight = self.ranks.share(whole)
         if self.spec.recipe.precision == "bf16":
             with torch.autocast(self.device.type, torch.bfloat16):

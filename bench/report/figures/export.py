@@ -73,7 +73,8 @@ class Drawn:
 
 def draw(chart: Chart, *, with_svg: bool = True) -> Drawn:
     """In our style, whatever the user's matplotlibrc says."""
-    logging.getLogger("fontTools").setLevel(logging.ERROR)
+    for library in ("fontTools", "matplotlib.font_manager"):  # the fallback font has no bold
+        logging.getLogger(library).setLevel(logging.ERROR)
     settings = _STYLE | {"font.family": families(), "svg.hashsalt": chart.name + chart.title}
     with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")

@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
 import torch
+from filelock import FileLock
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from torch.nn import functional as F
@@ -14,7 +16,7 @@ from torch.nn import functional as F
 from bench_models import Dynamic, RoutingShape, Votes, squash
 from bench_models.layers import linear
 from bench_models.layers.conv import Conv, conv_max, convolve
-from bench_models.layers.kernels import launch
+from bench_models.layers.kernels import compiling, launch
 
 seeded = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 threads = st.integers(1, 3)
@@ -301,3 +303,20 @@ def test_kernels_run_when_no_cache_can_be_written(tmp_path):
     code = "import torch, bench_models; print(bench_models.squash(torch.ones(1)).item())"
     printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | nowhere)
     assert float(printed) == 0.5
+
+
+def test_a_process_compiles_another_kernel_while_its_own_is_taken(tmp_path, monkeypatch):
+    compiled = []
+
+    def stand_in(function):
+        found = SimpleNamespace(py_func=function, overloads={})
+        found.stats = SimpleNamespace(cache_path=tmp_path)
+        found.compile = lambda kinds: compiled.append((function.__name__, len(kinds)))
+        return found
+
+    wanted, other = stand_in(nodes), stand_in(check)
+    monkeypatch.setattr(compiling, "_kernels", [wanted, other])
+    with FileLock(tmp_path / f"{__name__}.nodes.lock"):
+        compiling.prepare(wanted)
+    compiling.prepare(wanted)
+    assert compiled == [("check", 5), ("nodes", 1)]

@@ -6,8 +6,9 @@ over children end with the batch, padded to whole vectors: [I, 8, B] and [I, J, 
 
 from torch import Tensor
 
+from bench_models.layers.kernels.compiling import kernel, routine
 from bench_models.layers.kernels.copy import fill, flip
-from bench_models.layers.kernels.launch import buffer, kernel, launch, routine, share
+from bench_models.layers.kernels.launch import buffer, launch, share
 from bench_models.layers.kernels.simd import (
     LANES,
     exp,

@@ -1,6 +1,6 @@
 """Copies of floats, straight and transposed."""
 
-from bench_models.layers.kernels.launch import routine
+from bench_models.layers.kernels.compiling import routine
 from bench_models.layers.kernels.product import Rows
 from bench_models.layers.kernels.simd import SHORT, read, transpose, write
 

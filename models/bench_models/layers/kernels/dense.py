@@ -6,9 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from bench_models.layers.kernels.compiling import kernel, routine
 from bench_models.layers.kernels.copy import fill, flip
 from bench_models.layers.kernels.first_order import needs_plain, plain_gradients
-from bench_models.layers.kernels.launch import buffer, kernel, launch, routine, share
+from bench_models.layers.kernels.launch import buffer, launch, share
 from bench_models.layers.kernels.product import Rows, product
 from bench_models.layers.kernels.simd import LANES, load, read, store, write
 

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn.grad import conv2d_input
 
+from bench_models.layers.kernels.compiling import kernel
 from bench_models.layers.kernels.copy import fill, flip
 from bench_models.layers.kernels.first_order import first_order
-from bench_models.layers.kernels.launch import buffer, by_pixel, kernel, launch, maps, share, summed
+from bench_models.layers.kernels.launch import buffer, by_pixel, launch, maps, share, summed
 from bench_models.layers.kernels.product import product
 from bench_models.layers.kernels.simd import LANES, gate, load, offset, plus, store, table
 

@@ -16,8 +16,9 @@ from bench_models.layers.kernels.attend import (
     room,
     to_lanes,
 )  # fmt: skip
+from bench_models.layers.kernels.compiling import kernel, routine
 from bench_models.layers.kernels.first_order import first_order
-from bench_models.layers.kernels.launch import address, buffer, kernel, launch, routine
+from bench_models.layers.kernels.launch import address, buffer, launch
 from bench_models.layers.kernels.product import product
 from bench_models.layers.kernels.simd import LANES, fma, load, read, splat, store
 from bench_models.layers.kernels.squash import squash_rows

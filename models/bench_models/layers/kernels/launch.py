@@ -1,52 +1,21 @@
-"""Compiling kernels, and running them on torch's threads."""
+"""Running kernels on torch's threads, and the buffers that they fill."""
 
 import ctypes
-import hashlib
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 import torch
-from numba.core.types import unliteral
 from torch import Tensor
 
+from bench_models.layers.kernels.compiling import prepare, routine
 from bench_models.layers.kernels.eligible import plain_path as plain_path  # its first public home
-from bench_models.layers.kernels.processor import PROCESSOR
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 _TASK = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 _HUGE = 1 << 20  # floats; from this size on, NumPy asks Linux for huge pages
-
-
-def routine(function: F) -> F:
-    """Compile a function that only kernels call."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    compiled = cast(Any, numba.njit)(**options)(function)
-    # Numba would compile it again for each constant that a caller passes.
-    typed = compiled.get_call_template
-    compiled.get_call_template = lambda kinds, named: typed([*map(unliteral, kinds)], named)
-    return cast(F, compiled)
-
-
-def kernel(function: F) -> F:
-    """Compile `function(part, parts, *integers)` on first use, and keep the result on disk.
-
-    Integers give each kernel one signature, so processes that race to cache it write the same file.
-    """
-    # Numba watches a kernel's own file only. Renaming it also notices edits to what it calls, and
-    # keeps unlike processors that share a disk from racing for one index of the cache.
-    function.__qualname__ += _source_digest()
-    compiled = cast(Any, numba.njit)(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # no folder can be written: compile in each process
-        compiled.enable_caching()
-    return cast(F, compiled)
 
 
 def launch(
@@ -57,6 +26,7 @@ def launch(
     None is the address 0. With `scratch`, a last argument is the address of that many floats for
     the part's own use.
     """
+    prepare(function)
     parts = torch.get_num_threads()
     values = [a if type(a) is int else _integer(a) for a in arguments]
     spaces = [buffer(scratch) for _ in range(parts if scratch else 0)]
@@ -133,10 +103,3 @@ def _openmp() -> Any:
         return None
     team.argtypes, team.restype = [_TASK, ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint], None
     return team
-
-
-@cache
-def _source_digest() -> str:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    parts = [repr(PROCESSOR).encode(), *(path.read_bytes() for path in sources)]
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:8]

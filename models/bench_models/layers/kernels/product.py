@@ -24,7 +24,7 @@ Matrix = tuple[int, Any, Any]  # an address, and the steps between rows and betw
 Tiles = Mapping[int, tuple[int, ...]]  # for each width, best first, its heights, tallest first
 
 TILES: dict[tuple[int, int], Tiles] = {  # by the floats in a register, and the registers
-    (16, 32): {32: (8, 6, 5), 16: (8,), 24: (8,), 8: (8,)},  # AVX-512
+    (16, 32): {32: (8, 6, 5), 48: (8,), 16: (8,), 24: (8,), 8: (8,)},  # AVX-512
     (8, 16): {16: (6, 5, 4), 24: (4,), 8: (8,)},  # AVX2
     (4, 32): {16: (6, 5, 4), 8: (8,)},  # NEON
     (4, 16): {8: (6, 5, 4)},  # SSE

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from bench_models.layers.kernels.compiling import kernel, routine
 from bench_models.layers.kernels.first_order import first_order
-from bench_models.layers.kernels.launch import buffer, kernel, launch, routine, share
+from bench_models.layers.kernels.launch import buffer, launch, share
 from bench_models.layers.kernels.simd import read, write
 
 

@@ -3,8 +3,9 @@
 Buffers have a spare vector between rows, since rows a power of two apart evict each other.
 """
 
+from bench_models.layers.kernels.compiling import kernel, routine
 from bench_models.layers.kernels.copy import flip
-from bench_models.layers.kernels.launch import kernel, routine, share
+from bench_models.layers.kernels.launch import share
 from bench_models.layers.kernels.product import Matrix, Rows, product
 from bench_models.layers.kernels.simd import LANES
 

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from bench_models.layers.kernels.attend import DIM, padded
-from bench_models.layers.kernels.launch import buffer, kernel, launch, routine, share
+from bench_models.layers.kernels.compiling import kernel, routine
+from bench_models.layers.kernels.launch import buffer, launch, share
 from bench_models.layers.kernels.product import Rows, product
 from bench_models.layers.kernels.simd import (
     LANES,

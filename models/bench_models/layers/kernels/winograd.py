@@ -14,8 +14,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from bench_models.layers.kernels.compiling import kernel
 from bench_models.layers.kernels.first_order import needs_plain, plain_gradients
-from bench_models.layers.kernels.launch import buffer, by_pixel, kernel, launch, maps, share
+from bench_models.layers.kernels.launch import buffer, by_pixel, launch, maps, share
 from bench_models.layers.kernels.product import product
 from bench_models.layers.kernels.simd import LANES, prefetch
 from bench_models.layers.kernels.tiles import (

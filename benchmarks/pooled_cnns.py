@@ -1,4 +1,4 @@
-"""What does pooling inside the convolution gain? The compact CNNs' step on both paths, on one core.
+"""What do the kernels gain for the CNNs? A training step on both paths.
 
 python -m benchmarks.pooled_cnns
 """
@@ -8,14 +8,22 @@ import torch
 from bench.speed.timing import Race, in_turn
 from bench.trial.process import computing, keep_freed_memory
 from bench_models import Batch, plain_path
+from bench_models.baselines.bag import BagCNN
+from bench_models.baselines.baseline import Baseline
+from bench_models.baselines.budget import Size
 from bench_models.baselines.cnn import CNN
 from bench_models.baselines.cnn_global import GlobalCNN
 
-BATCH, SHAPE, CLASSES, ROUNDS = 64, (1, 40, 40), 10, 9
+CLASSES, ROUNDS = 10, 9
+KINDS = {"cnn": CNN, "cnn-global": GlobalCNN, "cnn-bag": BagCNN}
+SIZES: dict[Size, tuple[int, int, int]] = {  # the canvas, the batch and the threads
+    "compact": (40, 64, 1),
+    "paper": (28, 128, 2),
+}
 
 
-def race(model: CNN | GlobalCNN) -> Race:
-    batch = Batch(torch.rand(BATCH, *SHAPE), torch.eye(CLASSES)[torch.arange(BATCH) % CLASSES])
+def race(model: Baseline, images: torch.Tensor) -> Race:
+    batch = Batch(images, torch.eye(CLASSES)[torch.arange(len(images)) % CLASSES])
     # A tiny rate, so that the share of active ReLUs, on which the tuned path depends, holds still.
     optimizer = torch.optim.Adam(model.parameters(), lr=1e-5, fused=True)
 
@@ -29,15 +37,17 @@ def race(model: CNN | GlobalCNN) -> Race:
             tuned()
 
     fast, slow = in_turn([tuned, plain], ROUNDS, torch.device("cpu"))
-    return Race.of(fast, slow, BATCH)
+    return Race.of(fast, slow, len(images))
 
 
 if __name__ == "__main__":
     keep_freed_memory()
-    with computing(1):
-        for name, kind in {"cnn": CNN, "cnn-global": GlobalCNN}.items():
-            found = race(kind(SHAPE, CLASSES, size="compact"))
+    for size, (side, count, threads) in SIZES.items():
+        for name, kind in KINDS.items():
+            with computing(threads):
+                images = torch.rand(count, 1, side, side)
+                found = race(kind((1, side, side), CLASSES, size=size), images)
             print(
-                f"{name}: {found.tuned:,.0f} images a second against {found.textbook:,.0f}, "
+                f"{size} {name}: {found.tuned:,.0f} images a second against {found.textbook:,.0f}, "
                 f"{found.ratio:.1f} times as fast ({found.low:.1f} to {found.high:.1f})"
             )

@@ -17,6 +17,7 @@ from bench_models.layers.kernels.simd import (
     fma,
     load,
     offset,
+    prefetch,
     read,
     splat,
     store,
@@ -117,6 +118,10 @@ def _gradients(
             images = min(CHUNK, batch - first)
             for parent in range(parents):
                 shares = _four(parent * pitch + first, parents * pitch, group, c1, c2, c3)
+                for term in range(term_count):
+                    following = offset(table(terms, 0), 2 * term) + GROUP * parents * pitch
+                    for at in shares:
+                        prefetch(following, at)
                 into, poses = (scratch + parent * LANES, sheet), first * width + parent * LANES
                 _expand(into, terms, term_count, even, shares, poses, images, width)
             for child in range(group, last + 1):

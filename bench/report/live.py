@@ -38,9 +38,10 @@ class Display:
         self._spoke = time.monotonic()
         self._stalls = Stalls(partial(self.say, style="yellow"))
 
-    def say(self, text: str, style: str = "") -> None:
+    def say(self, text: str, style: str = "", *, prose: bool = False) -> None:
+        """Only prose breaks between words: a path or a command must stay one line, to be copied."""
         self._spoke = time.monotonic()
-        self.console.print(Text(text, style), soft_wrap=True)
+        self.console.print(Text(text, style), soft_wrap=not (prose and self.console.is_terminal))
 
     @contextmanager
     def running(self, total: int, effort: float) -> Iterator[None]:

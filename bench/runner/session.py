@@ -158,4 +158,4 @@ class Session:
             for look in settled:
                 answer = answer_of(look)
                 remember(look)
-                self.display.say(f"{answer.id}: {answer.sentence}", "bold")
+                self.display.say(f"{answer.id}: {answer.sentence}", "bold", prose=True)

@@ -74,3 +74,12 @@ def test_shuffling_moves_every_child_and_draws_no_random_number():
 def test_routing_needs_an_iteration():
     with pytest.raises(ValueError, match="at least 1"):
         Dynamic(SHAPE, iterations=0)
+
+
+def test_a_subclass_of_votes_is_asked_for_each_iteration():
+    class Muted(Votes):
+        def attend(self, poses):
+            couplings, sums = super().attend(poses)
+            return couplings, 0 * sums
+
+    assert not Dynamic(SHAPE)(Muted(torch.rand(2, 6, 8), torch.rand(6, 8, 3, 16))).poses.any()

@@ -18,7 +18,8 @@ class Dynamic(nn.Module):
     def forward(self, votes: Votes) -> Routed:
         batch, children, parents = *votes.children.shape[:2], self.shape.parents
         equal = votes.children.new_full((), 1 / parents).expand(batch, children, parents)
-        fused = votes.dynamic(self.iterations, self.shape.vote_scale)  # `_iterate`, as one kernel
+        # `_iterate` as one kernel, which would pass over the methods of a subclass of Votes.
+        fused = type(votes) is Votes and votes.dynamic(self.iterations, self.shape.vote_scale)
         poses, later = fused or self._iterate(votes, equal)
         history = equal, *later
         return Routed(poses, poses.norm(dim=-1), history[-1], history)

@@ -3,6 +3,7 @@
 from bench_models.capsnet import CapsNet
 from bench_models.contract import Batch, Output, Routed, RoutingShape
 from bench_models.layers.kernels.eligible import plain_path
+from bench_models.layers.softmax import softmax
 from bench_models.layers.squash import squash
 from bench_models.losses import margin_loss
 from bench_models.routing.attention import Attention
@@ -32,5 +33,6 @@ __all__ = [
     "Votes",
     "margin_loss",
     "plain_path",
+    "softmax",
     "squash",
 ]

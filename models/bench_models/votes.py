@@ -11,6 +11,7 @@ from bench_models.layers.kernels.dynamic import DynamicRouting
 from bench_models.layers.kernels.eligible import tunable
 from bench_models.layers.kernels.simd import LANES
 from bench_models.layers.kernels.sums import TunedSums
+from bench_models.layers.softmax import softmax
 from bench_models.trees import tensor_tree
 
 
@@ -70,7 +71,7 @@ class Votes:
         batch, _, parents, size = self._shape
         poses = poses.to(self.weight).expand(batch, parents, size)
         if not self._suits_kernels(poses):
-            couplings = self.agreement(poses).softmax(dim=-1)
+            couplings = softmax(self.agreement(poses))
             return couplings, self.weighted_sum(couplings)
         couplings, sums = self._tuned.attend(_fill_lanes(poses))
         return couplings, sums if size == LANES else sums[..., :size]

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from bench_models.contract import Routed, RoutingShape
+from bench_models.layers.softmax import softmax
 from bench_models.votes import Votes
 
 
@@ -28,7 +29,7 @@ class Attention(nn.Module):
 
     def forward(self, votes: Votes) -> Routed:
         # A row sum of the I×I attention matrix is one vote's dot product with the sum of all.
-        couplings = votes.agreement(self.scale * votes.total()).softmax(dim=-1)  # [B, I, J]
+        couplings = softmax(votes.agreement(self.scale * votes.total()))  # [B, I, J]
         inputs = votes.weighted_sum(couplings + self.prior / self.vote_scale)  # [B, J, D]
         length: Tensor = torch.linalg.vector_norm(inputs, dim=-1)
         activations = -torch.expm1(-length)

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from bench_models.contract import Routed, RoutingShape
+from bench_models.layers.softmax import softmax
 from bench_models.routing.iterations import checked
 from bench_models.votes import Votes
 
@@ -50,7 +51,7 @@ class EM(nn.Module):
             if step < self.iterations:
                 densities = log_densities(votes, squares, means, variances)
                 joint = F.logsigmoid(logits)[:, None] + densities  # [B, I, J]
-                couplings = (self.sharpness * joint).softmax(dim=-1)
+                couplings = softmax(self.sharpness * joint)
         return Routed(means, logits.sigmoid(), couplings, tuple(history))
 
 

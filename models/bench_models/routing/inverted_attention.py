@@ -11,6 +11,7 @@ import math
 from torch import nn
 
 from bench_models.contract import Routed, RoutingShape
+from bench_models.layers.softmax import softmax
 from bench_models.routing.iterations import checked
 from bench_models.votes import Votes
 
@@ -35,7 +36,7 @@ class InvertedAttention(nn.Module):
         history = [couplings]
         for _ in range(self.iterations - 1):
             logits = votes.agreement(self.scale / self.shape.vote_scale * poses)  # not accumulated
-            couplings = logits.softmax(dim=-1)
+            couplings = softmax(logits)
             poses = self.norm(votes.weighted_sum(couplings))
             history.append(couplings)
         activations = self.read_out(poses).to(poses.dtype).sigmoid()  # [B, J, 1]

@@ -12,6 +12,7 @@ import torch
 from torch import nn
 
 from bench_models.contract import Routed, RoutingShape
+from bench_models.layers.softmax import softmax
 from bench_models.layers.squash import squash
 from bench_models.votes import Votes
 
@@ -34,7 +35,7 @@ class SelfRouting(nn.Module):
         logits = torch.einsum("bid,idj->bij", votes.children, self.router)
         if self.activation == "share":  # among many parents, a share has further to rise
             logits = self.vote_scale * logits
-        couplings = logits.softmax(dim=-1, dtype=self.router.dtype)  # [B, I, J]
+        couplings = softmax(logits.to(self.router.dtype))  # [B, I, J]
         weights = couplings * votes.activations[..., None]
         inputs = votes.weighted_sum(weights)  # [B, J, D]
         if self.activation == "length":

@@ -13,7 +13,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from torch.nn import functional as F
 
-from bench_models import Dynamic, RoutingShape, Votes, squash
+from bench_models import Dynamic, RoutingShape, Votes, softmax, squash
 from bench_models.layers import linear
 from bench_models.layers.conv import Conv, conv_max, convolve
 from bench_models.layers.kernels import compiling, launch
@@ -262,6 +262,12 @@ def test_squash(shape, scale, threads):
 
     torch.manual_seed(0)
     check(squash, plain, [scale * torch.randn(shape)], "Squash", threads)
+
+
+@pytest.mark.parametrize("shape", [(3,), (2, 5, 10), (2, 5, 16)])
+def test_softmax_is_torchs_over_the_last_axis(shape):
+    logits = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    torch.testing.assert_close(softmax(logits), logits.softmax(-1), check_stride=True)
 
 
 def test_the_fused_softmax_survives_huge_logits():

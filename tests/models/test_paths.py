@@ -50,6 +50,16 @@ def test_a_wide_block_has_the_same_gradients_on_both_paths(penalty):
         assert 0 < (ours - theirs).norm() <= 1e-4 * theirs.norm()
 
 
+def test_a_block_that_is_used_twice_counts_each_use_once_under_create_graph():
+    torch.manual_seed(0)
+    block, images = Block(8, 8, 3, "max"), torch.rand(2, 8, 14, 14)
+    kept, plain = (
+        torch.autograd.grad(block(block(images)).sum(), block.conv.weight, create_graph=keep)
+        for keep in (True, False)
+    )
+    torch.testing.assert_close(kept, plain)
+
+
 def test_hooks_on_a_cnns_convolution_are_called():
     batch, model, shapes = inked(28), CNN((1, 28, 28), 10, size="tiny"), []
     model.second.conv.register_forward_hook(lambda conv, inputs, out: shapes.append(out.shape))

@@ -25,6 +25,8 @@ def plain_gradients(
 ) -> tuple[Tensor | None, ...]:
     """A backward pass through `plain(*inputs)`, which are the function's first inputs."""
     with torch.enable_grad():
+        # Views, or a weight that also made another input would get that share a second time.
+        inputs = tuple(tensor.view_as(tensor) for tensor in inputs)
         result = plain(*inputs)
     wanted = list(compress(inputs, ctx.needs_input_grad))
     found = iter(torch.autograd.grad(result, wanted, grad, create_graph=torch.is_grad_enabled()))

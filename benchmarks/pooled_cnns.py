@@ -5,6 +5,7 @@ python -m benchmarks.pooled_cnns
 
 import torch
 
+from bench.cli.speed import USUAL
 from bench.speed.timing import Race, in_turn
 from bench.trial.process import computing, keep_freed_memory
 from bench_models import Batch, plain_path
@@ -16,10 +17,7 @@ from bench_models.baselines.cnn_global import GlobalCNN
 
 CLASSES, ROUNDS = 10, 9
 KINDS = {"cnn": CNN, "cnn-global": GlobalCNN, "cnn-bag": BagCNN}
-SIZES: dict[Size, tuple[int, int, int]] = {  # the canvas, the batch and the threads
-    "compact": (40, 64, 1),
-    "paper": (28, 128, 2),
-}
+THREADS: dict[Size, int] = {"compact": 1, "paper": 2}
 
 
 def race(model: Baseline, images: torch.Tensor) -> Race:
@@ -42,7 +40,8 @@ def race(model: Baseline, images: torch.Tensor) -> Race:
 
 if __name__ == "__main__":
     keep_freed_memory()
-    for size, (side, count, threads) in SIZES.items():
+    for size, threads in THREADS.items():
+        side, count = USUAL[size]
         for name, kind in KINDS.items():
             with computing(threads):
                 images = torch.rand(count, 1, side, side)

@@ -51,7 +51,7 @@ def resumable() -> Iterator[None]:
 
 @contextmanager
 def importing() -> Iterator[None]:
-    """Modules last until the end, and searching them for garbage takes a second, then and now."""
+    """Keep the garbage collector off what is imported: it lasts, and searching it is slow."""
     gc.disable()
     try:
         yield

@@ -18,7 +18,7 @@ class Dynamic(nn.Module):
     def forward(self, votes: Votes) -> Routed:
         batch, children, parents = *votes.children.shape[:2], self.shape.parents
         equal = votes.children.new_full((), 1 / parents).expand(batch, children, parents)
-        # `_iterate` as one kernel, which would pass over the methods of a subclass of Votes.
+        # `_iterate` as one kernel. Not for a subclass of Votes, whose own sums it would skip.
         fused = type(votes) is Votes and votes.dynamic(self.iterations, self.shape.vote_scale)
         poses, later = fused or self._iterate(votes, equal)
         history = equal, *later

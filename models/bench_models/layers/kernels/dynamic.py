@@ -1,6 +1,6 @@
 """Every iteration of dynamic routing in one kernel each way.
 
-At the compact size, the hundred small torch operations between the sums cost as much as the sums.
+It spares the many small torch operations between the sums, which matter at the compact size.
 """
 
 from typing import Any

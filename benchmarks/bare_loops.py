@@ -22,8 +22,9 @@ from bench.suite.plan import Plan
 from bench.suite.read import read_suite
 from bench.trial.devices import usable_cores
 from bench.trial.model import Objective, build
+from bench.trial.optimizers import one_cycle
 from bench.trial.process import computing, keep_freed_memory
-from bench.trial.train import one_cycle, validate
+from bench.trial.validation import validate
 
 
 @cache

@@ -2,18 +2,17 @@
 
 import platform
 import subprocess
-from importlib.metadata import PackageNotFoundError, version
 
 import torch
 
 from bench.memory import in_units, usable_memory
-from bench.trial.devices import card_problem, device_name, usable_cards, usable_cores
+from bench.trial.devices import card_problem, device_name, installed, usable_cards, usable_cores
 from bench_models.layers.kernels.processor import PROCESSOR
 
 
 def describe() -> dict[str, str | int]:
     cards = [device_name(torch.device("cuda", n)) for n in range(usable_cards())]
-    versions = [f"{name} {_version(name)}" for name in ("capsbench", "torch", "numba", "ray")]
+    versions = [f"{name} {installed(name)}" for name in ("capsbench", "torch", "numba", "ray")]
     return {
         "processor": f"{device_name(torch.device('cpu'))} ({PROCESSOR.name})",
         "vectors": f"{32 * PROCESSOR.lanes} bits, in {PROCESSOR.registers} registers",
@@ -24,13 +23,6 @@ def describe() -> dict[str, str | int]:
         "system": f"{platform.system()} {platform.machine()}",
         "versions": ", ".join([f"Python {platform.python_version()}", *versions]),
     }
-
-
-def _version(package: str) -> str:
-    try:
-        return version(package)
-    except PackageNotFoundError:
-        return "not installed"
 
 
 def _driver() -> str:

@@ -43,6 +43,8 @@ CHANGES = (
     Change(
         ("EM",), lambda options: options.get("iterations", 3) > 3, undone_by={"tempered": False}
     ),
+    # Validation runs at the training's precision, which can move the step at which it stops.
+    Change((TRAINING,), lambda recipe: "precision" in recipe and "stop_at" in recipe),
 )
 
 

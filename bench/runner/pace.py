@@ -21,7 +21,8 @@ from bench.trial.model import TrialError, build
 from bench.trial.process import computing, keep_freed_memory
 from bench.trial.ranks import Ranks
 from bench.trial.run import Place, run_job
-from bench.trial.train import Trainer, validate
+from bench.trial.train import Trainer
+from bench.trial.validation import validate
 
 PATIENCE = 120.0  # seconds for one arm, with the kernels to compile
 _CPU = torch.device("cpu")
@@ -98,7 +99,7 @@ def _pace(job: Job, data: Dataset) -> Pace:
         if job.spec.recipe.epochs and any(p.requires_grad for p in model.parameters()):
             trainer = Trainer(model, job.spec, data, 0, _CPU, Ranks())
             rows = torch.arange(trainer.examples)
-            training = fastest(lambda: trainer.step(rows, 1e-3, torch.Generator())) / len(rows)
+            training = fastest(lambda: trainer.step(rows, torch.Generator())) / len(rows)
         validating = fastest(lambda: validate(model, data, _CPU)) / len(data.validation)
 
     untrained = replace(job.spec, recipe=job.spec.recipe.model_copy(update={"epochs": 0}))

@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +17,7 @@ from bench.store import summary
 from bench.store.run_folder import Run, metrics_frame
 from bench.suite.plan import Arm
 from bench.suite.suite import CLEAN
+from bench.trial.devices import installed
 from bench.trial.measure import all_metrics
 
 Lacking = dict[tuple[str, str], dict[str, None]]  # measure and need -> the models, in order
@@ -43,7 +43,7 @@ def summarise(looks: Looks, folder: Path) -> Run:
         first_seed=suite.first_seed,
         command=str(suite.command),
         versions={"python": platform.python_version()}
-        | {name: version(name) for name in ("capsbench", "torch", "ray", "numpy", "scipy")},
+        | {name: installed(name) for name in ("capsbench", "torch", "ray", "numpy", "scipy")},
         metrics=[info for name, (_, info) in all_metrics().items() if name in used or info.primary],
         models=[
             model_info(name, model, folder)

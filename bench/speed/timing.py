@@ -35,10 +35,11 @@ class Race:
 
 
 def in_turn(steps: Sequence[Step], rounds: int, device: torch.device) -> list[list[float]]:
-    """Seconds a call, for each step in each round, after two calls to compile and warm up."""
+    """Seconds a call, for each step in each round, after calls to compile and warm up."""
     repeats = []
     for step in steps:
-        step()
+        for _ in range(2 if device.type == "cuda" else 1):  # a card records the second
+            step()
         repeats.append(math.ceil(SHORTEST / _seconds(step, 1, device)))
     samples = [
         [_seconds(step, count, device) for step, count in zip(steps, repeats, strict=True)]

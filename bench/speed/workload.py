@@ -9,6 +9,8 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from bench.speed.textbook import Textbook
 from bench.trial.process import computing, keep_freed_memory
+from bench.trial.replay import Replay
+from bench.trial.run import channels_last
 from bench_models.capsnet import CapsNet
 from bench_models.contract import Batch
 
@@ -50,16 +52,28 @@ class Workload:
                 if side == "tuned"
                 else Textbook(shape, CLASSES, setup.size)
             )
+        on_a_card = side == "tuned" and self.device.type == "cuda"
+        if on_a_card:
+            channels_last(self.model)
         self.model.to(self.device)
+        self.replay = Replay(torch.Generator(self.device)) if on_a_card else None
         self.batch = Batch(images.to(self.device), targets.to(self.device))
         # A small rate, so that neither side learns the batch by heart and sinks into denormals.
         fused = self.device.type != "meta"
-        self.optimizer = torch.optim.Adam(self.model.parameters(), lr=1e-5, fused=fused)
+        weights = self.model.parameters()
+        self.optimizer = torch.optim.Adam(weights, lr=1e-5, fused=fused, capturable=on_a_card)
 
     def train(self) -> None:
+        if self.replay:  # as in a trial. The batch is always the same, so any tensor stands for it
+            self.replay(lambda rows: self._step(), self.batch.targets)
+        else:
+            self._step()
+
+    def _step(self) -> torch.Tensor:
         self.optimizer.zero_grad()
-        self.model.loss(self.batch).backward()
+        (loss := self.model.loss(self.batch)).backward()
         self.optimizer.step()
+        return loss.detach()
 
     def infer(self) -> None:
         with torch.inference_mode():

@@ -59,6 +59,7 @@ class Epoch(Stored):
     epoch: float  # epochs done; fractional when a trial is checked more often than once an epoch
     loss: float
     validation_accuracy: float
+    coupling_entropy: float | None = None  # on validation images; 1 is uniform
 
 
 class Training(Stored):

@@ -4,6 +4,7 @@ import os
 import platform
 import warnings
 from functools import cache
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import joblib
@@ -13,6 +14,14 @@ from bench.errors import BadInput, unknown
 
 DEVICES = ("auto", "cpu", "cuda")
 _OUT_OF_MEMORY = ("out of memory", "CUBLAS_STATUS_ALLOC_FAILED", "CUDNN_STATUS_ALLOC_FAILED")
+
+
+def installed(package: str) -> str:
+    """Its version. A machine that only runs inline may lack Ray."""
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return "not installed"
 
 
 def usable_cores() -> int:

@@ -1,5 +1,6 @@
 """One job from start to end, as a stream of events. The same code runs inline and under Ray."""
 
+import math
 import socket
 import time
 from collections.abc import Generator, Iterator, Sequence
@@ -25,9 +26,11 @@ from bench.trial.model import TrialError, build
 from bench.trial.process import computing
 from bench.trial.ranks import Ranks
 from bench.trial.state import load_weights, weights_of
-from bench.trial.train import Trainer, seed_everything, validate
+from bench.trial.train import Trainer, seed_everything
+from bench.trial.validation import validate
 
 TICK = 1.0  # seconds between two reports of progress
+CARD_SPACING = 30.0  # and between checkpoints on a card, where one takes longer than an epoch
 _costs: dict[str, Cost] = {}
 
 
@@ -120,7 +123,7 @@ class _Run:
             history=history,
             validation_accuracy=history[-1].validation_accuracy
             if history
-            else validate(model, self.data, place.device),
+            else validate(model, self.data, place.device).accuracy,
             parameters=cost.parameters,
             decoder_parameters=cost.decoder_parameters,
             flops=cost.flops,
@@ -142,14 +145,16 @@ class _Run:
         if job.checkpoint:
             trainer.resume(job.checkpoint)
             start -= job.checkpoint.info["seconds"]
+        spacing, kept = CARD_SPACING * (self.place.device.type == "cuda"), -math.inf
         while not trainer.finished:
             doing = f"epoch {trainer.epochs_done + 1}/{epochs}"
             for done in trainer.epoch():
                 if leader and self.due():
                     accuracy = trainer.history[-1].validation_accuracy if trainer.history else None
                     yield Progress(self.share * done / epochs, doing, accuracy)
-            if leader and not trainer.finished:
+            if leader and not trainer.finished and time.monotonic() - kept >= spacing:
                 yield Keep("checkpoint", {job.key: trainer.checkpoint(self.clock() - start)})
+                kept = time.monotonic()
         return self.clock() - start
 
     def measure(self, model: nn.Module, trained: Record) -> Iterator[Event]:

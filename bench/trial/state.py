@@ -23,7 +23,9 @@ def load_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> None:
 def moments_of(optimizer: Optimizer) -> Arrays:
     state = optimizer.state_dict()["state"]
     return {
-        f"adam/{n}/{name}": _array(name, value) for n in state for name, value in state[n].items()
+        f"adam/{n}/{name}": _array(name, value)  # the prefix serves every optimizer
+        for n in state
+        for name, value in state[n].items()
     }
 
 

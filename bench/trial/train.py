@@ -1,30 +1,32 @@
 """The training loop.
 
 The learning rate is a function of the step, and all random state a function of the seed and the
-epoch. So weights, Adam's moments and the epoch are all that a checkpoint needs to resume exactly.
+epoch. So the weights, the optimizer's state and the epoch are enough to resume exactly.
 """
 
 import math
 import random
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from bench.data.dataset import Dataset
-from bench.data.views import Augmentation, View, as_floats, seed_for
+from bench.data.views import Augmentation, as_floats, seed_for
 from bench.store.records import Record
 from bench.store.summary import Epoch
-from bench.trial.evaluation import Evaluation
 from bench.trial.job import TrainingSpec
-from bench.trial.measures.accuracy import correct
 from bench.trial.model import Objective, TrialError
+from bench.trial.optimizers import optimizer_for, set_rate, share_of_rate
 from bench.trial.ranks import Ranks
+from bench.trial.replay import Replay, replayable
 from bench.trial.state import load_moments, load_weights, moments_of, weights_of
+from bench.trial.validation import validate
 
-WARM_UP = 0.25  # of the steps
 CHECKS_TO_STOP = 8  # validations an epoch, when the recipe has `stop_at`
 
 
@@ -33,24 +35,6 @@ def seed_everything(*parts: object) -> None:
     torch.manual_seed(seed)
     np.random.seed(seed)
     random.seed(seed)
-
-
-def one_cycle(step: int, steps: int) -> float:
-    """The share of the peak rate: a straight rise, then half a cosine down to zero."""
-    position = (step + 0.5) / steps
-    if position < WARM_UP:
-        return position / WARM_UP
-    return (1 + math.cos(math.pi * (position - WARM_UP) / (1 - WARM_UP))) / 2
-
-
-def validate(model: nn.Module, data: Dataset, device: torch.device) -> float:
-    model.eval()
-    with torch.no_grad():
-        found = Evaluation(model, data, View(), device).collect(
-            lambda shown, output, labels: {"log_scores": output.log_scores}, data.validation
-        )
-    right = correct(found | {"targets": data.validation.targets(len(data.info.classes))})
-    return float(np.nansum(right) / max(np.isfinite(right).sum(), 1))
 
 
 @dataclass
@@ -78,12 +62,16 @@ class Trainer:
         self.steps_an_epoch = math.ceil(self.length / recipe.batch_size)
         self.augment = Augmentation(self.spec.augment, train.background)
         self.objective = self.ranks.wrap(Objective(self.model))
-        self.optimizer = torch.optim.AdamW(
-            [parameter for parameter in self.model.parameters() if parameter.requires_grad],
-            recipe.lr,
-            weight_decay=recipe.weight_decay,
-            fused=self.device.type != "meta",
+        self.replayed = (
+            self.device.type == "cuda" and self.ranks.size == 1 and replayable(self.spec.refs())
         )
+        self.optimizer = optimizer_for(
+            self.model.parameters(), recipe, self.device, replayed=self.replayed
+        )
+
+    @cached_property
+    def _replay(self) -> Replay:
+        return Replay(torch.Generator(self.device))
 
     @property
     def finished(self) -> bool:
@@ -99,13 +87,15 @@ class Trainer:
         """Train for one epoch, or until `stop_at`. After each step, yield the epochs done."""
         recipe, epoch, steps = self.spec.recipe, self.epochs_done, self.steps_an_epoch
         seed_everything("model", self.seed, epoch, self.ranks.rank)
-        generator = torch.Generator(self.device).manual_seed(seed_for("data", self.seed, epoch))
+        generator = self._replay.generator.manual_seed(seed_for("data", self.seed, epoch))
+        step = partial(self.step, generator=generator)
         checks = CHECKS_TO_STOP if recipe.stop_at else 1
         losses = []
         self.model.train()
         for done, rows in enumerate(self._order(generator).split(recipe.batch_size), 1):
-            rate = recipe.lr * one_cycle(epoch * steps + done - 1, recipe.epochs * steps)
-            losses.append(self.step(rows, rate, generator))
+            share = share_of_rate(recipe.schedule, epoch * steps + done - 1, steps, recipe.epochs)
+            set_rate(self.optimizer, recipe.lr * share)
+            losses.append(self._replay(step, rows) if self.replayed else step(rows))
             self.images_seen += len(rows)
             if done * checks // steps > (done - 1) * checks // steps:
                 self._check(epoch + done / steps, losses)
@@ -114,21 +104,23 @@ class Trainer:
                     return
             yield epoch + done / steps
 
-    def step(self, rows: Tensor, rate: float, generator: torch.Generator) -> Tensor:
+    def step(self, rows: Tensor, generator: torch.Generator) -> Tensor:
         """Nothing in here waits for the device."""
         images, targets = self.images.index_select(0, rows), self.targets.index_select(0, rows)
         whole = self.augment(as_floats(images), targets, generator)
         batch, weight = self.ranks.share(whole)
-        if self.spec.recipe.precision == "bf16":
-            with torch.autocast(self.device.type, torch.bfloat16):
-                loss: Tensor = self.objective(batch) * weight
-        else:
-            loss = self.objective(batch) * weight
-        self.optimizer.param_groups[0]["lr"] = rate
+        with self._precision():
+            loss: Tensor = self.objective(batch) * weight
         self.optimizer.zero_grad()
         loss.backward()
+        if self.spec.recipe.clip:
+            nn.utils.clip_grad_norm_(self.model.parameters(), self.spec.recipe.clip)
         self.optimizer.step()
         return loss.detach()
+
+    def _precision(self) -> AbstractContextManager[object]:
+        rough = self.spec.recipe.precision == "bf16"
+        return torch.autocast(self.device.type, torch.bfloat16) if rough else nullcontext()
 
     def _order(self, generator: torch.Generator) -> Tensor:
         """With a `fraction` of the data an epoch repeats it, so that the steps stay the same."""
@@ -145,8 +137,17 @@ class Trainer:
                 f"the loss reached {'NaN' if math.isnan(loss) else 'infinity'} in epoch "
                 f"{math.ceil(epoch)}; a lower train.lr may help"
             )
-        accuracy = self.ranks.leaders(validate(self.model, self.data, self.device), self.device)
-        self.history.append(Epoch(epoch=epoch, loss=loss, validation_accuracy=accuracy))
+        augment = self.augment if self.spec.recipe.validate_on == "augmented" else None
+        with self._precision():
+            found = validate(self.model, self.data, self.device, augment)
+        self.history.append(
+            Epoch(
+                epoch=epoch,
+                loss=loss,
+                validation_accuracy=self.ranks.leaders(found.accuracy, self.device),
+                coupling_entropy=found.coupling_entropy,
+            )
+        )
         self.model.train()
 
     def checkpoint(self, seconds: float) -> Record:

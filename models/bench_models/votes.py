@@ -6,6 +6,7 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from bench_models.layers.card import dynamic as card
 from bench_models.layers.kernels.attend import DIM
 from bench_models.layers.kernels.dynamic import DynamicRouting
 from bench_models.layers.kernels.eligible import tunable
@@ -78,6 +79,10 @@ class Votes:
 
     def dynamic(self, iterations: int, scale: float) -> tuple[Tensor, tuple[Tensor, ...]] | None:
         """`Dynamic`'s poses, and its couplings after the first; None if no kernel suits."""
+        if card.suits(self.children, self.weight):
+            votes = self._dense.transpose(0, 1).contiguous()
+            poses, couplings = card.CardRouting.apply(votes, iterations, scale)
+            return poses, couplings.unbind()
         if not self._suits_kernels(self.children):
             return None
         tuned, size = self._tuned, self.weight.shape[3]

@@ -43,6 +43,9 @@ def distractor(
     return _replaced(images, targets, level, generator, background.inked(ink))
 
 
+distractor.replayable = False  # type: ignore[attr-defined]  # it draws with NumPy
+
+
 def _replaced(
     images: Tensor, targets: Tensor, level: Tensor, generator: torch.Generator, others: Tensor
 ) -> Perturbed:

@@ -36,7 +36,7 @@ def test_a_builtin_computes_what_its_revision_did(title):
 @pytest.mark.parametrize(
     ("target", "value", "title"),
     [
-        ("bench.trial.train.WARM_UP", 0.3, "training"),
+        ("bench.trial.optimizers.WARM_UP", 0.3, "training"),
         ("bench_models.routing.em.VARIANCE_FLOOR", 1e-2, "em, 10 classes"),
         ("bench_models.routing.dynamic.squash", lambda s: s.tanh(), "capsnet, 10 classes"),
         ("bench.trial.measures.probes.DIMENSIONS", 15, "probes measure"),

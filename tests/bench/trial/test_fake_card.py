@@ -70,7 +70,7 @@ def test_a_training_step(data, model, monkeypatch):
     monkeypatch.setattr(torch.Tensor, "backward", lambda loss: None)
     spec = TrainingSpec(find(*model), Recipe(), (Step(find("shift"), 2),))
     trainer = Trainer(on_the_card(spec.model, data), spec, data, 0, CARD, Ranks())
-    assert trainer.step(torch.arange(8, device=CARD), 1e-3, torch.Generator()).device == CARD
+    assert trainer.step(torch.arange(8, device=CARD), torch.Generator()).device == CARD
 
 
 @pytest.mark.parametrize("name", BUILTINS["perturbation"])

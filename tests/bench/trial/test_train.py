@@ -14,10 +14,11 @@ from bench.trial.cost import cost_of
 from bench.trial.job import Finished, Job, Keep, TrainingSpec
 from bench.trial.job import Test as Measurement
 from bench.trial.model import build
+from bench.trial.optimizers import one_cycle
 from bench.trial.ranks import Ranks
 from bench.trial.recipe import Recipe
 from bench.trial.run import Place, channels_last, run_job
-from bench.trial.train import Trainer, one_cycle
+from bench.trial.train import Trainer
 from bench_models import Batch
 
 CPU = torch.device("cpu")
@@ -52,7 +53,7 @@ def test_a_step_has_no_stray_cpu_tensor_and_never_waits_for_the_device(digits, k
     spec = TrainingSpec(tiny(kind, name), Recipe(), tuple(Step(find(p), 1) for p in used))
     model = build(spec.model, digits).to(meta)
     trainer = Trainer(model, spec, digits, 0, meta, Ranks())
-    loss = trainer.step(torch.arange(8, device=meta), 1e-3, torch.Generator())
+    loss = trainer.step(torch.arange(8, device=meta), torch.Generator())
     assert loss.is_meta
     assert all(weight.grad.is_meta for weight in model.parameters())
 

@@ -29,7 +29,9 @@ def _all_but(*names: str) -> int:
 
 # Another key marks a tensor as negated, sparse, nested or wrapped by a transform, and marks a
 # thread as traced, transformed or under a dispatch mode.
-_ODD_TENSOR = _all_but("CPU", "ADInplaceOrView", "AutogradCPU", "AutocastCPU")
+_ODD_TENSOR = {
+    on: _all_but(on, "ADInplaceOrView", f"Autograd{on}", f"Autocast{on}") for on in ("CPU", "CUDA")
+}
 _ODD_THREAD = _all_but("BackendSelect", "ADInplaceOrView")
 
 
@@ -43,7 +45,7 @@ def plain_path() -> Iterator[None]:
         _plain.reset(token)
 
 
-def tunable(*tensors: Tensor) -> bool:
+def tunable(*tensors: Tensor, on: str = "CPU") -> bool:
     """Whether a forward pass on these tensors may use a kernel."""
     return (
         not torch.compiler.is_compiling()
@@ -53,15 +55,15 @@ def tunable(*tensors: Tensor) -> bool:
         # Such hooks could hand the backward pass other values, or another layout.
         and torch._C._autograd._top_saved_tensors_default_hooks(True) is None
         and all(type(mode) is DeviceContext for mode in _get_current_function_mode_stack())
-        and readable(*tensors)
+        and readable(*tensors, on=on)
     )
 
 
-def readable(*tensors: Tensor) -> bool:
+def readable(*tensors: Tensor, on: str = "CPU") -> bool:
     """Whether these are just the float32 values in their memory, and nothing watches their use."""
     return not torch._C._dispatch_tls_local_include_set().raw_repr() & _ODD_THREAD and all(
         type(tensor) in (Tensor, nn.Parameter)
-        and not torch._C._dispatch_keys(tensor).raw_repr() & _ODD_TENSOR
+        and not torch._C._dispatch_keys(tensor).raw_repr() & _ODD_TENSOR[on]
         and tensor.dtype == torch.float32
         and tensor.numel() > 0
         and tensor.data_ptr() % 4 == 0

@@ -52,11 +52,12 @@ def first_order(backward: Callable[..., Any]) -> Callable[..., Any]:
 
 def _resolved(grad: Tensor) -> Tensor:
     """The forward pass is over, so it is too late to choose the plain path."""
-    if not readable(grad):
+    on = "CUDA" if grad.is_cuda else "CPU"
+    if not readable(grad, on=on):
         grad = grad.clone()  # carries out a lazy negation
-        if not readable(grad):
+        if not readable(grad, on=on):
             raise RuntimeError(
-                f"the tuned CPU layers can't batch or trace a backward pass alone: {WAY_OUT}"
+                f"the tuned layers can't batch or trace a backward pass alone: {WAY_OUT}"
             )
     return grad
 
@@ -70,4 +71,4 @@ class _DeadEnd(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> None:
-        raise RuntimeError(f"the tuned CPU layers have no second derivatives: {WAY_OUT}")
+        raise RuntimeError(f"the tuned layers have no second derivatives: {WAY_OUT}")

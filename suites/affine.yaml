@@ -1,12 +1,11 @@
 name: affine
 about: >-
   Trained on digits that are only moved, who copes with affine ones, at equal clean accuracy?
-  The published figures are on affNIST. Ours are not: they are on a milder, generated set.
+  The published figures are on affNIST. Ours are on a set that is generated to be like it.
 extends: digits
 train: {epochs: 16, stop_at: 0.95}
 
 models:
-  "*": {tuned: false}
   shared-uniform:
     use: capsnet
     routing: uniform
@@ -24,19 +23,25 @@ regimes:
   placed: {augment: [{use: shift, level: 6}]}
 
 conditions:
-  affine: {use: affine, angle: 20, scale: 0.2, shear: 12, shift: 5, called: affine images}
-  scale: {use: scale, levels: [0.2, 0.4, 0.6]}
-  shear: {use: shear, levels: [15, 30, 45]}
-  noise: {use: noise, levels: [0.1, 0.2, 0.4]}
-  occlude: {use: occlude, levels: [4, 8, 12]}
+  # affNIST's ranges, as far as they are known. A shear of 11.3° is one of 0.2.
+  affine: {use: affine, angle: 20, scale: 0.2, each_axis: true, shear: 11.3, shift: free, called: affine images}
+  centred: {use: affine, angle: 20, scale: 0.2, each_axis: true, shear: 11.3, shift: 0, about: The same without the shift}
 
 claims:
+  "*":
+    under: affine
+    margin: 0.01  # one image in a hundred; the paper's lead is thirteen
+    limit: The test set is generated from affNIST's ranges, as recalled. It is not affNIST.
   affine:
-    says: At equal clean accuracy, capsules cope better with affine digits.
+    says: At equal clean accuracy, capsules cope better with affine digits than CNNs.
     model: capsnet
     beats: [cnn, cnn-global, cnn-large-kernel]
     also: [uniform, shared-uniform]
-    under: affine
+  affine-pooled:
+    says: They cope better than the paper's kind of CNN, with max pooling and a dense head.
+    model: capsnet
+    beats: cnn
+    setting: "Digits: against the paper's kind"
 
 published:
   - {label: "CapsNet, on affNIST", value: 0.79, under: affine, source: &sabour "Sabour, Frosst and Hinton 2017"}

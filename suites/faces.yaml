@@ -5,55 +5,76 @@ dataset: {use: objects, count: 4000, canvas: null}
 train: {epochs: 4}
 
 models:
-  cnn-margin: {use: cnn, loss: margin, train: {lr: 0.03}, about: The CNN with the capsules' margin loss}
+  cnn-margin: {use: cnn, loss: margin, about: The CNN with the capsules' margin loss}
+  cnn-bag:
+    use: cnn-bag
+    called: the bag-of-parts CNN
+    about: A CNN that sees only small patches, and not where they are
 
 regimes:
-  # Any one part names the object, so noticing a scramble is never taught.
+  # The article's case. Any one part names the object, so noticing a scramble is never taught.
   different-parts: {dataset: {parts: different}}
   # Only the arrangement tells the objects apart.
-  same-parts: {dataset: {parts: same}, called: where objects share their parts}
+  same-parts:
+    models: [capsnet, uniform, cnn, cnn-global]
+    dataset: {parts: same}
+    called: where objects share their parts
 
 conditions:
   scrambled: {twin: {scrambled: true}, about: Two parts trade places}
-  rotated: {use: rotate, levels: [30, 60, 90, 135, 180], called: turned images}
+  # Training shows turns of up to 15°.
+  rotated: {use: rotate, levels: [30, 45, 60, 90, 135, 180], called: turned images}
 
 showcase: {clean: 0, scrambled: 1, rotated: 180}
 
 claims:
-  spatial-relations-different:
-    says: Where objects differ in their parts, capsules notice a scramble better.
-    <<: &different {model: capsnet@different-parts, beats: [cnn@different-parts, cnn-global@different-parts]}
-    also: [uniform@different-parts, cnn-margin@different-parts]
+  "*": {margin: 0.01}  # one drawing in a hundred, or one pair, as on digits
+  spatial-relations:
+    says: Capsules notice a scrambled object better than CNNs.
+    <<: &cnns {model: capsnet, beats: [cnn, cnn-global], also: [uniform, cnn-margin]}
     under: scrambled
     metric: swap_auroc
-  rotation-different:
-    says: Where objects differ in their parts, capsules cope better with large turns.
-    <<: *different
-    also: uniform@different-parts
+    limit: A score can fall and still be the highest. The claim `spatial-relations-name` asks about the name.
+  spatial-relations-name:
+    says: Capsules call a scrambled face a face less often than CNNs.
+    <<: *cnns
+    under: scrambled
+    metric: old_name_rate
+    setting: "Drawings: by the name given"
+  spatial-relations-bag:
+    says: Capsules notice a scramble better than a CNN that is only a bag of parts.
+    model: capsnet
+    beats: cnn-bag
+    under: scrambled
+    metric: swap_auroc
+  rotation:
+    says: Capsules cope better than CNNs with turns that training never showed.
+    <<: *cnns
     under: rotated
-    levels: [60, 90, 135, 180]
-  agreement-different:
-    says: Where objects differ in their parts, votes agree more on an intact one.
-    model: {model: capsnet@different-parts, under: clean}
-    beats: {model: capsnet@different-parts, under: scrambled}
+  agreement:
+    says: Votes agree more on an intact object.
+    model: {model: capsnet, under: clean}
+    beats: {model: capsnet, under: scrambled}
     metric: vote_spread
+    limit: >-
+      This agreement is not routing's: votes are cast before any routing. The claim
+      `agreement-routing` asks whether routing adds to it.
+  agreement-routing:
+    says: A scramble costs more agreement with routing than without.
+    model: capsnet
+    beats: uniform
+    under: scrambled
+    metric: agreement_lost
+    setting: "Drawings: thanks to routing"
   spatial-relations-same:
     says: Where objects share their parts, capsules notice a scramble better.
-    <<: &same {model: capsnet@same-parts, beats: [cnn@same-parts, cnn-global@same-parts]}
-    also: [uniform@same-parts, cnn-margin@same-parts]
+    <<: &same {model: capsnet@same-parts, beats: [cnn@same-parts, cnn-global@same-parts], also: uniform@same-parts}
     under: scrambled
     metric: swap_auroc
   rotation-same:
-    says: Where objects share their parts, capsules cope better with large turns.
+    says: Where objects share their parts, capsules cope better with turns.
     <<: *same
-    also: uniform@same-parts
     under: rotated
-    levels: [60, 90, 135, 180]
-  agreement-same:
-    says: Where objects share their parts, votes agree more on an intact one.
-    model: {model: capsnet@same-parts, under: clean}
-    beats: {model: capsnet@same-parts, under: scrambled}
-    metric: vote_spread
 
 profiles:
   smoke:
@@ -61,5 +82,8 @@ profiles:
     train: {epochs: 3}
   full:
     dataset: {count: 24000}
-    models: {cnn-margin: {train: {lr: 0.01}}}  # its rate on all of MNIST
+    claims:
+      spatial-relations: &looks {seeds: [5, 10, 20, 40]}
+      spatial-relations-name: *looks
+      rotation: *looks
   paper: {dataset: {count: 60000}, train: {epochs: 10}}

@@ -7,12 +7,10 @@ models:
     use: cnn
     loss: margin
     train: {lr: 0.03}
-    tuned: true
     about: The CNN with the capsules' margin loss
   cnn-bag:
     use: cnn-bag
     train: {lr: 0.03}
-    tuned: true
     called: the bag-of-parts CNN
     about: A CNN that sees only small patches, and not where they are
 

@@ -3,14 +3,18 @@ about: Is it routing by agreement that helps, and is a capsule's length a probab
 extends: digits
 
 models:
-  iterations-1: {use: capsnet, routing: {use: dynamic, iterations: 1}, about: One routing iteration}
+  # One iteration is `uniform`.
   iterations-2: {use: capsnet, routing: {use: dynamic, iterations: 2}, about: Two routing iterations}
   iterations-5: {use: capsnet, routing: {use: dynamic, iterations: 5}, about: Five routing iterations}
-  shuffled: {use: capsnet, routing: shuffled, about: Couplings handed to the wrong children}
+  shuffled:
+    use: capsnet
+    routing: shuffled
+    called: the CapsNet with shuffled couplings
+    about: Couplings handed to the wrong children
   no-decoder: {use: capsnet, decoder: false, about: Dynamic routing without the decoder}
   uniform-no-decoder: {use: capsnet, routing: uniform, decoder: false, about: Equal couplings without the decoder}
-  cnn-margin: {use: cnn, loss: margin, train: {lr: 0.03}, tuned: true, about: The CNN with the capsules' margin loss}
-  untrained: {use: capsnet, train: {epochs: 0}, about: The CapsNet before any training}
+  cnn-margin: {use: cnn, loss: margin, train: {lr: 0.03}, about: The CNN with the capsules' margin loss}
+  untrained: {use: capsnet, train: {epochs: 0}, called: the untrained CapsNet, about: The CapsNet before any training}
 
 regimes:
   plain: {augment: [{use: shift, level: 2}]}
@@ -18,41 +22,71 @@ regimes:
 conditions:
   clean: {measure: [couplings, calibration]}
   rotated: {use: rotate, levels: [30, 60], called: turned images}
-  ordered: {use: part-swap, ordered: true, measure: [votes], about: The gaps without the swap}
-  swapped: {use: part-swap, measure: [votes]}
-  blank: {use: blank, called: a blank}
+  ordered: {use: part-swap, ordered: true, called: ordered images, about: The gaps without the swap}
+  swapped: {use: part-swap, called: images with swapped parts}
   non-digit: {use: distractor, called: drawings of other things, about: A drawing of something else}
 
 claims:
   routing:
-    says: Three iterations of routing by agreement bring the accuracy.
-    <<: &ablations {model: capsnet, beats: [iterations-1, uniform, shuffled]}
-  routing-rotated: {<<: *ablations, under: rotated, says: Three iterations of routing by agreement help with turns.}
-  routing-no-decoder: {model: no-decoder, beats: uniform-no-decoder, says: Routing brings accuracy without the decoder too.}
+    says: Routing by agreement is what brings the accuracy.
+    # If agreement is the cause, it must also beat couplings that are as uneven and mean nothing.
+    <<: &ablations {model: capsnet, beats: [uniform, shuffled]}
+    also: [iterations-2, iterations-5]
+    margin: &gain 0.001  # the paper's own gain from routing, 0.35% error to 0.25%
+  routing-equal:
+    says: Routing beats equal couplings, whatever the cause.
+    model: capsnet
+    beats: uniform
+    margin: *gain
+    setting: "Digits: against equal couplings alone"
+    limit: It does not show that agreement is the cause. The claim `routing` tests that.
+  routing-rotated:
+    says: Routing by agreement helps with turns.
+    <<: *ablations
+    under: rotated
+    margin: 0.01  # as for `rotation`
+  routing-no-decoder:
+    says: Routing beats equal couplings without the decoder too.
+    model: no-decoder
+    beats: uniform-no-decoder
+    margin: *gain
   agreement:
     says: Votes agree more when the parts are in the right places.
     model: {model: capsnet, under: ordered}
     beats: {model: capsnet, under: swapped}
     metric: vote_spread
-  control-agreement:
-    says: They do so in a network trained with no routing, too.
-    model: {model: uniform, under: ordered}
-    beats: {model: uniform, under: swapped}
-    metric: vote_spread
+    margin: &spread 0.01  # a hundredth of the way from full agreement to none
+    limit: &unrouted >-
+      This agreement is not routing's: votes are cast before any routing, and any trained sum of
+      them is longer on what it recognises. The claim `agreement-routing` asks whether routing adds to it.
+  agreement-routing:
+    says: Misplaced parts cost more agreement with routing than without.
+    model: capsnet
+    beats: uniform
+    gates: untrained
+    under: swapped
+    metric: agreement_lost
+    margin: *spread
+    setting: "Digits: thanks to routing"
   length:
     says: A capsule's length is a better probability than a CNN's score.
     <<: &cnns {model: capsnet, beats: [cnn, cnn-global], also: cnn-margin}
     metric: calibration_error
-  length-blank:
-    says: Capsules stay shorter than a CNN's scores on a blank image.
+    margin: 0.01  # a stated probability that is off by one in a hundred
+    limit: The margin loss aims a length at 0.9, not 1. No score was rescaled after training.
+  length-presence:
+    says: A capsule's length tells better than a CNN's score whether any digit is there.
     <<: *cnns
-    under: blank
-    metric: top_score
-  length-non-digit:
-    says: Capsules stay shorter than a CNN's scores on drawings of other things.
-    <<: *cnns
+    gates: untrained
     under: non-digit
-    metric: top_score
+    metric: presence_auroc
+    margin: 0.01  # one pair of images in a hundred
+    setting: "Digits: as a sign of presence"
 
 profiles:
-  full: {models: {cnn-margin: {train: {lr: 0.01}}}}  # its best rate differs on all of MNIST
+  full:
+    models: {cnn-margin: {train: {lr: 0.01}}}
+    claims:
+      routing: &looks {seeds: [5, 10, 20]}
+      routing-equal: *looks
+      length-presence: *looks

@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.table import Table
@@ -11,17 +11,25 @@ from rich.text import Text
 from bench.cli import options
 from bench.errors import BadInput
 
-GRID = (0.001, 0.003, 0.01, 0.03)
+if TYPE_CHECKING:
+    from bench.runner.tune import Tuning
 
 
 def tune(
     suite: options.Suite,
     rates: Annotated[
-        list[float] | None, typer.Option("--lr", help=f"A rate to try. Repeatable. Default: {GRID}")
+        list[float] | None,
+        typer.Option("--lr", help="A rate to start from. Repeatable. Default: 0.001 to 0.03."),
     ] = None,
+    models: Annotated[
+        list[str] | None, typer.Option("--model", help="Tune this model alone. Repeatable.")
+    ] = None,
+    write: Annotated[
+        bool, typer.Option("--write", help="Save the choices beside the suite, for `bench run`.")
+    ] = False,
     profile: options.Profile = None,
     out: options.Out = Path("results"),
-    seeds: Annotated[int, typer.Option(help="Seeds for each model and rate.")] = 2,
+    seeds: Annotated[int, typer.Option(help="Seeds for each candidate.")] = 2,
     first_seed: options.FirstSeed = None,
     data_dir: options.DataDir = None,
     device: options.Device = "auto",
@@ -29,23 +37,66 @@ def tune(
     sets: options.Sets = None,
     inline: options.Inline = False,
 ) -> None:
-    """Try one grid of learning rates on every model, scored on validation data alone."""
-    grid = sorted(set(rates or GRID))
-    if not all(0 < rate < math.inf for rate in grid):
+    """Choose a point of each model's grid, or else its learning rate, on validation data alone."""
+    if not all(0 < rate < math.inf for rate in rates or ()):
         raise BadInput("--lr: a learning rate is a number above 0.")
     with options.resumable():
         from bench.runner import tune as tuning
         from bench.runner.session import Session
+        from bench.suite.choices import read_choices, write_choices
         from bench.suite.file import open_suite
 
         session = Session(out, data_dir, device, address, inline)
         file = open_suite(suite, profile, sets or (), seeds, first_seed)
-        found = tuning.tune(file, session, grid)
-    table = Table("Model", *(f"{rate:g}" for rate in grid), "Best", title="Validation accuracy")
-    for model, accuracies in found.items():
-        cells = ("failed" if value is None else f"{value:.2%}" for value in accuracies.values())
-        table.add_row(Text(model), *cells, str(tuning.best_rate(accuracies) or "none"))
-    session.display.console.print(table)
-    session.display.say("Give each model its rate in the suite: `train: {lr: ...}, tuned: true`.")
-    if any(None in accuracies.values() for accuracies in found.values()):
+        if write:
+            if Path(__file__).resolve().parents[1] in file.files[-1].parents:
+                raise BadInput(
+                    f"--write: {suite} is part of the installed package. Tune a suite of your "
+                    f"own that says `extends: {file.files[-1].stem}`."
+                )
+            read_choices(file.files[-1])
+            session.require_writable(file.files[-1].parent, "--write")
+        found = tuning.tune(file, session, rates or (), models or ())
+    for table in _tables(found):
+        session.display.console.print(table)
+    if write and found.choices:
+        path = write_choices(file.files[-1], found.choices)
+        session.display.say(f"Saved in {path}. From now on `bench run` uses these choices.")
+    elif found.choices:
+        session.display.say("To use these choices, repeat this with --write. Nothing trains again.")
+    asked = [*rates] if rates else tuning.RATES  # a rate past the edge may well fail
+    if len(found.choices) < len(found.tried) or any(
+        one.accuracy is None
+        and (len(one.point) > 1 or one.point.get("train.lr", asked[0]) in asked)
+        for tried in found.tried.values()
+        for one in tried
+    ):
         raise typer.Exit(1)
+
+
+def _tables(found: "Tuning") -> list[Table]:
+    """One for the models that tried rates alone, and one for each grid."""
+    from bench.suite.grid import RATE, shown
+
+    def score(accuracy: float | None) -> str:
+        return "failed" if accuracy is None else f"{accuracy:.2%}"
+
+    best = {choice.model: choice.values for choice in found.choices}
+    by_rate = {m: tried for m, tried in found.tried.items() if [*tried[0].point] == [RATE]}
+    rates = sorted({float(one.point[RATE]) for tried in by_rate.values() for one in tried})
+    tables = [Table("Model", *(f"{rate:g}" for rate in rates), "Best", title="Validation accuracy")]
+    for model, tried in by_rate.items():
+        cells = {float(one.point[RATE]): score(one.accuracy) for one in tried}
+        chosen = shown(best[model][RATE]) if model in best else "none"
+        tables[0].add_row(Text(model), *(cells.get(rate, "") for rate in rates), chosen)
+    for model, tried in found.tried.items():
+        if model not in by_rate:
+            tables.append(Table(title=Text(model)))
+            for heading in (*tried[0].point, "Validation accuracy", "Best"):
+                tables[-1].add_column(Text(heading))
+            for one in tried:
+                values = (Text(shown(value)) for value in one.point.values())
+                tables[-1].add_row(
+                    *values, score(one.accuracy), "*" * (one.point == best.get(model))
+                )
+    return tables[0 if by_rate else 1 :]

@@ -15,6 +15,7 @@ def warp(
     *,
     angle: Tensor | None = None,
     scale: Tensor | None = None,
+    aspect: Tensor | None = None,
     shear: Tensor | None = None,
     x: Tensor | None = None,
     y: Tensor | None = None,
@@ -23,8 +24,8 @@ def warp(
 ) -> Tensor:
     """Shear, scale and turn about the centre, then move right by `x` and down by `y` pixels.
 
-    Each is `[B]`. Angles are in degrees, anticlockwise, so 90 is `torch.rot90`. Images that are
-    `still` keep their exact values.
+    Each is `[B]`. Angles are in degrees, anticlockwise, so 90 is `torch.rot90`. The object's own
+    height grows `aspect` times more than its width. Images that are `still` keep their values.
     """
     batch, _, height, width = images.shape
     zero = images.new_zeros(batch)
@@ -35,8 +36,9 @@ def warp(
 
     # Where each output pixel comes from: the inverse transform, in grid_sample's units.
     units = 2 / width, 2 / height
-    from_across = torch.stack([(cos + slant * sin) * units[0], sin * units[1]], dim=-1)
-    from_down = torch.stack([(slant * cos - sin) * units[0], cos * units[1]], dim=-1)
+    low_cos, low_sin = (cos, sin) if aspect is None else (cos / aspect, sin / aspect)
+    from_across = torch.stack([(cos + slant * low_sin) * units[0], low_sin * units[1]], dim=-1)
+    from_down = torch.stack([(slant * low_cos - sin) * units[0], low_cos * units[1]], dim=-1)
     across = torch.arange(width, device=images.device) - (width - 1) / 2 - x[:, None]
     down = torch.arange(height, device=images.device) - (height - 1) / 2 - y[:, None]
     columns = across[:, None, None, :] * from_across[:, :, None, None]  # [B, 2, 1, W]

@@ -45,6 +45,8 @@ CHANGES = (
     ),
     # Validation runs at the training's precision, which can move the step at which it stops.
     Change((TRAINING,), lambda recipe: "precision" in recipe and "stop_at" in recipe),
+    # Each gives more metrics, which its earlier readings lack.
+    Change(("measure/probes", "measure/presence", "measure/votes")),
 )
 
 

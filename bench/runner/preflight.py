@@ -38,7 +38,7 @@ def weigh(ledger: Ledger) -> None:
     for trial in pending:
         if _model_key(trial.arm) not in costs:
             costs[_model_key(trial.arm)] = None
-            with plan.suite.document.blaming(("models", trial.arm.model)):
+            with plan.suite.document.blaming(("models", plan.suite.models[trial.arm.model].family)):
                 costs[_model_key(trial.arm)] = _cost(trial.arm)
     plan.suite.document.raise_problems()
     known = [cost for cost in costs.values() if cost]

@@ -1,7 +1,7 @@
 """The steps that every command which trains has in common."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -27,7 +27,7 @@ from bench.scoring.looks import Looks
 from bench.store.records import STORE, Store
 from bench.suite.file import SuiteFile
 from bench.suite.loading import Loader
-from bench.suite.plan import PendingTrial, Plan, make_plan
+from bench.suite.plan import Arm, PendingTrial, Plan, make_plan
 from bench.suite.suite import Suite
 from bench.trial.devices import (
     card_problem,
@@ -36,6 +36,8 @@ from bench.trial.devices import (
     usable_cards,
     usable_cores,
 )
+
+Round = tuple[str, Mapping[Arm, int]]  # its title, and the seeds that each arm is to have
 
 
 @dataclass
@@ -88,37 +90,46 @@ class Session:
         check_claims(plan, self.guard(plan.suite))
         return Ledger(plan, Store(self.out / STORE, warn), self.display, force)
 
-    def require_writable(self, folder: Path) -> None:
+    def require_writable(self, folder: Path, flag: str = "--out") -> None:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             TemporaryFile(dir=folder).close()
         except OSError as error:
-            raise BadInput(f"--out: can't write to {folder} ({error.strerror}).") from None
+            raise BadInput(f"{flag}: can't write to {folder} ({error.strerror}).") from None
 
     def carry_out(self, ledger: Ledger, *folders: Path) -> Looks:
         """Train and measure, look after look. `folders` are those that the caller will write to."""
         looks = Looks(ledger.readings)
-        ledger.request(looks.wanted())
-        weigh(ledger)
-        for folder in [*folders, ledger.store.root] if ledger.pending else folders:
-            self.require_writable(folder)
-        title = f"{ledger.plan.suite.name} ({ledger.plan.suite.profile})"
         ledger.on_end = partial(self._show_answers, looks)
-        with ExitStack() as stack:  # Ray starts when it is first needed, and stays for every look
+
+        def rounds() -> Iterator[Round]:
+            yield f"{ledger.plan.suite.name} ({ledger.plan.suite.profile})", looks.wanted()
+            while True:
+                looks.advance()
+                unsettled = ", ".join(claim for claim, left in looks.ahead.items() if left)
+                yield f"More seeds for {unsettled}", looks.wanted()
+
+        self.run_rounds(ledger, rounds(), *folders)
+        return looks
+
+    def run_rounds(self, ledger: Ledger, rounds: Iterable[Round], *folders: Path) -> None:
+        """Until one asks for nothing new. Ray starts when first needed, and stays for them all."""
+        with ExitStack() as stack:
             executor = cache(lambda: stack.enter_context(self._executor(ledger)))
-            while ledger.total:
+            for title, wanted in rounds:
+                ledger.request(wanted)
+                weigh(ledger)
                 pending = ledger.pending
+                for folder in [*folders, ledger.store.root] if pending else folders:
+                    self.require_writable(folder)
+                if not ledger.total:
+                    return
                 shared = pending and not self.inline and (self.address or callers_ray())
                 self._announce(title, ledger, executor().nodes if shared else None)
                 ledger.keep_aliases()
                 if pending:
                     with self.display.running(len(pending), sum(t.effort for t in pending)):
                         executor().run(pending)
-                looks.advance()
-                title = f"More seeds for {', '.join(c for c, left in looks.ahead.items() if left)}"
-                ledger.request(looks.wanted())
-                weigh(ledger)
-        return looks
 
     def workers(self, pending: Sequence[PendingTrial], cluster: Sequence[Node] | None) -> int:
         nodes = cluster or [Node(usable_cores(), usable_cards())]

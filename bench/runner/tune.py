@@ -1,43 +1,126 @@
-"""Pick learning rates on the validation split, with the same grid for every model."""
+"""Choose on the validation split: a point of each model's grid, or else its learning rate."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
-from bench.runner.session import Session
+from bench.errors import BadInput, unknown
+from bench.names import match
+from bench.runner.session import Round, Session
+from bench.scoring.readings import Readings
+from bench.suite.choices import Choice, Tried, by_family, digests
 from bench.suite.file import SuiteFile
+from bench.suite.grid import RATE, Point
 from bench.suite.plan import Arm, Plan
 from bench.suite.read import read_suite
 
+RATES = (0.001, 0.003, 0.01, 0.03)
+MOST_FURTHER = 4  # rates past the edge
+
+
+@dataclass
+class Search:
+    """One model's candidates: each point of its grid, at each rate. None is the point's own."""
+
+    points: list[tuple[Point, Arm]]
+    rates: list[float | None]
+    arms: dict[tuple[int, float | None], Arm] = field(default_factory=dict)
+    accuracies: dict[tuple[int, float | None], float | None] = field(default_factory=dict)
+
+    def wanted(self) -> list[Arm]:
+        for n, (_, arm) in enumerate(self.points):
+            for rate in self.rates:
+                recipe = arm.spec.recipe.model_copy(update={"lr": rate} if rate else {})
+                regime = f"{arm.regime} lr {rate:g}" if rate else arm.regime
+                at = replace(arm, regime=regime, spec=replace(arm.spec, recipe=recipe), tests={})
+                self.arms.setdefault((n, rate), at)
+        return list(self.arms.values())
+
+    def score(self, readings: Readings, seeds: int) -> None:
+        for key in ((n, rate) for n in range(len(self.points)) for rate in self.rates):
+            found = [t.training.validation_accuracy for t in readings.trials(self.arms[key])]
+            self.accuracies.pop(key, None)  # to keep them in order
+            self.accuracies[key] = round(fmean(found), 9) if len(found) == seeds else None
+
+    @property
+    def leaders(self) -> list[tuple[int, float | None]]:
+        """The best, and any that tie with it: earlier points and lower rates first."""
+        best = max((x for x in self.accuracies.values() if x is not None), default=-1)
+        return [key for key, accuracy in self.accuracies.items() if accuracy == best]
+
+    def widen(self) -> None:
+        """By one rate, if the best is at an edge and no inner rate ties with it."""
+        rates, leading = [*filter(None, self.rates)], {rate for _, rate in self.leaders}
+        if len(rates) > 1 and leading in ({rates[0]}, {rates[-1]}):
+            outward = rates if leading == {rates[-1]} else rates[::-1]
+            inner, outer = outward[-3:][:2]  # their ratio carries on a ladder of 1, 3, 10
+            self.rates = [*sorted([*rates, float(f"{outward[-1] * outer / inner:.3g}")])]
+
+    def tried(self) -> list[Tried]:
+        return [
+            Tried(point=self.points[n][0] | ({RATE: rate} if rate else {}), accuracy=accuracy)
+            for (n, rate), accuracy in self.accuracies.items()
+        ]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    tried: dict[str, list[Tried]]  # by model
+    choices: list[Choice]  # of those with a candidate that finished
+
 
 def tune(
-    file: SuiteFile, session: Session, rates: Sequence[float]
-) -> dict[str, dict[float, float | None]]:
-    """Each model's mean validation accuracy at each rate, under the first regime that trains it.
-
-    None marks a rate at which a trial failed. No test image is scored.
-    """
-    plan = session.plan(file, read_suite(file))
+    file: SuiteFile, session: Session, rates: Sequence[float] = (), only: Sequence[str] = ()
+) -> Tuning:
+    """Each model is tried under the first regime that trains it. No test image is scored."""
+    suite = read_suite(file, chosen=False)
+    families = by_family(suite.models)
+    names = [match(typed, families) for typed in only]
+    if None in names:
+        raise BadInput(f"--model: {unknown('model', only[names.index(None)], families)}")
+    plan = session.plan(file, suite)
     firsts = {arm.model: arm for arm in reversed(plan.arms.values())}
-    trained = [firsts[name] for name in plan.suite.models if name in firsts]
-    grid = {(arm.model, rate): _at(arm, rate) for arm in trained for rate in rates}
-    arms = {(arm.model, arm.regime): arm for arm in grid.values()}
-    ledger = session.ledger(Plan(replace(plan.suite, claims=[]), arms))
-    readings = session.carry_out(ledger).readings
-    result: dict[str, dict[float, float | None]] = {}
-    for (model, rate), arm in grid.items():
-        accuracies = [trial.training.validation_accuracy for trial in readings.trials(arm)]
-        whole = len(accuracies) == plan.suite.seeds
-        result.setdefault(model, {})[rate] = fmean(accuracies) if whole else None
-    return result
+    searches = {}
+    for family, members in families.items():
+        points = [(model.point, firsts[name]) for name, model in members.items() if name in firsts]
+        if (family in names or not names) and any(arm.spec.recipe.epochs for _, arm in points):
+            grid = points[0][0]
+            tried = [] if RATE in grid else rates or (() if grid else RATES)
+            searches[family] = Search(points, [*sorted(set(tried))] or [None])
+    if not searches:
+        raise BadInput(
+            f"{file.document.source}: none of these models trains, so none can be tuned."
+        )
+    ledger = session.ledger(Plan(replace(suite, claims=[]), {}))
 
+    def rounds() -> Iterator[Round]:
+        for further in range(1 + MOST_FURTHER):
+            for search in searches.values():
+                search.widen()
+            title = "Past the edge" if further else f"{suite.name} ({suite.profile})"
+            yield title, {arm: suite.seeds for s in searches.values() for arm in s.wanted()}
+            for search in searches.values():
+                search.score(ledger.readings, suite.seeds)
 
-def best_rate(accuracies: dict[float, float | None]) -> float | None:
-    """A tie goes to the lower rate."""
-    scored = {rate: round(value, 9) for rate, value in accuracies.items() if value is not None}
-    return max(sorted(scored), key=lambda rate: scored[rate], default=None)
-
-
-def _at(arm: Arm, rate: float) -> Arm:
-    spec = replace(arm.spec, recipe=arm.spec.recipe.model_copy(update={"lr": rate}))
-    return replace(arm, regime=f"{arm.regime} lr {rate:g}", spec=spec, tests={})
+    session.run_rounds(ledger, rounds())
+    for family, search in [*searches.items()]:
+        trials = [trial for arm in search.wanted() for trial in ledger.readings.trials(arm)]
+        if trials and not any(trial.training.history for trial in trials):  # it has no weights
+            del searches[family]
+    choices = []
+    for family, search in searches.items():
+        setting, offered = digests(families[family], suite.regimes)
+        choices += [
+            Choice(
+                model=family,
+                profile=suite.profile,
+                setting=setting,
+                offered=offered,
+                point=search.points[n][0],
+                lr=rate,
+                seeds=list(plan.seeds(suite.seeds)),
+                tried=search.tried(),
+            )
+            for n, rate in search.leaders[:1]
+        ]
+    return Tuning({family: search.tried() for family, search in searches.items()}, choices)

@@ -22,7 +22,7 @@ def to_settle(look: Look) -> tuple[str, str]:
     suite, leads = plan.suite, [lead for lead in look.decision.leads if lead]
     # A small first look spares the arms that this claim doesn't need.
     first = (suite.seeds,) if plan.arms.keys() - set(claim.deciding_arms) else ()
-    needed = seeds_to_settle(leads, alpha_for(len(leads), len(first) + 2))
+    needed = seeds_to_settle(leads, alpha_for(len(leads), (len(first) + 2) * claim.tries))
     fresh = fresh_seed(suite)
     if (
         needed is not None

@@ -22,6 +22,9 @@ def model_info(name: str, model: Model, folder: Path) -> summary.ModelInfo:
         source=model.ref.plugin_digest,
         folders=_roots(model.ref, folder),
         called=model.called,
+        chosen=model.chosen,
+        family=model.family if model.point else "",
+        point=model.point,
     )
 
 

@@ -21,6 +21,12 @@ def answer_of(look: Look) -> Answer:
             "interval doesn't allow for. The valid way is to start from new seeds, with "
             f"--first-seed {fresh_seed(look.readings.plan.suite)}."
         )
+    if claim.tries > 1:
+        caveats.append(
+            f"It is asked of each of {claim.tries} points of a grid, and its interval allows for "
+            "that. `bench tune --write` chooses one point on validation data."
+        )
+    caveats += [claim.limit] * bool(claim.limit)
     advice, command = to_settle(look) if decision.answer == "open" else ("", "")
     return Answer(
         id=claim.id,
@@ -33,6 +39,7 @@ def answer_of(look: Look) -> Answer:
         advice=advice,
         command=command,
         caveats=caveats,
+        setting=claim.setting,
     )
 
 
@@ -58,7 +65,7 @@ def _verdict(look: Look, model: Evidence, baseline: Opponent) -> Verdict:
         examples=lead.comparison.examples if lead else 0,
         caveats=caveats_of(look, model, other),
         role=baseline.role,
-        confidence=1 - alpha_for(len(claim.counted), len(claim.looks)),
+        confidence=1 - alpha_for(len(claim.counted), claim.chances),
         **dict.fromkeys(["estimate", "low", "high", "p", "p_adjusted", "p_equivalent"]),
     )
     if lead is None:

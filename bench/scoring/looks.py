@@ -73,7 +73,7 @@ class Look:
         found = compare(
             self.sign * model.scores.values, self.sign * other.scores.values, paired=same_trials
         )
-        found = replace(found, alpha=alpha_for(len(claim.counted), len(claim.looks)))
+        found = replace(found, alpha=alpha_for(len(claim.counted), claim.chances))
         gate = baseline.role == "gate"
         return Lead(found, 0 if gate else claim.margin, gate)
 

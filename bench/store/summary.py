@@ -33,11 +33,14 @@ class DatasetInfo(Stored):
 class ModelInfo(Stored):
     name: str
     description: str  # the reference with the options that the suite gave
-    tuned: bool  # whether its learning rate was picked on validation data
+    tuned: bool  # on validation data. With nothing `chosen`, on the suite's word alone
     reference: dict[str, Any]  # enough to build it again; plug-in paths are relative to the run
     source: str  # digest of its plug-ins' code; empty for a built-in
     folders: list[str] = []  # where its plug-ins' imports start, relative to the run
     called: str = ""  # in a sentence: "the CapsNet"; empty where the name must serve
+    chosen: dict[str, Any] = {}  # by `bench tune`; unless `tuned`, in another setting
+    family: str = ""  # for a point of a grid, the model's name in the suite
+    point: dict[str, Any] = {}
 
 
 class RegimeInfo(Stored):
@@ -193,6 +196,7 @@ class Answer(Stored):
     advice: str = ""  # if open: what would settle it, in words that lead up to `command`
     command: str = ""  # if open, and a command can settle it
     caveats: list[str] = []  # whole sentences, to be shown with it
+    setting: str = ""  # its column in a table of answers, and after a colon, a note in its cell
 
 
 class Summary(Stored):

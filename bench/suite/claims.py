@@ -9,6 +9,7 @@ from bench.errors import unknown
 from bench.names import match
 from bench.store.summary import Role
 from bench.suite.document import Document, Key
+from bench.suite.grid import point_name
 from bench.suite.schema import ClaimEntry, Map, SideEntry, check
 from bench.suite.suite import CLEAN, Claim, Condition, Model, Opponent, Regime, Side
 from bench.trial.measure import all_metrics
@@ -40,27 +41,34 @@ class Names:
             self.document.complain(key, f"'{condition}' has no level {missing[0]:g}. It has {has}.")
         return tuple(sorted(set(wanted or entry.levels)))
 
-    def arm(self, typed: str, key: Key) -> tuple[str, str] | None:
+    def members(self, typed: str, key: Key) -> list[str]:
+        """The model of that name, or every point of its grid."""
+        families: dict[str, list[str]] = {}
+        for name, model in self.models.items():
+            families.setdefault(model.family if model else name, []).append(name)
+        if one := match(typed, self.models):
+            return [one]
+        return families.get(self.find("model", typed, families, key) or "", [])
+
+    def arms(self, typed: str, key: Key) -> list[tuple[str, str]]:
         """`model@regime`, or a bare model under the first regime."""
         model_name, regime_name = typed, next(iter(self.regimes))
         if "@" in typed and not match(typed, self.models):
             model_name, _, regime_name = typed.rpartition("@")
-        model = self.find("model", model_name, self.models, key)
+        models = self.members(model_name, key)
         regime = self.find("regime", regime_name, self.regimes, key)
-        if model is None or regime is None:
-            return None
+        if regime is None:
+            return []
         entry = self.regimes[regime]
-        if entry and model not in entry.recipes:
+        for model in (model for model in models if entry and model not in entry.recipes):
             self.document.complain(
                 key, f"regime '{regime}' doesn't train '{model}'. Add it to that regime's models."
             )
-        return model, regime
+        return [(model, regime) for model in models]
 
 
 def read_claims(entries: Map, names: Names, looks: list[int]) -> list[Claim]:
-    claims = [
-        claim for key, value in entries.items() if (claim := _claim(key, value, names, looks))
-    ]
+    claims = [c for key, value in entries.items() for c in _claims(key, value, names, looks)]
     counts = Counter(baseline.id for claim in claims for baseline in claim.baselines)
     for claim in claims:
         for twice in (baseline.id for baseline in claim.baselines if counts[baseline.id] > 1):
@@ -70,61 +78,81 @@ def read_claims(entries: Map, names: Names, looks: list[int]) -> list[Claim]:
     return claims
 
 
-def _claim(name: str, value: Any, names: Names, looks: list[int]) -> Claim | None:
+def _claims(name: str, value: Any, names: Names, looks: list[int]) -> list[Claim]:
+    """One, or one for each point if its model has a grid. A rival's points are all rivals."""
     key = ("claims", name)
     entry = check(ClaimEntry, value, key, names.document)
     if entry is None:
-        return None
+        return []
     metric = names.find("metric", entry.metric, all_metrics(), (*key, "metric"))
-    model = _side(entry.model, entry, (*key, "model"), names)
+    models = _sides(entry.model, entry, (*key, "model"), names)
     listed = [
-        (role, _side(item, entry, (*key, section), names), section)
-        for section, role in ROLES.items()
+        (section, _sides(item, entry, (*key, section), names))
+        for section in ROLES
         for item in getattr(entry, section)
     ]
-    sides = [(role, side, section) for role, side, section in listed if side]
-    if not (metric and model) or len(sides) < len(listed):
-        return None
+    if not (metric and all(sides for _, sides in listed)):
+        return []
     if entry.margin >= min(all_metrics()[metric][1].widest, 1):
         names.document.complain(
             (*key, "margin"),
             f"{entry.margin:g} is the whole scale of {metric}, or more. For points write "
             f"{entry.margin:g}%, which is {entry.margin / 100:g}.",
         )
-    arms = Counter(side.arm for _, side, _ in sides)
-    baselines: list[Opponent] = []
-    for role, side, section in sides:
+    claims = []
+    for model in models:
+        own = names.models[model.model]
+        named = point_name(name, own.point) if own and models[1:] else name
+        # A grid that is set against itself meets the same point.
+        others = [
+            (section, side)
+            for section, sides in listed
+            for side in [s for s in sides if models[1:] and s.model == model.model] or sides
+        ]
+        baselines = _opponents(named, model, others, key, names.document)
+        rivals = " and ".join(other.side.label for other in baselines if other.role == "rival")
+        says = entry.says or f"{model.label} beats {rivals} under {model.condition}."
+        terms = metric, entry.margin, tuple(entry.seeds or looks)
+        claims.append(
+            Claim(named, says, *terms, model, baselines, entry.setting, entry.limit, len(models))
+        )
+    return claims
+
+
+def _opponents(
+    name: str, model: Side, others: list[tuple[str, Side]], key: Key, document: Document
+) -> tuple[Opponent, ...]:
+    arms, sections = Counter(side.arm for _, side in others), Counter(s for s, _ in others)
+    found: list[Opponent] = []
+    for section, side in others:
         if replace(model, label="") == replace(side, label=""):
-            names.document.complain((*key, section), "both sides are the same. Change one.")
-        if any(replace(known.side, label="") == replace(side, label="") for known in baselines):
-            names.document.complain((*key, section), f"'{side.label}' is listed twice. Remove one.")
+            document.complain((*key, section), "both sides are the same. Change one.")
+        if any(replace(known.side, label="") == replace(side, label="") for known in found):
+            document.complain((*key, section), f"'{side.label}' is listed twice. Remove one.")
         arm, _, own = side.label.partition(" (")
         detail = own.rstrip(")").split(", ") if arms[side.arm] > 1 else []
-        alone = role == "rival" and len(entry.beats) == 1
-        baselines.append(
-            Opponent(name if alone else "-".join([name, arm, *filter(None, detail)]), role, side)
-        )
-    rivals = " and ".join(side.label for role, side, _ in sides if role == "rival")
-    says = entry.says or f"{model.label} beats {rivals} under {model.condition}."
-    return Claim(
-        name, says, metric, entry.margin, tuple(entry.seeds or looks), model, tuple(baselines)
-    )
+        alone = section == "beats" and sections[section] == 1
+        verdict = name if alone else "-".join([name, arm, *filter(None, detail)])
+        found.append(Opponent(verdict, ROLES[section], side))
+    return tuple(found)
 
 
-def _side(value: Any, claim: ClaimEntry, key: Key, names: Names) -> Side | None:
+def _sides(value: Any, claim: ClaimEntry, key: Key, names: Names) -> list[Side]:
     entry = check(SideEntry, value if isinstance(value, dict) else str(value), key, names.document)
     if entry is None:
-        return None
-    arm = names.arm(entry.model, key)
+        return []
+    arms = names.arms(entry.model, key)
     place = key if entry.under else key[:-1]
     under = entry.under or claim.under or CLEAN
     condition = names.find("condition", under, names.conditions, (*place, "under"))
-    if arm is None or condition is None:
-        return None
+    if condition is None:
+        return []
     wanted = entry.levels or (None if entry.under else claim.levels)
     levels = names.levels(condition, wanted, (*place, "levels"))
-    label = "@".join(arm) if "@" in entry.model and entry.model != arm[0] else arm[0]
     own = [entry.under and condition, entry.layer, *(f"{x:g}" for x in entry.levels or ())]
-    if any(own):
-        label += f" ({', '.join(filter(None, own))})"
-    return Side(label, *arm, condition, levels, entry.layer or claim.layer)
+
+    def label(arm: tuple[str, str]) -> str:
+        text = "@".join(arm) if "@" in entry.model and entry.model != arm[0] else arm[0]
+        return text + f" ({', '.join(filter(None, own))})" * any(own)
+
+    return [Side(label(arm), *arm, condition, levels, entry.layer or claim.layer) for arm in arms]

@@ -24,6 +24,7 @@ class SuiteFile:
     folders: list[Path]  # where its relative paths start
     document: Document
     command: Command  # that opens the same suite
+    files: list[Path]  # its parents, and last itself
 
 
 def open_suite(
@@ -34,7 +35,8 @@ def open_suite(
     first_seed: int | None = None,
 ) -> SuiteFile:
     path = _locate(Path(suite))
-    document, profile, profiles = combine(lineage(path, str(suite)), profile)
+    files = lineage(path, str(suite))
+    document, profile, profiles = combine([*files.values()], profile)
     looks = None if seeds is None else tuple(seeds) if isinstance(seeds, Sequence) else (seeds,)
     flags = {"seeds": list(looks) if looks and looks[1:] else looks and looks[0]}
     flags |= {"first_seed": first_seed}
@@ -60,7 +62,7 @@ def open_suite(
         raise BadInput(
             f"{str(suite)!a}: its path is not UTF-8, so no report could name it. Rename it."
         )
-    return SuiteFile(entry, name, profile, profiles, folders, document, command)
+    return SuiteFile(entry, name, profile, profiles, folders, document, command, [*files])
 
 
 def _locate(path: Path) -> Path:

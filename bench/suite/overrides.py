@@ -6,7 +6,7 @@ from typing import Any
 from bench.errors import BadInput, unknown
 from bench.names import fold, match, matcher
 from bench.suite.document import MOST_DEPTH, Document, Key, Origin, folded, parse
-from bench.suite.merge import EVERY, SECTIONS, is_untrained, long_form, merge, overlay, part
+from bench.suite.merge import SECTIONS, is_untrained, long_form, merge, overlay, part
 
 DEFAULT_PROFILE = "quick"
 _WORDS = {"about", "called"}  # they describe a model, and don't change it
@@ -92,7 +92,7 @@ def apply_sets(document: Document, sets: Sequence[str]) -> None:
 
 
 def _make_way(document: Document, changes: dict[str, Any]) -> None:
-    """Let `--set train.KEY` win over regimes and models, and `--set seeds` over claims."""
+    """Let `--set train.KEY` win over regimes, models and grids, and `--set seeds` over claims."""
     train = part(changes, "train")
     for section in ("regimes", "models"):
         entries = part(document.value, section)
@@ -100,23 +100,23 @@ def _make_way(document: Document, changes: dict[str, Any]) -> None:
             beaten = {key: None for key in part(entry, "train") if match(key, train)}
             if beaten and not is_untrained(entry):
                 entries[name] = merge(entry, {"train": beaten})
+            grid, dotted = part(entry, "grid"), [f"train.{key}" for key in train]
+            if axes := [axis for axis in grid if match(axis, dotted)]:
+                left = dict.fromkeys(axes) if len(axes) < len(grid) else None
+                entries[name] = merge(entries[name], {"grid": left})
     claims = part(document.value, "claims") if match("seeds", changes) else {}
     for name, entry in claims.items():
         claims[name] = merge(entry, {"seeds": None}) if isinstance(entry, dict) else entry
 
 
 def _withdraw(document: Document, changes: dict[str, Any]) -> None:
-    """Take back what the changes make untrue: that a model is tuned, and the words for it."""
-    dataset, models = part(changes, "dataset"), part(document.value, "models")
-    other_data = match("dataset", changes) and (not dataset or _keys(dataset) & {"use", "path"})
-    edits = part(changes, "models")
+    """Take back the words for a model that the changes make another."""
+    models, edits = part(document.value, "models"), part(changes, "models")
     find = matcher(edits)
     for name, entry in models.items():
-        own = _keys(edits.get(find(name) or "")) - {"resources", "tuned", *_WORDS}
-        edited = own | _keys(edits.get(EVERY)) - {"resources", "tuned", *_WORDS}
-        stale = ["tuned"] * bool(other_data or edited or match("lr", part(changes, "train")))
-        stale += _WORDS if own - {"train", "size"} else []
-        models[name] = merge(entry, dict.fromkeys(stale)) if isinstance(entry, dict) else entry
+        own = _keys(edits.get(find(name) or "")) - {"resources", "tuned", "train", "size", *_WORDS}
+        if own and isinstance(entry, dict):
+            models[name] = merge(entry, dict.fromkeys(_WORDS))
 
 
 def _keys(entry: Any) -> set[str]:

@@ -11,7 +11,7 @@ from bench.suite.shipped import shipped_parents
 MOST_PARENTS = 16
 
 
-def lineage(path: Path, source: str) -> list[Document]:
+def lineage(path: Path, source: str) -> dict[Path, Document]:
     """The furthest parent first, and the suite itself last. Only that one keeps its name."""
     chain: dict[Path, Document] = {}
     while True:
@@ -22,7 +22,7 @@ def lineage(path: Path, source: str) -> list[Document]:
             document.value.pop(match("name", document.value), None)
         parent = document.value.pop(match("extends", document.value), None)
         if parent is None:
-            return list(reversed(chain.values()))
+            return dict(reversed(chain.items()))
         path, source = _locate(parent, path.resolve().parent, document)
         if path.resolve() in chain:
             circle = " extends ".join([*(known.source for known in chain.values()), source])

@@ -1,38 +1,47 @@
 """Check every entry of a suite file, and report all its faults together."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 from bench.data.arrays import Form
 from bench.data.cut import Cut
 from bench.data.perturbed import levels_of
 from bench.data.views import Step
-from bench.fields import Entry
-from bench.names import fold, match
+from bench.names import fold
 from bench.refs.ref import Ref
 from bench.store.summary import Published
 from bench.suite import schema
+from bench.suite.choices import with_choices
 from bench.suite.claims import Names, read_claims
 from bench.suite.document import Key, folded
 from bench.suite.file import SuiteFile
-from bench.suite.merge import long_form, merge, part
+from bench.suite.merge import long_form, merge
+from bench.suite.models import ModelReader
 from bench.suite.resolve import Resolver
-from bench.suite.schema import Map, Wording, check
-from bench.suite.suite import CLEAN, Condition, Data, Model, Regime, Suite
+from bench.suite.schema import Map, Wording, changes_to, check
+from bench.suite.suite import CLEAN, Condition, Data, Regime, Suite
 from bench.trial.measure import all_measures, all_metrics
 from bench.trial.recipe import Recipe, Resources
 
+T = TypeVar("T")
 
-def read_suite(file: SuiteFile) -> Suite:
+
+def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
+    """Without `chosen`, it is as if `bench tune` had saved nothing."""
     entry, document, reader = file.entry, file.document, _Reader(file)
     conditions = reader.conditions()
-    models = {name: reader.model(value, ("models", name)) for name, value in entry.models.items()}
+    model_reader = ModelReader(document, reader.resolver, reader.resources)
+    models = model_reader.read(entry.models)
     names = Names(document, models, {}, conditions)
     regimes = {
         name: reader.regime(value, ("regimes", name), names)
         for name, value in (entry.regimes or {"plain": {}}).items()
     }
-    names = replace(names, regimes=regimes)
+    if chosen and not document.problems:
+        after = with_choices(_sound(models), _sound(regimes), file.files, file.profile)
+        model_reader.write_choices(_sound(models), after[0])
+        models, regimes = {**after[0]}, {**after[1]}
+    names = Names(document, models, regimes, conditions)
     for section in ("models", "regimes", "conditions", "claims"):
         for name in getattr(entry, section):
             if not name.strip() or not name.isprintable():
@@ -45,9 +54,9 @@ def read_suite(file: SuiteFile) -> Suite:
         about=entry.about,
         seeds=entry.seeds[0],
         first_seed=entry.first_seed,
-        models={name: model for name, model in models.items() if model},
-        regimes={name: regime for name, regime in regimes.items() if regime},
-        conditions={name: condition for name, condition in conditions.items() if condition},
+        models=_sound(models),
+        regimes=_sound(regimes),
+        conditions=_sound(conditions),
         claims=read_claims(entry.claims, names, entry.seeds),
         rank=[(e.under, e.metric) for e in reader.scored(schema.RankEntry, "rank", names)],
         published=[
@@ -57,9 +66,12 @@ def read_suite(file: SuiteFile) -> Suite:
         showcase=reader.showcase(names),
         document=document,
     )
-    reader.drop_declined()
     document.raise_problems()
     return suite
+
+
+def _sound(entries: Mapping[str, T | None]) -> dict[str, T]:
+    return {name: entry for name, entry in entries.items() if entry}
 
 
 class _Reader:
@@ -68,13 +80,9 @@ class _Reader:
     def __init__(self, file: SuiteFile) -> None:
         self.entry, self.document = file.entry, file.document
         self.resolver = Resolver(file.document, file.folders)
-        self.train = self.changes(Recipe, self.entry.train, ("train",))
-        self.resources = self.changes(Resources, self.entry.resources, ("resources",))
+        self.train = changes_to(Recipe, self.entry.train, ("train",), self.document)
+        self.resources = changes_to(Resources, self.entry.resources, ("resources",), self.document)
         self.default_data = self.data(self.entry.dataset, ("dataset",))
-
-    def changes(self, kind: type[Entry], value: Map, key: Key) -> Map:
-        entry = check(kind, value, key, self.document)
-        return entry.model_dump(exclude_unset=True) if entry else {}
 
     def data(self, value: Any, key: Key) -> Data | None:
         entry = check(schema.DatasetEntry, value, key, self.document)
@@ -85,37 +93,14 @@ class _Reader:
         form = Form(more.channels, more.shape, more.range)
         return Data(ref, Cut(*sizes, more.resize, more.background, form))
 
-    def model(self, value: Any, key: Key) -> Model | None:
-        entry = check(schema.ModelEntry, value, key, self.document)
-        if entry is None:
-            return None
-        ref, words = self.resolver.resolve_beside(Wording, "model", entry, key)
-        train = self.changes(Recipe, entry.train, (*key, "train"))
-        resources = self.resources | self.changes(Resources, entry.resources, (*key, "resources"))
-        if ref is None:
-            return None
-        return Model(ref, entry.tuned, train, Resources(**resources), entry.about, words.called)
-
-    def drop_declined(self) -> None:
-        """Take a "*" option out of the models that don't take it. Refuse one that none takes."""
-        models = part(self.document.value, "models")
-        for _, name, option in self.resolver.declined:
-            models[str(name)] = merge(models[str(name)], {option: None})
-        for _, name, option in self.resolver.declined:
-            if not any(match(option, long_form(entry)) for entry in models.values()):
-                place = self.document.origin(("models", name, option))
-                # A parent's option may just be of no use to this suite's models.
-                if place.folder in (None, self.resolver.folders[0]):
-                    self.document.complain(("models", "*", option), "no model takes this option.")
-
     def regime(self, value: Any, key: Key, names: Names) -> Regime | None:
         entry = check(schema.RegimeEntry, value, key, self.document)
         if entry is None:
             return None
-        train = self.train | self.changes(Recipe, entry.train, (*key, "train"))
+        train = self.train | changes_to(Recipe, entry.train, (*key, "train"), self.document)
         listed = names.models if entry.models is None else entry.models
-        chosen = {names.find("model", name, names.models, (*key, "models")) for name in listed}
-        if not chosen:
+        chosen = {name for typed in listed for name in names.members(typed, (*key, "models"))}
+        if not listed:
             self.document.complain((*key, "models"), "list a model, or remove the regime.")
         recipes = {
             name: Recipe(**train | (model.train if model else {}))

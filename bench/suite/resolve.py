@@ -42,18 +42,25 @@ class Resolver:
             arguments = ", ".join(ARGUMENTS[kind])
             self.document.complain(key, f"a {kind} is called as {ref.name}({arguments}, *, ...).")
             return None, keys()
-        given, named = dict(entry.model_extra or {}), options_of(ref.target, kind)
-        ours = {}
+        ours, named = self.yielded(keys, ref, entry, key), options_of(ref.target, kind)
+        given = {typed: v for typed, v in (entry.model_extra or {}).items() if typed not in ours}
         for typed in [typed for typed in given if not match(typed, named)]:
-            starred = folded((*key, typed)) in self.document.optional
-            if match(typed, keys.model_fields) and (starred or not takes_any_option(ref.target)):
-                ours[typed] = given.pop(typed)
-            elif starred:
+            if folded((*key, typed)) in self.document.optional:
                 self.declined.append((*key, typed))
                 del given[typed]
         choices = [*type(entry).model_fields, *keys.model_fields]
         found = check(keys, ours, key, self.document) or keys()
         return self._with_options(ref, given, choices, key), found
+
+    def yielded(self, keys: type[Yielding], ref: Ref, entry: Using, key: Key) -> Map:
+        """The entry's values for those of `keys` that the callable leaves to us."""
+        named, takes_all = options_of(ref.target, ref.kind), takes_any_option(ref.target)
+        return {
+            typed: value
+            for typed, value in (entry.model_extra or {}).items()
+            if match(typed, keys.model_fields) and not match(typed, named)
+            if not takes_all or folded((*key, typed)) in self.document.optional
+        }
 
     def find(self, kind: Kind, use: str, key: Key) -> Ref | None:
         """Import what `use` names, whatever its signature."""

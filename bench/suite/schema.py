@@ -77,6 +77,10 @@ class Wording(Yielding):
     called: str = ""
 
 
+class ModelKeys(Wording):
+    grid: Any = None
+
+
 class Preparation(Yielding):
     resize: Size | None = None
     background: Annotated[Background, PlainValidator(Background.parse)] | None = None
@@ -96,7 +100,7 @@ class ModelEntry(Using):
     about: str = ""
     train: Map = {}
     resources: Map = {}
-    tuned: bool = False
+    tuned: bool = False  # accepted, and never read: only a saved choice counts as tuning
 
 
 class StepEntry(Using):
@@ -136,6 +140,8 @@ class ClaimEntry(SideEntry):
     says: str = ""
     metric: str = "accuracy"
     margin: Annotated[Fraction, Field(ge=0)] = 0.01
+    setting: str = ""
+    limit: str = ""
 
 
 class RankEntry(Entry):
@@ -201,6 +207,12 @@ def check(kind: type[E], value: Any, key: Key, document: Document) -> E | None:
     if any(info.is_required() and name in faulty for name, info in kind.model_fields.items()):
         return None
     return kind.model_validate({name: fields[name] for name in fields.keys() - faulty})
+
+
+def changes_to(kind: type[Entry], value: Map, key: Key, document: Document) -> Map:
+    """The keys that an entry sets, checked."""
+    entry = check(kind, value, key, document)
+    return entry.model_dump(exclude_unset=True) if entry else {}
 
 
 def duplicate(name: str) -> str:

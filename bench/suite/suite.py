@@ -1,7 +1,7 @@
 """A suite with every name checked and every reference resolved."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from bench.data.cut import Cut
@@ -26,11 +26,14 @@ class Data:
 @dataclass(frozen=True)
 class Model:
     ref: Ref
-    tuned: bool
+    family: str  # its name in the suite, which the points of a grid share
     train: Map  # its own changes to the recipe
     resources: Resources
     about: str = ""
     called: str = ""
+    point: Map = field(default_factory=dict)  # of a grid from which nothing has been chosen
+    chosen: Map = field(default_factory=dict)  # by `bench tune`
+    tuned: bool = False  # whether that was on this very model, recipe and data
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,14 @@ class Claim:
     looks: tuple[int, ...]  # the seeds at each
     model: Side
     baselines: tuple[Opponent, ...]  # controls last
+    setting: str = ""
+    limit: str = ""
+    tries: int = 1  # the points of a grid for each of which the suite makes this claim
+
+    @property
+    def chances(self) -> int:
+        """How often it may be put to the test."""
+        return len(self.looks) * self.tries
 
     @property
     def counted(self) -> list[Opponent]:

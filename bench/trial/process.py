@@ -3,7 +3,7 @@
 import ctypes
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import torch
 
@@ -35,3 +35,20 @@ def computing(threads: int) -> Iterator[None]:
             yield
         finally:
             torch.set_flush_denormal(False)
+
+
+def autocast_to(precision: str, device: torch.device) -> AbstractContextManager[object]:
+    return torch.autocast(device.type, torch.bfloat16) if precision == "bf16" else nullcontext()
+
+
+@contextmanager
+def products_in(precision: str) -> Iterator[None]:
+    """With tf32, a card's convolutions round their factors to ten bits. Nothing else changes."""
+    if precision != "tf32":
+        yield
+        return
+    before, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, True
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.allow_tf32 = before

@@ -93,7 +93,7 @@ class Recipe(Entry):
     optimizer: Optimizer = Optimizer(use="adamw")
     schedule: Schedule = Schedule(use="one-cycle")
     clip: Positive | None = None  # the most that the whole gradient's norm may be
-    precision: Annotated[Literal["fp32", "bf16"], BeforeValidator(lower)] = "fp32"
+    precision: Annotated[Literal["fp32", "tf32", "bf16"], BeforeValidator(lower)] = "fp32"
     fraction: Share = 1.0
     validate_on: Annotated[Literal["clean", "augmented"], BeforeValidator(lower)] = "clean"
     stop_at: Share | None = None

@@ -7,7 +7,6 @@ epoch. So the weights, the optimizer's state and the epoch are enough to resume 
 import math
 import random
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -22,6 +21,7 @@ from bench.store.summary import Epoch
 from bench.trial.job import TrainingSpec
 from bench.trial.model import Objective, TrialError
 from bench.trial.optimizers import optimizer_for, set_rate, share_of_rate
+from bench.trial.process import autocast_to, products_in
 from bench.trial.ranks import Ranks
 from bench.trial.replay import Replay, replayable
 from bench.trial.state import load_moments, load_weights, moments_of, weights_of
@@ -109,18 +109,16 @@ class Trainer:
         images, targets = self.images.index_select(0, rows), self.targets.index_select(0, rows)
         whole = self.augment(as_floats(images), targets, generator)
         batch, weight = self.ranks.share(whole)
-        with self._precision():
-            loss: Tensor = self.objective(batch) * weight
+        precision = self.spec.recipe.precision
         self.optimizer.zero_grad()
-        loss.backward()
+        with products_in(precision):
+            with autocast_to(precision, self.device):
+                loss: Tensor = self.objective(batch) * weight
+            loss.backward()
         if self.spec.recipe.clip:
             nn.utils.clip_grad_norm_(self.model.parameters(), self.spec.recipe.clip)
         self.optimizer.step()
         return loss.detach()
-
-    def _precision(self) -> AbstractContextManager[object]:
-        rough = self.spec.recipe.precision == "bf16"
-        return torch.autocast(self.device.type, torch.bfloat16) if rough else nullcontext()
 
     def _order(self, generator: torch.Generator) -> Tensor:
         """With a `fraction` of the data an epoch repeats it, so that the steps stay the same."""
@@ -137,8 +135,9 @@ class Trainer:
                 f"the loss reached {'NaN' if math.isnan(loss) else 'infinity'} in epoch "
                 f"{math.ceil(epoch)}; a lower train.lr may help"
             )
-        augment = self.augment if self.spec.recipe.validate_on == "augmented" else None
-        with self._precision():
+        recipe = self.spec.recipe
+        augment = self.augment if recipe.validate_on == "augmented" else None
+        with products_in(recipe.precision), autocast_to(recipe.precision, self.device):
             found = validate(self.model, self.data, self.device, augment)
         self.history.append(
             Epoch(

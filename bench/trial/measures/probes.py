@@ -2,6 +2,7 @@
 
 import warnings
 from collections import defaultdict
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ from bench_models.contract import Output
 POSE = ("x", "y", "angle", "scale")
 DIMENSIONS = 16  # of a class capsule; every layer is cut to as many principal components
 FITTED_ON = 3000  # training images
+PENALTIES = np.logspace(-5, 3, 17)
+MEANS = {"pose": POSE, "position": POSE[:2]}  # over those of their parts that vary
 
 
 def probe(fit: NDArray[Any], fit_pose: Values, test: NDArray[Any]) -> Values:
@@ -36,6 +39,20 @@ def probe(fit: NDArray[Any], fit_pose: Values, test: NDArray[Any]) -> Values:
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):  # dead layers warn
         line = LinearRegression().fit(pca.fit_transform(fit), fit_pose)
         return np.asarray(line.predict(pca.transform(test)), dtype=np.float64)
+
+
+def ridge(fit: NDArray[Any], fit_pose: Values, test: NDArray[Any]) -> Values:
+    """Likewise from every feature, with each penalty chosen by leaving one image out."""
+    from sklearn.linear_model import RidgeCV
+
+    fit, test = fit.astype(np.float64), test.astype(np.float64)
+    energy = float(fit.var(axis=0).sum()) or 1.0  # so that a layer's scale doesn't matter
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+        line = RidgeCV(energy * PENALTIES, alpha_per_target=True).fit(fit, fit_pose)
+        return np.asarray(line.predict(test), dtype=np.float64).reshape(len(test), -1)
+
+
+PROBES = {"probe": probe, "ridge": ridge}
 
 
 def layers(output: Output, label: int = 0) -> dict[str, Tensor]:
@@ -52,20 +69,24 @@ def take(evaluation: Evaluation) -> Reading:
         _posed(evaluation, fit),
         _posed(evaluation, test),
     )
-    predicted: dict[str, Values] = defaultdict(lambda: np.full(pose.shape, np.nan))
+    predicted: dict[tuple[str, str], Values] = defaultdict(lambda: np.full(pose.shape, np.nan))
     for label in np.unique(test.labels):
         fit_rows, rows = (fit.labels == label) & np.isfinite(fit_pose[:, 0]), test.labels == label
         rows &= np.isfinite(pose[:, 0])
         if fit_rows.sum() > 1 and rows.any():
             fitted = _features(evaluation, fit_images[fit_rows], label)
             for layer, tested in _features(evaluation, images[rows], label).items():
-                predicted[layer][rows] = probe(fitted[layer], fit_pose[fit_rows], tested)
+                for kind, read in PROBES.items():
+                    predicted[kind, layer][rows] = read(fitted[layer], fit_pose[fit_rows], tested)
     values = {}
     for column, name in enumerate(names):
-        for layer, guess in predicted.items():
+        for (kind, layer), guess in predicted.items():
             kept = np.isfinite(guess[:, column])
             r_squared = pseudo.r_squared(pose[kept, column], guess[kept, column])
-            values[f"probe_r2_{name}/{layer}"] = only(kept, r_squared)
+            values[f"{kind}_r2_{name}/{layer}"] = only(kept, r_squared)
+    for (kind, layer), (mean, parts) in product(predicted, MEANS.items()):
+        if found := [values[f"{kind}_r2_{name}/{layer}"] for name in parts if name in names]:
+            values[f"{kind}_r2_{mean}/{layer}"] = np.mean(found, axis=0)
     return Reading(values, dict.fromkeys(values, 0.0))
 
 
@@ -98,18 +119,23 @@ def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:
     return None if _varying(shown) else "a perturbation that reports its pose, such as affine"
 
 
+_SOURCES = {
+    "probe": f"{DIMENSIONS} principal components of a layer",
+    "ridge": "a whole layer, with a cross-validated ridge penalty",
+}
 MEASURE = Measure(
     take,
     tuple(
         MetricInfo(
-            name=f"probe_r2_{name}",
-            label=f"Probe R², {name}",
+            name=f"{kind}_r2_{name}",
+            label=f"{kind.capitalize()} R², {name}",
             meaning="The share of the quantity's variance that a linear probe, one for each class, "
-            f"reads from {DIMENSIONS} principal components of a layer.",
+            f"reads from {source}. Position is the mean over x and y, and pose over all four.",
             perfect=1,
             highest=1,
         )
-        for name in POSE
+        for kind, source in _SOURCES.items()
+        for name in (*POSE, *MEANS)
     ),
     unfit=unfit,
     lacks=lambda model, output: None if layers(output) else "layers or poses",

@@ -21,13 +21,21 @@ def spread(votes: Tensor) -> Tensor:
 
 
 def take(evaluation: Evaluation) -> Reading:
-    def of_true_class(shown: Perturbed, output: Output, labels: Tensor) -> dict[str, Tensor]:
+    def of_true_class(output: Output, labels: Tensor) -> Tensor:
         assert output.votes is not None
         rows = torch.arange(len(labels), device=labels.device)
-        return {"spread": spread(output.votes.dense()[rows, :, labels])}
+        return spread(output.votes.dense()[rows, :, labels])
 
-    found = evaluation.collect(of_true_class)
-    return Reading({"vote_spread": only(found["valid"], found["spread"][found["valid"]])})
+    def read(shown: Perturbed, output: Output, labels: Tensor) -> dict[str, Tensor]:
+        found = {"vote_spread": of_true_class(output, labels)}
+        if shown.control is not None:
+            ordered = of_true_class(evaluation.ask(shown.control), labels)
+            found["agreement_lost"] = found["vote_spread"] - ordered
+        return found
+
+    found = evaluation.collect(read)
+    kept = found.pop("valid")
+    return Reading({name: only(kept, values[kept]) for name, values in found.items()})
 
 
 MEASURE = Measure(
@@ -40,6 +48,14 @@ MEASURE = Measure(
             "if they cancel.",
             higher_is_better=False,
             lowest=0,
+            highest=1,
+        ),
+        MetricInfo(
+            name="agreement_lost",
+            label="Agreement lost",
+            meaning="How much further the votes spread on a swapped image than on its ordered "
+            "control.",
+            lowest=-1,
             highest=1,
         ),
     ),

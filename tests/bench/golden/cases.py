@@ -38,6 +38,7 @@ VARIANTS = {
     "inverted-attention": ["iterations=5"],
     "self": ["activation=share"],
     "rotate": ["back=true"],
+    "affine": ["each_axis=true", "shift=free"],
     "part-swap": ["ordered=true"],
 }
 LEVELS = {"rotate": 30, "shift": 3, "shear": 20, "occlude": 6, "part-swap": 2, "overlap": 1}
@@ -193,7 +194,7 @@ def training(recipe):
     model, step = find(f"{__name__}:Fixed"), Step(find(f"{__name__}:dim"), 0.5)
     events = run_job(Job("key", 3, TrainingSpec(model, recipe, (step,)), ()), [data()], Place(CPU))
     record = next(e.records["key"] for e in events if isinstance(e, Keep) and e.kind == "trained")
-    history = [list(epoch.values()) for epoch in record.info["training"]["history"]]
+    history = [list(epoch.values())[:3] for epoch in record.info["training"]["history"]]
     found = {"moved": record.arrays["model/matrices"] - Fixed((), 3).matrices.numpy(force=True)}
     return found | {"history": history} | {f"default {k}": repr(v) for k, v in Recipe()}
 

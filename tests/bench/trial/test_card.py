@@ -31,6 +31,7 @@ SPECS |= {
     for name, changes in {
         "sgd": {"optimizer": {"use": "sgd", "momentum": 0.9}, "schedule": "step", "clip": 0.5},
         "bf16": {"precision": "bf16"},
+        "tf32": {"precision": "tf32"},
     }.items()
 }
 

@@ -1,0 +1,84 @@
+"""Check a suite's models. One with a grid becomes a model for each point."""
+
+from dataclasses import dataclass
+
+from bench.names import match
+from bench.refs.options import takes_arguments
+from bench.suite.choices import by_family
+from bench.suite.document import Document, Key, folded
+from bench.suite.grid import Grid, Point, at_point, point_name, points, read_grid
+from bench.suite.merge import long_form, merge, part
+from bench.suite.resolve import Resolver
+from bench.suite.schema import Map, ModelEntry, ModelKeys, changes_to, check
+from bench.suite.suite import Model
+from bench.trial.recipe import Recipe, Resources
+
+
+@dataclass(frozen=True)
+class ModelReader:
+    document: Document
+    resolver: Resolver
+    resources: Map  # the suite's own
+
+    def read(self, entries: Map) -> dict[str, Model | None]:
+        """None marks an entry that has been complained of."""
+        models: dict[str, Model | None] = {}
+        for name, value in entries.items():
+            grid = self._grid(value, ("models", name))
+            found = {
+                point_name(name, point): self._model(name, at_point(value, point), point)
+                for point in points(grid)
+            }
+            if len(found) < len(points(grid)) or (grid and found.keys() & entries.keys()):
+                self.document.complain(("models", name, "grid"), "two models would share a name.")
+            models |= found if all(found.values()) else {name: None}
+        self._drop_declined()
+        return models
+
+    def _grid(self, value: object, key: Key) -> Grid:
+        typed = match("grid", long_form(value))
+        entry = check(ModelEntry, value, key, self.document) if typed else None
+        ref = self.resolver.find("model", entry.use, (*key, "use")) if entry else None
+        if not (typed and entry and ref and takes_arguments(ref.target, "model")):
+            return {}
+        given = self.resolver.yielded(ModelKeys, ref, entry, key).get(typed)
+        grid = {} if given is None else read_grid(given, (*key, typed), self.document)
+        for dotted in grid:  # so that a complaint about a value names the grid's line
+            place = folded((*key, *dotted.split(".")))
+            self.document.origins[place] = self.document.origin((*key, typed, dotted))
+            self.document.optional.discard(place)
+        return grid
+
+    def _model(self, name: str, value: object, point: Point) -> Model | None:
+        key, document = ("models", name), self.document
+        if (entry := check(ModelEntry, value, key, document)) is None:
+            return None
+        ref, more = self.resolver.resolve_beside(ModelKeys, "model", entry, key)
+        train = changes_to(Recipe, entry.train, (*key, "train"), document)
+        own = changes_to(Resources, entry.resources, (*key, "resources"), document)
+        if ref is None:
+            return None
+        called = "" if point else more.called
+        return Model(
+            ref, name, train, Resources(**self.resources | own), entry.about, called, point
+        )
+
+    def _drop_declined(self) -> None:
+        """Take a "*" option out of the models that don't take it. Refuse one that none takes."""
+        models = part(self.document.value, "models")
+        for _, name, option in self.resolver.declined:
+            models[str(name)] = merge(models[str(name)], {option: None})
+        for _, name, option in self.resolver.declined:
+            if not any(match(option, long_form(entry)) for entry in models.values()):
+                place = self.document.origin(("models", name, option))
+                # A parent's option may just be of no use to this suite's models.
+                if place.folder in (None, self.resolver.folders[0]):
+                    self.document.complain(("models", "*", option), "no model takes this option.")
+
+    def write_choices(self, before: dict[str, Model], after: dict[str, Model]) -> None:
+        """Into the resolved suite, which then needs no file beside it."""
+        entries = part(self.document.value, "models")
+        for family, members in by_family(before).items():
+            if family in after and after[family].chosen:
+                entry = merge(entries[family], {} if family in members else {"grid": None})
+                entries[family] = at_point(entry, after[family].chosen)

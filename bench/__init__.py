@@ -10,16 +10,30 @@ if TYPE_CHECKING:
     from bench import analysis
     from bench.data.dataset import About
     from bench.data.perturbed import Levels, Perturbed
-    from bench.errors import BadInput
+    from bench.errors import BadInput, NotApplicable
     from bench.runner.api import run
     from bench.runner.result import Result, load
+    from bench.trial.metric import Metric
 
-__all__ = ["About", "BadInput", "Levels", "Perturbed", "Result", "analysis", "load", "run"]
+__all__ = [
+    "About",
+    "BadInput",
+    "Levels",
+    "Metric",
+    "NotApplicable",
+    "Perturbed",
+    "Result",
+    "analysis",
+    "load",
+    "run",
+]
 
 _HOMES = {
     "About": "bench.data.dataset",
     "BadInput": "bench.errors",
     "Levels": "bench.data.perturbed",
+    "Metric": "bench.trial.metric",
+    "NotApplicable": "bench.errors",
     "Perturbed": "bench.data.perturbed",
     "Result": "bench.runner.result",
     "load": "bench.runner.result",

@@ -1,4 +1,4 @@
-"""The one error that means the user's input is wrong, and the wording that goes with it."""
+"""The error that means the user's input is wrong, and the wording that goes with it."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -13,6 +13,10 @@ class BadInput(Exception):
 
     def __str__(self) -> str:
         return "\n".join(self.problems)
+
+
+class NotApplicable(Exception):
+    """A test can't be put to this model. The argument is what it would need: "votes"."""
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:

@@ -1,7 +1,9 @@
 """Names as users type them and read them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from hashlib import sha256
 
 
 def fold(name: object) -> str:
@@ -29,3 +31,11 @@ def match(name: object, known: Iterable[str]) -> str | None:
 
 def plural(noun: str) -> str:
     return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def folder_name(name: str) -> str:
+    """The name itself, with what a file system would take as more than text spelt in %XX."""
+    safe = re.sub(r'[\x00-\x1f%/\\:*?"<>|]|^\.|[. ]$', lambda m: f"%{ord(m[0]):02X}", name)
+    if len(safe.encode()) <= 200:
+        return safe
+    return f"{safe[:40]}-{sha256(name.encode()).hexdigest()[:8]}"

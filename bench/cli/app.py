@@ -6,9 +6,11 @@ from io import TextIOWrapper
 import typer
 
 from bench.cli.check import check
+from bench.cli.clean import clean
 from bench.cli.doctor import doctor
 from bench.cli.list import list_all
 from bench.cli.new import new
+from bench.cli.predict import predict
 from bench.cli.report import report
 from bench.cli.run import run
 from bench.cli.speed import speed
@@ -23,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, report, tune, new, check, speed, doctor):
+for command in (run, report, tune, predict, new, check, clean, speed, doctor):
     app.command()(command)
 app.command("list")(list_all)
 

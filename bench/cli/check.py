@@ -14,7 +14,7 @@ def check(
     kind: Annotated[
         str | None,
         typer.Option(
-            help="model, routing, perturbation or dataset, if its signature doesn't tell."
+            help="model, routing, perturbation, dataset or metric, if its signature doesn't tell."
         ),
     ] = None,
     sets: Annotated[

@@ -7,13 +7,13 @@ import typer
 
 
 def new(
-    kind: Annotated[str, typer.Argument(help="routing or model.")],
+    kind: Annotated[str, typer.Argument(help="routing, model, metric, perturbation or dataset.")],
     name: Annotated[str, typer.Argument(help="It writes NAME.py and NAME.yaml.")],
 ) -> None:
     """Write a working plug-in, and a suite that compares it with the baselines."""
     from bench.plugins.scaffold import scaffold
 
-    plugin, class_name, suite = scaffold(kind.lower(), name, Path())
+    plugin, defined, suite = scaffold(kind.lower(), name, Path())
     print(f"Wrote {plugin} and {suite}. Edit {plugin}, then:")
-    print(f"  bench check {plugin}:{class_name}")
+    print(f"  bench check {plugin}:{defined}")
     print(f"  bench run {suite}")

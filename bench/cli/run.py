@@ -21,6 +21,9 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan, and stop.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Train stored trials again.")] = False,
     inline: options.Inline = False,
+    log: Annotated[
+        str | None, typer.Option(help="tensorboard: write learning curves into the run folder.")
+    ] = None,
 ) -> None:
     """Train, measure, test the claims, and write the report."""
     with options.resumable():
@@ -40,5 +43,5 @@ def run(
         session = Session(out, data_dir, device, address, inline)
         if dry_run:
             preview(file, session, force=force)
-        elif run_file(file, session, force=force).failures:
+        elif run_file(file, session, force=force, log=log).failures:
             raise typer.Exit(1)

@@ -11,11 +11,11 @@ from bench.data import notes
 from bench.data.arrays import Channels, Images, Labels, as_images
 from bench.data.background import BLACK, Background
 from bench.data.cut import Cut, Rows, balanced_order, reading_for
-from bench.data.depth import blocks
+from bench.data.depth import blocks, edge_shade
 from bench.data.labels import Classes, Given, Several, as_labels, encodable
 from bench.errors import BadInput
 from bench.store.records import digest, digest_arrays
-from bench.store.summary import DatasetInfo
+from bench.store.summary import DatasetInfo, Preparation
 
 Reader = Callable[[str], tuple[Any, ...]]  # a split's name -> images, labels and maybe About
 
@@ -67,6 +67,11 @@ class Dataset:
     test: Split
     twins: dict[str, Split]  # other drawings of the test examples, by their digest
 
+    def testing_on(self, count: int) -> "Dataset":
+        """With only its first test examples."""
+        twins = {key: twin[:count] for key, twin in self.twins.items()}
+        return replace(self, test=self.test[:count], twins=twins)
+
     @property
     def training_digest(self) -> str:
         return digest(self.train.digest, self.validation.digest, len(self.info.classes))
@@ -115,6 +120,13 @@ def _assemble(name: str, read: Reader, cut: Cut) -> Dataset:
             cut.take(part.images, rows, background), part.labels[rows], several, background
         )
 
+    preparation = Preparation(
+        size=cut.resize or shape[2:],
+        resized=cut.resize is not None,
+        background=background.shades,
+        range=cut.form.range,
+        edge=edge_shade(whole["train"].images),
+    )
     # Each is let go as soon as it is cut, which keeps the peak below two copies.
     whole.setdefault("validation", whole["train"])
     splits = {split: taken(whole.pop(split), rows) for split, rows in chosen.items()}
@@ -128,6 +140,7 @@ def _assemble(name: str, read: Reader, cut: Cut) -> Dataset:
         test=counts["test"],
         credit=encodable(about.credit),
         notes=[encodable(note) for note in dict.fromkeys(said)],
+        preparation=preparation,
     )
     return Dataset(info, **splits, twins={})
 

@@ -105,3 +105,9 @@ def to_bytes(pixels: NDArray[Any], ends: Range) -> NDArray[np.uint8]:
     binned = pixels.dtype.kind != "f" and span > 255
     shades = above * 256 // (span + 1) if binned else (above * 255 / span).round()
     return np.asarray(shades.clip(0, 255), np.uint8)
+
+
+def edge_shade(images: NDArray[Any]) -> float:
+    """From 0 to 1: the mean of the top and bottom rows, over a spread of `[N, C, H, W]` images."""
+    edges = images[:: max(len(images) // 100, 1)][:, :, [0, -1]]
+    return round(float(edges.mean()) / (255 if images.dtype == np.uint8 else 1), 3)

@@ -1,17 +1,19 @@
 """What a perturbation returns, and how the runner calls one."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from bench.data.background import BLACK, Background
 from bench.data.depth import ROUNDING
 from bench.errors import BadInput
-from bench.refs.options import runner_keywords
+from bench.refs.options import runner_keywords, sees_model
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,6 +28,10 @@ class Perturbed:
     pose: Mapping[str, Tensor] = field(default_factory=dict)  # [B] each: x, y, angle, scale
     masks: Tensor | None = None  # [B, P, C, H, W]: each of P objects alone, by ascending class
     valid: Tensor | None = None  # [B] bool: False leaves an image out of every measurement
+
+    def cpu(self) -> "Perturbed":
+        moved: dict[str, Any] = {k: v.cpu() for k, v in vars(self).items() if isinstance(v, Tensor)}
+        return replace(self, **moved, pose={name: part.cpu() for name, part in self.pose.items()})
 
     @property
     def counted(self) -> Tensor:
@@ -58,10 +64,14 @@ class Perturbation:
     """A perturbation function with its options bound."""
 
     def __init__(
-        self, function: Callable[..., Tensor | Perturbed], background: Background = BLACK
+        self,
+        function: Callable[..., Tensor | Perturbed],
+        background: Background = BLACK,
+        model: nn.Module | None = None,
     ) -> None:
-        self._function, self._background = function, background
-        self._wants = runner_keywords(function)
+        """One that sees the model leaves the images alone where there is none, as in planning."""
+        self._function, self._background, self._model = function, background, model
+        self._wants, self._attacks = runner_keywords(function), sees_model(function)
 
     def __call__(
         self,
@@ -73,13 +83,24 @@ class Perturbation:
         training: bool,
     ) -> Perturbed:
         offered = {"targets": targets, "training": training, "background": self._background}
-        result = self._function(images, level, generator, **{k: offered[k] for k in self._wants})
+        call = partial(self._function, **{key: offered[key] for key in self._wants})
+        if not self._attacks:
+            result = call(images, level, generator)
+        elif self._model is None:
+            result = images
+        else:
+            with _under_attack(self._model):
+                result = call(images.clone(), level, generator, model=self._model)
         shown = result if isinstance(result, Perturbed) else Perturbed(result)
         if not isinstance(shown.images, Tensor) or shown.images.shape != images.shape:
             found = getattr(shown.images, "shape", type(shown.images).__name__)
             raise BadInput(f"{self._name} must return images of {images.shape}, not {found}.")
         given = {name: getattr(shown, name) for name in ("images", "targets", "control", "masks")}
-        floats: dict[str, Any] = {k: v.to(images) for k, v in given.items() if v is not None}
+        floats: dict[str, Any] = {
+            name: (values.detach() if self._attacks else values).to(images)
+            for name, values in given.items()
+            if values is not None
+        }
         if images.is_cpu:  # on a card, a look at the values would hold up every step
             for name, values in floats.items():
                 self._check(name, values)
@@ -99,6 +120,24 @@ class Perturbation:
                 f"{self._name} gave {name} whose values run from {low:.4g} to {high:.4g}. They "
                 "must lie in [0, 1]: end with `.clamp(0, 1)`."
             )
+
+
+@contextmanager
+def _under_attack(model: nn.Module) -> Iterator[None]:
+    """In eval mode, with gradients on for the images. Those of the weights would be wasted."""
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    modes = [(module, module.training) for module in model.modules()]
+    try:
+        model.eval()
+        for weight in weights:
+            weight.requires_grad_(False)
+        with torch.enable_grad():
+            yield
+    finally:
+        for weight in weights:
+            weight.requires_grad_(True)
+        for module, training in modes:
+            module.training = training
 
 
 def uniform(like: Tensor, generator: torch.Generator, *shape: int) -> Tensor:

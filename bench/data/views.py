@@ -1,10 +1,10 @@
 """The images that models see: augmented in training, and under a condition in a test."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from bench.data.background import BLACK, Background
 from bench.data.cut import CHUNK
@@ -15,6 +15,7 @@ from bench.store.records import digest
 from bench_models.contract import Batch
 
 SAMPLED_VALUES = 2**24
+Victim = tuple[nn.Module, torch.device]  # the model that an attack sees, and where it is
 
 
 def as_floats(images: Tensor) -> Tensor:
@@ -36,10 +37,12 @@ class Step:
 class Augmentation:
     """Applies a regime's steps in order, each at a level drawn evenly between ± its own."""
 
-    def __init__(self, steps: Sequence[Step], background: Background = BLACK) -> None:
+    def __init__(
+        self, steps: Sequence[Step], background: Background = BLACK, model: nn.Module | None = None
+    ) -> None:
         self._steps = [
             (
-                Perturbation(s.perturbation.bind(), background),
+                Perturbation(s.perturbation.bind(), background, model),
                 s.level,
                 levels_of(s.perturbation.target),
             )
@@ -59,28 +62,40 @@ class Augmentation:
 
 @dataclass(frozen=True)
 class View:
-    """One level of one condition. It is drawn on the CPU, so every machine draws the same."""
+    """One level of one condition. It is drawn on the CPU, so every machine draws the same.
+
+    An attack is drawn where its model is.
+    """
 
     level: float = 0
     perturbation: Ref | None = None
     twin: str | None = None  # a key of Dataset.twins
     one_way: bool = False  # otherwise every second image gets minus the level
+    transfer: bool = False  # an attack is made on another seed's model, and shown to this one
+
+    @property
+    def sees_model(self) -> bool:
+        return self.perturbation is not None and self.perturbation.sees_model
 
     @property
     def identity(self) -> object:
-        return self.level, self.perturbation and self.perturbation.identity, self.twin, self.one_way
+        drawn = self.level, self.perturbation and self.perturbation.identity, self.twin
+        return *drawn, self.one_way, *["transfer"] * self.transfer
 
-    def chunks(self, data: Dataset, split: Split | None = None) -> Iterator[Perturbed]:
+    def chunks(
+        self, data: Dataset, split: Split | None = None, victim: Victim | None = None
+    ) -> Iterator[Perturbed]:
         for index in range(-(-len(split or data.test) // CHUNK)):
-            yield self.chunk(data, index, split)
+            yield self.chunk(data, index, split, victim)
 
     def sample(self, data: Dataset) -> Perturbed:
         """The first chunk, or only its start if the images are large: enough to plan a run."""
         count = max(SAMPLED_VALUES // data.test.images[0].size, 16)
-        twins = {key: twin[:count] for key, twin in data.twins.items()}
-        return self.chunk(replace(data, test=data.test[:count], twins=twins), 0)
+        return self.chunk(data.testing_on(count), 0)
 
-    def chunk(self, data: Dataset, index: int, split: Split | None = None) -> Perturbed:
+    def chunk(
+        self, data: Dataset, index: int, split: Split | None = None, victim: Victim | None = None
+    ) -> Perturbed:
         """Examples `index * CHUNK` onwards, of the test split unless another is given."""
         rows = slice(index * CHUNK, (index + 1) * CHUNK)
         part = (split or data.test)[rows]
@@ -92,6 +107,8 @@ class View:
         if self.perturbation is None:
             return Perturbed(images, targets)
         level = self.level * (1.0 - (0 if self.one_way else 2) * (torch.arange(len(images)) % 2))
-        generator = torch.Generator().manual_seed(seed_for("view", index, split is None))
-        perturb = Perturbation(self.perturbation.bind(), part.background)
-        return perturb(images, targets, level, generator, training=False)
+        model, device = victim or (None, images.device)
+        generator = torch.Generator(device).manual_seed(seed_for("view", index, split is None))
+        perturb = Perturbation(self.perturbation.bind(), part.background, model)
+        inputs = images.to(device), targets.to(device), level.to(device)
+        return perturb(*inputs, generator, training=False).cpu()

@@ -4,7 +4,7 @@ import inspect
 from dataclasses import dataclass
 
 from bench.refs.builtins import BUILTINS, Kind
-from bench.refs.options import REQUIRED, Option, options_of
+from bench.refs.options import REQUIRED, Option, is_the_model, options_of
 from bench.suite.document import Document
 from bench.suite.file import open_suite
 from bench.suite.resolve import Resolver
@@ -20,9 +20,10 @@ class Item:
 
 
 def catalogue() -> dict[str, list[Item]]:
+    kinds = [kind for kind, names in BUILTINS.items() if names]
     return {
         "Suites": [_suite(name) for name in shipped_suites()],
-        **{f"{kind.title()}s": [_builtin(kind, n) for n in BUILTINS[kind]] for kind in BUILTINS},
+        **{f"{kind.title()}s": [_builtin(kind, n) for n in BUILTINS[kind]] for kind in kinds},
         "Measures": [
             Item(name, _first_line(module_of(name)), [metric.name for metric in measure.metrics])
             for name, measure in all_measures().items()
@@ -38,9 +39,8 @@ def _suite(name: str) -> Item:
 def _builtin(kind: Kind, name: str) -> Item:
     ref = Resolver(Document(name), []).find(kind, name, ())
     assert ref is not None
-    return Item(
-        name, _first_line(ref.target), [*map(_option, options_of(ref.target, kind).values())]
-    )
+    options = [o for o in options_of(ref.target, kind).values() if not is_the_model(o, kind)]
+    return Item(name, _first_line(ref.target), [*map(_option, options)])
 
 
 def _first_line(thing: object) -> str:

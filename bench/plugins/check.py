@@ -9,6 +9,7 @@ from bench.data.dataset import Dataset
 from bench.errors import BadInput, unknown
 from bench.names import match
 from bench.plugins.data_checks import DatasetChecks, PerturbationChecks
+from bench.plugins.metric_checks import MetricChecks
 from bench.plugins.model_checks import ModelChecks
 from bench.plugins.outcomes import Check, Outcome, run_checks
 from bench.plugins.routing_checks import RoutingChecks
@@ -49,6 +50,8 @@ def find(use: str, kind: str | None = None, sets: Sequence[str] = ()) -> Ref:
 
 def _kind_of(ref: Ref) -> Kind:
     """From its arguments: by their names if they are the usual ones, else by number."""
+    if hasattr(ref.target, "metric") and not inspect.isclass(ref.target):
+        return "metric"
     parameters = inspect.signature(ref.target).parameters.values()
     positional = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
     names, required = [p.name for p in positional], sum(p.default is p.empty for p in positional)
@@ -85,5 +88,7 @@ def _checks(ref: Ref, root: Path, data: Dataset) -> list[Check]:
             return RoutingChecks(ref.bind(), data).all()
         case "perturbation":
             return PerturbationChecks(ref, data).all()
+        case "metric":
+            return MetricChecks(ref, data).all()
         case "dataset":
             return DatasetChecks(ref.use, ref.bind(), root).all()

@@ -12,13 +12,15 @@ from bench.data.dataset import Dataset, assemble
 from bench.data.perturbed import levels_of
 from bench.data.views import Augmentation, Step, View
 from bench.plugins.outcomes import Check, Unusual, require
+from bench.plugins.sample_data import sample_models
 from bench.refs.ref import Ref
 
 
 class PerturbationChecks:
     def __init__(self, ref: Ref, data: Dataset) -> None:
-        self.ref, self.data = ref, data
-        self.level = levels_of(ref.target).default or 1
+        self.ref, self.data = ref, data.testing_on(32) if ref.sees_model else data
+        self.level = levels_of(ref.target).default or (0.1 if ref.sees_model else 1)
+        self.model = sample_models(data)["capsnet"] if ref.sees_model else None
 
     def all(self) -> list[Check]:
         return [
@@ -29,12 +31,14 @@ class PerturbationChecks:
         ]
 
     def shown(self, level: float) -> torch.Tensor:
-        return View(level, self.ref).chunk(self.data, 0).images
+        victim = None if self.model is None else (self.model, torch.device("cpu"))
+        return View(level, self.ref).chunk(self.data, 0, victim=victim).images
 
     def augmented(self, images: torch.Tensor) -> torch.Tensor:
         targets = View().chunk(self.data, 0).targets
         assert targets is not None
-        return Augmentation([Step(self.ref, self.level)])(images, targets, torch.Generator()).images
+        augment = Augmentation([Step(self.ref, self.level)], model=self.model)
+        return augment(images, targets, torch.Generator()).images
 
     def values(self) -> None:
         """Every call of a perturbation checks what it returns."""

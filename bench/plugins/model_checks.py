@@ -10,7 +10,15 @@ from bench.data.dataset import Dataset
 from bench.data.views import View
 from bench.plugins.outcomes import Check, Unusual, require
 from bench.trial.cost import cost_of, fastest
-from bench.trial.model import SOFTMAXED_TWICE, Objective, TrialError, gives_probabilities, predict
+from bench.trial.model import (
+    LOST_MARGIN_LOSS,
+    SOFTMAXED_TWICE,
+    Objective,
+    TrialError,
+    gives_probabilities,
+    loses_margin_loss,
+    predict,
+)
 from bench.trial.state import load_weights, weights_of
 from bench.trial.train import seed_everything
 from bench_models import Batch
@@ -33,6 +41,7 @@ class ModelChecks:
         return [
             ("shapes", self.shapes),
             ("logits, not probabilities", self.logits),
+            ("capsules keep their loss", self.margin),
             ("finite values and gradients", partial(self.finite, self.batch)),
             ("finite on blank images", partial(self.finite, blank)),
             ("gradient reaches the weights", self.gradient),
@@ -89,6 +98,10 @@ class ModelChecks:
             if gives_probabilities(model, images):
                 require((model(images).sum(dim=1) - 1).abs().max() > 1e-4, f"it {SOFTMAXED_TWICE}")
                 raise Unusual(f"it {SOFTMAXED_TWICE}")
+
+    def margin(self) -> None:
+        if loses_margin_loss(self.fresh()):
+            raise Unusual(f"it {LOST_MARGIN_LOSS}")
 
     def finite(self, batch: Batch) -> None:
         model = self.fresh()

@@ -1,16 +1,20 @@
-"""Digits of any shape, under any number of classes, to try a plug-in on."""
+"""Digits of any shape, under any number of classes, and small models, to try a plug-in on."""
 
 import re
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+import torch
+from torch import nn
 
 from bench.data.cut import CHUNK, Cut
 from bench.data.dataset import Dataset, Split, assemble
 from bench.data.datasets.mnist_5k import mnist_5k
 from bench.errors import BadInput
 from bench.memory import require_memory
+from bench_models import CapsNet
+from bench_models.baselines.cnn import CNN
 
 DIGIT, CANVAS = 28, 40  # pixels; a larger image gets a larger digit
 MOST_SIDE, MOST_CLASSES = 1024, 100_000
@@ -39,3 +43,14 @@ def sample_data(shape: str = "1x40x40", classes: int = 10) -> Dataset:
     names = [str(label) for label in range(classes)]
     info = data.info.model_copy(update={"image_shape": (channels, height, width), "classes": names})
     return Dataset(info, fitted(data.train), fitted(data.validation), fitted(data.test), {})
+
+
+def sample_models(data: Dataset) -> dict[str, nn.Module]:
+    """Untrained, and the same each time."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        sizes = data.info.image_shape, len(data.info.classes)
+        return {
+            "capsnet": CapsNet(*sizes, size="tiny").eval(),
+            "cnn": CNN(*sizes, size="tiny").eval(),
+        }

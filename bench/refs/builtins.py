@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Kind = Literal["model", "routing", "dataset", "perturbation"]
+Kind = Literal["model", "routing", "dataset", "perturbation", "metric"]
 
 BUILTINS: dict[Kind, dict[str, str]] = {
     "model": {
@@ -45,7 +45,11 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "overlap": "bench.data.perturbations.overlap:overlap",
         "blank": "bench.data.perturbations.absent:blank",
         "distractor": "bench.data.perturbations.absent:distractor",
+        "fgsm": "bench.data.perturbations.attacks:fgsm",
+        "pgd": "bench.data.perturbations.attacks:pgd",
+        "vote-attack": "bench.data.perturbations.attacks:vote_attack",
     },
+    "metric": {},  # the built-in ones come from measures
 }
 
 # What the runner passes by position. Every parameter after these is an option.
@@ -54,5 +58,7 @@ ARGUMENTS: dict[Kind, tuple[str, ...]] = {
     "routing": ("shape",),
     "dataset": ("root", "split"),
     "perturbation": ("images", "level", "generator"),
+    "metric": ("output", "batch"),
 }
 RUNNER_KEYWORDS = ("targets", "training")  # passed to a perturbation that names them
+SEE_THE_MODEL = ("perturbation", "metric")  # kinds that may name `model` too

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 from pydantic import PydanticUserError, TypeAdapter
 
 from bench.names import match
-from bench.refs.builtins import ARGUMENTS, RUNNER_KEYWORDS, Kind
+from bench.refs.builtins import ARGUMENTS, RUNNER_KEYWORDS, SEE_THE_MODEL, Kind
 
 REQUIRED = inspect.Parameter.empty
 
@@ -65,6 +65,17 @@ def runner_keywords(perturbation: Callable[..., Any]) -> list[str]:
         for name, parameter in inspect.signature(perturbation).parameters.items()
         if name in RUNNER_KEYWORDS or isinstance(parameter.default, Supplied)
     ]
+
+
+def sees_model(bound: Callable[..., Any]) -> bool:
+    """Whether it names a `model` that neither a default nor the suite has filled in."""
+    parameter = inspect.signature(bound).parameters.get("model")
+    return parameter is not None and parameter.default is REQUIRED
+
+
+def is_the_model(option: Option, kind: Kind) -> bool:
+    """Such an option may be left out, and the runner then passes the model."""
+    return kind in SEE_THE_MODEL and option.name == "model" and option.default is REQUIRED
 
 
 def takes_any_option(target: Callable[..., Any]) -> bool:

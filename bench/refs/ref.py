@@ -7,7 +7,7 @@ from typing import Any
 
 from bench.refs.builtins import Kind
 from bench.refs.importer import import_code
-from bench.refs.options import Option, options_of
+from bench.refs.options import Option, is_the_model, options_of
 from bench.refs.revisions import revisions, undoing
 from bench.refs.sources import Code
 from bench.refs.syntax import OWN
@@ -38,6 +38,13 @@ class Ref:
             for name, v in self.options.items()
         }
         return partial(target, **values)
+
+    @property
+    def sees_model(self) -> bool:
+        option = options_of(self.target, self.kind).get("model")
+        return (
+            option is not None and is_the_model(option, self.kind) and "model" not in self.options
+        )
 
     @property
     def identity(self) -> object:

@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bench.stalls import Stalls
+from bench.store.summary import Epoch
 
 MOST_ROWS = 16
 QUIET = 30.0  # seconds without a plain line before a running trial reports
@@ -61,6 +62,12 @@ class Display:
             self._begin()
         if not self.console.is_interactive and time.monotonic() - self._spoke > QUIET:
             self.say(f"{label}: {doing}{_validation(accuracy)}; {self._left()}")
+
+    def checked(self, label: str, epoch: Epoch, epochs: int) -> None:
+        if not self.console.is_interactive:
+            accuracy = _validation(epoch.validation_accuracy)
+            done = f"epoch {round(epoch.epoch, 2):g}/{epochs}"
+            self.say(f"{label}: {done}, loss {epoch.loss:.4g}{accuracy}")
 
     def trained(self, label: str, accuracy: float) -> None:
         self._rows[label] = replace(self._rows.get(label, _Row()), accuracy=accuracy)

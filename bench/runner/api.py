@@ -1,9 +1,7 @@
 """`bench.run`: a suite in, a result out."""
 
-import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from hashlib import sha256
+from contextlib import ExitStack, closing, suppress
 from io import StringIO
 from json import dumps
 from pathlib import Path
@@ -16,9 +14,11 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from bench.errors import BadInput
+from bench.names import folder_name
 from bench.report.build import EXPORTS, write_report
 from bench.report.live import Display
 from bench.report.terminal import show_verdicts
+from bench.runner.curves import Curves, require_log
 from bench.runner.ledger import Ledger
 from bench.runner.result import Result, load
 from bench.runner.session import Session
@@ -45,6 +45,7 @@ def run(
     force: bool = False,
     inline: bool = False,
     quiet: bool = False,
+    log: str | None = None,
 ) -> Result:
     """Train, measure, test the claims and write the report, as `bench run` does.
 
@@ -53,25 +54,33 @@ def run(
     """
     file = open_suite(suite, profile, _as_flags(set), seeds, first_seed)
     data, display = Path(data_dir) if data_dir else None, Display(Console(quiet=quiet))
-    return run_file(file, Session(Path(out), data, device, address, inline, display), force=force)
+    session = Session(Path(out), data, device, address, inline, display)
+    return run_file(file, session, force=force, log=log)
 
 
-def run_file(file: SuiteFile, session: Session, *, force: bool = False) -> Result:
+def run_file(
+    file: SuiteFile, session: Session, *, force: bool = False, log: str | None = None
+) -> Result:
+    require_log(log)
     plan = session.plan(file, read_suite(file))
     ledger = session.ledger(plan, force=force)
     folder = session.out / folder_name(plan.suite.name) / folder_name(plan.suite.profile)
     with suppress(BadInput, OSError):  # no earlier run; or a folder that is refused below
         remember_format_1(ledger.readings, read_run(folder))
     _rehearse(ledger, folder)
-    looks = session.carry_out(ledger, folder)
-
-    finished = summarise(looks, folder)
-    for look in looks.final.values():
-        remember(look)
-    with FileLock(ledger.store.root / "reports.lock"):
-        write_run(folder, finished, _as_yaml(plan.suite))
-        result = load(folder)
-        write_report(folder, result.run)
+    with ExitStack() as stack:
+        stack.enter_context(closing(ledger.lease))
+        if log:
+            ledger.curves = stack.enter_context(closing(Curves(folder / "tensorboard")))
+        looks = session.carry_out(ledger, folder)
+        ledger.close_books()
+        finished = summarise(looks, folder)
+        for look in looks.final.values():
+            remember(look)
+        with FileLock(ledger.store.root / "reports.lock"):
+            write_run(folder, finished, _as_yaml(plan.suite))
+            result = load(folder)
+            write_report(folder, result.run)
     show_verdicts(session.display.console, result.run)
     session.display.say(f"Report: {result.report}")
     return result
@@ -91,14 +100,6 @@ def _rehearse(ledger: Ledger, folder: Path) -> None:
     for entry in folder.iterdir() if folder.is_dir() else ():
         if entry.name in (files if entry.is_dir() else EXPORTS):
             raise BadInput(f"{entry} is in the way of the report. Move it, or change --out.")
-
-
-def folder_name(name: str) -> str:
-    """The name itself, with what a file system would take as more than text spelt in %XX."""
-    safe = re.sub(r'[\x00-\x1f%/\\:*?"<>|]|^\.|[. ]$', lambda m: f"%{ord(m[0]):02X}", name)
-    if len(safe.encode()) <= 200:
-        return safe
-    return f"{safe[:40]}-{sha256(name.encode()).hexdigest()[:8]}"
 
 
 def _as_flags(settings: Sequence[str] | Mapping[str, Any]) -> list[str]:

@@ -6,12 +6,25 @@ from typing import Any, NoReturn
 
 from bench.errors import BadInput
 from bench.report.live import Display
+from bench.runner.curves import Curves
 from bench.scoring.looks import Looks
 from bench.scoring.readings import Readings, Trial
+from bench.store.leases import Lease
 from bench.store.records import Record, Store
 from bench.store.summary import Training
 from bench.suite.plan import Arm, PendingTrial, Plan
-from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress, Test, Unmeasured
+from bench.trial.job import (
+    Checked,
+    Event,
+    Failed,
+    Finished,
+    Job,
+    Keep,
+    Progress,
+    Test,
+    Unmeasured,
+    Warned,
+)
 
 
 class Ledger:
@@ -20,6 +33,9 @@ class Ledger:
         self.readings = Readings(plan, store)
         self.pending: list[PendingTrial] = []
         self.total = 0  # of the last request
+        self.lease = Lease(store.root)
+        self.curves: Curves | None = None
+        self._warned: set[str] = set()
         self.on_end: Callable[[], None] = lambda: None  # called as each trial ends
         # Another run may store other weights under a key, so this one remembers which it measured.
         self.trained: dict[str, dict[str, Any]] = {}
@@ -41,7 +57,7 @@ class Ledger:
         """Find what is left to do, for each arm to have that many seeds. It writes nothing."""
         sharing: dict[tuple[str, int], list[Arm]] = defaultdict(list)
         for arm, count in seeds.items():
-            for seed in self.plan.seeds(count):
+            for seed in self.plan.seeds(arm, count):
                 if seed not in self.readings.ended[arm]:
                     sharing[self.key(arm, seed), seed].append(arm)
         self.total, self.pending = len(sharing), []
@@ -84,13 +100,17 @@ class Ledger:
             epochs = checkpoint.info["history"][-1]["epoch"]
             self.display.say(f"{trial.label}: resuming after epoch {epochs:g}.")
         tests = self.tests_left(trial)
-        return Job(trial.key, trial.seed, trial.arm.spec, tests, trained, checkpoint)
+        file = trial.arm.weights.get(trial.seed)
+        given = file.arrays() if file and not trained else None
+        return Job(
+            trial.key, trial.seed, trial.arm.spec, tests, trained, checkpoint, given, bool(file)
+        )
 
     def _drop_all(self) -> None:
         """Those of every look at once, so that an interrupted run never mixes old and new."""
         self.force = False
         for arm, count in Looks(self.readings).wanted(at_most=True).items():
-            for key in [self.key(arm, seed) for seed in self.plan.seeds(count)]:
+            for key in [self.key(arm, seed) for seed in self.plan.seeds(arm, count)]:
                 self.store.drop("trained", key)
                 self.store.drop("checkpoint", key)
 
@@ -98,6 +118,13 @@ class Ledger:
         match event:
             case Progress(done, doing, accuracy):
                 self.display.update(trial.label, trial.effort, done, doing, accuracy)
+            case Checked(history):
+                self.display.checked(trial.label, history[-1], trial.arm.spec.recipe.epochs)
+                if self.curves:
+                    self.curves.update(trial.label, history)
+            case Warned(text) if (warning := f"{trial.arm.model} {text}.") not in self._warned:
+                self._warned.add(warning)
+                self.warn(warning)
             case Keep(kind, records):
                 for key, record in records.items():
                     self.store.put(kind, key, record)
@@ -118,7 +145,20 @@ class Ledger:
                     self.display.say(f"{trial.label}: {count} failed: {gaps[0].cause}", "red")
                 self._end(trial, failure)
                 self.display.finish(trial.label, trial.effort, failure.cause if failure else None)
+                if self.curves:
+                    self.curves.end(trial.label)
                 self.on_end()
+
+    def close_books(self) -> None:
+        """Keep what only a finished run needs: its test labels, and the curves of stored trials."""
+        for arm in self.plan.arms.values():
+            if not self.store.has("measured", arm.labels_key):
+                labels = Record({}, {"labels": arm.data.test.labels})
+                self.store.put("measured", arm.labels_key, labels)
+            for trial in self.readings.trials(arm):
+                if self.curves:
+                    self.curves.update(arm.label(trial.seed), trial.training.history)
+                    self.curves.end(arm.label(trial.seed))
 
     def _end(self, trial: PendingTrial, failure: Failed | None = None) -> None:
         """A failure is never stored."""
@@ -137,5 +177,5 @@ class Ledger:
     def refuse(self, reasons: Mapping[str, str]) -> NoReturn:
         document = self.plan.suite.document
         for model, reason in sorted(reasons.items()):
-            document.complain(("models", model), reason)
+            document.complain(("models", self.plan.suite.models[model].family), reason)
         raise BadInput(*document.problems)

@@ -85,11 +85,9 @@ def _start() -> int:
 def _little(arm: Arm) -> Dataset:
     data = arm.data
     return replace(
-        data,
+        data.testing_on(CHUNK),
         train=data.train[: arm.spec.recipe.batch_size],
         validation=data.validation[:CHUNK],
-        test=data.test[:CHUNK],
-        twins={key: twin[:CHUNK] for key, twin in data.twins.items()},
     )
 
 

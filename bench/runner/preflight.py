@@ -1,31 +1,18 @@
-"""Look at the models before any training: do they fit the data, and can they answer the claims?
-
-A plug-in may crash or hang, so the driver runs one only where a claim needs more than its scores.
-"""
+"""Count what the pending trials will cost, and refuse a model that fits no machine or data."""
 
 from dataclasses import replace
 
 import torch
 
-from bench.errors import BadInput, unknown
+from bench.errors import BadInput
 from bench.memory import require_memory
-from bench.refs.guard import Guard
 from bench.refs.ref import Ref
 from bench.runner.ledger import Ledger
 from bench.store.records import digest
-from bench.suite.plan import Arm, PendingTrial, Plan
-from bench.suite.suite import Claim, Side
+from bench.suite.plan import Arm, PendingTrial
 from bench.trial.cost import Cost, cost_of, least_memory
 from bench.trial.job import by_view
-from bench.trial.measure import all_measures, all_metrics
-from bench.trial.model import build, predict
-
-
-def check_claims(plan: Plan, guard: Guard) -> None:
-    """Complain of a claim that needs what a model can't give. `weigh` raises the problems."""
-    for claim in plan.suite.claims:
-        for side in claim.sides:
-            _check_side(plan, claim, side, guard)
+from bench.trial.model import build
 
 
 def weigh(ledger: Ledger) -> None:
@@ -39,7 +26,7 @@ def weigh(ledger: Ledger) -> None:
         if _model_key(trial.arm) not in costs:
             costs[_model_key(trial.arm)] = None
             with plan.suite.document.blaming(("models", plan.suite.models[trial.arm.model].family)):
-                costs[_model_key(trial.arm)] = _cost(trial.arm)
+                costs[_model_key(trial.arm)] = cost_on_paper(trial.arm)
     plan.suite.document.raise_problems()
     known = [cost for cost in costs.values() if cost]
     dearest = max(known, key=lambda cost: cost.training_flops, default=Cost(0, 0, 1, 3))
@@ -78,7 +65,7 @@ def _batch(arm: Arm) -> int:
     return min(arm.spec.recipe.batch_size, len(arm.data.train)) // arm.spec.recipe.workers
 
 
-def _cost(arm: Arm) -> Cost | None:
+def cost_on_paper(arm: Arm) -> Cost | None:
     """It allocates nothing, and raises BadInput for a model that can't be built or held."""
     ref, info = _without_plugins(arm.spec.model), arm.data.info
     if ref is None:
@@ -95,31 +82,3 @@ def _cost(arm: Arm) -> Cost | None:
             raise BadInput(f"{ref} is too large for any machine. {way_out}") from None
         require_memory(needed, f"{ref} on {shape} images of {len(info.classes)} classes", way_out)
         return cost_of(model, ref.bind(), info)
-
-
-def _check_side(plan: Plan, claim: Claim, side: Side, guard: Guard) -> None:
-    key, complain = ("claims", claim.id), plan.suite.document.complain
-    measure, arm = (
-        all_measures()[all_metrics()[claim.metric][0]],
-        plan.arms[side.arm],
-    )
-    if side.layer and not measure.layers:
-        complain((*key, "layer"), f"{claim.metric} is not taken layer by layer. Remove `layer`.")
-    if not measure.lacks:
-        return
-    try:
-        _cost(arm)
-        with guard.running(arm.spec.model), torch.no_grad():
-            model = build(arm.spec.model, arm.data)
-            model.eval()
-            images = torch.zeros(2, *arm.data.info.image_shape)
-            output = predict(model, images, len(arm.data.info.classes))
-    except BadInput:  # `weigh` refuses it, or its trials fail in the same way
-        return
-    if lack := measure.lacks(model, output):
-        complain(key, f"{claim.metric} needs {lack}, which '{side.model}' doesn't give.")
-    elif measure.layers and side.layer not in (layers := measure.layers(output)):
-        problem = f"name a `layer`: {', '.join(layers)}."
-        if side.layer:
-            problem = unknown("layer", side.layer, layers)
-        complain((*key, "layer"), f"for '{side.model}', {problem}")

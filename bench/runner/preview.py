@@ -44,7 +44,7 @@ def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
     for arm, count in wanted.items():
         left = [trial for trial in least if arm in trial.arms]
         untrained = sum(trial.key not in ledger.trained for trial in left)
-        counts = count - len(left), untrained, len(left) - untrained
+        counts = len(plan.seeds(arm, count)) - len(left), untrained, len(left) - untrained
         cells = arm.model, arm.regime, arm.spec.recipe.epochs, *counts
         time_left = _clock(sum(seconds[trial] for trial in left))
         table.add_row(*(Text(str(cell)) for cell in cells), time_left)
@@ -65,7 +65,7 @@ def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
         each = [seconds[trial] for trial in trials]
         return _clock(overhead + max([sum(each) / workers, *each]))
 
-    total = len({arm.key(seed) for arm, count in wanted.items() for seed in plan.seeds(count)})
+    total = len({arm.key(seed) for arm, count in wanted.items() for seed in plan.seeds(arm, count)})
     verdicts, more = sum(len(c.baselines) for c in suite.claims), len(ledger.pending) - len(least)
     say(
         f"{total} trials, {total - len(least)} stored; {verdicts} verdicts. Estimated time: "

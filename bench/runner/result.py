@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from bench.errors import BadInput, unknown
+from bench.store.examples import examples
 from bench.store.run_folder import Run, read_run
-from bench.store.summary import Answer, Failure, Verdict
+from bench.store.summary import Answer, Failure, Summary, TrialInfo, Verdict
 
 if TYPE_CHECKING:
     from torch import nn
@@ -52,7 +54,48 @@ class Result:
         """
         from bench.runner.restore import restore
 
-        return restore(self.folder, self.run.summary, name, regime, seed)
+        return restore(self.folder, self.run.summary, self.trial(name, regime, seed))
+
+    def trial(self, name: str, regime: str | None = None, seed: int | None = None) -> TrialInfo:
+        """What the run says of one trial, named as for `model`."""
+        run = self.run.summary
+        name, regime = parted(run, name, regime)
+        arms = [(t.model, t.regime) for t in run.trials]
+        regime = regime or next((r for model, r in arms if model == name), run.regimes[0].name)
+        trials = {f"{t.model}@{t.regime} seed {t.seed}": t for t in run.trials}
+        if seed is None:
+            finished = (t.seed for t in run.trials if (t.model, t.regime) == (name, regime))
+            seed = min(finished, default=run.first_seed)
+        if (wanted := f"{name}@{regime} seed {seed}") not in trials:
+            raise BadInput(f"{self.folder}: {unknown('trial', wanted, trials)}")
+        return trials[wanted]
+
+    def examples(
+        self,
+        model: str | None = None,
+        condition: str | None = None,
+        *,
+        regime: str | None = None,
+        seed: int | None = None,
+        level: float | None = None,
+        metric: str | None = None,
+    ) -> pd.DataFrame:
+        """The values behind `metrics`, with `example` and its `label`. None keeps them all.
+
+        They come from the store beside the run.
+        """
+        if model is not None:
+            model, regime = parted(self.run.summary, model, regime)
+        wanted: dict[str, object] = {"model": model, "regime": regime, "seed": seed}
+        wanted |= {"condition": condition, "level": level, "metric": metric}
+        return examples(self.folder, self.run, {k: v for k, v in wanted.items() if v is not None})
+
+
+def parted(run: Summary, name: str, regime: str | None) -> tuple[str, str | None]:
+    """`model@regime`, unless that is a model's own name."""
+    if "@" in name and all(model.name != name for model in run.models):
+        name, _, regime = name.rpartition("@")
+    return name, regime
 
 
 def load(run_dir: str | Path) -> Result:

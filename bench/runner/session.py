@@ -20,7 +20,8 @@ from bench.report.live import Display
 from bench.report.wording import counted
 from bench.runner.inline import run_inline, without_workers
 from bench.runner.ledger import Ledger
-from bench.runner.preflight import check_claims, weigh
+from bench.runner.preflight import weigh
+from bench.runner.rehearsal import check_models
 from bench.scoring.history import remember
 from bench.scoring.judge import answer_of
 from bench.scoring.looks import Looks
@@ -87,7 +88,7 @@ class Session:
                 warned.add(message)
                 self.display.say(message, "yellow")
 
-        check_claims(plan, self.guard(plan.suite))
+        check_models(plan, self.guard(plan.suite))
         return Ledger(plan, Store(self.out / STORE, warn), self.display, force)
 
     def require_writable(self, folder: Path, flag: str = "--out") -> None:
@@ -117,11 +118,13 @@ class Session:
         with ExitStack() as stack:
             executor = cache(lambda: stack.enter_context(self._executor(ledger)))
             for title, wanted in rounds:
+                ledger.lease.take()
                 ledger.request(wanted)
                 weigh(ledger)
                 pending = ledger.pending
                 for folder in [*folders, ledger.store.root] if pending else folders:
                     self.require_writable(folder)
+                ledger.lease.take()  # of a store that was only now made
                 if not ledger.total:
                     return
                 shared = pending and not self.inline and (self.address or callers_ray())

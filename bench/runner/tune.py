@@ -1,6 +1,7 @@
 """Choose on the validation split: a point of each model's grid, or else its learning rate."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
@@ -26,6 +27,7 @@ class Search:
     rates: list[float | None]
     arms: dict[tuple[int, float | None], Arm] = field(default_factory=dict)
     accuracies: dict[tuple[int, float | None], float | None] = field(default_factory=dict)
+    epochs: dict[tuple[int, float | None], float] = field(default_factory=dict)  # to `stop_at`
 
     def wanted(self) -> list[Arm]:
         for n, (_, arm) in enumerate(self.points):
@@ -38,15 +40,22 @@ class Search:
 
     def score(self, readings: Readings, seeds: int) -> None:
         for key in ((n, rate) for n in range(len(self.points)) for rate in self.rates):
-            found = [t.training.validation_accuracy for t in readings.trials(self.arms[key])]
+            trainings = [trial.training for trial in readings.trials(self.arms[key])]
+            target = self.arms[key].spec.recipe.stop_at
+            found = [min(training.validation_accuracy, target or 1) for training in trainings]
+            ends = [training.history[-1].epoch for training in trainings if training.history]
+            self.epochs[key] = sum(ends) if target else 0
             self.accuracies.pop(key, None)  # to keep them in order
             self.accuracies[key] = round(fmean(found), 9) if len(found) == seeds else None
 
     @property
     def leaders(self) -> list[tuple[int, float | None]]:
-        """The best, and any that tie with it: earlier points and lower rates first."""
-        best = max((x for x in self.accuracies.values() if x is not None), default=-1)
-        return [key for key, accuracy in self.accuracies.items() if accuracy == best]
+        """The best, and any that tie with it: earlier points and lower rates first.
+
+        Of those that reach a `stop_at`, the best is the quickest.
+        """
+        merits = {k: (x, -self.epochs[k]) for k, x in self.accuracies.items() if x is not None}
+        return [key for key, merit in merits.items() if merit == max(merits.values())]
 
     def widen(self) -> None:
         """By one rate, if the best is at an edge and no inner rate ties with it."""
@@ -102,7 +111,8 @@ def tune(
             for search in searches.values():
                 search.score(ledger.readings, suite.seeds)
 
-    session.run_rounds(ledger, rounds())
+    with closing(ledger.lease):
+        session.run_rounds(ledger, rounds())
     for family, search in [*searches.items()]:
         trials = [trial for arm in search.wanted() for trial in ledger.readings.trials(arm)]
         if trials and not any(trial.training.history for trial in trials):  # it has no weights
@@ -118,7 +128,7 @@ def tune(
                 offered=offered,
                 point=search.points[n][0],
                 lr=rate,
-                seeds=list(plan.seeds(suite.seeds)),
+                seeds=list(plan.seeds(search.points[n][1], suite.seeds)),
                 tried=search.tried(),
             )
             for n, rate in search.leaders[:1]

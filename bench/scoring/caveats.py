@@ -6,6 +6,7 @@ import numpy as np
 
 from bench.analysis.crossed import interval, testable
 from bench.scoring.looks import Evidence, Look
+from bench.scoring.masking import signs_of_masking
 from bench.scoring.readings import Readings, Trial
 from bench.suite.plan import Arm
 from bench.suite.suite import CLEAN
@@ -19,7 +20,7 @@ def warnings_of(readings: Readings, arm: Arm, trial: Trial) -> list[str]:
     clean = arm.tests.get((CLEAN, 0, "accuracy"))
     measured = clean and clean.identity not in readings.unmeasured[trial.key]
     said = readings.reading(clean, trial).warning if clean and measured else None
-    return list(filter(None, [_unlearned(arm, trial), said]))
+    return list(filter(None, [*trial.training.warnings, _unlearned(arm, trial), said]))
 
 
 def _unlearned(arm: Arm, trial: Trial) -> str | None:
@@ -50,6 +51,21 @@ def caveats_of(look: Look, *sides: Evidence) -> list[str]:
         )
         notes += [f"{n} of {seeds} trials of {name} {fault}." for fault, n in faults.items()]
     return list(dict.fromkeys(notes))
+
+
+def on_its_network(look: Look, side: Evidence) -> list[str]:
+    """What an answer must say of one of its sides, be that the deciding one or not."""
+    notes = [
+        sign.sentence
+        for sign in signs_of_masking(look.readings, side.arm, side.seeds)
+        if sign.found and sign.condition == side.side.condition
+    ]
+    if side.arm.fixed:
+        notes.append(
+            f"{side.arm.model} is one network, trained elsewhere. Its seed variance is taken as "
+            "zero, so this is about that one network, and not about its method."
+        )
+    return notes
 
 
 def _at_chance(look: Look, side: Evidence) -> bool:

@@ -25,6 +25,7 @@ def model_info(name: str, model: Model, folder: Path) -> summary.ModelInfo:
         chosen=model.chosen,
         family=model.family if model.point else "",
         point=model.point,
+        weights=model.weights.name if model.weights else "",
     )
 
 
@@ -37,10 +38,22 @@ def _augmentation(step: Step) -> str:
 
 def regime_info(plan: Plan, name: str) -> summary.RegimeInfo:
     steps = plan.suite.regimes[name].augment
+    arm = next(arm for arm in plan.arms.values() if arm.regime == name)
+    tests = [
+        summary.TestInfo(
+            condition=condition,
+            level=level,
+            identity=test.identity,
+            metrics=[metric.name for metric in plan.suite.metrics.measures[measure].metrics],
+        )
+        for (condition, level, measure), test in arm.tests.items()
+    ]
     return summary.RegimeInfo(
         name=name,
         augmentation=", ".join(map(_augmentation, steps)),
-        dataset=next(arm.data.info for arm in plan.arms.values() if arm.regime == name),
+        dataset=arm.data.info,
+        tests=tests,
+        labels=arm.labels_key,
         seen={
             condition: step.level
             for condition, entry in plan.suite.conditions.items()
@@ -53,6 +66,8 @@ def regime_info(plan: Plan, name: str) -> summary.RegimeInfo:
 def condition_info(name: str, condition: Condition, noun: str) -> summary.ConditionInfo:
     twin = ", ".join(f"{key}: {value}".lower() for key, value in (condition.twin or {}).items())
     description = condition.perturbation or (f"redrawn with {twin}" if twin else "unchanged")
+    if condition.transfer:
+        description = f"{description}, made on the model of another seed"
     if condition.one_way:
         description = f"{description}, each level in one direction"
     return summary.ConditionInfo(

@@ -11,7 +11,6 @@ from bench.store.records import Record, digest
 from bench.store.run_folder import Run
 from bench.suite.plan import Plan
 from bench.suite.suite import Claim, Side
-from bench.trial.measure import all_metrics
 
 
 def remember(look: Look) -> None:
@@ -46,8 +45,8 @@ def _remember(readings: Readings, claim: Claim, seeds: int) -> None:
 
 def _keys(plan: Plan, claim: Claim) -> Iterator[str]:
     def identity(side: Side) -> str:
-        arm, measure = plan.arms[side.arm], all_metrics()[claim.metric][0]
-        tests = [arm.tests[side.condition, level, measure].identity for level in side.levels]
+        arm = plan.arms[side.arm]
+        tests = [t.identity for t in plan.tests_of(arm, side.condition, side.levels, claim.metric)]
         return digest(arm.key(plan.suite.first_seed), tests, claim.metric_of(side))
 
     for baseline in claim.counted:

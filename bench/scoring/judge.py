@@ -2,7 +2,7 @@
 
 from bench.analysis.answers import alpha_for, seeds_to_settle
 from bench.scoring.advice import fresh_seed, to_settle
-from bench.scoring.caveats import caveats_of
+from bench.scoring.caveats import caveats_of, on_its_network
 from bench.scoring.history import seeds_shown_before
 from bench.scoring.looks import Evidence, Look
 from bench.scoring.sentences import sentence
@@ -12,7 +12,7 @@ from bench.suite.suite import Opponent
 
 def answer_of(look: Look) -> Answer:
     claim, decision = look.claim, look.decision
-    deciding, lead = claim.counted[decision.deciding], decision.leads[decision.deciding]
+    deciding = claim.counted[decision.deciding]
     sides = [look.evidence(side) for side in (claim.model, deciding.side)]
     caveats = caveats_of(look, *sides)
     if earlier := seeds_shown_before(look):
@@ -26,13 +26,15 @@ def answer_of(look: Look) -> Answer:
             f"It is asked of each of {claim.tries} points of a grid, and its interval allows for "
             "that. `bench tune --write` chooses one point on validation data."
         )
+    counted = [look.evidence(side) for side in (claim.model, *(b.side for b in claim.counted))]
+    caveats += dict.fromkeys(note for side in counted for note in on_its_network(look, side))
     caveats += [claim.limit] * bool(claim.limit)
     advice, command = to_settle(look) if decision.answer == "open" else ("", "")
     return Answer(
         id=claim.id,
         answer=decision.answer,
         sentence=sentence(look),
-        seeds=min(lead.comparison.seeds if lead else [len(side.trials) for side in sides]),
+        seeds=look.seeds_behind(deciding),
         says=claim.says,
         deciding=deciding.id,
         looks=list(claim.looks),

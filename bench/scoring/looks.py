@@ -7,11 +7,10 @@ import numpy as np
 
 from bench.analysis.answers import Decision, Lead, alpha_for, decide
 from bench.analysis.crossed import compare, testable
-from bench.scoring.readings import Readings, Scores, Trial, tests_of
+from bench.scoring.readings import Readings, Scores, Trial
 from bench.store.metrics import MetricInfo
 from bench.suite.plan import Arm
 from bench.suite.suite import Claim, Opponent, Side
-from bench.trial.measure import all_metrics
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Look:
 
     @property
     def metric(self) -> MetricInfo:
-        return all_metrics()[self.claim.metric][1]
+        return self.readings.plan.suite.metrics.info(self.claim.metric)
 
     @property
     def sign(self) -> int:
@@ -60,8 +59,14 @@ class Look:
         scores = self.readings.scores(
             arm, side.condition, side.levels, claim.metric_of(side), seeds
         )
-        tests = tests_of(arm, side.condition, side.levels, claim.metric)
+        tests = self.readings.plan.tests_of(arm, side.condition, side.levels, claim.metric)
+        seeds = len(self.readings.plan.seeds(arm, seeds))
         return Evidence(side, arm, seeds, self.readings.trials(arm, seeds, tests), scores)
+
+    def seeds_behind(self, baseline: Opponent) -> int:
+        """Of the side with fewer that finished. A fixed network counts only against another."""
+        sides = [self.evidence(side) for side in (self.claim.model, baseline.side)]
+        return min(len(side.trials) for side in [s for s in sides if not s.arm.fixed] or sides)
 
     def lead(self, model: Evidence, baseline: Opponent) -> Lead | None:
         other, claim = self.evidence(baseline.side), self.claim

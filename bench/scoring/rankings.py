@@ -8,7 +8,6 @@ from bench.scoring.readings import Readings
 from bench.store import summary
 from bench.store.metrics import MetricInfo
 from bench.suite.plan import Arm
-from bench.trial.measure import all_metrics
 
 
 def bounds(table: Values, metric: MetricInfo) -> dict[str, float | None]:
@@ -21,7 +20,7 @@ def bounds(table: Values, metric: MetricInfo) -> dict[str, float | None]:
 def rankings(readings: Readings) -> list[summary.Ranking]:
     """One for each `rank` entry and test set."""
     return [
-        _ranking(readings, arms, condition, all_metrics()[metric][1])
+        _ranking(readings, arms, condition, readings.plan.suite.metrics.info(metric))
         for condition, metric in readings.plan.suite.rank
         for arms in readings.plan.by_test_set()
     ]

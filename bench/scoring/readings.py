@@ -12,7 +12,7 @@ from bench.store.records import Store
 from bench.store.summary import Training
 from bench.suite.plan import Arm, Plan
 from bench.trial.job import Failed, Test
-from bench.trial.measure import Reading, all_metrics
+from bench.trial.measure import Reading
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Scores:
     blind: float | None  # the most that a model can expect without looking at the images
 
 
-def tests_of(arm: Arm, condition: str, levels: Sequence[float], metric: str) -> list[Test]:
-    measure = all_metrics()[metric.partition("/")[0]][0]
-    return [arm.tests[condition, level, measure] for level in levels]
+def for_intervals(table: Values, arm: Arm) -> Values:
+    """One fixed network has no variance over seeds, which its one row, given twice, says."""
+    return table.repeat(2, axis=0) if arm.fixed else table
 
 
 class Readings:
@@ -43,12 +43,12 @@ class Readings:
         self.unmeasured: dict[str, dict[str, Failed]] = defaultdict(dict)  # by trial and test
 
     def complete(self, arm: Arm, seeds: int) -> bool:
-        ended = self.ended[arm]
-        return len(ended) >= seeds and all(seed in ended for seed in self.plan.seeds(seeds))
+        ended, wanted = self.ended[arm], self.plan.seeds(arm, seeds)
+        return len(ended) >= len(wanted) and all(seed in ended for seed in wanted)
 
     def trials(self, arm: Arm, seeds: int | None = None, tests: Sequence[Test] = ()) -> list[Trial]:
         """Those that have finished, and in which none of these tests failed."""
-        wanted = sorted(self.ended[arm]) if seeds is None else self.plan.seeds(seeds)
+        wanted = sorted(self.ended[arm]) if seeds is None else self.plan.seeds(arm, seeds)
         return [
             end
             for seed in wanted
@@ -87,7 +87,7 @@ class Readings:
         seeds: int | None = None,
     ) -> Scores | None:
         """An example's levels are averaged into one."""
-        tests = tests_of(arm, condition, levels, metric)
+        tests = self.plan.tests_of(arm, condition, levels, metric)
         trials = self.trials(arm, seeds, tests)
         readings = [[self.reading(test, trial) for trial in trials] for test in tests]
         if not readings[0] or any(metric not in r.values for level in readings for r in level):
@@ -97,7 +97,7 @@ class Readings:
         means = np.nansum(values, axis=0) / np.where(counted, counted, np.nan)
         first = readings[0][0]
         floors = [floor[metric] for floor in (first.chance, first.blind) if metric in floor]
-        return Scores(means, max(floors, default=None))
+        return Scores(for_intervals(means, arm), max(floors, default=None))
 
     def reading(self, test: Test, trial: Trial) -> Reading:
         key = test.key(trial.key, trial.weights)

@@ -21,7 +21,9 @@ def choose_samples(plan: Plan, readings: Readings) -> list[SampleSet]:
 def _samples(plan: Plan, readings: Readings, arms: list[Arm]) -> SampleSet:
     first = arms[0]
     settings = [(name, level) for name, level, measure in first.tests if measure == "answers"]
-    trained = [arm for arm in arms if any(t.training.history for t in readings.trials(arm))]
+    trained = [
+        arm for arm in arms if arm.weights or any(t.training.history for t in readings.trials(arm))
+    ]
     answers = {
         setting: {
             arm: reading.details

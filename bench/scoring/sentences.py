@@ -16,8 +16,9 @@ def sentence(look: Look) -> str:
             "finished seeds each."
         )
     text = f"{words.setting()}{words.name(look.claim.model)} scores {words.gap(lead, rival)}"
-    seeds = min(lead.comparison.seeds)
-    text += f", over {seeds} seeds{words.data()}{words.reason(lead)}{words.gates(lead)}"
+    seeds = look.seeds_behind(baseline)
+    text += f", over {seeds} seed{'s' * (seeds != 1)}{words.data()}"
+    text += words.reason(lead) + words.gates(lead)
     # A name keeps its letter case.
     text = _opened(text) if words.setting() or text.startswith("the ") else text
     return f"{decision.answer.capitalize()}. {text}."
@@ -46,6 +47,8 @@ class _Words:
 
     def name(self, side: Side) -> str:
         parts = [self.suite.models[side.model].called or side.model]
+        if self.look.readings.plan.arms[side.arm].fixed:
+            parts.append("(this one network)")
         if side.layer and not self.shared("layer"):
             parts.append(f"at {_layer(side.layer)}")
         if not self.shared("regime"):

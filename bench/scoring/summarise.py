@@ -10,15 +10,15 @@ from bench.scoring.caveats import warnings_of
 from bench.scoring.describe import condition_info, model_info, regime_info
 from bench.scoring.judge import answer_of, verdicts_of
 from bench.scoring.looks import Look, Looks
+from bench.scoring.masking import checks_for_masking
 from bench.scoring.rankings import bounds, rankings
-from bench.scoring.readings import Readings
+from bench.scoring.readings import Readings, for_intervals
 from bench.scoring.samples import choose_samples
 from bench.store import summary
 from bench.store.run_folder import Run, metrics_frame
 from bench.suite.plan import Arm
 from bench.suite.suite import CLEAN
 from bench.trial.devices import installed
-from bench.trial.measure import all_metrics
 
 Lacking = dict[tuple[str, str], dict[str, None]]  # measure and need -> the models, in order
 Row = tuple[str, str, int, str, float, str, float]
@@ -44,7 +44,7 @@ def summarise(looks: Looks, folder: Path) -> Run:
         command=str(suite.command),
         versions={"python": platform.python_version()}
         | {name: installed(name) for name in ("capsbench", "torch", "ray", "numpy", "scipy")},
-        metrics=[info for name, (_, info) in all_metrics().items() if name in used or info.primary],
+        metrics=[m for _, m in suite.metrics.known.values() if m.name in used or m.primary],
         models=[
             model_info(name, model, folder)
             for name, model in suite.models.items()
@@ -67,6 +67,7 @@ def summarise(looks: Looks, folder: Path) -> Run:
         ],
         rankings=rankings(readings),
         published=suite.published,
+        checks=checks_for_masking(readings),
     )
     final = [looks.final.get(c.id) or Look(readings, c, c.looks[0]) for c in suite.claims]
     verdicts = [verdict for look in final for verdict in verdicts_of(look)]
@@ -88,7 +89,7 @@ def _tabulate(
                 continue
             for trial, mean in zip(trials, np.nanmean(table, axis=1), strict=True):
                 rows.append((arm.model, arm.regime, trial.seed, condition, level, metric, mean))
-            by_class, info = None, all_metrics()[metric.partition("/")[0]][1]
+            by_class, info = None, readings.plan.suite.metrics.info(metric)
             if condition == CLEAN and info.primary:
                 counted = np.isfinite(table).all(axis=0)
                 columns = arm.data.test.targets(len(arm.data.info.classes)).T & counted
@@ -104,7 +105,7 @@ def _tabulate(
                     chance=found[0].chance.get(metric),
                     by_class=by_class,
                     seeds=len(table),
-                    **bounds(table, info),
+                    **bounds(for_intervals(table, arm), info),
                 )
             )
 
@@ -124,4 +125,5 @@ def _trials(readings: Readings) -> Iterator[summary.TrialInfo]:
                 training=trial.training.model_copy(update={"host": node}),
                 warnings=warnings_of(readings, arm, trial) + ["has no FLOP count"] * uncounted,
                 revisions=arm.spec.revisions(len(arm.data.info.classes)),
+                weights=trial.weights,
             )

@@ -34,6 +34,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
+def reading_key(trial: str, weights: str, test: str) -> str:
+    """It covers the weights, so a reading never outlives the model that it was taken from."""
+    return digest(trial, weights, test)
+
+
 def digest_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]

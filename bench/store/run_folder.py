@@ -53,12 +53,17 @@ def write_run(folder: Path, run: Run, suite_yaml: str) -> None:
     _write_json(folder / "run.json", run.summary.model_dump(mode="json"), indent=None)
 
 
+def read_summary(folder: Path) -> Summary:
+    summary: Summary = _read_json(folder / "run.json", None, Summary)
+    return summary
+
+
 def read_run(folder: Path) -> Run:
     if not (folder / "run.json").is_file():
         inside = sorted(str(path.parent) for path in folder.glob("*/**/run.json"))[:5]
         hint = f"Try {', '.join(inside)}" if inside else "`bench run` writes OUT/SUITE/PROFILE"
         raise BadInput(f"{folder}: not a run folder, as it has no run.json. {hint}.")
-    summary = _read_json(folder / "run.json", None, Summary)
+    summary = read_summary(folder)
     return Run(
         summary=summary,
         verdicts=_read_json(folder / "verdicts.json", "claims", list[Verdict]),

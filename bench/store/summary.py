@@ -18,6 +18,16 @@ class Stored(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class Preparation(Stored):
+    """How an image came onto the canvas."""
+
+    size: tuple[int, int]  # its height and width there
+    resized: bool  # whether images were stretched to that, or had it
+    background: tuple[float, ...]
+    range: tuple[float, float] | None  # black and white, if the suite gave them
+    edge: float  # the mean shade at the edges of training images
+
+
 class DatasetInfo(Stored):
     name: str
     noun: str  # what one example is called: "digit", "image"
@@ -28,6 +38,7 @@ class DatasetInfo(Stored):
     test: int
     credit: str = ""
     notes: list[str] = []  # what its reader left out, or took for what
+    preparation: Preparation | None = None
 
 
 class ModelInfo(Stored):
@@ -41,6 +52,14 @@ class ModelInfo(Stored):
     chosen: dict[str, Any] = {}  # by `bench tune`; unless `tuned`, in another setting
     family: str = ""  # for a point of a grid, the model's name in the suite
     point: dict[str, Any] = {}
+    weights: str = ""  # the name of its file or files, if it was trained elsewhere
+
+
+class TestInfo(Stored):
+    condition: str
+    level: float
+    identity: str  # with a trial's key and weights, it gives the key of a reading in the store
+    metrics: list[str] = []  # that such a reading can hold
 
 
 class RegimeInfo(Stored):
@@ -48,6 +67,8 @@ class RegimeInfo(Stored):
     augmentation: str  # "rotate up to 180, shift up to 2", or empty
     dataset: DatasetInfo
     seen: dict[str, float]  # condition -> the largest level of it that training showed
+    tests: list[TestInfo] = []  # none in a run that doesn't say where its readings are
+    labels: str = ""  # the key, among the readings, of its test images' classes
 
 
 class ConditionInfo(Stored):
@@ -80,6 +101,8 @@ class Training(Stored):
     gpus: list[str]  # the cards that the scheduler assigned
     host: str  # in a run folder "node 1", "node 2"...; the store keeps the real name
     torch: str
+    own_loss: bool | None = None  # else cross-entropy; None if it wasn't recorded
+    warnings: list[str] = []
 
 
 class TrialInfo(Stored):
@@ -91,6 +114,7 @@ class TrialInfo(Stored):
     training: Training
     warnings: list[str] = []  # "ended at chance"...
     revisions: dict[str, int] = {}  # of the built-ins behind it that are past their first
+    weights: str = ""  # their digest
 
 
 class Failure(Stored):
@@ -217,3 +241,4 @@ class Summary(Stored):
     not_applicable: list[str]  # whole sentences: measurements that a model could not give
     rankings: list[Ranking]
     published: list[Published]
+    checks: list[str] = []  # whole sentences: what the checks for masked gradients found

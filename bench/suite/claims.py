@@ -7,12 +7,14 @@ from typing import Any
 
 from bench.errors import unknown
 from bench.names import match
+from bench.store.metrics import MetricInfo
 from bench.store.summary import Role
 from bench.suite.document import Document, Key
 from bench.suite.grid import point_name
+from bench.suite.metrics import Metrics
+from bench.suite.resolve import Resolver
 from bench.suite.schema import ClaimEntry, Map, SideEntry, check
 from bench.suite.suite import CLEAN, Claim, Condition, Model, Opponent, Regime, Side
-from bench.trial.measure import all_metrics
 
 ROLES: dict[str, Role] = {"beats": "rival", "gates": "gate", "also": "control"}
 
@@ -67,8 +69,16 @@ class Names:
         return [(model, regime) for model in models]
 
 
-def read_claims(entries: Map, names: Names, looks: list[int]) -> list[Claim]:
-    claims = [c for key, value in entries.items() for c in _claims(key, value, names, looks)]
+def read_claims(
+    entries: Map, names: Names, looks: list[int], metrics: Metrics, resolver: Resolver
+) -> list[Claim]:
+    claims = []
+    for name, value in entries.items():
+        if entry := check(ClaimEntry, value, ("claims", name), names.document):
+            metric = metrics.find("metric", entry.metric, ("claims", name, "metric"), resolver)
+            claims += _claims(name, entry, metric, names, looks)
+            if metric and metric not in metrics.plugins:
+                _check_margin(name, entry.margin, metrics.info(metric), names.document)
     counts = Counter(baseline.id for claim in claims for baseline in claim.baselines)
     for claim in claims:
         for twice in (baseline.id for baseline in claim.baselines if counts[baseline.id] > 1):
@@ -78,13 +88,20 @@ def read_claims(entries: Map, names: Names, looks: list[int]) -> list[Claim]:
     return claims
 
 
-def _claims(name: str, value: Any, names: Names, looks: list[int]) -> list[Claim]:
+def _check_margin(claim: str, margin: float, metric: MetricInfo, document: Document) -> None:
+    if margin >= min(metric.widest, 1):
+        document.complain(
+            ("claims", claim, "margin"),
+            f"{margin:g} is the whole scale of {metric.name}, or more. For points write "
+            f"{margin:g}%, which is {margin / 100:g}.",
+        )
+
+
+def _claims(
+    name: str, entry: ClaimEntry, metric: str | None, names: Names, looks: list[int]
+) -> list[Claim]:
     """One, or one for each point if its model has a grid. A rival's points are all rivals."""
     key = ("claims", name)
-    entry = check(ClaimEntry, value, key, names.document)
-    if entry is None:
-        return []
-    metric = names.find("metric", entry.metric, all_metrics(), (*key, "metric"))
     models = _sides(entry.model, entry, (*key, "model"), names)
     listed = [
         (section, _sides(item, entry, (*key, section), names))
@@ -93,12 +110,6 @@ def _claims(name: str, value: Any, names: Names, looks: list[int]) -> list[Claim
     ]
     if not (metric and all(sides for _, sides in listed)):
         return []
-    if entry.margin >= min(all_metrics()[metric][1].widest, 1):
-        names.document.complain(
-            (*key, "margin"),
-            f"{entry.margin:g} is the whole scale of {metric}, or more. For points write "
-            f"{entry.margin:g}%, which is {entry.margin / 100:g}.",
-        )
     claims = []
     for model in models:
         own = names.models[model.model]

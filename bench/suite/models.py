@@ -1,6 +1,7 @@
 """Check a suite's models. One with a grid becomes a model for each point."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from bench.names import match
 from bench.refs.options import takes_arguments
@@ -10,7 +11,7 @@ from bench.suite.grid import Grid, Point, at_point, point_name, points, read_gri
 from bench.suite.merge import long_form, merge, part
 from bench.suite.resolve import Resolver
 from bench.suite.schema import Map, ModelEntry, ModelKeys, changes_to, check
-from bench.suite.suite import Model
+from bench.suite.suite import SEED, Model
 from bench.trial.recipe import Recipe, Resources
 
 
@@ -19,6 +20,7 @@ class ModelReader:
     document: Document
     resolver: Resolver
     resources: Map  # the suite's own
+    first_seed: int
 
     def read(self, entries: Map) -> dict[str, Model | None]:
         """None marks an entry that has been complained of."""
@@ -58,10 +60,17 @@ class ModelReader:
         own = changes_to(Resources, entry.resources, (*key, "resources"), document)
         if ref is None:
             return None
-        called = "" if point else more.called
-        return Model(
-            ref, name, train, Resources(**self.resources | own), entry.about, called, point
-        )
+        called, weights = "" if point else more.called, None
+        if more.weights:
+            train = {"epochs": 0}
+            first = more.weights.replace(SEED, str(self.first_seed))
+            if not (found := self.resolver.existing(first, (*key, "weights"))):
+                return None
+            starts = self.resolver.starts((*key, "weights"))
+            start = next(s for s in starts if (s / Path(first).expanduser()).resolve() == found)
+            weights = start / Path(more.weights).expanduser()
+        resources = Resources(**self.resources | own)
+        return Model(ref, name, train, resources, entry.about, called, point, weights=weights)
 
     def _drop_declined(self) -> None:
         """Take a "*" option out of the models that don't take it. Refuse one that none takes."""

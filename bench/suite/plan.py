@@ -1,21 +1,24 @@
 """A suite laid out as trials and tests, each with the key under which it is stored."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import torch
 
 from bench.data.dataset import Dataset
 from bench.data.perturbed import Perturbed
 from bench.data.views import Augmentation, View
+from bench.errors import BadInput
 from bench.refs.guard import Guard
 from bench.store.records import digest
 from bench.suite.document import Key
 from bench.suite.loading import Loader
-from bench.suite.suite import Condition, Regime, Suite
+from bench.suite.suite import SEED, Condition, Regime, Suite
 from bench.trial.job import Test, TrainingSpec
-from bench.trial.measure import all_measures, all_metrics
-from bench.trial.recipe import Resources
+from bench.trial.recipe import Recipe, Resources
+from bench.trial.weights import WeightsFile
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,16 +31,26 @@ class Arm:
     resources: Resources
     data: Dataset
     tests: dict[tuple[str, float, str], Test]  # by condition, level and measure
+    weights: dict[int, WeightsFile] = field(default_factory=dict)  # by seed, if trained elsewhere
+    fixed: bool = False  # it is one network, whatever the seeds
 
     @cached_property
     def _identities(self) -> tuple[str, str | None]:
         return self.spec.identity(self.data), self.spec.identity_in_format_1(self.data)
 
     def key(self, seed: int) -> str:
-        return digest(self._identities[0], seed)
+        return digest(self._identities[0], self.weights[seed].digest if self.weights else seed)
+
+    def label(self, seed: int) -> str:
+        return f"{self.model}@{self.regime} seed {seed}"
+
+    @property
+    def labels_key(self) -> str:
+        return digest("labels", self.data.test.digest)
 
     def key_in_format_1(self, seed: int) -> str | None:
-        return self._identities[1] and digest(self._identities[1], seed)
+        old = None if self.weights else self._identities[1]
+        return old and digest(old, seed)
 
 
 @dataclass(eq=False)
@@ -61,7 +74,7 @@ class PendingTrial:
 
     @property
     def label(self) -> str:
-        return f"{self.arm.model}@{self.arm.regime} seed {self.seed}"
+        return self.arm.label(self.seed)
 
 
 @dataclass(frozen=True)
@@ -69,8 +82,13 @@ class Plan:
     suite: Suite
     arms: dict[tuple[str, str], Arm]  # by model and regime
 
-    def seeds(self, count: int) -> range:
-        return range(self.suite.first_seed, self.suite.first_seed + count)
+    def seeds(self, arm: Arm, count: int) -> range:
+        return range(self.suite.first_seed, self.suite.first_seed + (1 if arm.fixed else count))
+
+    def tests_of(
+        self, arm: Arm, condition: str, levels: Sequence[float], metric: str
+    ) -> list[Test]:
+        return [arm.tests[condition, level, self.suite.metrics.source(metric)] for level in levels]
 
     def tests_for(self, arm: Arm, seed: int) -> list[Test]:
         first = seed == self.suite.first_seed
@@ -91,20 +109,25 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
             _try_augmentation(regime, data, loader.guard)
         tests = {}
         for name, condition in suite.conditions.items():
-            views = [
-                View(level, condition.perturbation, twins.get(name), condition.one_way)
-                for level in condition.levels
-            ]
+            views = [condition.view(level, twins.get(name)) for level in condition.levels]
             with suite.document.blaming(("conditions", name)):
                 sample = _try_views(views, data, loader.guard)
                 for measure in _measures(suite, name, condition, sample, data):
+                    plugin = suite.metrics.plugins.get(measure)
                     for view in views:
-                        tests[name, view.level, measure] = Test.of(view, measure, data)
+                        tests[name, view.level, measure] = Test.of(view, measure, data, plugin)
         suite.document.raise_problems()
         for name, recipe in regime.recipes.items():
             model = suite.models[name]
-            spec = TrainingSpec(model.ref, recipe, regime.augment)
-            arms[name, regime_name] = Arm(name, regime_name, spec, model.resources, data, tests)
+            spec, files = TrainingSpec(model.ref, recipe, regime.augment), {}
+            if model.weights:
+                spec = TrainingSpec(model.ref, Recipe(epochs=0))
+                with suite.document.blaming(("models", model.family, "weights")):
+                    files = _weights(suite, model.weights, (name, regime_name))
+            fixed = bool(files) and SEED not in str(model.weights)
+            arms[name, regime_name] = Arm(
+                name, regime_name, spec, model.resources, data, tests, files, fixed
+            )
     for claim in suite.claims:
         if len({arms[side.arm].data.test.digest for side in claim.sides}) > 1:
             suite.document.complain(
@@ -112,6 +135,22 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
             )
     suite.document.raise_problems()
     return Plan(suite, arms)
+
+
+def _weights(suite: Suite, pattern: Path, arm: tuple[str, str]) -> dict[int, WeightsFile]:
+    """For every seed that any look could ask for."""
+    asked = [c.looks[-1 if arm in c.deciding_arms else 0] for c in suite.claims if arm in c.arms]
+    count = max([suite.seeds, *asked]) if SEED in str(pattern) else 1
+    seeds = range(suite.first_seed, suite.first_seed + count)
+    files = {seed: WeightsFile.at(Path(str(pattern).replace(SEED, str(seed)))) for seed in seeds}
+    firsts: dict[str, Path] = {}
+    for file in files.values():
+        if (first := firsts.setdefault(file.digest, file.path)) != file.path:
+            raise BadInput(
+                f"{first} and {file.path} are the same, and one network is not two seeds. Name "
+                f"one file, with no {SEED}."
+            )
+    return files
 
 
 def _try_augmentation(regime: Regime, data: Dataset, guard: Guard) -> None:
@@ -135,15 +174,18 @@ def _measures(
     suite: Suite, name: str, condition: Condition, sample: Perturbed, data: Dataset
 ) -> list[str]:
     """Those always taken where they fit, and those that the suite asks for."""
-    unfit = {key: measure.unfit(sample, data.info) for key, measure in all_measures().items()}
+    known = suite.metrics
+    unfit = {key: measure.unfit(sample, data.info) for key, measure in known.measures.items()}
+    if condition.view(0).sees_model:
+        unfit |= {
+            k: "the same images for every model" for k, m in known.measures.items() if m.shown
+        }
     asked: list[tuple[Key, str]] = [(("conditions", name), m) for m in condition.measures]
     for claim in suite.claims:
         if any(side.condition == name for side in claim.sides):
-            asked.append((("claims", claim.id, "metric"), all_metrics()[claim.metric][0]))
-    asked += [
-        (("rank",), all_metrics()[metric][0]) for under, metric in suite.rank if under == name
-    ]
-    fitting = [metric for metric, (measure, _) in all_metrics().items() if not unfit[measure]]
+            asked.append((("claims", claim.id, "metric"), known.source(claim.metric)))
+    asked += [(("rank",), known.source(metric)) for under, metric in suite.rank if under == name]
+    fitting = [metric for metric, (measure, _) in known.known.items() if not unfit[measure]]
     for key, measure in asked:
         if unfit[measure]:
             suite.document.complain(
@@ -152,4 +194,4 @@ def _measures(
                 f"These metrics can: {', '.join(fitting)}.",
             )
     chosen = {measure for _, measure in asked}
-    return [k for k, m in all_measures().items() if (m.always or k in chosen) and not unfit[k]]
+    return [k for k, m in known.measures.items() if (m.always or k in chosen) and not unfit[k]]

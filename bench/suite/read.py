@@ -16,11 +16,11 @@ from bench.suite.claims import Names, read_claims
 from bench.suite.document import Key, folded
 from bench.suite.file import SuiteFile
 from bench.suite.merge import long_form, merge
+from bench.suite.metrics import Metrics
 from bench.suite.models import ModelReader
 from bench.suite.resolve import Resolver
-from bench.suite.schema import Map, Wording, changes_to, check
+from bench.suite.schema import ConditionKeys, Map, changes_to, check
 from bench.suite.suite import CLEAN, Condition, Data, Regime, Suite
-from bench.trial.measure import all_measures, all_metrics
 from bench.trial.recipe import Recipe, Resources
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
     """Without `chosen`, it is as if `bench tune` had saved nothing."""
     entry, document, reader = file.entry, file.document, _Reader(file)
     conditions = reader.conditions()
-    model_reader = ModelReader(document, reader.resolver, reader.resources)
+    model_reader = ModelReader(document, reader.resolver, reader.resources, entry.first_seed)
     models = model_reader.read(entry.models)
     names = Names(document, models, {}, conditions)
     regimes = {
@@ -57,13 +57,14 @@ def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
         models=_sound(models),
         regimes=_sound(regimes),
         conditions=_sound(conditions),
-        claims=read_claims(entry.claims, names, entry.seeds),
+        claims=read_claims(entry.claims, names, entry.seeds, reader.metrics, reader.resolver),
         rank=[(e.under, e.metric) for e in reader.scored(schema.RankEntry, "rank", names)],
         published=[
             Published(**e.model_dump())
             for e in reader.scored(schema.PublishedEntry, "published", names)
         ],
         showcase=reader.showcase(names),
+        metrics=reader.metrics,
         document=document,
     )
     document.raise_problems()
@@ -79,7 +80,7 @@ class _Reader:
 
     def __init__(self, file: SuiteFile) -> None:
         self.entry, self.document = file.entry, file.document
-        self.resolver = Resolver(file.document, file.folders)
+        self.resolver, self.metrics = Resolver(file.document, file.folders), Metrics()
         self.train = changes_to(Recipe, self.entry.train, ("train",), self.document)
         self.resources = changes_to(Resources, self.entry.resources, ("resources",), self.document)
         self.default_data = self.data(self.entry.dataset, ("dataset",))
@@ -164,8 +165,10 @@ class _Reader:
         entry = check(schema.ConditionEntry, value, key, self.document)
         if entry is None:
             return None
-        find = Names(self.document, {}, {}, {}).find
-        named = [find("measure", name, all_measures(), (*key, "measure")) for name in entry.measure]
+        named = [
+            self.metrics.find("measure", item, (*key, "measure", n), self.resolver)
+            for n, item in enumerate(entry.measure)
+        ]
         measures = tuple(filter(None, named))
         if clean or entry.twin:
             allowed = {"measure", "called"} | (set() if clean else {"twin", "about"})
@@ -183,24 +186,28 @@ class _Reader:
             return None
         if entry.levels and entry.level is not None:
             self.document.complain((*key, "level"), "give `level` or `levels`, not both.")
-        ref, words = self.resolver.resolve_beside(Wording, "perturbation", entry, key)
+        ref, more = self.resolver.resolve_beside(ConditionKeys, "perturbation", entry, key)
         given = entry.levels if entry.level is None else [entry.level]
         levels = self.levels(ref, given, (*key, "levels")) if ref else ()
         if ref is None or not levels:
             return None
+        if more.transfer and not ref.sees_model:
+            self.document.complain((*key, "transfer"), f"{ref.use} is no attack. Remove this key.")
         label = levels_of(ref.target).label
-        return Condition(levels, label, ref, None, measures, entry.about, words.called)
+        return Condition(
+            levels, label, ref, None, measures, entry.about, more.called, more.transfer
+        )
 
     def scored(self, kind: type[schema.R], section: str, names: Names) -> list[schema.R]:
         """The entries of a list that each name a condition and a metric."""
-        entries = []
+        entries, known = [], self.metrics
         for n, value in enumerate(getattr(self.entry, section)):
             if entry := check(kind, value, (section, n), self.document):
                 under = names.find(
                     "condition", entry.under, names.conditions, (section, n, "under")
                 )
-                metric = names.find("metric", entry.metric, all_metrics(), (section, n, "metric"))
-                if section == "rank" and metric and all_measures()[all_metrics()[metric][0]].layers:
+                metric = known.find("metric", entry.metric, (section, n, "metric"), self.resolver)
+                if section == "rank" and metric and known.measures[known.source(metric)].layers:
                     self.document.complain(
                         (section, n), f"{metric} has layers. Use a claim for it."
                     )
@@ -212,7 +219,7 @@ class _Reader:
         return entries
 
     def check_range(self, value: float, metric: str, key: Key) -> None:
-        if all_metrics()[metric][1].clip(value) != value:
+        if self.metrics.info(metric).clip(value) != value:
             self.document.complain(key, f"{metric} can't be {value:g}. For a percentage, add %.")
 
     def showcase(self, names: Names) -> dict[str, float]:
@@ -221,4 +228,8 @@ class _Reader:
             if name := names.find("condition", typed, names.conditions, ("showcase", typed)):
                 names.levels(name, [level], ("showcase", typed))
                 shown[name] = level
+                if (entry := names.conditions[name]) and entry.view(level).sees_model:
+                    self.document.complain(
+                        ("showcase", typed), "an attack gives each model other images. Remove it."
+                    )
         return shown

@@ -13,7 +13,14 @@ from bench.names import match
 from bench.refs import sources
 from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind
 from bench.refs.importer import import_code, users_traceback
-from bench.refs.options import REQUIRED, Option, options_of, takes_any_option, takes_arguments
+from bench.refs.options import (
+    REQUIRED,
+    Option,
+    is_the_model,
+    options_of,
+    takes_any_option,
+    takes_arguments,
+)
 from bench.refs.ref import Ref
 from bench.store.records import digest_file
 from bench.suite.document import Document, Key, folded
@@ -91,21 +98,21 @@ class Resolver:
 
     def _code(self, place: str, key: Key) -> sources.Code | None:
         if place.lower().endswith(".py"):
-            path = self._existing(place, key)
-            return sources.of_file(path, self._starts(key)) if path else None
-        code = sources.of_module(place, [*self._starts(key), Path.cwd()])
+            path = self.existing(place, key)
+            return sources.of_file(path, self.starts(key)) if path else None
+        code = sources.of_module(place, [*self.starts(key), Path.cwd()])
         if code is None:
             self.document.complain(key, f"no module named '{place}'. For a file, write {place}.py.")
         return code
 
-    def _starts(self, key: Key) -> Sequence[Path]:
+    def starts(self, key: Key) -> Sequence[Path]:
         """What a parent suite names is looked for beside that parent."""
         own = self.document.origin(key).folder
         return self.folders if own is None or own in self.folders[:1] else [own]
 
-    def _existing(self, relative: object, key: Key) -> Path | None:
+    def existing(self, relative: object, key: Key) -> Path | None:
         typed = Path(str(relative)).expanduser()
-        paths = [(folder / typed).resolve() for folder in self._starts(key)]
+        paths = [(folder / typed).resolve() for folder in self.starts(key)]
         found = next((path for path in paths if path.exists()), None)
         if found is None:
             self.document.complain(key, f"{paths[0]} does not exist. Paths start at the suite.")
@@ -129,7 +136,9 @@ class Resolver:
             if change is not REQUIRED:
                 changed[name] = change
         for name, option in known.items():
-            if option.default is REQUIRED and name not in options:
+            if option.default is REQUIRED and not (
+                name in options or is_the_model(option, ref.kind)
+            ):
                 self.document.complain(key, f"{ref.use} needs the option '{name}'.")
         if len(self.document.problems) > before:
             return None
@@ -155,7 +164,7 @@ class Resolver:
             self.document.complain(key, explain_value(error.errors()[0]))
             return value, REQUIRED
         if option.is_path and value is not None:
-            value = self._existing(value, key)
+            value = self.existing(value, key)
         return value, REQUIRED if converted == _plain(option.default) else converted
 
 

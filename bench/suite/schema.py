@@ -79,6 +79,11 @@ class Wording(Yielding):
 
 class ModelKeys(Wording):
     grid: Any = None
+    weights: Annotated[str, Field(min_length=1)] | None = None
+
+
+class ConditionKeys(Wording):
+    transfer: bool = False
 
 
 class Preparation(Yielding):
@@ -121,7 +126,7 @@ class ConditionEntry(Using):
     levels: LevelList | None = None
     level: Real | None = None
     twin: Map = {}
-    measure: Names = []
+    measure: Items = []
 
 
 class SideEntry(Entry):
@@ -138,7 +143,7 @@ class ClaimEntry(SideEntry):
     also: Items = []
     seeds: SeedCounts | None = None
     says: str = ""
-    metric: str = "accuracy"
+    metric: Any = "accuracy"
     margin: Annotated[Fraction, Field(ge=0)] = 0.01
     setting: str = ""
     limit: str = ""
@@ -146,7 +151,7 @@ class ClaimEntry(SideEntry):
 
 class RankEntry(Entry):
     under: str = "clean"
-    metric: str = "accuracy"
+    metric: Any = "accuracy"
 
 
 class PublishedEntry(RankEntry):

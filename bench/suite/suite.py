@@ -2,19 +2,22 @@
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from bench.data.cut import Cut
-from bench.data.views import Step
+from bench.data.views import Step, View
 from bench.names import plural
 from bench.refs.ref import Ref
 from bench.store.summary import Published, Role
 from bench.suite.command import Command
 from bench.suite.document import Document
+from bench.suite.metrics import Metrics
 from bench.suite.schema import Map
 from bench.trial.recipe import Recipe, Resources
 
 CLEAN = "clean"
+SEED = "{seed}"
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Model:
     point: Map = field(default_factory=dict)  # of a grid from which nothing has been chosen
     chosen: Map = field(default_factory=dict)  # by `bench tune`
     tuned: bool = False  # whether that was on this very model, recipe and data
+    weights: Path | None = None  # of a network trained elsewhere; it may hold SEED
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,10 @@ class Condition:
     measures: tuple[str, ...] = ()  # beyond those that are always taken
     about: str = ""
     called: str = ""
+    transfer: bool = False
+
+    def view(self, level: float, twin: str | None = None) -> View:
+        return View(level, self.perturbation, twin, self.one_way, self.transfer)
 
     @property
     def one_way(self) -> bool:
@@ -115,6 +123,10 @@ class Claim:
         return [self.model, *(baseline.side for baseline in self.baselines)]
 
     @property
+    def arms(self) -> list[tuple[str, str]]:
+        return [side.arm for side in self.sides]
+
+    @property
     def deciding_arms(self) -> list[tuple[str, str]]:
         """Those that further looks add seeds to."""
         return [self.model.arm, *(baseline.side.arm for baseline in self.counted)]
@@ -139,6 +151,7 @@ class Suite:
     rank: list[tuple[str, str]]  # condition and metric
     published: list[Published]
     showcase: dict[str, float]  # condition and level
+    metrics: Metrics
     document: Document  # for complaints that only the data can reveal
 
     @property

@@ -12,9 +12,10 @@ from torch import Tensor, nn
 
 from bench.analysis.crossed import Values
 from bench.data.cut import CHUNK
-from bench.data.dataset import Dataset, Split
+from bench.data.dataset import Dataset
 from bench.data.perturbed import Perturbed
 from bench.data.views import View
+from bench.errors import NotApplicable
 from bench.store.records import digest
 from bench.trial.model import TrialError, predict
 from bench_models.contract import Output
@@ -30,23 +31,27 @@ class Evaluation:
     data: Dataset
     view: View
     device: torch.device
+    surrogate: nn.Module | None = None  # what an attack sees in place of the model
 
     def ask(self, images: Tensor) -> Output:
         # A copy, since the images may be remembered, and a model may write to its input.
         return predict(self.model, images.to(self.device, copy=True), len(self.data.info.classes))
 
-    def collect(
-        self,
-        take: Callable[[Perturbed, Output, Tensor], Mapping[str, Tensor]],
-        split: Split | None = None,
-    ) -> Arrays:
+    def collect(self, take: Callable[[Perturbed, Output, Tensor], Mapping[str, Tensor]]) -> Arrays:
         """Join what `take(shown, output, labels)` picks from each chunk, and add `valid`."""
         parts = []
-        labels = torch.tensor((split or self.data.test).labels, device=self.device).split(CHUNK)
-        chunks = self.view.chunks(self.data, split) if split else _test_chunks(self.view, self.data)
+        labels = torch.tensor(self.data.test.labels, device=self.device).split(CHUNK)
+        chunks = self._attacked if self.view.sees_model else _test_chunks(self.view, self.data)
         for shown, part in zip(chunks, labels, strict=True):
             parts.append({**take(shown, self.ask(shown.images), part), "valid": shown.counted})
         return {name: as_array(torch.cat([part[name] for part in parts])) for name in parts[0]}
+
+    @cached_property
+    def _attacked(self) -> list[Perturbed]:
+        if self.view.transfer and self.surrogate is None:
+            raise NotApplicable("a recipe to train another seed from")
+        victim = self.model if self.surrogate is None else self.surrogate
+        return list(self.view.chunks(self.data, victim=(victim, self.device)))
 
     @cached_property
     def seen(self) -> Arrays:

@@ -9,8 +9,11 @@ from bench.data.views import Step, View
 from bench.refs import format_1
 from bench.refs.ref import Ref
 from bench.refs.revisions import TRAINING, revisions
-from bench.store.records import Kind, Record, digest
-from bench.trial.measure import all_measures
+from bench.store.records import Kind, Record, digest, reading_key
+from bench.store.summary import Epoch
+from bench.trial.evaluation import Arrays
+from bench.trial.measure import Measure, all_measures
+from bench.trial.metric import as_measure
 from bench.trial.recipe import Recipe
 
 _RECIPE_OF_FORMAT_1 = {
@@ -74,23 +77,30 @@ class Test:
     measure: str
     dataset: str  # its digest. Trials are shared by regimes that differ only in their test sets
     identity: str
+    plugin: Ref | None = None  # the user's metric, where that is the measure
 
     @staticmethod
-    def of(view: View, measure: str, data: Dataset) -> "Test":
+    def of(view: View, measure: str, data: Dataset, plugin: Ref | None = None) -> "Test":
         classes = data.info.classes
         revised = revisions([f"measure/{measure}"], {}, len(classes), training=False)
-        if view.perturbation:
-            revised |= view.perturbation.revisions(len(classes), training=False)
-        identity = digest(view.identity, measure, revised, data.test.digest, classes)
-        return Test(view, measure, data.digest, identity)
+        for ref in filter(None, [view.perturbation, plugin]):
+            revised |= ref.revisions(len(classes), training=False)
+        what = (measure, plugin.identity) if plugin else measure
+        identity = digest(view.identity, what, revised, data.test.digest, classes)
+        return Test(view, measure, data.digest, identity, plugin)
+
+    @property
+    def taker(self) -> Measure:
+        return (
+            as_measure(self.measure, self.plugin) if self.plugin else all_measures()[self.measure]
+        )
 
     @property
     def first_seed_only(self) -> bool:
-        return not all_measures()[self.measure].metrics
+        return self.plugin is None and self.taker.shown
 
     def key(self, trial: str, weights: str) -> str:
-        """It covers the weights, so a reading never outlives the model that it was taken from."""
-        return digest(trial, weights, self.identity)
+        return reading_key(trial, weights, self.identity)
 
 
 def by_view(tests: Iterable[Test]) -> list[list[Test]]:
@@ -108,10 +118,13 @@ class Job:
     tests: tuple[Test, ...]
     trained: Record | None = None  # then only the tests are left to do
     checkpoint: Record | None = None
+    given: Arrays | None = None  # weights that were trained elsewhere
+    imported: bool = False  # whether the trial's weights were, be they given or stored
 
     def refs(self) -> Iterator[Ref]:
         yield from self.spec.refs()
-        yield from (test.view.perturbation for test in self.tests if test.view.perturbation)
+        for test in self.tests:
+            yield from filter(None, [test.view.perturbation, test.plugin])
 
 
 @dataclass(frozen=True)
@@ -119,6 +132,20 @@ class Progress:
     done: float  # of this job, from 0 to 1
     doing: str
     accuracy: float | None = None  # on the validation split
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The model was validated, as after each epoch."""
+
+    history: tuple[Epoch, ...]
+
+
+@dataclass(frozen=True)
+class Warned:
+    """Of something doubtful in the model, before it trains."""
+
+    text: str  # it follows the model's name
 
 
 @dataclass(frozen=True)
@@ -150,4 +177,4 @@ class Finished:
     pass
 
 
-Event = Progress | Keep | Unmeasured | Failed | Finished
+Event = Progress | Checked | Warned | Keep | Unmeasured | Failed | Finished

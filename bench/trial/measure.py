@@ -9,10 +9,12 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from bench.analysis.crossed import Values
 from bench.data.perturbed import Perturbed
+from bench.errors import NotApplicable
 from bench.store.metrics import MetricInfo
 from bench.store.records import Record
 from bench.store.samples import Png, to_png
@@ -64,12 +66,28 @@ class Reading:
 @dataclass(frozen=True)
 class Measure:
     take: Callable[[Evaluation], Reading]
-    metrics: tuple[MetricInfo, ...] = ()  # with none, it is taken from the first seed only
+    metrics: tuple[MetricInfo, ...] = ()
     always: bool = False  # taken under every condition that it fits, unasked
     # What the condition, or the model, would need for it: None if nothing is missing.
     unfit: Callable[[Perturbed, DatasetInfo], str | None] = lambda shown, info: None
     lacks: Callable[[nn.Module, Output], str | None] | None = None
     layers: Callable[[Output], Sequence[str]] | None = None  # its metrics are `name/layer`
+
+    @torch.no_grad()
+    def read(self, evaluation: Evaluation) -> Reading:
+        if self.lacks:
+            sample = evaluation.ask(torch.zeros(2, *evaluation.data.info.image_shape))
+            if lack := self.lacks(evaluation.model, sample):
+                return Reading(not_applicable=lack)
+        try:
+            return self.take(evaluation)
+        except NotApplicable as need:
+            return Reading(not_applicable=str(need) or "what it looks for")
+
+    @property
+    def shown(self) -> bool:
+        """With no metric, it is only for a report to show, and is taken from the first seed."""
+        return not self.metrics
 
 
 def picture(

@@ -9,10 +9,15 @@ from torch import Tensor, nn
 from bench.data.dataset import Dataset
 from bench.refs.ref import Ref
 from bench_models.contract import Batch, Output
+from bench_models.layers.capsules import RoutedCapsules
 
 SOFTMAXED_TWICE = (
     "gave values from 0 to 1 in place of logits, so softmax was applied on top of them (return "
     "logits, or `Output(scores)`)"
+)
+LOST_MARGIN_LOSS = (
+    "has capsule layers but no `loss` method, so it trains with cross-entropy, not the margin loss "
+    "(add `def loss(self, batch): return margin_loss(self(batch.images).scores, batch.targets)`)"
 )
 
 
@@ -36,10 +41,7 @@ def predict(model: nn.Module, images: Tensor, classes: int) -> Output:
         raise TrialError(
             f"forward must give logits or scores of shape {[len(images), classes]}, not {found}"
         )
-    if isinstance(result, Output):
-        return result
-    log_scores = scores.float().log_softmax(dim=1)
-    return Output(log_scores.exp(), log_scores)
+    return Output.of(result)
 
 
 def gives_probabilities(model: nn.Module, images: Tensor) -> bool:
@@ -53,6 +55,15 @@ def drawer(model: nn.Module) -> Callable[[Tensor, Tensor], Tensor] | None:
     return getattr(model, "draw", None)
 
 
+def own_loss(model: nn.Module) -> Callable[[Batch], object] | None:
+    own = getattr(model, "loss", None)
+    return own if callable(own) and not isinstance(own, nn.modules.loss._Loss) else None
+
+
+def loses_margin_loss(model: nn.Module) -> bool:
+    return own_loss(model) is None and any(isinstance(m, RoutedCapsules) for m in model.modules())
+
+
 class Objective(nn.Module):
     """A model's loss as a `forward`, which is what data-parallel training hooks into."""
 
@@ -61,8 +72,7 @@ class Objective(nn.Module):
         self.model = model
 
     def forward(self, batch: Batch) -> Tensor:
-        own = getattr(self.model, "loss", None)
-        if callable(own) and not isinstance(own, nn.modules.loss._Loss):  # not a bare criterion
+        if (own := own_loss(self.model)) is not None:
             return cast(Tensor, own(batch))
         log_scores = predict(self.model, batch.images, batch.targets.shape[1]).log_scores
         targets = batch.targets + (batch.targets.sum(dim=1, keepdim=True) == 0)  # none: uniform

@@ -12,7 +12,7 @@ from bench.refs.ref import Ref
 
 def replayable(refs: Iterable[Ref]) -> bool:
     """A replay skips the Python in a step, so a plug-in must say that it can do without."""
-    return all(getattr(ref.target, "replayable", ref.is_builtin) for ref in refs)
+    return all(getattr(r.target, "replayable", r.is_builtin and not r.sees_model) for r in refs)
 
 
 @cache

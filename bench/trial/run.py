@@ -5,6 +5,7 @@ import socket
 import time
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from tempfile import gettempdir
 
@@ -20,9 +21,19 @@ from bench.store.summary import Training
 from bench.trial.cost import Cost, cost_of
 from bench.trial.devices import device_name, is_out_of_memory
 from bench.trial.evaluation import Evaluation
-from bench.trial.job import Event, Failed, Finished, Job, Keep, Progress, Unmeasured, by_view
-from bench.trial.measure import Reading, all_measures
-from bench.trial.model import TrialError, build
+from bench.trial.job import (
+    Checked,
+    Event,
+    Failed,
+    Finished,
+    Job,
+    Keep,
+    Progress,
+    Unmeasured,
+    Warned,
+    by_view,
+)
+from bench.trial.model import LOST_MARGIN_LOSS, TrialError, build, loses_margin_loss, own_loss
 from bench.trial.process import computing
 from bench.trial.ranks import Ranks
 from bench.trial.state import load_weights, weights_of
@@ -31,7 +42,9 @@ from bench.trial.validation import validate
 
 TICK = 1.0  # seconds between two reports of progress
 CARD_SPACING = 30.0  # and between checkpoints on a card, where one takes longer than an epoch
+SURROGATE_SEED = -1
 _costs: dict[str, Cost] = {}
+_surrogates: dict[str, Record] = {}
 
 
 @dataclass(frozen=True)
@@ -114,8 +127,12 @@ class _Run:
 
     def train(self, model: nn.Module) -> Generator[Event, None, Record]:
         job, place = self.job, self.place
-        trainer, seconds = None, 0.0
-        if job.spec.recipe.epochs and any(p.requires_grad for p in model.parameters()):
+        trainer, seconds, warnings = None, 0.0, []
+        if job.given is not None:
+            load_weights(model, job.given)
+        elif job.spec.recipe.epochs and any(p.requires_grad for p in model.parameters()):
+            warnings = [LOST_MARGIN_LOSS] * loses_margin_loss(model)
+            yield from map(Warned, warnings)
             trainer = Trainer(model, job.spec, self.data, job.seed, place.device, place.ranks)
             seconds = yield from self.epochs(trainer)
         history, cost = trainer.history if trainer else [], self.cost(model)
@@ -134,6 +151,8 @@ class _Run:
             gpus=list(place.gpus),
             host=socket.gethostname(),
             torch=torch.__version__,
+            own_loss=own_loss(model) is not None,
+            warnings=warnings,
         )
         weights = weights_of(model)
         info = {"training": training.model_dump(), "weights": digest_arrays(weights)}
@@ -148,8 +167,12 @@ class _Run:
         spacing, kept = CARD_SPACING * (self.place.device.type == "cuda"), -math.inf
         while not trainer.finished:
             doing = f"epoch {trainer.epochs_done + 1}/{epochs}"
-            for done in trainer.epoch():
-                if leader and self.due():
+            checks = len(trainer.history)
+            for done in chain(trainer.epoch(), [None]):  # `stop_at` ends it between two steps
+                if leader and len(trainer.history) > checks:
+                    checks = len(trainer.history)
+                    yield Checked(tuple(trainer.history))
+                if leader and done is not None and self.due():
                     accuracy = trainer.history[-1].validation_accuracy if trainer.history else None
                     yield Progress(self.share * done / epochs, doing, accuracy)
             if leader and not trainer.finished and time.monotonic() - kept >= spacing:
@@ -160,15 +183,19 @@ class _Run:
     def measure(self, model: nn.Module, trained: Record) -> Iterator[Event]:
         records: dict[str, Record] = {}
         accuracy, tests = trained.info["training"]["validation_accuracy"], self.job.tests
-        count = 0
+        count, surrogate = 0, None
+        if any(test.view.transfer for test in tests) and not self.job.imported:
+            surrogate = yield from self.surrogate()
         for group in by_view(tests):  # its measures share one pass of the model
-            data = self.datasets[group[0].dataset]
-            evaluation = Evaluation(model, data, group[0].view, self.place.device)
+            data, view = self.datasets[group[0].dataset], group[0].view
+            other = surrogate if view.transfer else None
+            evaluation = Evaluation(model, data, view, self.place.device, other)
             for test in group:
                 count += 1
                 key = test.key(self.job.key, trained.info["weights"])
                 try:
-                    records[key] = self.read(test.measure, evaluation).to_record()
+                    seed_everything("test", self.job.seed)
+                    records[key] = test.taker.read(evaluation).to_record()
                 except (Exception, SystemExit) as error:
                     if is_out_of_memory(error):  # the whole job may be tried again
                         raise
@@ -180,15 +207,19 @@ class _Run:
                     records = {}
         yield Keep("measured", records)
 
-    @torch.no_grad()
-    def read(self, name: str, evaluation: Evaluation) -> Reading:
-        measure = all_measures()[name]
-        seed_everything("test", self.job.seed)
-        if measure.lacks:
-            sample = evaluation.ask(torch.zeros(2, *self.data.info.image_shape))
-            if lack := measure.lacks(evaluation.model, sample):
-                return Reading(not_applicable=lack)
-        return measure.take(evaluation)
+    def surrogate(self) -> Generator[Event, None, nn.Module]:
+        """The same model from a seed that no trial has. A process trains it once."""
+        job = Job(self.job.spec.identity(self.data), SURROGATE_SEED, self.job.spec, ())
+        other = _Run(job, [self.data], replace(self.place, ranks=Ranks()))
+        if job.key not in _surrogates:
+            for event in other.events():
+                if isinstance(event, Progress):
+                    yield Progress(self.share, f"the attacker's model, {event.doing}")
+                elif isinstance(event, Keep) and event.kind == "trained":
+                    _surrogates[job.key] = event.records[job.key]
+        model = other.build()
+        load_weights(model, _surrogates[job.key].arrays)
+        return model.eval()
 
     def due(self) -> bool:
         if time.monotonic() - self.ticked < TICK:

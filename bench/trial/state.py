@@ -13,7 +13,11 @@ from bench.trial.model import TrialError
 
 
 def weights_of(model: nn.Module) -> Arrays:
-    return {f"model/{name}": _array(name, value) for name, value in model.state_dict().items()}
+    return as_arrays(model.state_dict())
+
+
+def as_arrays(state: Mapping[str, object]) -> Arrays:
+    return {f"model/{name}": _array(name, value) for name, value in state.items()}
 
 
 def load_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> None:

@@ -60,7 +60,7 @@ class Trainer:
         )
         self.length = len(train) - (normalised and len(train) % recipe.batch_size == 1)
         self.steps_an_epoch = math.ceil(self.length / recipe.batch_size)
-        self.augment = Augmentation(self.spec.augment, train.background)
+        self.augment = Augmentation(self.spec.augment, train.background, self.model)
         self.objective = self.ranks.wrap(Objective(self.model))
         self.replayed = (
             self.device.type == "cuda" and self.ranks.size == 1 and replayable(self.spec.refs())

@@ -1,11 +1,13 @@
-"""Capsule networks, their baselines, and the types that a plug-in needs."""
+"""Capsule networks, their parts and baselines, and the types that a plug-in needs."""
 
 from bench_models.capsnet import CapsNet
 from bench_models.contract import Batch, Output, Routed, RoutingShape
+from bench_models.decoder import Decoder
+from bench_models.layers.capsules import ClassCapsules, PrimaryCapsules, RoutedCapsules
 from bench_models.layers.kernels.eligible import plain_path
 from bench_models.layers.softmax import softmax
 from bench_models.layers.squash import squash
-from bench_models.losses import margin_loss
+from bench_models.losses import margin_loss, reconstruction_loss
 from bench_models.routing.attention import Attention
 from bench_models.routing.dynamic import Dynamic
 from bench_models.routing.em import EM
@@ -21,11 +23,15 @@ __all__ = [
     "Attention",
     "Batch",
     "CapsNet",
+    "ClassCapsules",
+    "Decoder",
     "Dynamic",
     "Graph",
     "InvertedAttention",
     "Output",
+    "PrimaryCapsules",
     "Routed",
+    "RoutedCapsules",
     "RoutingShape",
     "SelfRouting",
     "Shuffled",
@@ -33,6 +39,7 @@ __all__ = [
     "Votes",
     "margin_loss",
     "plain_path",
+    "reconstruction_loss",
     "softmax",
     "squash",
 ]

@@ -8,15 +8,12 @@ from torch import Tensor, nn
 
 from bench_models.contract import Batch, ImageShape, Output, Routing, RoutingShape
 from bench_models.decoder import Decoder
-from bench_models.layers.capsules import RoutedCapsules
+from bench_models.layers.capsules import CHILD_DIM as CHILD_DIM
+from bench_models.layers.capsules import CLASS_DIM as CLASS_DIM
+from bench_models.layers.capsules import CLASS_GAIN, RoutedCapsules, as_capsules, vote_scale_for
 from bench_models.layers.conv import Conv
-from bench_models.layers.squash import squash
 from bench_models.losses import margin_loss, reconstruction_loss
 from bench_models.routing.dynamic import Dynamic
-
-CHILD_DIM = 8  # of primary and hidden capsules
-CLASS_DIM = 16
-PAPER_CLASSES = 10  # with more, the class layer is scaled to start and learn as it does with these
 
 
 @dataclass(frozen=True)
@@ -100,9 +97,9 @@ class CapsNet(nn.Module):
             # Squash squares a short vector's length: hidden layers need more gain not to fade.
             self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=1.0))
             children, grid = parents, (1, 1)
-        vote_scale = vote_scale or max(1.0, classes / PAPER_CLASSES)
+        vote_scale = vote_scale or vote_scale_for(classes)
         shape = RoutingShape(children, classes, CHILD_DIM, CLASS_DIM, grid, vote_scale)
-        self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=0.4))
+        self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=CLASS_GAIN))
 
         # draw(poses [B, K, D], classes [B]) -> images [B, C, H, W]
         self.draw = Decoder(image_shape, classes, CLASS_DIM, size=size) if decoder else None
@@ -110,8 +107,7 @@ class CapsNet(nn.Module):
 
     def forward(self, images: Tensor) -> Output:
         features = self.first(images)  # [B, channels, H, W]
-        grid = self.primary(features).permute(0, 2, 3, 1)  # [B, rows, columns, types × 8]
-        primary = squash(grid.flatten(1).unflatten(1, (-1, CHILD_DIM)))  # [B, I, 8]
+        primary = as_capsules(self.primary(features), CHILD_DIM)  # [B, I, 8]
         poses, activations = primary, None
         for layer in self.capsules:
             votes, routed = layer(poses, activations)

@@ -72,6 +72,14 @@ class Output:
     votes: Votes | None = None  # the votes for the class capsules
     routed: Routed | None = None  # and how they were routed
 
+    @staticmethod
+    def of(result: Output | Tensor) -> Output:
+        """Whatever a model returned. A bare tensor is taken for logits."""
+        if isinstance(result, Output):
+            return result
+        log_scores = result.to(torch.promote_types(result.dtype, torch.float32)).log_softmax(dim=1)
+        return Output(log_scores.exp(), log_scores)
+
     def __post_init__(self) -> None:
         if self.log_scores is None:
             floor = torch.finfo(self.scores.dtype).tiny

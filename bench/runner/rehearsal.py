@@ -1,0 +1,126 @@
+"""Try untrained models on a few images, so that what can't work is refused before any training.
+
+A plug-in may crash or hang, so the driver runs one only where more than its scores is asked of it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import torch
+from torch import nn
+
+from bench.data.views import Augmentation, View
+from bench.errors import BadInput, unknown
+from bench.refs.guard import Guard
+from bench.runner.preflight import cost_on_paper
+from bench.suite.document import Key
+from bench.suite.plan import Arm, Plan
+from bench.suite.suite import Claim, Side
+from bench.trial.evaluation import Evaluation
+from bench.trial.job import Test
+from bench.trial.model import build, predict
+
+EXAMPLES = 16
+_CPU = torch.device("cpu")
+
+
+def check_models(plan: Plan, guard: Guard) -> None:
+    """It only complains. `weigh` raises the problems."""
+    rehearsal = _Rehearsal(plan, guard)
+    for arm in plan.arms.values():
+        rehearsal.check_weights(arm)
+        rehearsal.check_augmentation(arm)
+    rehearsal.check_tests()
+    for claim in plan.suite.claims:
+        for side in claim.sides:
+            rehearsal.check_side(claim, side)
+
+
+class _Rehearsal:
+    def __init__(self, plan: Plan, guard: Guard) -> None:
+        self.plan, self.guard, self.document = plan, guard, plan.suite.document
+        self.problems: dict[tuple[Arm, str], str] = {}  # by arm and test
+
+    def model(self, arm: Arm) -> nn.Module | None:
+        """None if `weigh` refuses it, or its trials will fail in the same way."""
+        try:
+            cost_on_paper(arm)
+            with self.guard.running(arm.spec.model), torch.no_grad():
+                model = build(arm.spec.model, arm.data).eval()
+                images = torch.zeros(2, *arm.data.info.image_shape)
+                predict(model, images, len(arm.data.info.classes))
+        except BadInput:
+            return None
+        return model
+
+    def check_weights(self, arm: Arm) -> None:
+        if arm.weights and (model := self.model(arm)) is not None:
+            family = self.plan.suite.models[arm.model].family
+            with self.document.blaming(("models", family, "weights")):
+                for file in arm.weights.values():
+                    file.require_fit(model)
+
+    def check_augmentation(self, arm: Arm) -> None:
+        attacks = [step.perturbation for step in arm.spec.augment if step.perturbation.sees_model]
+        if attacks and (model := self.model(arm)) is not None:
+            clean = View().chunk(arm.data, 0, arm.data.train[:EXAMPLES])
+            assert clean.targets is not None
+            augment = Augmentation(arm.spec.augment, arm.data.train.background, model)
+            key = ("regimes", arm.regime, "augment")
+            with self.document.blaming(key), self.guard.running(*attacks):
+                augment(clean.images, clean.targets, torch.Generator())
+
+    def check_tests(self) -> None:
+        """An attack or a plug-in metric must work for some model. For the others it is a gap."""
+        found: dict[tuple[Key, str], list[str | None]] = defaultdict(list)
+        for arm in self.plan.arms.values():
+            tests = [*self._doubtful(arm)]
+            if tests and (model := self.model(arm)) is not None:
+                for condition, test in tests:
+                    problem = self._try(arm, model, test)
+                    found[("conditions", condition), test.measure].append(problem)
+                    if problem:
+                        self.problems[arm, test.identity] = problem
+        for (key, measure), problems in found.items():
+            if all(problems):
+                self.document.complain(key, f"{measure} works for no model. {problems[0]}")
+
+    def _doubtful(self, arm: Arm) -> Iterator[tuple[str, Test]]:
+        conditions = self.plan.suite.conditions
+        for (name, level, measure), test in arm.tests.items():
+            attacked = test.view.sees_model and measure == "accuracy"
+            if (test.plugin or attacked) and level == conditions[name].levels[-1]:
+                yield name, test
+
+    def _try(self, arm: Arm, model: nn.Module, test: Test) -> str | None:
+        data, other = arm.data.testing_on(EXAMPLES), None if arm.weights else model
+        view = test.view
+        try:
+            with self.guard.running(*filter(None, [test.plugin or view.perturbation])):
+                lack = test.taker.read(Evaluation(model, data, view, _CPU, other)).not_applicable
+        except BadInput as error:
+            return f"On '{arm.model}': {error}"
+        return lack and f"It needs {lack}, and gets none from '{arm.model}'."
+
+    def check_side(self, claim: Claim, side: Side) -> None:
+        key, complain, known = ("claims", claim.id), self.document.complain, self.plan.suite.metrics
+        measure, arm = known.measures[known.source(claim.metric)], self.plan.arms[side.arm]
+        last = self.plan.suite.conditions[side.condition].levels[-1:]
+        (test,) = self.plan.tests_of(arm, side.condition, last, claim.metric)
+        if problem := self.problems.get((arm, test.identity)):
+            complain(key, f"{claim.metric} can't be measured under '{side.condition}'. {problem}")
+        if side.layer and not measure.layers:
+            problem = f"{claim.metric} is not taken layer by layer. Remove `layer`."
+            complain((*key, "layer"), problem)
+        if not measure.lacks or (model := self.model(arm)) is None:
+            return
+        with torch.no_grad():
+            images = torch.zeros(2, *arm.data.info.image_shape)
+            output = predict(model, images, len(arm.data.info.classes))
+        if lack := measure.lacks(model, output):
+            complain(key, f"{claim.metric} needs {lack}, which '{side.model}' doesn't give.")
+        elif measure.layers and side.layer not in (layers := measure.layers(output)):
+            problem = f"name a `layer`: {', '.join(layers)}."
+            if side.layer:
+                problem = unknown("layer", side.layer, layers)
+            complain((*key, "layer"), f"for '{side.model}', {problem}")

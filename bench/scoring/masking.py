@@ -1,0 +1,80 @@
+"""Whether an attack failed for the wrong reason: the signs of Athalye, Carlini and Wagner 2018."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from bench.analysis.crossed import Values, compare, testable
+from bench.scoring.readings import Readings
+from bench.suite.plan import Arm
+from bench.suite.suite import Condition
+
+HUGE = 0.5  # an ε at which any image can be made plain grey, or nearly any other
+SLACK = 0.01  # of accuracy: less may be the luck of the random starts
+
+
+@dataclass(frozen=True)
+class Sign:
+    condition: str  # the direct attack that it casts doubt on
+    check: str  # what was looked at
+    found: bool
+    sentence: str
+
+
+def signs_of_masking(readings: Readings, arm: Arm, seeds: int | None = None) -> Iterator[Sign]:
+    """Every check that the suite's conditions allow, of each `pgd` that sees the model itself."""
+    conditions = readings.plan.suite.conditions
+
+    def accuracy(name: str, level: float) -> Values | None:
+        measured = (name, level, "accuracy") in arm.tests
+        scores = readings.scores(arm, name, (level,), "accuracy", seeds) if measured else None
+        return scores.values if scores else None
+
+    for name, direct in conditions.items():
+        if _attack(direct) != "pgd" or direct.transfer:
+            continue
+        first = arm.regime == next(iter(readings.plan.suite.regimes))
+        start = f"Masked gradients: under {name}, {arm.model}{f'@{arm.regime}' * (not first)}"
+        ours = {level: v for level in direct.levels if (v := accuracy(name, level)) is not None}
+        if (top := max(ours, default=0)) >= HUGE:
+            left = float(np.nanmean(ours[top]))
+            text = f"{start} keeps {left:.1%} at ε = {top:g}, where an attack should leave nothing."
+            yield Sign(name, f"ε = {top:g}", left > SLACK, text)
+        for other, rival in conditions.items():
+            if not (rival.transfer or _attack(rival) in ("fgsm", "vote-attack")):
+                continue
+            theirs = {x: accuracy(other, x) for x in ours if x in rival.levels}
+            gaps = {x: _gap(ours[x], v, len(theirs)) for x, v in theirs.items() if v is not None}
+            if gaps:
+                level = max(gaps, key=lambda level: gaps[level])
+                text = (
+                    f"{start} scores {100 * gaps[level]:.1f} points more at ε = {level:g} than "
+                    f"under {other}, which should be no stronger. So {name} flatters it."
+                )
+                yield Sign(name, other, gaps[level] > SLACK, text)
+
+
+def checks_for_masking(readings: Readings) -> list[str]:
+    """For a report: each sign that was found, or else that there was none."""
+    signs = [s for arm in readings.plan.arms.values() for s in signs_of_masking(readings, arm)]
+    found = [sign.sentence for sign in signs if sign.found]
+    for name in dict.fromkeys(sign.condition for sign in signs):
+        own = [sign for sign in signs if sign.condition == name]
+        if not any(sign.found for sign in own):
+            checks = ", ".join(dict.fromkeys(sign.check for sign in own))
+            found.append(f"No sign of masked gradients under {name}. Checked against: {checks}.")
+    return found
+
+
+def _attack(condition: Condition) -> str | None:
+    ref = condition.perturbation
+    return ref.use if ref and ref.is_builtin else None
+
+
+def _gap(ours: Values, theirs: Values, tries: int) -> float:
+    """How much more accuracy the direct attack leaves; 0 where that could be chance."""
+    if ours.shape == theirs.shape and testable(ours, theirs):
+        found = compare(ours, theirs, paired=True)
+        return found.estimate if found.p * tries < found.alpha else 0
+    return float(np.nanmean(ours) - np.nanmean(theirs))

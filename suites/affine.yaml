@@ -54,3 +54,13 @@ profiles:
   smoke: {train: {epochs: 8, stop_at: 0.5}}
   full: {train: {epochs: 6, stop_at: 0.985}}
   paper: {train: {stop_at: 0.992}}
+  # The paper's own comparison at its own size, in minutes on a card.
+  headline:
+    dataset: {use: mnist}
+    seeds: 3
+    first_seed: 100
+    train: {epochs: 12, batch_size: 128, precision: bf16, stop_at: 0.992}
+    models:
+      "*": {size: paper, train: {lr: 0.002}}
+      <<: {uniform: null, cnn-global: null, shared-uniform: null, cnn-large-kernel: null}
+    claims: {affine: null, affine-pooled: {setting: "The paper's size: against the paper's kind"}}

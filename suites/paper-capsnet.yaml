@@ -28,10 +28,9 @@ profiles:
   full:
     dataset: {use: mnist}
     first_seed: 100
-    train: {epochs: 8, lr: 0.004}
-    models:
-      capsnet: {tuned: true}
+    train: {epochs: 8, lr: 0.004}  # the best of five rates on validation data, at 4 epochs
   paper:
     dataset: {use: mnist}
-    seeds: 10
-    train: {epochs: 100, lr: 0.001}
+    seeds: 3  # as in the paper
+    first_seed: 100
+    train: {epochs: 100, lr: 0.001, precision: bf16}

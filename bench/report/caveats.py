@@ -3,6 +3,7 @@
 from collections import defaultdict
 from statistics import fmean
 
+from bench.report.ablations import ON_TEST_DATA, variants_are_ranked
 from bench.report.glossary import phrase
 from bench.report.index import ArmKey, Index, arm_of
 from bench.report.method import datasets
@@ -39,7 +40,9 @@ def limits(index: Index) -> list[str]:
             f"{large(max(t.parameters for t in trained))} parameters. Larger models, longer "
             "training or other data may order the models differently."
         )
-        fewest = min(len(trials) for trials in index.trials.values() if trials)
+        fewest = min(
+            len(own) for own in index.trials.values() if any(t.training.history for t in own)
+        )
         if fewest == 1:
             found.append("A result from one seed has no interval, and another seed will differ.")
         elif fewest < FEW_SEEDS:
@@ -50,12 +53,16 @@ def limits(index: Index) -> list[str]:
             f"another first seed is a look that nothing counts, on the same test {index.nouns}."
         )
     if untuned := [m.name for m in summary.models if not m.tuned and _size(index, m.name)]:
-        found.append(f"A tuned learning rate might raise the results of {listed(untuned)}.")
+        found.append(f"Tuning might raise the results of {listed(untuned)}.")
     if summary.failures:
         failed = counted(len(summary.failures), "failed trial")
         found.append(f"The means leave out {failed}, which may flatter the models that failed.")
     found += distinct(f"{phrase(d.name)}: {note}" for d in datasets(index) for note in d.notes)
-    return [*filter(None, found), *_unequal_sizes(index)]
+    return [*filter(None, found), *_unequal_sizes(index), *_unequal_work(index)]
+
+
+def selection_warning(index: Index) -> list[str]:
+    return [ON_TEST_DATA] * variants_are_ranked(index)
 
 
 def failures(index: Index) -> list[str]:
@@ -80,6 +87,15 @@ def _unequal_sizes(index: Index) -> list[str]:
         for a, m, b, n in sized
         if m and n and abs(m - n) > FAIR_SIZE * max(m, n)
     ]
+
+
+def _unequal_work(index: Index) -> list[str]:
+    flops = {t.model: t.training.flops for t in index.summary.trials if t.training.history}
+    rivals = (v.sides for v in index.run.verdicts if v.role == "rival")
+    pairs = distinct((ours.model, theirs.model) for ours, theirs in rivals)
+    ratios = [(a, flops[a] / flops[b], b) for a, b in pairs if flops.get(a) and flops.get(b)]
+    parts = [f"{a} does {x:.2g} times those of {b}" for a, x, b in ratios if abs(x - 1) > FAIR_SIZE]
+    return [f"Models are not matched in FLOPs: {listed(parts, most=6)}."] * bool(parts)
 
 
 def _by_seed(index: Index, events: list[tuple[ArmKey, int, str]]) -> list[str]:

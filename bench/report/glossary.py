@@ -22,6 +22,10 @@ _PHRASES = {
     r"shift up to (\S+)": r"shifts of up to \1 pixels",
     r"part-swap up to (\S+)": r"up to \1 swaps of two tiles",
     r"overlap \(shift: (\d+)\)": r"two images overlaid, each shifted by up to \1 pixels",
+    r"affine \(angle: (\S+), scale: (\S+), each_axis: true, shear: (\S+), shift: free\)": (
+        r"random affine maps with up to \1° of rotation, a relative change of \2 along each axis, "
+        r"\3° of shear and any shift that keeps the ink in view"
+    ),
     r"affine \(angle: (\S+), scale: (\S+), shear: (\S+), shift: (\S+)\)(?: up to 1)?": (
         r"random affine maps with up to \1° of rotation, a relative change in size of \2, \3° of "
         r"shear and \4 pixels of shift"

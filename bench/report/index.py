@@ -104,7 +104,8 @@ class Index:
 
     def trained(self, arm: ArmKey) -> bool:
         """False for a floor, such as raw pixels or an untrained network."""
-        return any(trial.training.history for trial in self.trials[arm])
+        imported = self.trials[arm] and self.models[arm.model].weights
+        return bool(imported) or any(trial.training.history for trial in self.trials[arm])
 
     def label(self, record: OfAnArm) -> str:
         """As a suite spells it: a bare model is trained in the first regime."""

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from bench.report import glossary, wording
+from bench.report import glossary, recipes, wording
 from bench.report.index import CLEAN, Index
 from bench.report.wording import counted, distinct, extent, large, listed, plural, sentence
 from bench.store.summary import ConditionInfo, DatasetInfo, RegimeInfo, Training, TrialInfo
@@ -30,7 +30,8 @@ def facts(index: Index) -> str:
 
 def seeds(index: Index) -> str:
     """Of each arm, as those of a claim with further looks have more."""
-    counts = [len(trials) for trials in index.trials.values() if trials] or [index.summary.seeds]
+    own = [len(t) for arm, t in index.trials.items() if t and not index.models[arm.model].weights]
+    counts = own or [len(t) for t in index.trials.values() if t] or [index.summary.seeds]
     return f"{extent(counts)} seed{'s' * (max(counts) != 1)}"
 
 
@@ -46,7 +47,12 @@ def paragraphs(index: Index) -> list[str]:
     trials = [trial for trial in index.summary.trials if trial.training.history]
     parts = [
         [*distinct(map(_data, datasets(index))), _models(index)],
-        [_training(index, trials), _losses(index, trials), _optimiser(trials), tuning(index)],
+        [
+            _training(index, trials),
+            recipes.loss(index, trials),
+            recipes.optimiser(trials),
+            recipes.tuning(index),
+        ],
         [_tests(index), *_statistics(index)],
     ]
     return list(filter(None, (" ".join(filter(None, part)) for part in parts)))
@@ -66,21 +72,6 @@ def regime_definition(index: Index, regime: RegimeInfo) -> str:
 
 def augmentation(regime: RegimeInfo) -> str:
     return listed(glossary.steps(regime.augmentation)) or "no augmentation"
-
-
-def tuning(index: Index) -> str:
-    learners = {trial.model for trial in index.summary.trials if trial.training.history}
-    models = [model for model in index.summary.models if model.name in learners]
-    tuned = [model.name for model in models if model.tuned]
-    untuned = [model.name for model in models if not model.tuned]
-    if not tuned:
-        return "No learning rate was tuned." if untuned else ""
-    if not untuned:
-        return "The learning rate of every trained model was tuned on validation data."
-    return (
-        f"The learning rate was tuned on validation data for {listed(tuned)}, "
-        f"but not for {listed(untuned)}."
-    )
 
 
 def provenance(index: Index) -> list[str]:
@@ -115,6 +106,8 @@ def _models(index: Index) -> str:
                 size += f" and a decoder of {extent(decoders, large)}"
             about = wording.mid_sentence(glossary.about(model.description))
             parts = [about, size if any(t.history for t in trainings) else "not trained"]
+            if model.weights:
+                parts = [about, size, f"trained elsewhere, with the weights in {model.weights}"]
             described.append(f"{name} ({'; '.join(filter(None, parts))})")
     verb = "models were" if described[1:] else "model was"
     return f"The {verb} {listed(described, most=40)}." if described else ""
@@ -123,7 +116,8 @@ def _models(index: Index) -> str:
 def _training(index: Index, trials: list[TrialInfo]) -> str:
     if not trials:
         return ""
-    text = f"Each model was trained with {seeds(index)}"
+    imported = any(model.weights for model in index.summary.models)
+    text = f"Each {'other ' * imported}model was trained with {seeds(index)}"
     if first := index.summary.first_seed:
         text += f", numbered from {first}"
     if batches := [t.recipe["batch_size"] for t in trials if "batch_size" in t.recipe]:
@@ -132,28 +126,6 @@ def _training(index: Index, trials: list[TrialInfo]) -> str:
         text += f", stopping early at a validation accuracy of {extent(stops)}%"
     regimes = [f"{r.name} ({regime_definition(index, r)})" for r in index.summary.regimes]
     return f"{text}, in the regime{'s' if regimes[1:] else ''} {listed(regimes)}."
-
-
-def _losses(index: Index, trials: list[TrialInfo]) -> str:
-    users: dict[str, list[str]] = defaultdict(list)
-    for name, decoder in {t.model: t.training.decoder_parameters > 0 for t in trials}.items():
-        loss = glossary.loss(index.models[name], decoder=decoder)
-        users[loss or "the model's own, or else cross-entropy"].append(name)
-    parts = [
-        f"{loss} for {listed(names)}" if len(users) > 1 else loss for loss, names in users.items()
-    ]
-    return f"The loss was {'; '.join(parts)}." if parts else ""
-
-
-def _optimiser(trials: list[TrialInfo]) -> str:
-    if not (rates := [trial.recipe["lr"] for trial in trials if "lr" in trial.recipe]):
-        return ""
-    decays = [trial.recipe.get("weight_decay", 0) for trial in trials]
-    name = f"AdamW, with a weight decay of {_exactly(decays)}" if any(decays) else "Adam"
-    return (
-        f"The optimiser was {name}. The learning rate rose linearly to {_exactly(rates)} over the "
-        "first quarter of the planned steps, then fell to zero along half a cosine."
-    )
 
 
 def _tests(index: Index) -> str:
@@ -199,11 +171,6 @@ def _statistics(index: Index) -> list[str]:
             "answer stands as it was at the first look that settled it."
         )
     return found
-
-
-def _exactly(values: list[float]) -> str:
-    low, high = min(values), max(values)
-    return f"{low:g}" if low == high else f"between {low:g} and {high:g}"
 
 
 def _epochs(trainings: list[Training]) -> str:

@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from bench.report import method, wording
+from bench.report import method, recipes, wording
 from bench.report.index import CLEAN, ArmKey, Index
 from bench.report.result_tables import key, mean_column
 from bench.report.table import RowGroup, Table, TableCell
@@ -30,7 +30,10 @@ def model_table(index: Index) -> Table:
             return [*start, *[TableCell(MISSING)] * 6]
         decoder = cost["decoder_parameters"]
         rate = index.trials[arm][0].recipe.get("lr") if cost["epochs"] else None
-        tuned = "tuned" if index.models[arm.model].tuned else "untuned"
+        model = index.models[arm.model]
+        tuned = (
+            "tuned" if model.tuned and "train.lr" in (model.chosen or ["train.lr"]) else "untuned"
+        )
         return [
             *start,
             TableCell(
@@ -55,7 +58,7 @@ def model_table(index: Index) -> Table:
         "models",
         f"Clean {accuracy.noun} and cost",
         f"{key(index)} FLOPs count the matrix products and convolutions for one {index.noun}; "
-        f"training FLOPs and time are means for one seed. {method.tuning(index)}".strip(),
+        f"training FLOPs and time are means for one seed. {recipes.tuning(index)}".strip(),
         header,
         "l" + "r" * (len(header) - 1),
         [RowGroup(heading, rows(arms)) for heading, arms in index.by_regime(index.arms)],

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from bench.report import answer_tables, gallery, model_tables, published, rankings
+from bench.report import ablations, answer_tables, gallery, model_tables, published, rankings
 from bench.report.comparisons import ClaimResult, claim_results
-from bench.report.figures import cost, curves, dots, forest, images, learning
+from bench.report.figures import cost, curves, dots, forest, images, learning, trends
 from bench.report.figures.chart import Chart
 from bench.report.index import Index
 from bench.report.result_tables import result_tables
@@ -64,10 +64,12 @@ def outline(index: Index) -> Outline:
     return Outline(
         claims=claims,
         answer_tables=[answer_tables.answer_table(named)] if index.run.answers else [],
-        leader_tables=[rankings.leader_table(index)] if ranked else [],
+        leader_tables=ablations.grid_tables(index)
+        + ([rankings.leader_table(index)] if ranked else []),
         showcases=_cards(index, "showcase"),
-        forest=forest.forest(index, claims),
-        ranking_charts=[dots.ranking_chart(index, ranking) for ranking in ranked],
+        forest=trends.trend_charts(index, claims) + forest.forest(index, claims),
+        ranking_charts=ablations.grid_charts(index)
+        + [dots.ranking_chart(index, r) for r in ranked],
         ranking_tables=[rankings.ranking_table(index, ranking) for ranking in ranked],
         published_tables=[published.published_table(index)] if summary.published else [],
         verdict_tables=[answer_tables.verdict_table(named)] if claims else [],
@@ -94,7 +96,7 @@ def _evidence(index: Index) -> dict[str, list[Chart]]:
     single = [m for m in single if (m.condition.name, m.metric.name) not in ranked]
     return {
         "Level by level": by_level,
-        "Inside the models": by_layer,
+        "Inside the models": by_layer + learning.coupling_charts(index),
         "Model by model": dots.single_level_charts(index, single) + dots.drop_charts(index),
         "Classes and training": learning.class_charts(index) + learning.training_charts(index),
         "What it cost": cost.cost_charts(index),

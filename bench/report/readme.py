@@ -1,32 +1,47 @@
-"""The scoreboard of the article's eleven claims, kept between two markers in a README."""
+"""The table of answers, a row for each claim and a column for each setting, kept in a README."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
 from bench.errors import BadInput
+from bench.report.comparisons import Contrast
 from bench.report.rendering import render
 from bench.report.scoreboard import ListedRun, listed_runs
-from bench.report.wording import listed
+from bench.report.wording import capitalised, distinct
 from bench.store.run_folder import Run
-from bench.store.summary import Answer, Ruling
 
 START, END = "<!-- scoreboard -->", "<!-- /scoreboard -->"
 CLAIMS = {
-    "spatial-relations": "Capsules notice misplaced parts",
-    "rotation": "Capsules cope with large turns",
-    "translation": "Capsules find an object anywhere",
-    "equivariance": "A capsule's direction holds the pose",
+    "spatial-relations": "Capsules notice misplaced parts better",
+    "rotation": "Capsules cope better with turns",
+    "translation": "Capsules cope better with shifts",
+    "equivariance": "A capsule holds the pose better",
     "pooling": "Pooling discards position",
     "agreement": "Well-placed parts agree on the whole",
     "routing": "The gain comes from routing",
-    "length": "A capsule's length is a probability",
-    "multiple-objects": "Capsules see several objects at once",
-    "segmentation": "Capsules can segment",
-    "augmentation": "CNNs pay for robustness in data and compute",
+    "length": "A capsule's length is a better probability",
+    "multiple-objects": "Capsules see two objects better",
+    "segmentation": "Capsules segment better",
+    "augmentation": "CNNs buy robustness with augmentation",
 }
+# Beyond the article. These get a row only where they are answered.
+FURTHER = {
+    "affine": "Capsules cope better with affine maps",
+    "attacks": "Capsules resist attacks better",
+    "noise": "Capsules cope better with noise",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    claim: str
+    column: str
+    note: str
+    word: str
+    size: str
+    link: str
 
 
 def readme_with_scoreboard(readme: Path, runs: Mapping[Path, Run]) -> str:
@@ -38,30 +53,49 @@ def readme_with_scoreboard(readme: Path, runs: Mapping[Path, Run]) -> str:
     block = re.search(f"{START}(.*?){END}", text, re.DOTALL)
     if block is None:
         raise BadInput(f"{readme}: no scoreboard to rewrite. Add the lines {START} and {END}.")
-    ordered = listed_runs(dict(sorted(runs.items(), key=_most_data_first)), readme.parent)
-    rows = [(name, words, *_evidence(name, ordered)) for name, words in CLAIMS.items()]
-    table = "\n" + render("readme.md", rows=rows)
+    found = entries(listed_runs(dict(sorted(runs.items(), key=_most_data_first)), readme.parent))
+    columns = distinct(entry.column for entry in found) or ["Answer"]
+    columns.sort(key=lambda column: -len({e.claim for e in found if e.column == column}))
+    rows = [
+        (name, words, [[e for e in found if (e.claim, e.column) == (name, c)] for c in columns])
+        for name, words in (CLAIMS | FURTHER).items()
+        if name in CLAIMS or any(entry.claim == name for entry in found)
+    ]
+    table = "\n" + render("readme.md", columns=columns, rows=rows)
     table = table.replace("\n", "\r\n") if "\r\n" in text else table
     return text[: block.start(1)] + table + text[block.end(1) :]
+
+
+def entries(runs: list[ListedRun]) -> list[Entry]:
+    """A claim's own answers, and those whose id starts with its own and which name a `setting`.
+
+    Of two for the same place, the first run's is kept.
+    """
+    found: dict[tuple[str, str, str], Entry] = {}
+    for run in runs:
+        for contrast in (c for claim in run.claims for c in claim.contrasts if c.deciding):
+            answer = contrast.answer
+            assert answer is not None
+            column, _, note = (answer.setting or capitalised(run.index.nouns)).partition(":")
+            for claim in CLAIMS | FURTHER:
+                if answer.id == claim or (answer.setting and answer.id.startswith(f"{claim}-")):
+                    place = claim, column.strip(), note.strip()
+                    word = answer.answer.capitalize()
+                    found.setdefault(place, Entry(*place, word, _lead(contrast), run.link))
+    return sorted(found.values(), key=lambda entry: bool(entry.note))
+
+
+def _lead(contrast: Contrast) -> str:
+    """Over the rival that decides, so that a plus always speaks for the claim."""
+    verdict, metric = contrast.verdict, contrast.metric
+    if verdict.estimate is None:
+        return ""
+    lead = verdict.estimate if verdict.higher_is_better else -verdict.estimate
+    places = 2 if metric.percent and abs(lead) < 0.01 else metric.decimals([])
+    return metric.number(lead, places, signed=True) + " pt" * metric.percent
 
 
 def _most_data_first(item: tuple[Path, Run]) -> tuple[int, str, str, Path]:
     folder, summary = item[0], item[1].summary
     train = max((regime.dataset.train for regime in summary.regimes), default=0)
     return -train, summary.suite, summary.profile, folder.resolve()
-
-
-def _evidence(name: str, runs: list[ListedRun]) -> tuple[Answer | None, str, list[ListedRun]]:
-    """The first answer with this id, or else a tally of the verdicts under it; and their runs."""
-    for run in runs:
-        if answer := next((a for a in run.index.run.answers if a.id == name), None):
-            return answer, "", [run]
-    found = [
-        (run, verdict.verdict)
-        for run in runs
-        for verdict in run.index.run.verdicts
-        if f"{verdict.id}-".startswith(f"{name}-") and verdict.role == "rival"
-    ]
-    counts = Counter(ruling for _, ruling in found)
-    tally = listed([f"{counts[ruling]} {ruling}" for ruling in get_args(Ruling) if counts[ruling]])
-    return None, tally, list({run.name: run for run, _ in found}.values())

@@ -54,6 +54,8 @@ def show_verdicts(console: Console, run: Run) -> None:
         _say(console, line)
     for family, sentence in rankings.leaders(index):
         _say(console, f"{family}: {sentence}")
+    for line in [*index.summary.checks, *caveats.selection_warning(index)]:
+        _say(console, line, "yellow")
     if scores := _clean_scores(index):
         _say(console, f"Clean {index.primary.noun}: {scores}.", "dim")
     if smoke := caveats.smoke_warning(index.summary):

@@ -1,6 +1,7 @@
-"""What the models learned: accuracy by class, and validation accuracy as training went on."""
+"""What the models learned: accuracy by class, and validation as training went on."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -15,8 +16,12 @@ from bench.report.figures.fonts import inches, short
 from bench.report.figures.palette import SHADE
 from bench.report.index import ArmKey, Index
 from bench.report.wording import axis_label
+from bench.store.summary import Epoch
 
 _MOST_CLASS_LABELS = 25
+_UNIFORM = 99.999  # percent
+
+Quantity = Callable[[Epoch], float | None]
 
 
 def class_charts(index: Index) -> list[Chart]:
@@ -40,18 +45,55 @@ def class_charts(index: Index) -> list[Chart]:
 
 
 def training_charts(index: Index) -> list[Chart]:
-    arms = list(filter(index.trained, index.arms))
-    if not arms:
-        return []
-    shown = facets(index, arms)
-    panels = [partial(_training_panel, index, facet) for facet in shown]
-    several = any(len(index.trials[arm]) > 1 for arm in arms)
+    arms = [arm for arm in index.arms if _paths(index, arm, _accuracy)]
     caption = f"Accuracy on validation {index.nouns}, which are never among the test {index.nouns}."
     if any(len({len(t.training.history) for t in index.trials[arm]}) > 1 for arm in arms):
         caption += " A mean ends where the first of its seeds stopped."
-    tile, keys = layout(index, shown)
     title = "Validation accuracy during training"
-    return [Chart("training", title, caption, tile, panels, keys + [SEED_LINE] * several)]
+    return _by_epoch(index, arms, _accuracy, ("training", title, caption, "Accuracy (%)"))
+
+
+def coupling_charts(index: Index) -> list[Chart]:
+    """Equal couplings would only draw a line at the top."""
+    arms = [
+        arm
+        for arm in index.arms
+        if any(y < _UNIFORM for path in _paths(index, arm, _entropy) for _, y in path)
+    ]
+    caption = (
+        f"The mean entropy of a child's final couplings on validation {index.nouns}: 100% is "
+        "uniform, and 0 a single parent."
+    )
+    title = "Entropy of the couplings during training"
+    return _by_epoch(index, arms, _entropy, ("couplings", title, caption, "Entropy (% of most)"))
+
+
+def _accuracy(epoch: Epoch) -> float | None:
+    return epoch.validation_accuracy
+
+
+def _entropy(epoch: Epoch) -> float | None:
+    return epoch.coupling_entropy
+
+
+def _paths(index: Index, arm: ArmKey, read: Quantity) -> list[marks.Spots]:
+    """Each seed's percentages by epoch."""
+    histories = (trial.training.history for trial in index.trials[arm])
+    paths = ([(e.epoch, 100 * y) for e in h if (y := read(e)) is not None] for h in histories)
+    return [path for path in paths if path]
+
+
+def _by_epoch(
+    index: Index, arms: list[ArmKey], read: Quantity, words: tuple[str, str, str, str]
+) -> list[Chart]:
+    if not arms:
+        return []
+    (name, title, caption, axis), shown = words, facets(index, arms)
+    every = [y for arm in arms for path in _paths(index, arm, read) for _, y in path]
+    panels = [partial(_training_panel, index, facet, read, axis, every) for facet in shown]
+    several = any(len(index.trials[arm]) > 1 for arm in arms)
+    tile, keys = layout(index, shown)
+    return [Chart(name, title, caption, tile, panels, keys + [SEED_LINE] * several)]
 
 
 def _class_panel(
@@ -78,10 +120,11 @@ def _class_panel(
     marks.label_axes(axes, facet.heading, "Class", axis_label(index.primary))
 
 
-def _training_panel(index: Index, facet: Facet, axes: Axes) -> None:
+def _training_panel(
+    index: Index, facet: Facet, read: Quantity, axis: str, every: list[float], axes: Axes
+) -> None:
     for arm, pen in facet.drawn(index):
-        histories = (trial.training.history for trial in index.trials[arm])
-        paths = [[(e.epoch, 100 * e.validation_accuracy) for e in h] for h in histories if h]
+        paths = _paths(index, arm, read)
         by_epoch: dict[float, list[float]] = defaultdict(list)
         for epoch, accuracy in (corner for path in paths for corner in path):
             by_epoch[epoch].append(accuracy)
@@ -91,10 +134,9 @@ def _training_panel(index: Index, facet: Facet, axes: Axes) -> None:
             marks.seed_dots(axes, [path[-1] for path in paths], pen)
         means = [fmean(by_epoch[epoch]) for epoch in shared]
         axes.plot(shared, means, markevery=len(shared) // 8 + 1, zorder=3, **marks.style(pen))
-    scores = [100 * e.validation_accuracy for t in index.summary.trials for e in t.training.history]
-    axes.update_datalim([(0, min(scores)), (0, max(scores))])  # the same range in every panel
+    axes.update_datalim([(0, min(every)), (0, max(every))])  # the same range in every panel
     axes.autoscale_view()
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     marks.accuracy_axis(axes)
-    marks.label_axes(axes, facet.heading, "Epoch", "Accuracy (%)")
+    marks.label_axes(axes, facet.heading, "Epoch", axis)

@@ -85,7 +85,9 @@ profiles:
     regimes: {overlapped: &brief {train: {epochs: 8}}, apart: *brief}
     models: &floor {trivial: {train: null}}
   full:
+    seeds: 3
     regimes: {overlapped: &full {train: {epochs: 32, batch_size: 256}}, apart: *full}
+    claims: {multiple-objects: &looks {seeds: [3, 6]}, segmentation: *looks}
   paper: {regimes: {overlapped: &paper {train: {epochs: 100}}, apart: *paper}, models: *floor}
   # The paper's own comparison at its own size, in minutes on a card.
   headline:

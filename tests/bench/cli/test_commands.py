@@ -6,7 +6,6 @@ import pytest
 import torch
 
 from bench.cli.app import main
-from bench.runner.tune import best_rate
 
 
 @pytest.fixture
@@ -81,7 +80,9 @@ def test_tune_tries_each_rate_and_scores_no_test_image(bench, toy):
     status, output = bench("tune", "toy.yaml", "--inline", "--lr", "1e-9", "--lr", "0.03")
     assert (status, output.count("│ 0.03 │")) == (0, 2)
     assert not (toy.out / ".store" / "measured").exists()
-    assert best_rate({0.1: 0.9, 0.01: 0.9, 1: None}) == 0.01
+    assert not (toy.folder / "toy.tuned.json").exists()
+    status, output = bench("tune", "toy.yaml", "--inline", "--model", "c", "--write")
+    assert (status, "unknown model 'c'" in output) == (2, True)
 
 
 def test_a_second_run_never_imports_ray_and_a_report_never_torch(toy, run):

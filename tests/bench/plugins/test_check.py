@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+import bench
 from bench.errors import BadInput
 from bench.plugins.catalogue import catalogue
 from bench.plugins.check import check, find
@@ -52,8 +53,17 @@ def test_a_new_plugin_passes_and_its_suite_is_a_fair_one(changed, tmp_path, kind
     findings = list(check(find(changed(kind))))
     assert {finding.status for finding in findings} == {"ok"}
     suite = read_suite(open_suite(tmp_path / "mine.yaml"))
-    assert [name for name, model in suite.models.items() if not model.tuned] == ["mine"]
+    assert len(set(map(str, suite.regimes["plain"].recipes.values()))) == 1
     assert int(findings[-1].detail.split()[0].replace(",", "")) == pytest.approx(213_000, rel=0.1)
+
+
+@pytest.mark.parametrize("kind", ["metric", "perturbation", "dataset"])
+def test_a_new_function_passes_and_its_suite_runs(changed, tmp_path, kind, monkeypatch):
+    monkeypatch.setattr("bench.runner.api.write_report", lambda folder, run: None)
+    ref = find(changed(kind))
+    assert (ref.kind, {finding.status for finding in check(ref)}) == (kind, {"ok"})
+    result = bench.run(tmp_path / "mine.yaml", "smoke", out=tmp_path / "out", inline=True)
+    assert "untested" not in set(result.answers.answer)
 
 
 @pytest.mark.parametrize(

@@ -83,24 +83,27 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, arguments, me
     assert not (tmp_path / "a/report.html").exists()
 
 
-def test_the_readme_gives_a_claim_its_answer_or_else_a_tally(readme):
-    rotation = verdict("refuted", (0.6, 0.7), baseline="a|b")
-    new = with_claims([rotation], [answer(rotation, caveats=["Small data."])])
-    ids = ["rotation-cnn", "routing", "routing-turned-cnn", "lengthy"]
-    old = with_claims([verdict(id=name, claim=name) for name in ids], suite="old")
-    text = readme_with_scoreboard(readme, {readme.parent / "my run": new, readme.parent / "o": old})
+def test_the_readme_has_a_row_for_each_claim_and_a_column_for_each_setting(readme):
+    def run(name, setting="", **changes):
+        one = verdict("refuted", (0.6, 0.7), id=name, claim=name, **changes)
+        return with_claims([one], [answer(one, id=name, setting=setting)])
+
+    runs = {
+        "my run": run("rotation"),
+        "b": run("rotation", "Large|r", higher_is_better=False),
+        "c": run("rotation-far", "Photos: far"),
+        "d": run("rotation-unlisted"),
+        "e": run("noise"),
+    }
+    text = readme_with_scoreboard(readme, {readme.parent / k: run for k, run in runs.items()})
     rows = {line.split("`")[1]: line.split(" | ")[1:] for line in text.splitlines() if "`" in line}
-    assert len(rows) == 11
+    assert r"| Claim | Photos | Large\|r |" in text
+    assert len(rows) == 12
     assert rows["rotation"] == [
-        "**No**",
-        answer(rotation).sentence.replace("|", r"\|") + " *Small data.*",
-        "[toy (quick)](my%20run/report.md) |",
+        "[**No**](my%20run/report.md) −10.0 pt<br>far: [**No**](c/report.md) −10.0 pt",
+        "[**No**](b/report.md) +10.0 pt |",
     ]
-    assert rows["routing"][1:] == [
-        "No answer yet. Its comparisons: 2 supported.",
-        "[old (quick)](o/report.md) |",
-    ]
-    assert "Not tested" in rows["length"][1]
+    assert rows["length"] == ["–", "– |"]
 
 
 def test_rewriting_the_readme_touches_only_the_block_and_ignores_the_order_of_runs(readme):

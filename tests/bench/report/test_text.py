@@ -191,7 +191,7 @@ def test_the_method_gives_the_data_the_recipe_and_who_was_tuned():
     assert "colour images of 16×28 pixels" in text
     assert "with 3 seeds, in batches of 64 photos, in the regime plain (3 epochs on 4,000" in text
     assert "was Adam. The learning rate rose linearly to 0.003 over the first quarter" in text
-    assert "tuned on validation data for cnn, but not for capsnet" in text
+    assert "capsnet had no tuning on record; cnn had the learning rate tuned on validation" in text
 
 
 def test_a_regime_is_described_by_the_data_that_its_trials_really_saw():

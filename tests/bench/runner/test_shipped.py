@@ -10,6 +10,8 @@ CLAIMS = {
     "routing": ["routing", "agreement", "length"],
     "overlap": ["multiple-objects", "segmentation"],
     "augmentation": ["augmentation"],
+    "scale": ["spatial-relations", "rotation", "routing"],
+    "attacks": ["attacks", "noise"],
 }
 SMALL = [
     "dataset.train_size=128",
@@ -28,5 +30,4 @@ def test_every_suite_gives_each_of_its_claims_a_verdict_with_an_interval(
     verdicts = result.verdicts
     assert not result.failures
     assert ((verdicts.low <= verdicts.estimate) & (verdicts.estimate <= verdicts.high)).all()
-    for claim in CLAIMS.get(name, []):
-        assert verdicts.id.str.match(f"{claim}(-|$)").any()
+    assert set(CLAIMS.get(name, [])) <= set(result.answers.id)

@@ -234,18 +234,11 @@ def test_every_shipped_suite_reads_in_all_four_profiles_from_anywhere(
     assert (suite.name, suite.profile) == (name, profile)
 
 
-def test_set_train_wins_over_models_and_regimes_and_withdraws_tuned():
+def test_set_train_wins_over_models_and_regimes():
     suite = read_suite(open_suite("pose", None, ["train.lr=0.5", "train.epochs=1"]))
     recipes = suite.regimes["posed"].recipes
     assert {recipe.lr for recipe in recipes.values()} == {0.5}
     assert (recipes["capsnet"].epochs, recipes["untrained"].epochs) == (1, 0)
-    for setting, tuned in [
-        ("seeds=3", 6),
-        ("models.cnn.pooling=average", 5),
-        ("dataset.use=mnist", 0),
-    ]:
-        models = read_suite(open_suite("robustness", None, [setting])).models
-        assert sum(model.tuned for model in models.values()) == tuned
 
 
 def test_baselines_that_differ_only_in_their_levels_get_their_own_ids(read):

@@ -1,0 +1,169 @@
+"""Watching a run, asking its models about images, and clearing its store."""
+
+import json
+from io import StringIO
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from rich.console import Console
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from bench.cli.clean import clean
+from bench.cli.predict import predict
+from bench.errors import BadInput
+from bench.report.live import Display
+from bench.runner.api import run_file
+from bench.runner.ledger import Ledger
+from bench.runner.session import Session
+from bench.suite.file import open_suite
+from bench.trial.job import Checked
+from tests.bench.toy import bars
+
+WRAPPER = """
+from torch import nn
+from bench_models import CapsNet
+
+class Wrapper(nn.Module):
+    def __init__(self, image_shape, classes):
+        super().__init__()
+        self.inner = CapsNet(image_shape, classes, size="tiny")
+
+    def forward(self, images):
+        return self.inner(images)
+"""
+
+
+@pytest.fixture
+def printed(toy, run):
+    def go(*sets):
+        text = StringIO()
+        session = Session(toy.out, inline=True, display=Display(Console(file=text, width=500)))
+        return run_file(open_suite(toy.suite, sets=sets), session), text.getvalue()
+
+    return go
+
+
+def after_each_epoch(monkeypatch, action):
+    note = Ledger.note
+
+    def noted(self, trial, event):
+        note(self, trial, event)
+        if isinstance(event, Checked):
+            action(trial.label, event.history)
+
+    monkeypatch.setattr(Ledger, "note", noted)
+
+
+def curve(folder, tag):
+    return [(e.step, e.value) for e in EventAccumulator(str(folder)).Reload().Scalars(tag)]
+
+
+def test_each_epoch_has_a_line_where_there_is_no_terminal(printed):
+    lines = [line for line in printed()[1].splitlines() if line.startswith("a@plain seed 1: epoch")]
+    assert [line.split()[4] for line in lines] == ["1/3,", "2/3,", "3/3,"]
+
+
+def test_a_wrapped_capsnet_is_warned_of_once_and_in_the_report(toy, printed):
+    toy.write("wrapper.py", WRAPPER)
+    result, text = printed("dataset.canvas=16", "models.c.use=wrapper.py:Wrapper", "train.epochs=1")
+    assert text.count("\nc has capsule layers but no `loss` method") == 1
+    assert {t.model for t in result.run.summary.trials if "margin loss" in str(t.warnings)} == {"c"}
+
+
+def test_tensorboard_reads_the_curves_of_a_run_that_is_still_going(toy, run, monkeypatch):
+    seen = []
+
+    def read(label, history):
+        found = curve(toy.run_folder / "tensorboard" / label, "loss")
+        assert found == [(n, pytest.approx(e.loss)) for n, e in enumerate(history, 1)]
+        seen.append(len(found))
+
+    after_each_epoch(monkeypatch, read)
+    run(log="tensorboard")
+    assert seen == [1, 2, 3] * 4
+    run(log="TensorBoard")  # all stored
+    assert len(curve(toy.run_folder / "tensorboard/b@plain seed 1", "validation_accuracy")) == 3
+    with pytest.raises(BadInput, match="unknown log 'wandb'"):
+        run(log="wandb")
+
+
+@pytest.mark.parametrize("keys", ["{}", "{resize: 12, canvas: [16, 14], background: white}"])
+def test_predict_prepares_an_image_as_the_dataset_did(toy, run, capsys, keys):
+    result, images = run(f"dataset={keys}"), bars(60, 1)[0][:3]
+    paths = [toy.folder / f"{n}.png" for n in range(3)]
+    for image, path in zip(images, paths, strict=True):
+        Image.fromarray(image).convert("RGB").save(path)
+    capsys.readouterr()
+    predict(result.folder, "b@plain", paths, as_json=True)
+    rows = json.loads(capsys.readouterr().out)["predictions"]
+    if keys != "{}":
+        grown = [
+            Image.fromarray(image).resize((12, 12), Image.Resampling.BILINEAR) for image in images
+        ]
+        images = np.pad(grown, [(0, 0), (2, 2), (1, 1)], constant_values=255)
+    scores = result.model("b")(torch.tensor(images)[:, None] / 255).softmax(1)
+    np.testing.assert_allclose([[*row["scores"].values()] for row in rows], scores.detach(), 1e-4)
+    assert [row["class"] for row in rows] == [str(int(label)) for label in scores.argmax(1)]
+
+
+def test_predict_says_what_is_odd_and_refuses_what_is_no_image(toy, run, capsys):
+    folder, white = run().folder, toy.folder / "white.png"
+    Image.new("L", (30, 20), 255).save(white)
+    predict(folder, "a", [white])
+    said = capsys.readouterr().err
+    assert "resized from 30×20 to the dataset's 8×8" in said
+    assert "Should it be inverted?" in said
+    for model, path, message in [
+        ("a", toy.suite, "not an image"),
+        ("a", toy.folder / "absent.png", "no such file"),
+        ("c", white, "unknown trial 'c@plain seed 0'"),
+    ]:
+        with pytest.raises(BadInput, match=message):
+            predict(folder, model, [path])
+
+
+def records(toy):
+    return set((toy.out / ".store").rglob("*.safetensors"))
+
+
+def test_clean_removes_only_what_no_run_folder_refers_to(toy, run, monkeypatch):
+    run()
+    needed = records(toy)
+    run("train.epochs=1", "conditions.noisy.levels=[3]")
+    result, every = run(), records(toy)
+    clean(toy.out)
+    clean(toy.out, unused=True, dry_run=True)
+    assert records(toy) == every
+    clean(toy.out, unused=True)
+    assert {path for path in records(toy) if "shown" not in path.parts} < needed < every
+    assert len(result.examples()) == 60 * len(result.metrics)
+    monkeypatch.setattr("bench.runner.inline.run_job", None)  # nothing is left to do
+    assert run().metrics.equals(result.metrics)
+
+
+def test_clean_removes_nothing_under_a_running_job_or_a_damaged_run(toy, run, monkeypatch):
+    def try_to(label, history):
+        with pytest.raises(BadInput, match="a run is using"):
+            clean(toy.out, unused=True)
+
+    after_each_epoch(monkeypatch, try_to)
+    assert not run().failures
+    before = records(toy)
+    (toy.run_folder / "run.json").write_text("{")
+    with pytest.raises(BadInput, match="what that run needs is not known"):
+        clean(toy.out, unused=True)
+    assert records(toy) == before
+
+
+def test_clean_keeps_every_reading_for_a_run_that_does_not_name_its_own(toy, run):
+    run()
+    path, before = toy.run_folder / "run.json", records(toy)
+    summary = json.loads(path.read_text())
+    for entry in summary["trials"] + summary["regimes"]:
+        for key in ("weights", "tests", "labels"):
+            entry.pop(key, None)
+    path.write_text(json.dumps(summary))
+    clean(toy.out, unused=True)
+    assert records(toy) == before

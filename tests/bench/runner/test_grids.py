@@ -1,0 +1,143 @@
+import json
+from io import StringIO
+
+import pytest
+from rich.console import Console
+
+from bench.errors import BadInput
+from bench.report import ablations, recipes
+from bench.report.index import Index
+from bench.report.live import Display
+from bench.runner.session import Session
+from bench.runner.tune import tune
+from bench.suite.choices import choices_path, write_choices
+from bench.suite.file import open_suite
+from bench.suite.read import read_suite
+from tests.bench.toy import SUITE
+
+GRID = "name: a, grid: {dropout: [0, 0.9], train.lr: [1e-5, 0.03]}}"
+POINTS = [f"a[dropout={d},lr={lr}]" for d in (0, 0.9) for lr in ("1e-05", 0.03)]
+
+
+@pytest.fixture
+def gridded(toy):
+    toy.write(
+        "toy.yaml", SUITE.replace("name: a}", GRID) + "profiles: {long: {train: {epochs: 4}}}"
+    )
+
+
+def tuned(toy, rates=(), only=(), sets=()):
+    session = Session(toy.out, inline=True, display=Display(Console(file=StringIO())))
+    found = tune(open_suite(toy.suite, sets=sets), session, rates, only)
+    write_choices(toy.suite, found.choices)
+    return found
+
+
+def models(toy, *sets, profile=None):
+    suite = read_suite(open_suite(toy.suite, profile, sets))
+    recipes = suite.regimes["plain"].recipes
+    return {name: (recipes[name].lr, model.tuned) for name, model in suite.models.items()}
+
+
+def test_each_point_is_a_model_and_a_claim_allows_for_their_number(gridded, run):
+    result = run()
+    assert sorted(set(result.metrics.model)) == sorted([*POINTS, "b"])
+    assert list(result.answers.id) == [name.replace("a[", "noise[") for name in POINTS]
+    assert set(result.verdicts.confidence) == {1 - 0.05 / 4}
+    assert result.model(POINTS[2]).layers[3].p == 0.9
+    (table,) = ablations.grid_tables(Index(result.run))
+    means = result.metrics.query("condition == 'noisy'").groupby("model").value.mean()
+    assert {r["model"]: r["noisy accuracy"] for r in table.records} == pytest.approx(
+        means[POINTS].to_dict()
+    )
+    assert "on test data" in table.caption
+
+
+def test_a_rivals_points_must_all_be_beaten(gridded, run):
+    result = run("claims.noise={model: b, beats: a}")
+    assert list(result.verdicts.baseline) == POINTS
+    assert len(result.answers) == 1
+
+
+def test_a_saved_choice_is_the_best_on_validation_and_is_used_from_then_on(gridded, toy, run):
+    found = tuned(toy, only=["A"])
+    assert not list((toy.out / ".store").glob("measured/*/*"))  # no test image was scored
+    (choice,) = found.choices
+    assert choice.point == max(found.tried["a"], key=lambda tried: tried.accuracy).point
+    assert choice.point["train.lr"] == 0.03
+    toy.steps()
+    result = run()
+    assert toy.trained() == ["b", "b"]
+    assert (set(result.metrics.model), list(result.answers.id)) == ({"a", "b"}, ["noise"])
+    assert recipes.tuning(Index(result.run)) == (
+        "Of the models, a had dropout and the learning rate tuned on validation data; b had no "
+        "tuning on record."
+    )
+    assert "grid" not in (result.folder / "suite.yaml").read_text()
+
+
+def test_a_choice_counts_as_tuning_only_where_it_was_made(gridded, toy):
+    tuned(toy, only=["a"])
+    assert models(toy, "seeds=3", "conditions.noisy.levels=[2]")["a"] == (0.03, True)
+    assert models(toy, profile="long")["a"] == (0.03, False)
+    assert models(toy, "dataset.validation=20")["a"] == (0.03, False)
+    assert "a[dropout=0]" in models(toy, "train.lr=0.5")
+    toy.write("utils.py", "WIDTH = 9\n")
+    assert models(toy)["a"] == (0.03, False)
+
+
+def test_saying_tuned_is_no_evidence(toy):
+    assert models(toy, "models.a.tuned=true")["a"] == (0.03, False)
+
+
+def test_the_search_goes_on_past_the_edge_and_a_later_rate_of_ones_own_wins(toy):
+    found = tuned(toy, rates=[0.0001, 0.0003, 0.001], only=["b"])
+    rates = [tried.point["train.lr"] for tried in found.tried["b"]]
+    (choice,) = found.choices
+    assert rates[:5] == [0.0001, 0.0003, 0.001, 0.003, 0.01]
+    assert choice.lr > 0.001
+    assert models(toy) == {"a": (0.03, False), "b": (choice.lr, True)}
+    assert models(toy, "train.lr=0.5")["b"] == (0.5, False)
+    toy.write("child.yaml", "extends: toy.yaml")
+    assert read_suite(open_suite(toy.folder / "child.yaml")).models["b"].tuned
+
+
+def test_tuning_one_model_keeps_the_others_choice(toy):
+    for name in "ab":
+        tuned(toy, rates=[0.02], only=[name])
+    saved = choices_path(toy.suite)
+    assert [choice["model"] for choice in json.loads(saved.read_text())["choices"]] == ["a", "b"]
+    saved.write_bytes(b"\xef\xbb\xbf" + saved.read_bytes().replace(b"\n", b"\r\n"))
+    assert set(models(toy).values()) == {(0.02, True)}
+    saved.write_text("{")
+    with pytest.raises(BadInput, match=r"toy\.tuned\.json: can't be read"):
+        models(toy)
+
+
+def test_a_plugins_own_grid_and_weights_stay_its_options(toy):
+    toy.write(
+        "own.py", "def Net(image_shape, classes, *, grid=1, weights=''): return grid, weights"
+    )
+    suite = read_suite(
+        open_suite(toy.suite, sets=["models.c={use: own.py:Net, grid: 4, weights: x}"])
+    )
+    assert suite.models["c"].ref.bind()((), 2) == (4, "x")
+
+
+@pytest.mark.parametrize(
+    ("grid", "message"),
+    [
+        ("[1, 2]", "expected keys with lists"),
+        ("{dropout: []}", "list a value"),
+        ("{dropout: [0.1, 1e-1]}", "listed twice"),
+        ("{dropuot: [0.1]}", "Did you mean 'dropout'"),
+        ("{dropout: [0.1, much]}", "models.a.dropout: should be a valid number"),
+        ("{train.lr: [0.1, -1]}", "train.lr: should be greater than 0"),
+        ("{use: [cnn, capsnet]}", "a grid varies the model's options"),
+        (f"{{after: {[*range(40)]}, pause: {[*range(40)]}}}", "1,600 points, past the limit"),
+    ],
+)
+def test_a_bad_grid_is_refused_before_training(toy, run, grid, message):
+    with pytest.raises(BadInput, match=message):
+        run(f"models.a.grid={grid}")
+    assert not toy.steps()

@@ -15,7 +15,7 @@ from bench.data.depth import blocks, edge_shade
 from bench.data.labels import Classes, Given, Several, as_labels, encodable
 from bench.errors import BadInput
 from bench.store.records import digest, digest_arrays
-from bench.store.summary import DatasetInfo, Preparation
+from bench.store.summary import DatasetInfo, Placement
 
 Reader = Callable[[str], tuple[Any, ...]]  # a split's name -> images, labels and maybe About
 
@@ -120,7 +120,7 @@ def _assemble(name: str, read: Reader, cut: Cut) -> Dataset:
             cut.take(part.images, rows, background), part.labels[rows], several, background
         )
 
-    preparation = Preparation(
+    preparation = Placement(
         size=cut.resize or shape[2:],
         resized=cut.resize is not None,
         background=background.shades,

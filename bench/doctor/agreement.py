@@ -27,6 +27,7 @@ from bench_models import Batch, plain_path
 OUTPUTS, GRADIENTS = 1e-4, 1e-3  # relative errors; a gradient gathers those of many layers
 READINGS = 0.01  # of a metric's mean, in which one close call may fall the other way
 IMAGES = 19  # which fill no kernel's vectors or tiles exactly
+ATTACKED = 48  # images
 _CPU = torch.device("cpu")
 
 
@@ -64,6 +65,8 @@ def _step(model: nn.Module, batch: Batch) -> tuple[dict[str, Tensor], dict[str, 
 
 
 def perturbation(ref: Ref, device: torch.device) -> None:
+    if ref.sees_model:
+        return _attack(ref, device)
     clean, rule = View().chunk(sample_data(), 0), levels_of(ref.target)
     perturb = Perturbation(ref.bind())
     level = torch.full((len(clean.images),), float(rule.default or 3))
@@ -78,6 +81,22 @@ def perturbation(ref: Ref, device: torch.device) -> None:
     for training in (False, True):
         exact = shown(torch.float64, training=training)
         _within(shown(device, training=training), exact, OUTPUTS)
+
+
+def _attack(ref: Ref, device: torch.device) -> None:
+    """Its random start differs on a card, and rounding turns some steps, so the outcome counts."""
+
+    def true_score(where: torch.device) -> float:
+        data = sample_data().testing_on(ATTACKED)
+        seen = Evaluation(trained_model(where), data, View(0.05, ref), where).seen
+        return float((seen["scores"] * seen["targets"]).sum(axis=1).mean())
+
+    with torch.no_grad():
+        ours = true_score(device)
+        with plain_path():
+            theirs = true_score(_CPU)
+    problem = f"it leaves a true score of {ours:.3f}, and on the plain path {theirs:.3f}"
+    require(abs(ours - theirs) < READINGS, problem)
 
 
 class DrawnOnTheCpu(TorchFunctionMode):

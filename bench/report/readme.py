@@ -35,7 +35,7 @@ FURTHER = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class Finding:
     claim: str
     column: str
     note: str
@@ -66,12 +66,12 @@ def readme_with_scoreboard(readme: Path, runs: Mapping[Path, Run]) -> str:
     return text[: block.start(1)] + table + text[block.end(1) :]
 
 
-def entries(runs: list[ListedRun]) -> list[Entry]:
+def entries(runs: list[ListedRun]) -> list[Finding]:
     """A claim's own answers, and those whose id starts with its own and which name a `setting`.
 
     Of two for the same place, the first run's is kept.
     """
-    found: dict[tuple[str, str, str], Entry] = {}
+    found: dict[tuple[str, str, str], Finding] = {}
     for run in runs:
         for contrast in (c for claim in run.claims for c in claim.contrasts if c.deciding):
             answer = contrast.answer
@@ -81,7 +81,7 @@ def entries(runs: list[ListedRun]) -> list[Entry]:
                 if answer.id == claim or (answer.setting and answer.id.startswith(f"{claim}-")):
                     place = claim, column.strip(), note.strip()
                     word = answer.answer.capitalize()
-                    found.setdefault(place, Entry(*place, word, _lead(contrast), run.link))
+                    found.setdefault(place, Finding(*place, word, _lead(contrast), run.link))
     return sorted(found.values(), key=lambda entry: bool(entry.note))
 
 

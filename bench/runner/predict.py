@@ -14,7 +14,7 @@ from bench.trial.model import predict
 
 
 @dataclass(frozen=True)
-class Prediction:
+class Guess:
     image: Path
     label: str
     scores: dict[str, float]  # by class
@@ -23,7 +23,7 @@ class Prediction:
 
 def predictions(
     result: Result, name: str, paths: Sequence[Path], seed: int | None = None
-) -> list[Prediction]:
+) -> list[Guess]:
     summary = result.run.summary
     trial = result.trial(name, None, seed)
     data = next(regime.dataset for regime in summary.regimes if regime.name == trial.regime)
@@ -33,5 +33,5 @@ def predictions(
         with torch.no_grad():
             output = predict(model, as_floats(torch.from_numpy(image)), len(data.classes))
         scores = dict(zip(data.classes, output.scores[0].tolist(), strict=True))
-        found.append(Prediction(path, data.classes[int(output.log_scores.argmax())], scores, notes))
+        found.append(Guess(path, data.classes[int(output.log_scores.argmax())], scores, notes))
     return found

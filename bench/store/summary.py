@@ -18,7 +18,7 @@ class Stored(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Preparation(Stored):
+class Placement(Stored):
     """How an image came onto the canvas."""
 
     size: tuple[int, int]  # its height and width there
@@ -38,7 +38,7 @@ class DatasetInfo(Stored):
     test: int
     credit: str = ""
     notes: list[str] = []  # what its reader left out, or took for what
-    preparation: Preparation | None = None
+    preparation: Placement | None = None
 
 
 class ModelInfo(Stored):

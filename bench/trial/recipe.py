@@ -19,7 +19,7 @@ MOST_SECONDS = 100_000_000  # three years; timers take little more
 BelowOne = Annotated[Real, Field(ge=0, lt=1)]
 
 
-class Choice(Entry):
+class OneOf(Entry):
     """`use` names one of several things, each of which takes only some of the other keys."""
 
     TAKES: ClassVar[dict[str, tuple[str, ...]]]
@@ -48,7 +48,7 @@ class Choice(Entry):
         return {k: v for k, v in dump(self).items() if k == "use" or k in self.TAKES[self.use]}
 
 
-class Optimizer(Choice):
+class Optimizer(OneOf):
     TAKES = {"adamw": ("betas", "eps"), "adam": ("betas", "eps"), "sgd": ("momentum", "nesterov")}
     betas: tuple[BelowOne, BelowOne] = (0.9, 0.999)
     eps: Positive = 1e-8
@@ -62,7 +62,7 @@ class Optimizer(Choice):
         return self
 
 
-class Schedule(Choice):
+class Schedule(OneOf):
     TAKES = {
         "one-cycle": (),
         "cosine": (),

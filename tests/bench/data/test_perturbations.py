@@ -15,6 +15,7 @@ from bench.data.perturbed import Perturbation
 from bench.data.views import Augmentation, Step
 from bench.plugins.check import find
 from bench.refs.builtins import BUILTINS
+from bench_models import CapsNet
 
 BILINEAR = InterpolationMode.BILINEAR
 shapes = st.tuples(st.sampled_from([1, 3]), st.integers(4, 21), st.integers(4, 21))
@@ -169,9 +170,12 @@ def test_an_overlap_holds_two_classes_with_their_masks_in_order(training):
 def test_every_perturbation_takes_colour_images_that_are_not_square(name):
     images = noise(7, (3, 9, 14))
     level = torch.tensor([0.0, 1, -1, 1, -1, 1, 0])
-    shown = Perturbation(find(name).bind())(
-        images, one_hot(images), level, seeded(), training=False
-    )
+    targets, ref = one_hot(images), find(name)
+    if ref.sees_model:
+        images = noise(7, (3, 14, 19))
+    torch.manual_seed(0)
+    model = CapsNet((3, 14, 19), targets.shape[1], size="tiny")
+    shown = Perturbation(ref.bind(), model=model)(images, targets, level, seeded(), training=False)
     assert torch.equal(shown.images[[0, 6]], images[[0, 6]])
     assert not torch.equal(shown.images[1:6], images[1:6])
 

@@ -37,11 +37,13 @@ VARIANTS = {
     "em": ["iterations=1", "iterations=5"],
     "inverted-attention": ["iterations=5"],
     "self": ["activation=share"],
+    "pgd": ["through=both"],
     "rotate": ["back=true"],
     "affine": ["each_axis=true", "shift=free"],
     "part-swap": ["ordered=true"],
 }
 LEVELS = {"rotate": 30, "shift": 3, "shear": 20, "occlude": 6, "part-swap": 2, "overlap": 1}
+LEVELS |= dict.fromkeys(["fgsm", "pgd", "vote-attack"], 0.05)
 VIEWS = {"presence": "blank", "probes": "affine", "segmentation": "overlap", "swap": "part-swap"}
 
 
@@ -112,12 +114,18 @@ def routing(ref, classes):
 
 
 def perturbation(ref, training):
-    level = LEVELS.get(ref.use, 0.5)
+    level, model = LEVELS.get(ref.use, 0.5), Fixed((), 3)
     if training:
         clean, generator = View().chunk(data(), 0), torch.Generator().manual_seed(0)
-        return vars(Augmentation([Step(ref, level)])(clean.images, clean.targets, generator))
-    shown = View(level, ref).chunk(data(), 0)
-    return vars(shown) | {"pose": None} | dict(shown.pose) | defaults(ref)
+        augment = Augmentation([Step(ref, level)], model=model)
+        found = vars(augment(clean.images, clean.targets, generator))
+    else:
+        shown = View(level, ref).chunk(data(), 0, victim=(model, CPU))
+        found = vars(shown) | {"pose": None} | dict(shown.pose) | defaults(ref)
+    if ref.sees_model:  # rounding can turn one pixel's step, but hardly moves the outcome
+        own = (model(found["images"]).log_scores * found["targets"]).sum(1)
+        found = found | {"images": None, "log score": own.mean()}
+    return found
 
 
 def write_files(folder):

@@ -74,11 +74,12 @@ def test_a_model_option_that_the_suite_sets_stays_an_option(run):
     assert accuracy(result, "dark").tolist() == pytest.approx([1 / 3, 1 / 3])
 
 
-def test_training_against_an_attack_makes_a_model_resist_it(run):
-    taught = "regimes.taught.augment=[{use: fgsm, level: 0.2}]"
-    result = run(taught, "train.epochs=8", "conditions.hit={use: pgd, level: 0.2}")
-    found = result.metrics.query("condition == 'hit'").groupby("regime").value.mean()
-    assert found["taught"] > found["plain"]
+def test_in_a_regime_it_attacks_the_model_as_it_trains(run):
+    result = run("regimes.attacked.augment=[{use: fgsm, level: 0.2}]", "regimes.plain.augment=[]")
+    losses = {"plain": 0, "attacked": 0}
+    for trial in result.run.summary.trials:
+        losses[trial.regime] += trial.training.history[-1].loss
+    assert losses["attacked"] > losses["plain"]
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_metric_has_its_functions_name_its_options_and_each_examples_value(toy
 
 def test_a_claim_takes_its_direction_and_a_margin_on_its_own_scale(run):
     claim = "{model: {model: a, under: clean}, beats: {model: a, under: noisy}, margin: 2}"
-    result = run(f"claims.noise={claim}", "claims.noise.metric=mine.py:ink")
+    result = run("claims.noise=null", f"claims.noise={claim}", "claims.noise.metric=mine.py:ink")
     assert (result.answers.answer.item(), result.verdicts.estimate.item() < -2) == ("yes", True)
 
 

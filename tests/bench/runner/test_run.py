@@ -55,10 +55,9 @@ def test_only_what_has_changed_is_trained(toy, run, sets, trained):
 def test_the_measures_of_a_level_share_one_pass_over_the_test_images(run, monkeypatch):
     passes, collect = [], Evaluation.collect
 
-    def counted(evaluation, take, split=None):
-        if split is None:
-            passes.append(evaluation.view.level)
-        return collect(evaluation, take, split)
+    def counted(evaluation, take):
+        passes.append(evaluation.view.level)
+        return collect(evaluation, take)
 
     monkeypatch.setattr(Evaluation, "collect", counted)
     run("seeds=1", "conditions.noisy.measure=[calibration]")

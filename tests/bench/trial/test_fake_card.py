@@ -73,7 +73,8 @@ def test_a_training_step(data, model, monkeypatch):
     assert trainer.step(torch.arange(8, device=CARD), torch.Generator()).device == CARD
 
 
-@pytest.mark.parametrize("name", BUILTINS["perturbation"])
+# An attack goes back through the model, so test_train.py has those too.
+@pytest.mark.parametrize("name", [n for n in BUILTINS["perturbation"] if not find(n).sees_model])
 def test_a_perturbation(data, name):
     shown = View().chunk(data, 0)
     augment = Augmentation([Step(find(name), 1)])

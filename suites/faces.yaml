@@ -34,7 +34,9 @@ claims:
     <<: &cnns {model: capsnet, beats: [cnn, cnn-global], also: [uniform, cnn-margin]}
     under: scrambled
     metric: swap_auroc
-    limit: A score can fall and still be the highest. The claim `spatial-relations-name` asks about the name.
+    limit: >-
+      Validation can't tell learning rates apart on drawings, and the lead can depend on the rate.
+      A score can also fall and still be the highest: `spatial-relations-name` asks about the name.
   spatial-relations-name:
     says: Capsules call a scrambled face a face less often than CNNs.
     <<: *cnns

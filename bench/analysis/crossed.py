@@ -81,6 +81,12 @@ def interval(a: ArrayLike) -> Comparison:
     return _crossed(_table(a))
 
 
+def mean_of_seeds(table: Values) -> float | None:
+    """Each seed counts alike, however many examples it leaves out. None if all leave out all."""
+    counted = table[np.isfinite(table).any(axis=1)]
+    return float(np.nanmean(counted, axis=1).mean()) if len(counted) else None
+
+
 def testable(*tables: Values) -> bool:
     """Whether there are two seeds on each side, and two examples that all of them count."""
     examples = np.isfinite(np.concatenate(tables)).all(axis=0).sum()

@@ -1,7 +1,7 @@
 """A dataset as trials see it: three disjoint splits on one canvas."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from bench.data import notes
 from bench.data.arrays import Channels, Images, Labels, as_images
 from bench.data.background import BLACK, Background
 from bench.data.cut import Cut, Rows, balanced_order, reading_for
-from bench.data.depth import blocks, edge_shade
+from bench.data.depth import Range, blocks, edge_shade
 from bench.data.labels import Classes, Given, Several, as_labels, encodable
 from bench.errors import BadInput
 from bench.store.records import digest, digest_arrays
@@ -29,6 +29,8 @@ class About:
     credit: str = ""
     channels: Channels | None = None  # where the images have them, if their shape can't tell
     notes: tuple[str, ...] = ()  # sentences for the terminal and the report
+    resized: bool = False  # whether it stretched the images to their size itself
+    ranges: Mapping[str, Range] = field(default_factory=dict)  # that it read image files with
 
 
 @dataclass(frozen=True)
@@ -122,9 +124,9 @@ def _assemble(name: str, read: Reader, cut: Cut) -> Dataset:
 
     preparation = Placement(
         size=cut.resize or shape[2:],
-        resized=cut.resize is not None,
+        resized=cut.resize is not None or about.resized,
         background=background.shades,
-        range=cut.form.range,
+        ranges=dict(about.ranges) or _file_ranges(cut.form.range),
         edge=edge_shade(whole["train"].images),
     )
     # Each is let go as soon as it is cut, which keeps the peak below two copies.
@@ -143,6 +145,13 @@ def _assemble(name: str, read: Reader, cut: Cut) -> Dataset:
         preparation=preparation,
     )
     return Dataset(info, **splits, twins={})
+
+
+def _file_ranges(given: Range | None) -> dict[str, Range]:
+    """An array's range holds for a file of 8 bits only if bytes can be meant by it."""
+    if given is None:
+        return {}
+    return dict.fromkeys(["16", "I", "F", *["8"] * (given[0] >= 0 and 1 < given[1] <= 255)], given)
 
 
 def _read_all(name: str, read: Reader, cut: Cut) -> tuple[dict[str, Split], Classes, About]:

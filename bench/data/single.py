@@ -22,8 +22,7 @@ def prepared(path: Path, data: DatasetInfo) -> tuple[Images, list[str]]:
         raise BadInput(f"{path}: no such file.")
     if (header := header_of(str(path))) is None:
         raise BadInput(f"{path}: not an image.")
-    # An array's range says nothing of a file of 8 bits.
-    ends = ranges([header], how.range if how and header.depth != "8" else None).get(header.depth)
+    ends = ranges([header], how.ranges.get(header.depth) if how else None).get(header.depth)
     image, notes = pixels_of(header, channels == 1, ends)[None], []
     height, width = own = image.shape[2:]
     if how is None:

@@ -1,7 +1,7 @@
 """The points of a model's grid: a table of them, and a plot by each option."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -17,10 +17,7 @@ from bench.report.table import RowGroup, Table, TableCell
 from bench.report.wording import axis_label, distinct
 from bench.store.metrics import MISSING
 
-ON_TEST_DATA = (
-    "These variants of one model are ranked on test data, so the best of them looks better than it "
-    "is. Choose among them on validation data, with `bench tune --write`."
-)
+ON_TEST_DATA = "These figures are on test data, so the best variant looks better than it is."
 
 
 def grids(index: Index) -> dict[str, list[ArmKey]]:
@@ -32,16 +29,22 @@ def grids(index: Index) -> dict[str, list[ArmKey]]:
     return found
 
 
-def variants_are_ranked(index: Index) -> bool:
-    """Points of a grid, or models in a ranking that differ only in their options."""
+def variants(index: Index) -> list[str]:
+    """Models with a grid, and those in a ranking that differ from another only in their options."""
 
     def kind(name: str) -> str:
         reference = index.models[name].reference
         routing = reference.get("routing")
         return f"{reference.get('use', name)} {routing['use'] if isinstance(routing, dict) else ''}"
 
-    ranked = [distinct(rank.model for rank in ranking.ranks) for ranking in index.summary.rankings]
-    return bool(grids(index)) or any(len({*map(kind, names)}) < len(names) for names in ranked)
+    ranked = distinct(rank.model for ranking in index.summary.rankings for rank in ranking.ranks)
+    kinds = Counter(map(kind, ranked))
+    alike = [name for name in ranked if kinds[kind(name)] > 1 and not index.models[name].family]
+    return [
+        f"the points of {name}"
+        for name in distinct(m.family for m in index.models.values())
+        if name
+    ] + alike
 
 
 def grid_tables(index: Index) -> list[Table]:

@@ -34,7 +34,8 @@ def claim_table(claim: ClaimResult) -> Table:
     def kind(contrast: Contrast) -> str:
         role = ROLES[contrast.verdict.role] if claim.answer else "Baselines"
         role += ", not counted" * (contrast.verdict.role == "control")
-        return f"{role} ({contrast.seeds} seeds, {contrast.confidence} intervals)"
+        seeds = f"{contrast.seeds} seed{'s' * (contrast.seeds != '1')}"
+        return f"{role} ({seeds}, {contrast.confidence} intervals)"
 
     for heading, contrasts in groupby(claim.contrasts, key=kind):
         rows = [

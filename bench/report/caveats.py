@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import fmean
 
-from bench.report.ablations import ON_TEST_DATA, variants_are_ranked
+from bench.report.ablations import variants
 from bench.report.glossary import phrase
 from bench.report.index import ArmKey, Index, arm_of
 from bench.report.method import datasets
@@ -62,7 +62,12 @@ def limits(index: Index) -> list[str]:
 
 
 def selection_warning(index: Index) -> list[str]:
-    return [ON_TEST_DATA] * variants_are_ranked(index)
+    if not (names := variants(index)):
+        return []
+    return [
+        f"Variants of one model are ranked on test data here ({listed(names, most=6)}), so the "
+        "best looks better than it is. Choose on validation data, with `bench tune --write`."
+    ]
 
 
 def failures(index: Index) -> list[str]:

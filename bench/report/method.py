@@ -140,7 +140,9 @@ def _tests(index: Index) -> str:
 
     shown = [described(c) for c in index.summary.conditions if c.name != CLEAN]
     text = f"Every model and seed was tested on the same {index.nouns}, clean and under"
-    return f"{text} {counted(len(shown), 'condition')}: {listed(shown)}." if shown else ""
+    attacked = any(condition.attack for condition in index.summary.conditions)
+    own = " An attack changed them for each model and seed apart." * attacked
+    return f"{text} {counted(len(shown), 'condition')}: {listed(shown)}.{own}" if shown else ""
 
 
 def _statistics(index: Index) -> list[str]:
@@ -151,12 +153,17 @@ def _statistics(index: Index) -> list[str]:
             "two variances are added and referred to Student's t with Satterthwaite's degrees of "
             "freedom. Those of a mean are at 95%."
         )
+        lone = (arm.model for arm, trials in index.trials.items() if len(trials) == 1)
+        if fixed := distinct(name for name in lone if index.models[name].weights):
+            found.append(f"For {listed(fixed)}, the variance over seeds was taken as zero.")
     if answers:
         found.append(
             "Each claim was decided by the intervals of its differences from its rivals, against "
             "zero and its margin, with each tail at 0.05 / (looks × max(2, rivals)). Controls did "
             "not count."
         )
+        if any(model.family for model in index.summary.models):
+            found.append("A claim about each point of a grid counted each point as a further look.")
     elif verdicts := index.run.verdicts:
         found.append(
             "A difference was tested two-sided, and equivalence by two one-sided tests against "

@@ -32,7 +32,9 @@ def model_table(index: Index) -> Table:
         rate = index.trials[arm][0].recipe.get("lr") if cost["epochs"] else None
         model = index.models[arm.model]
         tuned = (
-            "tuned" if model.tuned and "train.lr" in (model.chosen or ["train.lr"]) else "untuned"
+            "tuned"
+            if model.tuned and (not model.chosen or model.chosen.get("train.lr") == rate)
+            else "untuned"
         )
         return [
             *start,

@@ -9,6 +9,7 @@ from bench.report.index import Index
 from bench.report.wording import distinct, listed
 from bench.store.summary import TrialInfo
 
+UNTUNED = "no tuning on record"
 Recipe = dict[str, Any]  # a key that is missing had its default in an earlier release
 
 
@@ -49,17 +50,19 @@ def optimiser(trials: list[TrialInfo]) -> str:
 def tuning(index: Index) -> str:
     learners = {trial.model for trial in index.summary.trials if trial.training.history}
     groups: dict[str, list[str]] = defaultdict(list)
+    where = ", in its first regime" * (len(index.regimes) > 1)
     for model in (model for model in index.summary.models if model.name in learners):
         rate = "the learning rate"
         what = listed([rate if key == "train.lr" else key for key in model.chosen] or [rate])
         if model.tuned:
-            groups[f"{what} tuned on validation data"].append(model.name)
+            groups[f"{what} tuned on validation data{where}"].append(model.name)
         elif model.chosen:
             groups[f"{what} from a tuning in another setting"].append(model.name)
         else:
-            groups["no tuning on record"].append(model.name)
+            groups[UNTUNED].append(model.name)
     if len(groups) == 1 and len(learners) > 1:
-        return f"Every trained model had {next(iter(groups))}."
+        text = next(iter(groups))
+        return "No tuning is on record." if text == UNTUNED else f"Every trained model had {text}."
     parts = [f"{listed(names)} had {text}" for text, names in groups.items()]
     return f"Of the models, {'; '.join(parts)}." if parts else ""
 

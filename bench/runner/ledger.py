@@ -80,6 +80,9 @@ class Ledger:
             key, old = self._aliases.popitem()
             self.store.put("alias", key, Record({"key": old}))
 
+    def must_train(self, trial: PendingTrial) -> bool:
+        return trial.key not in self.trained and not trial.arm.weights
+
     def tests_left(self, trial: PendingTrial) -> tuple[Test, ...]:
         if trial.key not in self.trained:
             return trial.tests

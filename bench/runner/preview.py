@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import timedelta
 
 import psutil
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from bench.report.wording import counted
@@ -40,10 +40,18 @@ def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
     seconds, start = _seconds(ledger, [*least, *ledger.pending], say)
     overhead = so_far + start * (REPORT + (0 if session.inline else RAY))
 
-    table = Table("Model", "Regime", "Epochs", "Stored", "To train", "To measure", "Core time")
+    table = Table(
+        Column("Model", overflow="fold"),
+        Column("Regime", overflow="fold"),
+        "Epochs",
+        "Stored",
+        "To train",
+        "To measure",
+        "Core time",
+    )
     for arm, count in wanted.items():
         left = [trial for trial in least if arm in trial.arms]
-        untrained = sum(trial.key not in ledger.trained for trial in left)
+        untrained = sum(map(ledger.must_train, left))
         counts = len(plan.seeds(arm, count)) - len(left), untrained, len(left) - untrained
         cells = arm.model, arm.regime, arm.spec.recipe.epochs, *counts
         time_left = _clock(sum(seconds[trial] for trial in left))

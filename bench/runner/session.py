@@ -68,6 +68,8 @@ class Session:
     def plan(self, file: SuiteFile, suite: Suite, *, dry_run: bool = False) -> Plan:
         data_dir = self.data_dir or os.environ.get("BENCH_DATA_DIR")
         folder = Path(data_dir).expanduser().resolve() if data_dir else None
+        for note in suite.notes:
+            self.display.say(note, "yellow")
         if self.inline and (alone := without_workers(suite)) != suite:
             self.display.say(
                 "Inline, one process takes each whole batch, whatever train.workers is."
@@ -141,7 +143,7 @@ class Session:
 
     def _announce(self, title: str, ledger: Ledger, cluster: Sequence[Node] | None) -> None:
         pending = ledger.pending
-        untrained = sum(trial.key not in ledger.trained for trial in pending)
+        untrained = sum(map(ledger.must_train, pending))
         workers = counted(self.workers(pending, cluster), "worker")
         self.display.say(
             f"{title}: {ledger.total} trials, {ledger.total - len(pending)} stored, "

@@ -125,6 +125,7 @@ def tune(
                 model=family,
                 profile=suite.profile,
                 setting=setting,
+                data=search.points[n][1].data.training_digest,
                 offered=offered,
                 point=search.points[n][0],
                 lr=rate,

@@ -40,6 +40,13 @@ def caveats_of(look: Look, *sides: Evidence) -> list[str]:
         notes.append("Neither side is shown to beat chance.")
     if all(_perfect(look, side) for side in sides):
         notes.append("Both sides are at or near a perfect score, so this test can't part them.")
+    if tables := [side.scores.values for side in sides if side.scores]:
+        counted = np.isfinite(np.concatenate(tables))
+        if (always := counted.all(axis=0).sum()) < (ever := counted.any(axis=0).sum()):
+            notes.append(
+                f"The difference is on the {always:,} examples that every trial counts, of "
+                f"{ever:,} that some do. Each mean is on all of its own."
+            )
     for side in sides:
         name, seeds = f"{side.arm.model}@{side.arm.regime}", side.seeds
         if len(side.trials) < seeds:
@@ -55,15 +62,19 @@ def caveats_of(look: Look, *sides: Evidence) -> list[str]:
 
 def on_its_network(look: Look, side: Evidence) -> list[str]:
     """What an answer must say of one of its sides, be that the deciding one or not."""
-    notes = [
-        sign.sentence
-        for sign in signs_of_masking(look.readings, side.arm, side.seeds)
-        if sign.found and sign.condition == side.side.condition
-    ]
+    condition, every = side.side.condition, signs_of_masking(look.readings, side.arm, side.seeds)
+    signs = [sign for sign in every if sign.condition == condition]
+    notes = [sign.sentence for sign in signs if sign.found]
+    attack = look.readings.plan.suite.conditions[condition].view(0)
+    if attack.sees_model and not attack.transfer and not notes and len(signs) < 2:
+        notes.append(
+            f"Gradients may be masked under {condition}. A `pgd` condition is checked for that "
+            "against `fgsm`, a transferred attack, and a level of 0.5."
+        )
     if side.arm.fixed:
         notes.append(
-            f"{side.arm.model} is one network, trained elsewhere. Its seed variance is taken as "
-            "zero, so this is about that one network, and not about its method."
+            f"The seed variance of {side.arm.model}, which was trained elsewhere, is taken as "
+            "zero. So this is about that one network, and not about its method."
         )
     return notes
 

@@ -9,15 +9,15 @@ from bench.data.views import Step
 from bench.refs.ref import Ref
 from bench.refs.sources import ENTRY
 from bench.store import summary
-from bench.suite.plan import Plan
+from bench.suite.plan import Arm, Plan
 from bench.suite.suite import Condition, Model
 
 
-def model_info(name: str, model: Model, folder: Path) -> summary.ModelInfo:
+def model_info(name: str, model: Model, first: Arm, folder: Path) -> summary.ModelInfo:
     return summary.ModelInfo(
         name=name,
         description=_described(model.about, model.ref),
-        tuned=model.tuned,
+        tuned=model.tuned_on == first.data.training_digest,
         reference=reference(model.ref, folder),
         source=model.ref.plugin_digest,
         folders=_roots(model.ref, folder),
@@ -76,6 +76,7 @@ def condition_info(name: str, condition: Condition, noun: str) -> summary.Condit
         level_label=condition.label,
         levels=list(condition.levels),
         called=condition.phrase(noun),
+        attack=condition.view(0).sees_model,
     )
 
 

@@ -3,10 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
 from bench.analysis.answers import Decision, Lead, alpha_for, decide
-from bench.analysis.crossed import compare, testable
+from bench.analysis.crossed import compare, mean_of_seeds, testable
 from bench.scoring.readings import Readings, Scores, Trial
 from bench.store.metrics import MetricInfo
 from bench.suite.plan import Arm
@@ -25,9 +23,7 @@ class Evidence:
 
     @property
     def mean(self) -> float | None:
-        if self.scores is None or not np.isfinite(self.scores.values).any():
-            return None
-        return float(np.nanmean(self.scores.values))
+        return mean_of_seeds(self.scores.values) if self.scores else None
 
 
 @dataclass(frozen=True)

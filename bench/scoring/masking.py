@@ -9,6 +9,7 @@ from bench.analysis.crossed import Values, compare, testable
 from bench.scoring.readings import Readings
 from bench.suite.plan import Arm
 from bench.suite.suite import Condition
+from bench.trial.measures.accuracy import NO_GRADIENT
 
 HUGE = 0.5  # an ε at which any image can be made plain grey, or nearly any other
 SLACK = 0.01  # of accuracy: less may be the luck of the random starts
@@ -23,8 +24,9 @@ class Sign:
 
 
 def signs_of_masking(readings: Readings, arm: Arm, seeds: int | None = None) -> Iterator[Sign]:
-    """Every check that the suite's conditions allow, of each `pgd` that sees the model itself."""
+    """Every check that the suite's conditions allow, of each attack that sees the model itself."""
     conditions = readings.plan.suite.conditions
+    floor = not arm.weights and not any(trial.training.history for trial in readings.trials(arm))
 
     def accuracy(name: str, level: float) -> Values | None:
         measured = (name, level, "accuracy") in arm.tests
@@ -32,10 +34,17 @@ def signs_of_masking(readings: Readings, arm: Arm, seeds: int | None = None) -> 
         return scores.values if scores else None
 
     for name, direct in conditions.items():
-        if _attack(direct) != "pgd" or direct.transfer:
+        if not direct.view(0).sees_model or direct.transfer or floor:
             continue
         first = arm.regime == next(iter(readings.plan.suite.regimes))
         start = f"Masked gradients: under {name}, {arm.model}{f'@{arm.regime}' * (not first)}"
+        if (name, direct.levels[-1], "accuracy") in arm.tests:
+            found = readings.of(arm, name, direct.levels[-1], "accuracy", seeds)
+            flat = any(reading.warning == NO_GRADIENT for reading in found)
+            text = f"{start} {NO_GRADIENT}, so the attack has nothing to follow."
+            yield Sign(name, "a missing gradient", flat, text)
+        if _attack(direct) != "pgd":
+            continue
         ours = {level: v for level in direct.levels if (v := accuracy(name, level)) is not None}
         if (top := max(ours, default=0)) >= HUGE:
             left = float(np.nanmean(ours[top]))
@@ -61,9 +70,9 @@ def checks_for_masking(readings: Readings) -> list[str]:
     found = [sign.sentence for sign in signs if sign.found]
     for name in dict.fromkeys(sign.condition for sign in signs):
         own = [sign for sign in signs if sign.condition == name]
-        if not any(sign.found for sign in own):
-            checks = ", ".join(dict.fromkeys(sign.check for sign in own))
-            found.append(f"No sign of masked gradients under {name}. Checked against: {checks}.")
+        checks = list(dict.fromkeys(sign.check for sign in own))
+        if checks[1:] and not any(sign.found for sign in own):
+            found.append(f"No sign of masked gradients under {name}. Checked: {', '.join(checks)}.")
     return found
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bench.analysis.crossed import Values, interval, testable
+from bench.analysis.crossed import Values, interval, mean_of_seeds, testable
 from bench.analysis.ranking import rank
 from bench.scoring.readings import Readings
 from bench.store import summary
@@ -38,7 +38,7 @@ def _ranking(
             model=arm.model,
             regime=arm.regime,
             rank=place,
-            mean=float(np.nanmean(table)),
+            mean=mean_of_seeds(table) or 0,
             tied_with=tied,
             **bounds(table, metric),
         )

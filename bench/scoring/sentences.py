@@ -11,10 +11,11 @@ def sentence(look: Look) -> str:
     baseline, lead = look.claim.counted[decision.deciding], decision.leads[decision.deciding]
     rival = words.name(baseline.side)
     if lead is None:
-        return (
-            f"Untested. {_opened(words.name(look.claim.model))} and {rival} need scores from two "
-            "finished seeds each."
-        )
+        ours, sides = words.name(look.claim.model), (look.claim.model, baseline.side)
+        ours = _opened(ours) if ours.startswith("the ") else ours
+        if all((scores := look.evidence(side).scores) and len(scores.values) > 1 for side in sides):
+            return f"Untested. {ours} and {rival} need two examples that every seed counts."
+        return f"Untested. {ours} and {rival} need scores from two finished seeds each."
     text = f"{words.setting()}{words.name(look.claim.model)} scores {words.gap(lead, rival)}"
     seeds = look.seeds_behind(baseline)
     text += f", over {seeds} seed{'s' * (seeds != 1)}{words.data()}"

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,7 @@ def summarise(looks: Looks, folder: Path) -> Run:
         _tabulate(arm, readings, rows, cells, lacking)
     used = {cell.metric.partition("/")[0] for cell in cells} | {c.metric for c in suite.claims}
     used |= {entry.metric for entry in suite.published} | {metric for _, metric in suite.rank}
+    firsts = {arm.model: arm for arm in reversed(plan.arms.values())}
     overview = summary.Summary(
         suite=suite.name,
         profile=suite.profile,
@@ -46,9 +48,9 @@ def summarise(looks: Looks, folder: Path) -> Run:
         | {name: installed(name) for name in ("capsbench", "torch", "ray", "numpy", "scipy")},
         metrics=[m for _, m in suite.metrics.known.values() if m.name in used or m.primary],
         models=[
-            model_info(name, model, folder)
+            model_info(name, model, firsts[name], folder)
             for name, model in suite.models.items()
-            if any(arm.model == name for arm in plan.arms.values())
+            if name in firsts
         ],
         regimes=[regime_info(plan, name) for name in suite.regimes],
         conditions=[condition_info(name, entry, noun) for name, entry in suite.conditions.items()],
@@ -81,13 +83,15 @@ def _tabulate(
     for (condition, level, measure), test in arm.tests.items():
         trials = readings.trials(arm, tests=[test])
         found = readings.of(arm, condition, level, measure)
-        if found and found[0].not_applicable:
-            lacking.setdefault((measure, found[0].not_applicable), {})[arm.model] = None
-        for metric in found[0].values if found else ():
-            table = np.array([reading.values[metric] for reading in found])
-            if not np.isfinite(table).any(axis=1).all():
+        for need in filter(None, (reading.not_applicable for reading in found)):
+            whose = arm.model + " at some seeds" * any(reading.values for reading in found)
+            lacking.setdefault((measure, need), {})[whose] = None
+        for metric in dict.fromkeys(name for reading in found for name in reading.values):
+            given = [np.isfinite(r.values.get(metric, np.nan)).any() for r in found]
+            if not any(given):
                 continue
-            for trial, mean in zip(trials, np.nanmean(table, axis=1), strict=True):
+            table = np.array([reading.values[metric] for reading in compress(found, given)])
+            for trial, mean in zip(compress(trials, given), np.nanmean(table, axis=1), strict=True):
                 rows.append((arm.model, arm.regime, trial.seed, condition, level, metric, mean))
             by_class, info = None, readings.plan.suite.metrics.info(metric)
             if condition == CLEAN and info.primary:
@@ -101,7 +105,7 @@ def _tabulate(
                     condition=condition,
                     level=level,
                     metric=metric,
-                    mean=float(np.nanmean(table)),
+                    mean=float(np.nanmean(table, axis=1).mean()),
                     chance=found[0].chance.get(metric),
                     by_class=by_class,
                     seeds=len(table),

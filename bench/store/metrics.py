@@ -50,7 +50,11 @@ class MetricInfo(BaseModel):
     def decimals(self, values: Iterable[float | None]) -> int:
         """One precision for values that are read together."""
         if not self.percent:
-            return 3
+            largest = max((abs(x) for x in values if x), default=1)
+            unbounded = self.lowest is None and self.highest is None  # a plug-in's, of any scale
+            return (
+                min(max(2 - math.floor(math.log10(largest)), 3), MOST_DECIMALS) if unbounded else 3
+            )
         return 2 if any(x is not None and NEARLY_PERFECT < x < 1 for x in values) else 1
 
     def deciding_decimals(self, differences: Iterable[float | None], margin: float) -> int:

@@ -104,7 +104,8 @@ def _require_whole(metrics: pd.DataFrame, summary: Summary) -> None:
     if len(metrics) != sum(counts):
         raise ValueError(f"it has {len(metrics):,} rows, where run.json counts {sum(counts):,}")
     total = sum(count * cell.mean for count, cell in zip(counts, summary.cells, strict=True))
-    if not abs(metrics["value"].sum(skipna=False) - total) < 1e-3:
+    rounding = 1e-3 + 1e-9 * metrics["value"].abs().sum()  # the file keeps ten figures
+    if not abs(metrics["value"].sum(skipna=False) - total) < rounding:
         raise ValueError("its values are not those that run.json has the means of")
 
 

@@ -24,7 +24,7 @@ class Placement(Stored):
     size: tuple[int, int]  # its height and width there
     resized: bool  # whether images were stretched to that, or had it
     background: tuple[float, ...]
-    range: tuple[float, float] | None  # black and white, if the suite gave them
+    ranges: dict[str, tuple[float, float]] = {}  # black and white, by the depth of an image file
     edge: float  # the mean shade at the edges of training images
 
 
@@ -77,6 +77,7 @@ class ConditionInfo(Stored):
     level_label: str  # for an axis: "Angle (degrees)"
     levels: list[float]  # `clean` has the one level 0, and is level 0 of every other condition
     called: str = ""  # its images in a sentence: "turned digits"; may be empty
+    attack: bool = False
 
 
 class Epoch(Stored):

@@ -16,8 +16,10 @@ from bench.errors import BadInput
 from bench.fields import Positive
 from bench.store.files import write_whole
 from bench.store.records import digest
+from bench.suite.file import SuiteFile
 from bench.suite.grid import RATE, Point
 from bench.suite.suite import Model, Regime
+from bench.trial.recipe import Recipe
 
 
 class Tried(BaseModel):
@@ -29,6 +31,7 @@ class Choice(BaseModel):
     model: str
     profile: str
     setting: str  # a digest of all that it was tuned on
+    data: str = ""  # and one of the training and validation images themselves
     offered: str  # and one of the grid, or else of the rate that the suite gave
     point: Point  # of the model's own grid
     lr: Positive | None  # where the rate was searched apart from that
@@ -73,10 +76,10 @@ def write_choices(suite: Path, made: Sequence[Choice]) -> Path:
 
 def digests(members: Mapping[str, Model], regimes: Mapping[str, Regime]) -> tuple[str, str]:
     """A choice's `setting` and `offered`, for the points of one model under its first regime."""
-    first = next(iter(members))
-    regime = next((regime for regime in regimes.values() if first in regime.recipes), None)
-    if regime is None:
+    if (regime := _first_regime(members, regimes)) is None:
         return "", ""
+    members = {name: model for name, model in members.items() if name in regime.recipes}
+    first = next(iter(members))
     trained = [
         (model.ref.identity, regime.recipes[name].model_dump(exclude_defaults=True))
         for name, model in members.items()
@@ -88,6 +91,10 @@ def digests(members: Mapping[str, Model], regimes: Mapping[str, Regime]) -> tupl
     return setting, digest(offered or regime.recipes[first].lr)
 
 
+def _first_regime(members: Mapping[str, Model], regimes: Mapping[str, Regime]) -> Regime | None:
+    return next((regime for regime in regimes.values() if regime.recipes.keys() & members), None)
+
+
 def by_family(models: Mapping[str, Model]) -> dict[str, dict[str, Model]]:
     """Under each name that the suite wrote, the points of its grid, or the model itself."""
     families: dict[str, dict[str, Model]] = {}
@@ -97,16 +104,16 @@ def by_family(models: Mapping[str, Model]) -> dict[str, dict[str, Model]]:
 
 
 def with_choices(
-    models: Mapping[str, Model], regimes: Mapping[str, Regime], files: Sequence[Path], profile: str
+    models: Mapping[str, Model], regimes: Mapping[str, Regime], file: SuiteFile
 ) -> tuple[dict[str, Model], dict[str, Regime]]:
-    """`files` are the suite's parents, which lend only choices that still hold, and then itself."""
-    saved = [read_choices(path)[::-1] for path in reversed(files)]
+    """A suite's parents lend only choices that still hold. A rate from `--set` wins over any."""
+    saved, profile = [read_choices(path)[::-1] for path in reversed(file.files)], file.profile
     kept: dict[str, Model] = {}
     sources: dict[str, tuple[str, float | None]] = {}  # whose recipe each takes, at which rate
     for family, members in by_family(models).items():
         setting, offered = digests(members, regimes)
         gridded = family not in members
-        exact = [choice for file in saved for choice in file if choice.setting == setting]
+        exact = [choice for own in saved for choice in own if choice.setting == setting]
         outdated = [
             choice
             for choice in sorted(saved[0], key=lambda choice: choice.profile != profile)
@@ -119,18 +126,29 @@ def with_choices(
         )
         if found := next(fitting, None):
             choice, name = found
-            kept[family] = replace(members[name], point={}, chosen=choice.values, tuned=bool(exact))
+            keys = [("train", "lr"), ("models", family, "train", "lr")]
+            if choice.lr and any(map(file.document.is_set, keys)):
+                choice = choice.model_copy(update={"lr": None, "data": ""})
+            images = choice.data if exact else ""
+            kept[family] = replace(members[name], point={}, chosen=choice.values, tuned_on=images)
             sources[family] = name, choice.lr
         else:
             kept |= members
             sources |= {name: (name, None) for name in members}
 
-    def following(regime: Regime) -> Regime:
-        recipes = {
-            name: regime.recipes[source].model_copy(update={"lr": rate} if rate else {})
-            for name, (source, rate) in sources.items()
-            if source in regime.recipes
-        }
-        return replace(regime, recipes=recipes)
+    def following(regime: Regime, source: str, rate: float | None) -> Recipe:
+        """A regime with a rate or an optimizer of its own keeps its rate."""
+        own, first = regime.recipes[source], _first_regime({source: models[source]}, regimes)
+        tried = (first or regime).recipes[source]
+        alike = (own.lr, own.optimizer) == (tried.lr, tried.optimizer)
+        return own.model_copy(update={"lr": rate} if rate and alike else {})
 
-    return kept, {name: following(regime) for name, regime in regimes.items()}
+    return kept, {
+        key: replace(
+            regime,
+            recipes={
+                n: following(regime, *s) for n, s in sources.items() if s[0] in regime.recipes
+            },
+        )
+        for key, regime in regimes.items()
+    }

@@ -50,6 +50,10 @@ class Names:
             families.setdefault(model.family if model else name, []).append(name)
         if one := match(typed, self.models):
             return [one]
+        if (family := self.models.get(typed.partition("[")[0])) and family.chosen:
+            problem = f"a saved choice has left only '{family.family}'. Name that, or delete it."
+            self.document.complain(key, problem)
+            return []
         return families.get(self.find("model", typed, families, key) or "", [])
 
     def arms(self, typed: str, key: Key) -> list[tuple[str, str]]:

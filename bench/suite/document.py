@@ -47,6 +47,10 @@ class Document:
         known = (self.origins[prefix] for prefix in prefixes if prefix in self.origins)
         return next(known, Origin(self.source))
 
+    def is_set(self, key: Key) -> bool:
+        """Whether `--set` gave this very key."""
+        return self.origins.get(folded(key), Origin("")).place.endswith(", --set")
+
     def inherit(self, source: Key, target: Key, value: Any) -> None:
         """Note that the keys of `value` under `target`, unless written there, are `source`'s."""
         for name, item in value.items() if isinstance(value, dict) else ():

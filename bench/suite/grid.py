@@ -12,6 +12,7 @@ from bench.suite.merge import merge
 
 MOST_POINTS = 1000
 RATE = "train.lr"
+_NULL = object()
 _FIXED = {"use", "about", "called", "grid", "tuned", "resources"}
 
 Grid = dict[str, list[Any]]
@@ -54,11 +55,19 @@ def points(grid: Grid) -> list[Point]:
 
 
 def at_point(entry: Any, point: Point) -> Any:
+    """Here null is a value, and removes nothing."""
     for dotted, change in point.items():
+        change = _NULL if change is None else change
         for name in reversed(dotted.split(".")):
             change = {name: change}
         entry = merge(entry, change)
-    return entry
+    return _with_nulls(entry)
+
+
+def _with_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _with_nulls(item) for name, item in value.items()}
+    return None if value is _NULL else value
 
 
 def point_name(model: str, point: Point) -> str:

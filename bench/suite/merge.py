@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from bench.names import match, matcher
+from bench.names import fold, match, matcher
 from bench.suite.document import Document, Key, Origin, folded
 
 EVERY = "*"
 SECTIONS = ("models", "regimes", "claims")  # those in which "*" stands for every entry
 
 
-def merge(base: Any, changes: Any) -> Any:
+def merge(base: Any, changes: Any, under: str = "") -> Any:
     if not isinstance(changes, dict):
         return changes
     merged = dict(long_form(base))
@@ -21,8 +21,15 @@ def merge(base: Any, changes: Any) -> Any:
         if change is None:
             merged.pop(name, None)
         else:
-            merged[name] = merge(merged.get(name), change)
+            # One optimizer's or schedule's options mean nothing to another, or something else.
+            other = under == "train" and _use_of(change) not in (None, _use_of(merged.get(name)))
+            merged[name] = merge(None if other else merged.get(name), change, fold(name))
     return merged
+
+
+def _use_of(entry: Any) -> str | None:
+    keys = long_form(entry)
+    return fold(keys[use]) if (use := match("use", keys)) else None
 
 
 def long_form(entry: Any) -> dict[str, Any]:

@@ -23,6 +23,7 @@ class Metrics:
     measures: dict[str, Measure] = field(default_factory=lambda: dict(all_measures()))
     known: dict[str, tuple[str, MetricInfo]] = field(default_factory=lambda: dict(all_metrics()))
     plugins: dict[str, Ref] = field(default_factory=dict)
+    in_conditions: set[str] = field(default_factory=set)
 
     def info(self, metric: str) -> MetricInfo:
         return self.known[metric.partition("/")[0]][1]
@@ -42,7 +43,7 @@ class Metrics:
         return name
 
     def _plugin(self, value: Any, key: Key, resolver: Resolver) -> str | None:
-        """With no options, it is the function as the suite has already set it, if it has."""
+        """With no options, it is the function as a condition has set it, if one has."""
         entry = check(Using, value, key, resolver.document)
         bare = resolver.find("metric", entry.use, key) if entry else None
         if entry is None or bare is None:
@@ -53,8 +54,9 @@ class Metrics:
             problem = f"another metric is called {bare.name}. Rename the function."
             resolver.document.complain(key, problem)
             return None
-        if same and not entry.model_extra and key[0] != "conditions":
-            return min(same, key=lambda name: bool(same[name].changed))
+        measured = [name for name in same if name in self.in_conditions]
+        if measured and not entry.model_extra and key[0] != "conditions":
+            return min(measured, key=lambda name: bool(same[name].changed))
         if (ref := resolver.resolve("metric", entry, key)) is None:
             return None
         if twin := next((n for n, r in same.items() if r.identity == ref.identity), None):
@@ -64,4 +66,5 @@ class Metrics:
         with resolver.document.blaming(key):
             self.measures[name] = as_measure(name, ref)
             self.known[name], self.plugins[name] = (name, self.measures[name].metrics[0]), ref
+        self.in_conditions.update([name] * (key[0] == "conditions"))
         return name if name in self.plugins else None

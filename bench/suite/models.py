@@ -7,12 +7,12 @@ from bench.names import match
 from bench.refs.options import takes_arguments
 from bench.suite.choices import by_family
 from bench.suite.document import Document, Key, folded
-from bench.suite.grid import Grid, Point, at_point, point_name, points, read_grid
+from bench.suite.grid import RATE, Grid, Point, at_point, point_name, points, read_grid
 from bench.suite.merge import long_form, merge, part
 from bench.suite.resolve import Resolver
 from bench.suite.schema import Map, ModelEntry, ModelKeys, changes_to, check
-from bench.suite.suite import SEED, Model
-from bench.trial.recipe import Recipe, Resources
+from bench.suite.suite import SEED, Model, Regime
+from bench.trial.recipe import Resources
 
 
 @dataclass(frozen=True)
@@ -45,23 +45,39 @@ class ModelReader:
             return {}
         given = self.resolver.yielded(ModelKeys, ref, entry, key).get(typed)
         grid = {} if given is None else read_grid(given, (*key, typed), self.document)
+        if beaten := [dotted for dotted in grid if self._is_beaten(key, typed, dotted)]:
+            grid = {dotted: values for dotted, values in grid.items() if dotted not in beaten}
+            entries = part(self.document.value, "models")
+            entries[str(key[1])] = merge(merge(value, {typed: None}), {typed: grid or None})
         for dotted in grid:  # so that a complaint about a value names the grid's line
             place = folded((*key, *dotted.split(".")))
             self.document.origins[place] = self.document.origin((*key, typed, dotted))
             self.document.optional.discard(place)
         return grid
 
+    def _is_beaten(self, key: Key, grid: str, dotted: str) -> bool:
+        """By a `--set` of the same key, unless the grid came by `--set` too."""
+        names, document = tuple(dotted.split(".")), self.document
+        fixed = document.is_set((*key, *names)) or (names[0] == "train" and document.is_set(names))
+        return fixed and not any(document.is_set((*key, grid, *end)) for end in (names, [dotted]))
+
     def _model(self, name: str, value: object, point: Point) -> Model | None:
         key, document = ("models", name), self.document
         if (entry := check(ModelEntry, value, key, document)) is None:
             return None
         ref, more = self.resolver.resolve_beside(ModelKeys, "model", entry, key)
-        train = changes_to(Recipe, entry.train, (*key, "train"), document)
+        train = entry.train  # each regime checks it, over its own
         own = changes_to(Resources, entry.resources, (*key, "resources"), document)
         if ref is None:
             return None
         called, weights = "" if point else more.called, None
         if more.weights:
+            if (train and folded((*key, "train")) not in document.optional) or any(
+                dotted.startswith("train.") for dotted in point
+            ):
+                document.complain(
+                    (*key, "train"), "a model with `weights` is not trained. Remove one."
+                )
             train = {"epochs": 0}
             first = more.weights.replace(SEED, str(self.first_seed))
             if not (found := self.resolver.existing(first, (*key, "weights"))):
@@ -84,10 +100,17 @@ class ModelReader:
                 if place.folder in (None, self.resolver.folders[0]):
                     self.document.complain(("models", "*", option), "no model takes this option.")
 
-    def write_choices(self, before: dict[str, Model], after: dict[str, Model]) -> None:
+    def write_choices(
+        self, before: dict[str, Model], after: dict[str, Model], regimes: dict[str, Regime]
+    ) -> None:
         """Into the resolved suite, which then needs no file beside it."""
         entries = part(self.document.value, "models")
         for family, members in by_family(before).items():
             if family in after and after[family].chosen:
                 entry = merge(entries[family], {} if family in members else {"grid": None})
-                entries[family] = at_point(entry, after[family].chosen)
+                rates = {r.recipes[family].lr for r in regimes.values() if family in r.recipes}
+                # A model's rate would win over a regime's own.
+                chosen = {
+                    k: v for k, v in after[family].chosen.items() if k != RATE or len(rates) == 1
+                }
+                entries[family] = at_point(entry, chosen)

@@ -92,7 +92,7 @@ def apply_sets(document: Document, sets: Sequence[str]) -> None:
 
 
 def _make_way(document: Document, changes: dict[str, Any]) -> None:
-    """Let `--set train.KEY` win over regimes, models and grids, and `--set seeds` over claims."""
+    """Let `--set train.KEY` win over regimes and models, and `--set seeds` over claims."""
     train = part(changes, "train")
     for section in ("regimes", "models"):
         entries = part(document.value, section)
@@ -100,10 +100,6 @@ def _make_way(document: Document, changes: dict[str, Any]) -> None:
             beaten = {key: None for key in part(entry, "train") if match(key, train)}
             if beaten and not is_untrained(entry):
                 entries[name] = merge(entry, {"train": beaten})
-            grid, dotted = part(entry, "grid"), [f"train.{key}" for key in train]
-            if axes := [axis for axis in grid if match(axis, dotted)]:
-                left = dict.fromkeys(axes) if len(axes) < len(grid) else None
-                entries[name] = merge(entries[name], {"grid": left})
     claims = part(document.value, "claims") if match("seeds", changes) else {}
     for name, entry in claims.items():
         claims[name] = merge(entry, {"seeds": None}) if isinstance(entry, dict) else entry

@@ -7,7 +7,7 @@ from bench.data.arrays import Form
 from bench.data.cut import Cut
 from bench.data.perturbed import levels_of
 from bench.data.views import Step
-from bench.names import fold
+from bench.names import fold, match
 from bench.refs.ref import Ref
 from bench.store.summary import Published
 from bench.suite import schema
@@ -20,7 +20,7 @@ from bench.suite.metrics import Metrics
 from bench.suite.models import ModelReader
 from bench.suite.resolve import Resolver
 from bench.suite.schema import ConditionKeys, Map, changes_to, check
-from bench.suite.suite import CLEAN, Condition, Data, Regime, Suite
+from bench.suite.suite import CLEAN, Condition, Data, Model, Regime, Suite
 from bench.trial.recipe import Recipe, Resources
 
 T = TypeVar("T")
@@ -38,8 +38,8 @@ def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
         for name, value in (entry.regimes or {"plain": {}}).items()
     }
     if chosen and not document.problems:
-        after = with_choices(_sound(models), _sound(regimes), file.files, file.profile)
-        model_reader.write_choices(_sound(models), after[0])
+        after = with_choices(_sound(models), _sound(regimes), file)
+        model_reader.write_choices(_sound(models), *after)
         models, regimes = {**after[0]}, {**after[1]}
     names = Names(document, models, regimes, conditions)
     for section in ("models", "regimes", "conditions", "claims"):
@@ -65,6 +65,7 @@ def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
         ],
         showcase=reader.showcase(names),
         metrics=reader.metrics,
+        notes=list(dict.fromkeys(reader.resolver.notes)),
         document=document,
     )
     document.raise_problems()
@@ -81,9 +82,26 @@ class _Reader:
     def __init__(self, file: SuiteFile) -> None:
         self.entry, self.document = file.entry, file.document
         self.resolver, self.metrics = Resolver(file.document, file.folders), Metrics()
-        self.train = changes_to(Recipe, self.entry.train, ("train",), self.document)
+        self.train = self.recipe({}, self.entry.train, ("train",))
         self.resources = changes_to(Resources, self.entry.resources, ("resources",), self.document)
         self.default_data = self.data(self.entry.dataset, ("dataset",))
+
+    def recipe(self, base: Map, changes: Map, key: Key) -> Map:
+        """An optimizer or a schedule with no `use` changes the options of the one before."""
+        before, whole = Recipe(**base).model_dump(include={"optimizer", "schedule"}), dict(changes)
+        for typed, change in changes.items():
+            if (
+                (name := match(typed, before))
+                and isinstance(change, dict)
+                and not match("use", change)
+            ):
+                whole[typed] = merge(before[name], change)
+        return base | changes_to(Recipe, whole, key, self.document)
+
+    def recipe_of(self, model: Model, base: Map) -> Recipe:
+        unset = {dotted for dotted, value in model.point.items() if value is None}
+        base = {name: value for name, value in base.items() if f"train.{name}" not in unset}
+        return Recipe(**self.recipe(base, model.train, ("models", model.family, "train")))
 
     def data(self, value: Any, key: Key) -> Data | None:
         entry = check(schema.DatasetEntry, value, key, self.document)
@@ -98,13 +116,15 @@ class _Reader:
         entry = check(schema.RegimeEntry, value, key, self.document)
         if entry is None:
             return None
-        train = self.train | changes_to(Recipe, entry.train, (*key, "train"), self.document)
-        listed = names.models if entry.models is None else entry.models
+        train = self.recipe(self.train, entry.train, (*key, "train"))
+        first = key[1] == next(iter(self.entry.regimes), key[1])  # where given weights are tested
+        every = [name for name, m in names.models.items() if first or not (m and m.weights)]
+        listed = every if entry.models is None else entry.models
         chosen = {name for typed in listed for name in names.members(typed, (*key, "models"))}
         if not listed:
             self.document.complain((*key, "models"), "list a model, or remove the regime.")
         recipes = {
-            name: Recipe(**train | (model.train if model else {}))
+            name: self.recipe_of(model, train) if model else Recipe()
             for name, model in names.models.items()
             if name in chosen
         }

@@ -27,6 +27,7 @@ from bench.suite.document import Document, Key, folded
 from bench.suite.schema import Map, Using, Yielding, check, duplicate, explain_value
 
 Y = TypeVar("Y", bound=Yielding)
+_NEW = ("weights", "grid", "transfer")  # whose loss to a ** would change a result unseen
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Resolver:
     document: Document
     folders: Sequence[Path]  # where relative paths start, in order of preference
     declined: list[Key] = field(default_factory=list)  # options from a "*" that did not apply
+    notes: list[str] = field(default_factory=list)
 
     def resolve(self, kind: Kind, entry: Using | None, key: Key) -> Ref | None:
         return self.resolve_beside(Yielding, kind, entry, key)[0]
@@ -55,6 +57,12 @@ class Resolver:
             if folded((*key, typed)) in self.document.optional:
                 self.declined.append((*key, typed))
                 del given[typed]
+        for typed in (t for t in given if match(t, _NEW) and match(t, keys.model_fields)):
+            if not match(typed, named):
+                self.notes.append(
+                    f"{ref.use} takes any option, so `{typed}` is passed to it, and has no other "
+                    "effect. For its usual one, remove the ** from the signature."
+                )
         choices = [*type(entry).model_fields, *keys.model_fields]
         found = check(keys, ours, key, self.document) or keys()
         return self._with_options(ref, given, choices, key), found
@@ -153,6 +161,10 @@ class Resolver:
         plain = isinstance(option.default, str | int | float) or isinstance(value, int | float)
         if plain or option.annotation is str or option.choices:
             return self._value(option, value, key)
+        if isinstance(value, dict) and not match("use", value) and isinstance(option.default, type):
+            own = f"{option.default.__module__}:{option.default.__name__}"
+            names = [name for name, known in BUILTINS["routing"].items() if known == own]
+            value = {"use": names[0], **value} if names else value
         ref = self.resolve("routing", check(Using, value, key, self.document), key)
         is_default = ref is None or (ref.target is option.default and not ref.changed)
         return ref, REQUIRED if is_default else ref

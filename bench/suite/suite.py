@@ -30,13 +30,13 @@ class Data:
 class Model:
     ref: Ref
     family: str  # its name in the suite, which the points of a grid share
-    train: Map  # its own changes to the recipe
+    train: Map  # its own changes to the recipe, as typed
     resources: Resources
     about: str = ""
     called: str = ""
     point: Map = field(default_factory=dict)  # of a grid from which nothing has been chosen
     chosen: Map = field(default_factory=dict)  # by `bench tune`
-    tuned: bool = False  # whether that was on this very model, recipe and data
+    tuned_on: str = ""  # the digest of its images, if that was for this very model and recipe
     weights: Path | None = None  # of a network trained elsewhere; it may hold SEED
 
 
@@ -152,6 +152,7 @@ class Suite:
     published: list[Published]
     showcase: dict[str, float]  # condition and level
     metrics: Metrics
+    notes: list[str]  # of what may not be meant
     document: Document  # for complaints that only the data can reveal
 
     @property

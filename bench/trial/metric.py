@@ -42,9 +42,10 @@ def as_measure(name: str, ref: Ref) -> Measure:
             f"{ref.use} doesn't say which way is better. Put "
             '@bench.Metric("Its label", higher_is_better=True) above it.'
         )
+    options = ", ".join(f"{option}: {value}" for option, value in ref.changed.items())
     info = MetricInfo(
         name=name,
-        label=told.label.strip() + name.removeprefix(ref.name).replace("[", " [", 1),
+        label=told.label.strip() + f" ({options})" * bool(options),
         meaning=(inspect.getdoc(ref.target) or "").partition("\n")[0],
         higher_is_better=bool(told.higher_is_better),
         percent=bool(told.percent),

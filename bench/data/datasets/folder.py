@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 from pathlib import Path
 
@@ -48,9 +48,11 @@ def folder(
     if not any(groups):
         raise BadInput(f"{part.top}: its class folders hold no images.")
     everything = [file for p in parts.values() for files in p.files.values() for file in files]
-    images = _read([file for group in groups for file in group], everything, split, resize, range)
+    own = [file for group in groups for file in group]
+    images, ends = _read(own, everything, split, resize, range)
     labels = np.repeat(np.arange(len(groups), dtype=np.int64), [len(group) for group in groups])
-    return images, labels, About(tuple(classes.values()), channels="first", notes=tuple(notes))
+    about = About(tuple(classes.values()), channels="first", notes=tuple(notes))
+    return images, labels, replace(about, resized=resize is not None, ranges=ends)
 
 
 def _read(
@@ -59,7 +61,7 @@ def _read(
     split: str,
     size: Size | None,
     given: Range | None,
-) -> Images:
+) -> tuple[Images, dict[str, Range]]:
     where = os.path.commonpath([files[0].path, files[-1].path])
     least = len(files) * prod(size) if size else sum(file.area for file in files)
     require_memory(least, f"{where}: {len(files):,} images", _TOO_LARGE)  # before any is decoded
@@ -76,7 +78,7 @@ def _read(
                 f"`resize: {list(shape[2:])}`."
             )
         images[row] = resized(image, size) if size else image
-    return images
+    return images, ends
 
 
 @dataclass

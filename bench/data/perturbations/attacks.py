@@ -63,6 +63,11 @@ def vote_attack(
     return _search(images, level, generator, model, targets, steps, [_votes] * restarts)
 
 
+def has_gradient(model: nn.Module, images: Tensor, targets: Tensor) -> Tensor:
+    """[B]: whether an attack on the scores has anything to follow."""
+    return _climb(model, images, targets, _scores)[0].flatten(1).any(dim=1)
+
+
 def _scores(output: Output) -> Tensor:
     return output.log_scores
 

@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from scipy import special
 
 from bench.analysis.crossed import Values
+from bench.data.perturbations.attacks import has_gradient
 from bench.data.perturbed import Perturbed
-from bench.data.views import View, as_floats
+from bench.data.views import View
 from bench.store.metrics import MetricInfo
 from bench.store.summary import DatasetInfo
 from bench.trial.evaluation import Arrays, Evaluation, only
@@ -18,6 +18,7 @@ from bench.trial.measure import Measure, Reading
 from bench.trial.model import SOFTMAXED_TWICE, gives_probabilities
 
 SAMPLE = 32  # clean images on which the model's raw output is looked at
+NO_GRADIENT = "gives no gradient to most images"
 
 
 def correct(seen: Arrays) -> Values:
@@ -40,11 +41,19 @@ def take(evaluation: Evaluation) -> Reading:
     guesses = 1 / special.comb(present.shape[1], present.sum(axis=1)[np.isfinite(values)])
     chance, blind = float(guesses.mean()), commonest(present[np.isfinite(values)])
     reading = Reading({"accuracy": values}, {"accuracy": chance}, blind={"accuracy": blind})
-    if evaluation.view != View():
-        return reading
-    images = as_floats(torch.tensor(evaluation.data.test.images[:SAMPLE], device=evaluation.device))
-    twice = gives_probabilities(evaluation.model, images)
-    return replace(reading, warning=SOFTMAXED_TWICE if twice else None)
+    return replace(reading, warning=_warning(evaluation))
+
+
+def _warning(evaluation: Evaluation) -> str | None:
+    view, model = evaluation.view, evaluation.model
+    if view != View() and not view.sees_model:
+        return None
+    clean = View().chunk(evaluation.data, 0, evaluation.data.test[:SAMPLE])
+    assert clean.targets is not None
+    images, targets = clean.images.to(evaluation.device), clean.targets.to(evaluation.device)
+    if view.sees_model:
+        return None if has_gradient(model, images, targets).float().mean() > 0.5 else NO_GRADIENT
+    return SOFTMAXED_TWICE if gives_probabilities(model, images) else None
 
 
 def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:

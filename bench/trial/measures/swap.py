@@ -49,7 +49,7 @@ MEASURE = Measure(
         ),
         MetricInfo(
             name="old_name_rate",
-            label="Still called by its old name",
+            label="Old-name rate",
             meaning="The share of swapped images whose best score is still their original class.",
             higher_is_better=False,
             percent=True,

@@ -12,6 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from bench.cli.clean import clean
 from bench.cli.predict import predict
+from bench.data.single import prepared
 from bench.errors import BadInput
 from bench.report.live import Display
 from bench.runner.api import run_file
@@ -106,6 +107,18 @@ def test_predict_prepares_an_image_as_the_dataset_did(toy, run, capsys, keys):
     scores = result.model("b")(torch.tensor(images)[:, None] / 255).softmax(1)
     np.testing.assert_allclose([[*row["scores"].values()] for row in rows], scores.detach(), 1e-4)
     assert [row["class"] for row in rows] == [str(int(label)) for label in scores.argmax(1)]
+
+
+def test_predict_gives_a_folders_own_file_the_pixels_that_the_run_saw(toy, run):
+    for split, seed in (("train", 0), ("test", 1)):
+        for n, (image, label) in enumerate(zip(*bars(30, seed), strict=True)):
+            path = toy.write(f"files/{split}/{label}/{n}.png", "")
+            Image.fromarray(image // 3).save(path)
+    keys = "{use: folder, path: files, resize: 6, canvas: 8, range: [0, 100], validation: 6}"
+    (regime,) = run(f"dataset={keys}", "train.epochs=1").run.summary.regimes
+    grown = Image.fromarray((255 / 100 * (image // 3)).round().astype(np.uint8))
+    wanted = np.pad(grown.resize((6, 6), Image.Resampling.BILINEAR), 1)
+    assert np.array_equal(prepared(path, regime.dataset)[0][0, 0], wanted)
 
 
 def test_predict_says_what_is_odd_and_refuses_what_is_no_image(toy, run, capsys):

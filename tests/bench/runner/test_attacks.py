@@ -53,11 +53,20 @@ def test_masked_gradients_are_found_and_said_beside_the_answer(run):
     assert check in result.answers.caveats.item()
 
 
+def test_a_model_with_no_gradient_is_named_under_any_attack(toy, run):
+    toy.write(
+        "masked.py", MASKED.replace("2 * images.detach() - images", "(255 * images).round() / 255")
+    )
+    result = run(*LINEAR, "conditions.hit={use: fgsm, level: 0.3}", "claims.noise.under=hit")
+    assert "under hit, a gives no gradient" in " ".join(result.answers.caveats.item())
+    assert len(result.run.summary.checks) == 1
+
+
 def test_an_honest_gradient_passes_every_check_and_a_transfer_is_weaker(run):
     direct, sent = "{use: pgd, levels: [0.25, 0.6]}", "{use: pgd, levels: [0.25], transfer: true}"
     result = run(f"conditions={{hit: {direct}, sent: {sent}}}")
     assert result.run.summary.checks == [
-        "No sign of masked gradients under hit. Checked against: ε = 0.6, sent."
+        "No sign of masked gradients under hit. Checked: a missing gradient, ε = 0.6, sent."
     ]
     assert accuracy(result, "hit")["a", 0.25] < accuracy(result, "sent")["a", 0.25] < 1
 

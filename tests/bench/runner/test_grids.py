@@ -36,7 +36,7 @@ def tuned(toy, rates=(), only=(), sets=()):
 def models(toy, *sets, profile=None):
     suite = read_suite(open_suite(toy.suite, profile, sets))
     recipes = suite.regimes["plain"].recipes
-    return {name: (recipes[name].lr, model.tuned) for name, model in suite.models.items()}
+    return {name: (recipes[name].lr, bool(model.tuned_on)) for name, model in suite.models.items()}
 
 
 def test_each_point_is_a_model_and_a_claim_allows_for_their_number(gridded, run):
@@ -86,6 +86,39 @@ def test_a_choice_counts_as_tuning_only_where_it_was_made(gridded, toy):
     assert models(toy)["a"] == (0.03, False)
 
 
+def test_other_images_in_the_same_file_are_another_setting(toy, run):
+    tuned(toy, rates=[0.02])
+    toy.save_data((9, 9))
+    assert [(m.tuned, m.chosen) for m in run().run.summary.models] == [
+        (False, {"train.lr": 0.02})
+    ] * 2
+
+
+def test_a_point_trains_what_its_name_says_and_set_wins_over_an_axis(toy):
+    grid = (
+        "name: a, grid: {train: {clip: [null, 5], optimizer.momentum: [0.5]}, dropout: [0, 0.2]}}"
+    )
+    toy.write(
+        "toy.yaml", SUITE.replace("name: a}", grid).replace("lr: 0.03", "clip: 1, optimizer: sgd")
+    )
+    suite = read_suite(open_suite(toy.suite, sets=["models.a.dropout=0.4"]))
+    recipes = suite.regimes["plain"].recipes
+    assert {name: (r.clip, r.optimizer.momentum) for name, r in recipes.items()} == {
+        "a[clip=null,momentum=0.5]": (None, 0.5),
+        "a[clip=5,momentum=0.5]": (5, 0.5),
+        "b": (1, 0),
+    }
+    assert {model.ref.options["dropout"] for model in suite.models.values()} == {0.4, 0}
+
+
+def test_a_grid_varies_the_default_routings_options_and_a_regime_may_take_some_points(toy):
+    own = "models.c={use: capsnet, grid: {routing.iterations: [1, 2]}}"
+    sets = [own, "regimes.plain.models=[a, b, 'c[iterations=2]']"]
+    suite = read_suite(open_suite(toy.suite, sets=sets))
+    assert suite.models["c[iterations=1]"].ref.options["routing"].options == {"iterations": 1}
+    assert list(suite.regimes["plain"].recipes) == ["a", "b", "c[iterations=2]"]
+
+
 def test_saying_tuned_is_no_evidence(toy):
     assert models(toy, "models.a.tuned=true")["a"] == (0.03, False)
 
@@ -97,9 +130,12 @@ def test_the_search_goes_on_past_the_edge_and_a_later_rate_of_ones_own_wins(toy)
     assert rates[:5] == [0.0001, 0.0003, 0.001, 0.003, 0.01]
     assert choice.lr > 0.001
     assert models(toy) == {"a": (0.03, False), "b": (choice.lr, True)}
-    assert models(toy, "train.lr=0.5")["b"] == (0.5, False)
+    for rate in (0.5, 0.03):  # the second is the suite's own
+        assert models(toy, f"train.lr={rate}")["b"] == (rate, False)
+    suite = read_suite(open_suite(toy.suite, sets=["regimes.own.train.lr=0.7"]))
+    assert [regime.recipes["b"].lr for regime in suite.regimes.values()] == [choice.lr, 0.7]
     toy.write("child.yaml", "extends: toy.yaml")
-    assert read_suite(open_suite(toy.folder / "child.yaml")).models["b"].tuned
+    assert read_suite(open_suite(toy.folder / "child.yaml")).models["b"].tuned_on
 
 
 def test_tuning_one_model_keeps_the_others_choice(toy):

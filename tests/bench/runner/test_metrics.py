@@ -32,6 +32,15 @@ def share(output, batch):
 def accuracy(output, batch):
     return output.scores[:, 0]
 
+@bench.Metric("Large")
+def large(output, batch):
+    best = output.scores.amax(1)
+    return (1e9 * best).where(best > best.median(), float("nan"))
+
+@bench.Metric("Fickle")
+def fickle(output, batch, *, model):
+    return output.scores[:, 0] if len(batch.images) < 20 or model.seed % 3 else None
+
 def bare(output, batch):
     return output.scores[:, 0]
 """
@@ -76,6 +85,18 @@ def test_one_that_names_the_model_gets_it_and_an_edit_measures_again_without_tra
     after = run("conditions.noisy.measure=mine.py:right").metrics.query("metric == 'right'")
     assert (1 - after.value).tolist() == pytest.approx(by_metric["right"])
     assert not toy.steps()
+
+
+def test_seeds_may_leave_out_different_examples_or_all_of_them(run):
+    result = run(
+        "seeds=4", "claims.noise.metric=mine.py:large", "conditions.clean.measure=mine.py:fickle"
+    )
+    means = result.metrics.query("metric == 'large' and level == 1").groupby("model").value.mean()
+    cells = [c.mean for c in result.run.summary.cells if (c.metric, c.level) == ("large", 1)]
+    assert cells == pytest.approx(means.tolist())
+    assert "examples that every trial counts" in " ".join(result.answers.caveats.item())
+    assert 0 < len(result.metrics.query("metric == 'fickle'")) < 8
+    assert "a at some seeds" in result.run.summary.not_applicable[0]
 
 
 def test_two_settings_of_one_function_stay_apart(run):

@@ -28,7 +28,7 @@ def test_one_file_is_one_seed_and_is_not_trained(toy, run, states):
     assert noisy(result, "b") == noisy(states[0], "b")[:2]
     (answer,) = result.run.answers
     assert "(this one network)" in answer.sentence
-    assert (answer.seeds, "seed variance is taken as zero" in " ".join(answer.caveats)) == (3, True)
+    assert (answer.seeds, "about that one network" in " ".join(answer.caveats)) == (3, True)
     assert (
         "trained elsewhere, with the weights in seed0.pt" in method.paragraphs(Index(result.run))[0]
     )
@@ -38,6 +38,13 @@ def test_one_file_is_one_seed_and_is_not_trained(toy, run, states):
     exact = compare(ours, theirs.repeat(2, axis=0))
     assert exact.seed_variances[1] == 0
     assert result.verdicts.low.item() == pytest.approx(exact.low)
+
+
+def test_it_belongs_to_no_further_regime_and_takes_no_recipe(run, states):
+    result = run("models.b.weights=seed0.pt", "regimes.other={}")
+    assert set(result.metrics.query("model == 'b'").regime) == {"plain"}
+    with pytest.raises(BadInput, match="a model with `weights` is not trained"):
+        run("models.b.weights=seed0.pt", "models.b.train.epochs=2")
 
 
 def test_a_replaced_file_is_measured_again(toy, run, states):

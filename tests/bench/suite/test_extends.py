@@ -53,12 +53,9 @@ def test_a_child_merges_with_its_parent_and_its_profiles(read):
     assert "extends" not in suite.resolved
 
 
-def test_a_child_with_its_own_data_keeps_it_in_every_profile_and_is_not_tuned(read):
+def test_a_child_with_its_own_data_keeps_it_in_every_profile(read):
     suite = read("extends: parent\ndataset: {use: fashion-mnist}", "small")
-    assert (suite.regimes["plain"].data.ref.use, suite.models["cnn"].tuned) == (
-        "fashion-mnist",
-        False,
-    )
+    assert suite.regimes["plain"].data.ref.use == "fashion-mnist"
 
 
 def test_a_parents_paths_start_beside_the_parent(toy, read):

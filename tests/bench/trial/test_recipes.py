@@ -12,6 +12,8 @@ from bench.plugins.check import find
 from bench.plugins.sample_data import sample_data
 from bench.report import method
 from bench.report.index import Index
+from bench.suite.file import open_suite
+from bench.suite.read import read_suite
 from bench.trial.job import Checked, Job, Keep, TrainingSpec
 from bench.trial.model import build
 from bench.trial.recipe import Recipe
@@ -119,7 +121,7 @@ def test_validation_on_overlaps_asks_for_both_digits():
         ("train.optimizer={use: adamw, momentum: 0.9}", "unknown adamw option 'momentum'"),
         ("train.optimizer={use: sgd, momentum: 1.5}", "optimizer.momentum: should be less than 1"),
         ("train.optimizer={use: sgd, nesterov: true}", "nesterov needs a momentum"),
-        ("train.optimizer={momentum: 0.9}", "`use` must name one of"),
+        ("train.optimizer={momentum: 0.9}", "unknown adamw option"),
         ("train.schedule={use: step, at: [50, 75]}", "schedule.at.0: should be less than 1"),
         ("train.schedule={use: cosine, factor: 0.1}", "unknown cosine option 'factor'"),
         ("train.schedule=[step]", "train.schedule"),
@@ -130,6 +132,14 @@ def test_a_bad_recipe_is_refused_before_training(toy, run, setting, message):
     with pytest.raises(BadInput, match=message):
         run(setting)
     assert not toy.steps()
+
+
+def test_another_schedule_starts_afresh_and_bare_options_change_the_one_before(toy):
+    first = ["train.schedule={use: step, factor: 0.2}", "train.optimizer={use: sgd, momentum: 0.9}"]
+    later = ["train.schedule.use=exponential", "models.a.train.optimizer.nesterov=true"]
+    a, b = read_suite(open_suite(toy.suite, sets=first + later)).regimes["plain"].recipes.values()
+    assert b.schedule.factor == 0.9
+    assert (a.optimizer.momentum, a.optimizer.nesterov, b.optimizer.nesterov) == (0.9, True, False)
 
 
 def test_the_method_names_what_each_model_really_used(run):

@@ -9,7 +9,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from bench.speed.textbook import Textbook
 from bench.trial.process import computing, keep_freed_memory
-from bench.trial.replay import Replay
+from bench.trial.replay import Replay, replayable
 from bench.trial.run import channels_last
 from bench_models.capsnet import CapsNet
 from bench_models.contract import Batch
@@ -56,12 +56,13 @@ class Workload:
         if on_a_card:
             channels_last(self.model)
         self.model.to(self.device)
-        self.replay = Replay(torch.Generator(self.device)) if on_a_card else None
+        replayed = on_a_card and replayable(())
+        self.replay = Replay(torch.Generator(self.device)) if replayed else None
         self.batch = Batch(images.to(self.device), targets.to(self.device))
         # A small rate, so that neither side learns the batch by heart and sinks into denormals.
         fused = self.device.type != "meta"
         weights = self.model.parameters()
-        self.optimizer = torch.optim.Adam(weights, lr=1e-5, fused=fused, capturable=on_a_card)
+        self.optimizer = torch.optim.Adam(weights, lr=1e-5, fused=fused, capturable=replayed)
 
     def train(self) -> None:
         if self.replay:  # as in a trial. The batch is always the same, so any tensor stands for it

@@ -8,11 +8,14 @@ import torch
 from torch import Tensor
 
 from bench.refs.ref import Ref
+from bench_models.layers.card import switched_on
 
 
 def replayable(refs: Iterable[Ref]) -> bool:
     """A replay skips the Python in a step, so a plug-in must say that it can do without."""
-    return all(getattr(r.target, "replayable", r.is_builtin and not r.sees_model) for r in refs)
+    return switched_on() and all(
+        getattr(ref.target, "replayable", ref.is_builtin and not ref.sees_model) for ref in refs
+    )
 
 
 @cache

@@ -13,6 +13,7 @@ from bench.trial import train
 from bench.trial.job import Finished, Job, Keep, TrainingSpec
 from bench.trial.recipe import Recipe
 from bench.trial.run import Place, run_job
+from bench_models.layers.card import SWITCH
 
 pytestmark = [
     pytest.mark.gpu,
@@ -34,6 +35,11 @@ SPECS |= {
         "tf32": {"precision": "tf32"},
     }.items()
 }
+
+
+@pytest.fixture(autouse=True)
+def switched_on(monkeypatch):
+    monkeypatch.setenv(SWITCH, "1")
 
 
 def kept(spec, checkpoint=None):

@@ -6,11 +6,17 @@ import pytest
 import torch
 
 from bench_models import CapsNet, plain_path, squash
+from bench_models.layers.card import SWITCH
 from bench_models.layers.card.dynamic import CardRouting
 
 DEVICE = "cpu" if os.environ.get("TRITON_INTERPRET") else "cuda"
 needs_a_card = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")
 pytestmark = pytest.mark.gpu
+
+
+@pytest.fixture(autouse=True)
+def switched_on(monkeypatch):
+    monkeypatch.setenv(SWITCH, "1")
 
 
 def procedure_1(votes, iterations, scale):

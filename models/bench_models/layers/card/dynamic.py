@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from bench_models.layers.card import switched_on
 from bench_models.layers.kernels.eligible import tunable
 from bench_models.layers.kernels.first_order import first_order
 
@@ -20,7 +21,8 @@ WIDEST = 4096  # of one child's votes, padded
 
 def suits(children: Tensor, weight: Tensor) -> bool:
     return (
-        tunable(children, weight, on="CUDA")
+        switched_on()
+        and tunable(children, weight, on="CUDA")
         and _padded(weight.shape[2]) * _padded(weight.shape[3]) <= WIDEST
         and _compiles(children.device)
     )

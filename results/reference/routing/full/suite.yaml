@@ -1,5 +1,4 @@
 name: routing
-about: Is it routing by agreement that helps, and is a capsule's length a probability?
 dataset:
   use: mnist
   canvas: 40
@@ -9,97 +8,90 @@ train:
   batch_size: 64
 models:
   capsnet:
+    size: compact
+    train:
+      lr: 0.01
+    use: capsnet
+    called: the CapsNet
     about: Capsules with dynamic routing
-    use: capsnet
+  uniform:
     size: compact
     train:
       lr: 0.01
-    tuned: true
-  iterations-1:
-    about: One routing iteration
     use: capsnet
+    routing: uniform
+    called: the CapsNet without routing
+    about: The same capsules with equal couplings
+  cnn:
     size: compact
-    routing:
-      use: dynamic
-      iterations: 1
     train:
       lr: 0.01
+    use: cnn
+    called: the CNN
+    about: A CNN with max pooling and a dense head
+  cnn-global:
+    size: compact
+    train:
+      lr: 0.01
+    use: cnn-global
+    called: the globally pooled CNN
+    about: A CNN that pools over the whole image
   iterations-2:
-    about: Two routing iterations
-    use: capsnet
     size: compact
+    train:
+      lr: 0.01
+    use: capsnet
     routing:
       use: dynamic
       iterations: 2
-    train:
-      lr: 0.01
+    about: Two routing iterations
   iterations-5:
-    about: Five routing iterations
-    use: capsnet
     size: compact
+    train:
+      lr: 0.003
+    use: capsnet
     routing:
       use: dynamic
       iterations: 5
-    train:
-      lr: 0.01
-  uniform:
-    about: The same capsules with equal couplings
-    use: capsnet
-    size: compact
-    routing: uniform
-    train:
-      lr: 0.01
-    tuned: true
+    about: Five routing iterations
   shuffled:
-    about: Couplings handed to the wrong children
-    use: capsnet
     size: compact
+    train:
+      lr: 0.03
+    use: capsnet
     routing: shuffled
-    train:
-      lr: 0.01
+    called: the CapsNet with shuffled couplings
+    about: Couplings handed to the wrong children
   no-decoder:
-    about: Dynamic routing without the decoder
-    use: capsnet
     size: compact
-    decoder: false
     train:
       lr: 0.01
-  uniform-no-decoder:
-    about: Equal couplings without the decoder
     use: capsnet
+    decoder: false
+    about: Dynamic routing without the decoder
+  uniform-no-decoder:
     size: compact
+    train:
+      lr: 0.01
+    use: capsnet
     routing: uniform
     decoder: false
-    train:
-      lr: 0.01
-  cnn:
-    about: A CNN with max pooling and a dense head
-    use: cnn
-    size: compact
-    train:
-      lr: 0.01
-    tuned: true
-  cnn-global:
-    about: A CNN that pools over the whole image
-    use: cnn-global
-    size: compact
-    train:
-      lr: 0.01
-    tuned: true
+    about: Equal couplings without the decoder
   cnn-margin:
-    about: The CNN with the capsules' margin loss
-    use: cnn
     size: compact
-    loss: margin
     train:
-      lr: 0.01
-    tuned: true
+      lr: 0.003
+    use: cnn
+    loss: margin
+    about: The CNN with the capsules' margin loss
   untrained:
-    about: The CapsNet before any training
-    use: capsnet
     size: compact
+    use: capsnet
     train:
       epochs: 0
+    called: the untrained CapsNet
+    about: The CapsNet before any training
+about: Is it routing by agreement that helps, and is a capsule's length a probability?
 regimes:
   plain:
     augment:
@@ -115,41 +107,58 @@ conditions:
     levels:
     - 30
     - 60
+    called: turned images
   ordered:
     use: part-swap
     ordered: true
-    measure:
-    - votes
+    called: ordered images
     about: The gaps without the swap
   swapped:
     use: part-swap
-    measure:
-    - votes
-  blank:
-    use: blank
+    called: images with swapped parts
   non-digit:
     use: distractor
+    called: drawings of other things
     about: A drawing of something else
 claims:
   routing:
-    says: Three iterations of routing by agreement bring the accuracy.
     model: capsnet
     beats:
-    - iterations-1
     - uniform
     - shuffled
+    says: Routing by agreement is what brings the accuracy.
+    also:
+    - iterations-2
+    - iterations-5
+    margin: 0.001
+    seeds:
+    - 5
+    - 10
+    - 20
+  routing-equal:
+    says: Routing beats equal couplings, whatever the cause.
+    model: capsnet
+    beats: uniform
+    margin: 0.001
+    setting: 'Digits: against equal couplings alone'
+    limit: It does not show that agreement is the cause. The claim `routing` tests that.
+    seeds:
+    - 5
+    - 10
+    - 20
   routing-rotated:
-    says: Three iterations of routing by agreement help with turns.
     model: capsnet
     beats:
-    - iterations-1
     - uniform
     - shuffled
+    says: Routing by agreement helps with turns.
     under: rotated
+    margin: 0.01
   routing-no-decoder:
-    says: Routing brings accuracy without the decoder too.
+    says: Routing beats equal couplings without the decoder too.
     model: no-decoder
     beats: uniform-no-decoder
+    margin: 0.001
   agreement:
     says: Votes agree more when the parts are in the right places.
     model:
@@ -159,38 +168,43 @@ claims:
       model: capsnet
       under: swapped
     metric: vote_spread
-  control-agreement:
-    says: They do so in a network trained with no routing, too.
-    model:
-      model: uniform
-      under: ordered
-    beats:
-      model: uniform
-      under: swapped
-    metric: vote_spread
+    margin: 0.01
+    limit: "This agreement is not routing's: votes are cast before any routing, and any trained sum of
+      them is longer on what it recognises. The claim `agreement-routing` asks whether routing adds to
+      it."
+  agreement-routing:
+    says: Misplaced parts cost more agreement with routing than without.
+    model: capsnet
+    beats: uniform
+    gates: untrained
+    under: swapped
+    metric: agreement_lost
+    margin: 0.01
+    setting: 'Digits: thanks to routing'
   length:
+    model: capsnet
+    beats:
+    - cnn
+    - cnn-global
+    also: cnn-margin
     says: A capsule's length is a better probability than a CNN's score.
-    model: capsnet
-    beats:
-    - cnn
-    - cnn-global
-    - cnn-margin
     metric: calibration_error
-  length-blank:
-    says: Capsules stay shorter than a CNN's scores on a blank image.
+    margin: 0.01
+    limit: The margin loss aims a length at 0.9, not 1. No score was rescaled after training.
+  length-presence:
     model: capsnet
     beats:
     - cnn
     - cnn-global
-    - cnn-margin
-    under: blank
-    metric: top_score
-  length-non-digit:
-    says: Capsules stay shorter than a CNN's scores on drawings of other things.
-    model: capsnet
-    beats:
-    - cnn
-    - cnn-global
-    - cnn-margin
+    also: cnn-margin
+    says: A capsule's length tells better than a CNN's score whether any digit is there.
+    gates: untrained
     under: non-digit
-    metric: top_score
+    metric: presence_auroc
+    margin: 0.01
+    setting: 'Digits: as a sign of presence'
+    seeds:
+    - 5
+    - 10
+    - 20
+first_seed: 100

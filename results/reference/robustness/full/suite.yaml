@@ -12,7 +12,6 @@ models:
     train:
       lr: 0.01
     use: capsnet
-    tuned: true
     called: the CapsNet
     about: Capsules with dynamic routing
   uniform:
@@ -21,7 +20,6 @@ models:
       lr: 0.01
     use: capsnet
     routing: uniform
-    tuned: true
     called: the CapsNet without routing
     about: The same capsules with equal couplings
   cnn:
@@ -29,7 +27,6 @@ models:
     train:
       lr: 0.01
     use: cnn
-    tuned: true
     called: the CNN
     about: A CNN with max pooling and a dense head
   cnn-global:
@@ -37,23 +34,20 @@ models:
     train:
       lr: 0.01
     use: cnn-global
-    tuned: true
     called: the globally pooled CNN
     about: A CNN that pools over the whole image
   cnn-margin:
     size: compact
     train:
-      lr: 0.01
+      lr: 0.003
     use: cnn
     loss: margin
-    tuned: true
     about: The CNN with the capsules' margin loss
   cnn-bag:
     size: compact
     train:
       lr: 0.01
     use: cnn-bag
-    tuned: true
     called: the bag-of-parts CNN
     about: A CNN that sees only small patches, and not where they are
 claims:

@@ -87,14 +87,14 @@ def _attack(ref: Ref, device: torch.device) -> None:
     """Its random start differs on a card, and rounding turns some steps, so the outcome counts."""
 
     def true_score(where: torch.device) -> float:
-        data = sample_data().testing_on(ATTACKED)
-        seen = Evaluation(trained_model(where), data, View(0.05, ref), where).seen
+        model, data = trained_model(where), sample_data().testing_on(ATTACKED)
+        with torch.no_grad():
+            seen = Evaluation(model, data, View(0.05, ref), where).seen
         return float((seen["scores"] * seen["targets"]).sum(axis=1).mean())
 
-    with torch.no_grad():
-        ours = true_score(device)
-        with plain_path():
-            theirs = true_score(_CPU)
+    ours = true_score(device)
+    with plain_path():
+        theirs = true_score(_CPU)
     problem = f"it leaves a true score of {ours:.3f}, and on the plain path {theirs:.3f}"
     require(abs(ours - theirs) < READINGS, problem)
 

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from bench.report.readme import END, START, readme_with_scoreboard
+from bench.report.readme import CLAIMS, END, START, readme_with_scoreboard
 from bench.store.run_folder import read_run
 from bench.suite.file import open_suite
 from bench.suite.read import read_suite
@@ -13,6 +13,11 @@ RUNS = {path.parent: read_run(path.parent) for path in ROOT.glob("results/refere
 
 def test_the_table_is_the_one_that_the_reference_results_give():
     assert readme_with_scoreboard(ROOT / "README.md", RUNS) == README
+
+
+def test_every_claim_has_a_reference_verdict_with_an_interval():
+    ids = [f"{v.id}-" for run in RUNS.values() for v in run.verdicts if v.low is not None]
+    assert [claim for claim in CLAIMS if not any(i.startswith(f"{claim}-") for i in ids)] == []
 
 
 def test_the_readme_is_short_and_has_no_result_outside_its_table():

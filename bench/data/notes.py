@@ -13,9 +13,9 @@ DIM = 1 / 8  # of white
 MOST_NAMED = 3
 
 
-def some(names: Sequence[object]) -> str:
-    more = len(names) - MOST_NAMED
-    return ", ".join(map(str, names[:MOST_NAMED])) + (f" and {more:,} more" if more > 0 else "")
+def some(names: Sequence[object], most: int = MOST_NAMED) -> str:
+    more = len(names) - most
+    return ", ".join(map(str, names[:most])) + (f" and {more:,} more" if more > 0 else "")
 
 
 def on_brightness(images: Images) -> Iterator[str]:

@@ -19,6 +19,7 @@ from bench.suite.suite import Claim, Side
 from bench.trial.evaluation import Evaluation
 from bench.trial.job import Test
 from bench.trial.model import build, predict
+from bench_models import Output
 
 EXAMPLES = 16
 _CPU = torch.device("cpu")
@@ -41,17 +42,22 @@ class _Rehearsal:
         self.plan, self.guard, self.document = plan, guard, plan.suite.document
         self.problems: dict[tuple[Arm, str], str] = {}  # by arm and test
 
-    def model(self, arm: Arm) -> nn.Module | None:
-        """None if `weigh` refuses it, or its trials will fail in the same way."""
+    def untrained(self, arm: Arm) -> tuple[nn.Module, Output] | None:
+        """The model, and its output on blank images.
+
+        None if `weigh` refuses it, or its trials will fail in the same way.
+        """
         try:
             cost_on_paper(arm)
             with self.guard.running(arm.spec.model), torch.no_grad():
                 model = build(arm.spec.model, arm.data).eval()
                 images = torch.zeros(2, *arm.data.info.image_shape)
-                predict(model, images, len(arm.data.info.classes))
+                return model, predict(model, images, len(arm.data.info.classes))
         except BadInput:
             return None
-        return model
+
+    def model(self, arm: Arm) -> nn.Module | None:
+        return found[0] if (found := self.untrained(arm)) else None
 
     def check_weights(self, arm: Arm) -> None:
         if arm.weights and (model := self.model(arm)) is not None:
@@ -112,11 +118,9 @@ class _Rehearsal:
         if side.layer and not measure.layers:
             problem = f"{claim.metric} is not taken layer by layer. Remove `layer`."
             complain((*key, "layer"), problem)
-        if not measure.lacks or (model := self.model(arm)) is None:
+        if not measure.lacks or (found := self.untrained(arm)) is None:
             return
-        with torch.no_grad():
-            images = torch.zeros(2, *arm.data.info.image_shape)
-            output = predict(model, images, len(arm.data.info.classes))
+        model, output = found
         if lack := measure.lacks(model, output):
             complain(key, f"{claim.metric} needs {lack}, which '{side.model}' doesn't give.")
         elif measure.layers and side.layer not in (layers := measure.layers(output)):

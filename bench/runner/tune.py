@@ -55,7 +55,8 @@ class Search:
         Of those that reach a `stop_at`, the best is the quickest.
         """
         merits = {k: (x, -self.epochs[k]) for k, x in self.accuracies.items() if x is not None}
-        return [key for key, merit in merits.items() if merit == max(merits.values())]
+        best = max(merits.values(), default=None)
+        return [key for key, merit in merits.items() if merit == best]
 
     def widen(self) -> None:
         """By one rate, if the best is at an edge and no inner rate ties with it."""

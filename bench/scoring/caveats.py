@@ -62,15 +62,17 @@ def caveats_of(look: Look, *sides: Evidence) -> list[str]:
 
 def on_its_network(look: Look, side: Evidence) -> list[str]:
     """What an answer must say of one of its sides, be that the deciding one or not."""
-    condition, every = side.side.condition, signs_of_masking(look.readings, side.arm, side.seeds)
-    signs = [sign for sign in every if sign.condition == condition]
-    notes = [sign.sentence for sign in signs if sign.found]
-    attack = look.readings.plan.suite.conditions[condition].view(0)
-    if attack.sees_model and not attack.transfer and not notes and len(signs) < 2:
-        notes.append(
-            f"Gradients may be masked under {condition}. A `pgd` condition is checked for that "
-            "against `fgsm`, a transferred attack, and a level of 0.5."
-        )
+    condition, notes = side.side.condition, []
+    view = look.readings.plan.suite.conditions[condition].view(0)
+    if view.sees_model and not view.transfer:
+        every = signs_of_masking(look.readings, side.arm, side.seeds)
+        signs = [sign for sign in every if sign.condition == condition]
+        notes = [sign.sentence for sign in signs if sign.found]
+        if not notes and len(signs) < 2:
+            notes.append(
+                f"Gradients may be masked under {condition}. A `pgd` condition is checked for "
+                "that against `fgsm`, a transferred attack, and a level of 0.5."
+            )
     if side.arm.fixed:
         notes.append(
             f"The seed variance of {side.arm.model}, which was trained elsewhere, is taken as "

@@ -9,6 +9,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from bench.data.notes import some
 from bench.errors import BadInput
 from bench.store.records import digest_file
 from bench.trial.evaluation import Arrays
@@ -44,7 +45,8 @@ class WeightsFile:
         if not isinstance(state, Mapping):
             raise BadInput(f"{self.path} holds a {type(state).__name__}, no state_dict. {WAY_OUT}")
         if others := [str(key) for key, value in state.items() if not isinstance(value, Tensor)]:
-            raise BadInput(f"{self.path}: these entries are no tensors: {_some(others)}. {WAY_OUT}")
+            named = some(others, MOST_NAMED)
+            raise BadInput(f"{self.path}: these entries are no tensors: {named}. {WAY_OUT}")
         return state
 
     def arrays(self) -> Arrays:
@@ -65,10 +67,6 @@ class WeightsFile:
             "Shapes differ:": resized,
             "These hold NaN:": [str(key) for key, value in given.items() if value.isnan().any()],
         }
-        if found := " ".join(f"{fault} {_some(keys)}." for fault, keys in faults.items() if keys):
+        said = (f"{fault} {some(keys, MOST_NAMED)}." for fault, keys in faults.items() if keys)
+        if found := " ".join(said):
             raise BadInput(f"{self.path} doesn't fit the model. {found}")
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + f" and {more} more" * (more > 0)

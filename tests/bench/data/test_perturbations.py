@@ -201,3 +201,14 @@ def test_affine_moves_training_images_as_far_as_test_images():
 def test_the_share_of_training_images_that_is_replaced_is_the_level(name):
     replaced = ~augmented(name, 0.4, torch.ones(500, 1, 4, 4)).targets.any(1)
     assert replaced.float().mean() == pytest.approx(0.4, abs=0.06)
+
+
+def test_a_free_shift_reaches_every_edge_and_loses_no_ink():
+    images = torch.zeros(500, 1, 12, 16)
+    images[:, :, 2:5, 9:13] = 1
+    free = find("affine", sets=["angle=0", "scale=0", "shear=0", "shift=free"]).bind()
+    shown = free(images, torch.ones(500), seeded())
+    assert torch.allclose(shown.images.sum((1, 2, 3)), torch.tensor(12.0), atol=1e-3)
+    (left, right), (up, down) = shown.pose["x"].aminmax(), shown.pose["y"].aminmax()
+    assert -9 <= left <= -8 < 2 <= right <= 3  # rounding may ink a neighbouring pixel
+    assert -2 <= up <= -1 < 6 <= down <= 7

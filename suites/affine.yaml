@@ -52,7 +52,7 @@ published:
 
 profiles:
   smoke: {train: {epochs: 8, stop_at: 0.5}}
-  full: {train: {epochs: 6, stop_at: 0.985}}
+  full: {seeds: 3, train: {epochs: 6, stop_at: 0.985}}
   paper: {train: {stop_at: 0.992}}
   # The paper's own comparison at its own size, in minutes on a card.
   headline:

@@ -63,9 +63,10 @@ profiles:
     regimes: {long: {train: {epochs: 2}}}
   full:
     dataset: {use: mnist}
-    seeds: 5
     first_seed: 100
-    regimes: {long: {train: {epochs: 5}}}
+    regimes:  # 860 steps and 86
+      long: {train: {epochs: 2}}
+      short: {dataset: {train_size: 11000}, called: trained for a tenth of the steps}
   paper:
     dataset: {use: mnist}
     seeds: 10

@@ -56,7 +56,12 @@ def alpha_for(rivals: int, looks: int) -> float:
 
 
 def answer(
-    model: ArrayLike, rivals: Sequence[ArrayLike], *, margin: float, looks: int = 1
+    model: ArrayLike,
+    rivals: Sequence[ArrayLike],
+    *,
+    margin: float,
+    looks: int = 1,
+    groups: ArrayLike | None = None,
 ) -> Decision:
     """Does `model` beat all its rivals by a margin that matters? Each is `[seeds, examples]`.
 
@@ -68,7 +73,10 @@ def answer(
     if looks < 1 or not margin >= 0:
         raise ValueError(f"need a look or more and a margin of 0 or more, got {looks} and {margin}")
     alpha = alpha_for(len(theirs), looks)
-    found = [compare(ours, rival) if testable(ours, rival) else None for rival in theirs]
+    found = [
+        compare(ours, rival, groups=groups) if testable(ours, rival, groups=groups) else None
+        for rival in theirs
+    ]
     return decide([Lead(replace(c, alpha=alpha), margin) if c else None for c in found])
 
 

@@ -1,10 +1,14 @@
 """The crossed-variance test: both the training run and the test images are random."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
+
+from bench.analysis.groups import by_group, freedom_of, numbered
 
 Values = NDArray[np.float64]
 ALPHA = 0.05
@@ -18,13 +22,15 @@ class Comparison:
     seed_variances: tuple[float, ...]  # of one seed's mean, for each independent side
     seeds: tuple[int, ...]
     image_variance: float  # of the estimate, from the draw of test images
-    examples: int
+    examples: int  # or groups of them, where those are the independent units
     alpha: float = ALPHA  # what its interval leaves out, in both tails together
+    image_freedom: float | None = None  # where it is not one less than `examples`
 
     @property
-    def _parts(self) -> list[tuple[float, int]]:
+    def _parts(self) -> list[tuple[float, float]]:
         sides = zip(self.seed_variances, self.seeds, strict=True)
-        return [*((v / n, n - 1) for v, n in sides), (self.image_variance, self.examples - 1)]
+        images = self.image_variance, self.image_freedom or self.examples - 1
+        return [*((v / n, n - 1) for v, n in sides), images]
 
     @property
     def error(self) -> float:
@@ -64,21 +70,34 @@ class Comparison:
         return float(special.stdtr(self.freedom, -distance / self.error))
 
 
-def compare(a: ArrayLike, b: ArrayLike, *, paired: bool = False) -> Comparison:
+def compare(
+    a: ArrayLike, b: ArrayLike, *, paired: bool = False, groups: ArrayLike | None = None
+) -> Comparison:
     """The mean of `a` minus the mean of `b`, each `[seeds, examples]`.
 
     The columns are the same examples on both sides; one with a NaN anywhere is left out. The rows
     are independent trainings, unless `paired` says that both sides come from the same ones.
+    `groups` has a label for each example, and those with the same label are not independent.
     """
     left, right = _table(a), _table(b)
     if left.shape[1] != right.shape[1]:
         raise ValueError(f"the sides have {left.shape[1]} and {right.shape[1]} examples")
-    return _crossed(left - right) if paired else _crossed(left, -right)
+    return _of_one_set([left - right] if paired else [left, -right], groups)
 
 
-def interval(a: ArrayLike) -> Comparison:
+def compare_sets(
+    a: ArrayLike, b: ArrayLike, groups: tuple[ArrayLike, ArrayLike], *, paired: bool = False
+) -> Comparison:
+    """Likewise where each side has examples of its own, and leaves out only its own NaNs.
+
+    `groups` labels the examples of each side. A label that both use ties them together.
+    """
+    return _of_groups([_table(a), -_table(b)], groups, paired)
+
+
+def interval(a: ArrayLike, *, groups: ArrayLike | None = None) -> Comparison:
     """The mean of one `[seeds, examples]` array, with its uncertainty."""
-    return _crossed(_table(a))
+    return _of_one_set([_table(a)], groups)
 
 
 def mean_of_seeds(table: Values) -> float | None:
@@ -87,10 +106,11 @@ def mean_of_seeds(table: Values) -> float | None:
     return float(np.nanmean(counted, axis=1).mean()) if len(counted) else None
 
 
-def testable(*tables: Values) -> bool:
-    """Whether there are two seeds on each side, and two examples that all of them count."""
-    examples = np.isfinite(np.concatenate(tables)).all(axis=0).sum()
-    return min(map(len, tables)) >= 2 and examples >= 2
+def testable(*tables: Values, groups: ArrayLike | None = None) -> bool:
+    """Whether there are two seeds on each side, and two examples or groups that all count."""
+    kept = _counted(*tables)
+    units = kept.sum() if groups is None else len(np.unique(_labels(groups, kept)))
+    return min(map(len, tables)) >= 2 and units >= 2
 
 
 def _table(values: ArrayLike) -> Values:
@@ -100,13 +120,39 @@ def _table(values: ArrayLike) -> Values:
     return table
 
 
+def _counted(*tables: Values) -> NDArray[np.bool_]:
+    return np.asarray(np.isfinite(np.concatenate(tables)).all(axis=0))
+
+
+def _labels(groups: ArrayLike, kept: NDArray[np.bool_]) -> NDArray[Any]:
+    labels = np.asarray(groups)
+    if labels.shape != kept.shape:
+        raise ValueError(f"need a group for each of {len(kept)} examples, got {labels.shape}")
+    return labels[kept]
+
+
+def _of_one_set(sides: list[Values], groups: ArrayLike | None) -> Comparison:
+    kept = _counted(*sides)
+    sides = [side[:, kept] for side in sides]
+    if groups is None:
+        return _crossed(*sides)
+    return _of_groups(sides, [_labels(groups, kept)] * len(sides), paired=False)
+
+
+def _of_groups(sides: list[Values], groups: Sequence[ArrayLike], paired: bool) -> Comparison:
+    kept = [_counted(side) for side in sides]
+    members, count = numbered([*map(_labels, groups, kept)])
+    if (fewest := min(len(np.unique(own)) for own in members)) < 2:
+        raise ValueError("need two groups or more")
+    tables = [by_group(s[:, k], m, count) for s, k, m in zip(sides, kept, members, strict=True)]
+    found = _crossed(np.sum(tables, axis=0)) if paired else _crossed(*tables)
+    return replace(found, examples=fewest, image_freedom=min(map(freedom_of, members)))
+
+
 def _crossed(*sides: Values) -> Comparison:
     """The sum of the means of independent sides."""
-    kept = np.isfinite(np.concatenate(sides)).all(axis=0)
-    examples = int(kept.sum())
-    if examples < 2:
+    if (examples := sides[0].shape[1]) < 2:
         raise ValueError("need two examples or more")
-    sides = tuple(side[:, kept] for side in sides)
     by_image = np.sum([side.mean(axis=0) for side in sides], axis=0)
     # Seed-by-image noise is already in the variance of the seed means.
     counted = sum(_residual_variance(side) / len(side) for side in sides)

@@ -26,8 +26,9 @@ def _share_below(pool: Values, scores: Values) -> Values:
 
 
 def r_squared(truth: Values, predicted: Values) -> Values:
-    """The share of the variance of `truth` that `predicted` explains; both are `[N]`."""
-    error, spread = np.square(truth - predicted), np.square(truth - truth.mean())
+    """The share of the variance of `truth` that `predicted` explains: `[N]` or `[N, D]` each."""
+    apart = truth - predicted, truth - truth.mean(axis=0)
+    error, spread = (np.square(part).reshape(len(truth), -1).sum(axis=1) for part in apart)
     unexplained = float(error.mean() / spread.mean())
     values: Values = 1 - unexplained - (error - unexplained * spread) / float(spread.mean())
     return values

@@ -18,7 +18,9 @@ def holm(p: ArrayLike) -> Values:
     return np.minimum(adjusted, 1)
 
 
-def rank(tables: Sequence[Values], *, higher_is_better: bool) -> list[tuple[int, list[int]]]:
+def rank(
+    tables: Sequence[Values], *, higher_is_better: bool, groups: ArrayLike | None = None
+) -> list[tuple[int, list[int]]]:
     """Best first: the index of each `[seeds, examples]` table, and the ranks tied with it.
 
     Ranks start at 1. Holm's correction runs over all pairs.
@@ -26,7 +28,7 @@ def rank(tables: Sequence[Values], *, higher_is_better: bool) -> list[tuple[int,
     sign = -1 if higher_is_better else 1
     order = sorted(range(len(tables)), key=lambda index: sign * np.nanmean(tables[index]))
     pairs = list(combinations(range(len(order)), 2))
-    p = holm([_p(tables[order[a]], tables[order[b]]) for a, b in pairs])
+    p = holm([_p(tables[order[a]], tables[order[b]], groups) for a, b in pairs])
     tied = [pair for pair, value in zip(pairs, p, strict=True) if value >= ALPHA]
     return [
         (index, [a + b - place + 1 for a, b in tied if place in (a, b)])
@@ -34,5 +36,5 @@ def rank(tables: Sequence[Values], *, higher_is_better: bool) -> list[tuple[int,
     ]
 
 
-def _p(a: Values, b: Values) -> float:
-    return compare(a, b).p if testable(a, b) else 1.0
+def _p(a: Values, b: Values, groups: ArrayLike | None) -> float:
+    return compare(a, b, groups=groups).p if testable(a, b, groups=groups) else 1.0

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from bench.data.arrays import Form, Images, Labels, Size, resized
 from bench.data.background import Background
 from bench.data.depth import blocks
+from bench.data.where import EVERYWHERE, Where
 from bench.errors import BadInput
 from bench.memory import require_memory
 
@@ -31,6 +32,9 @@ class Cut:
     resize: Size | None = None
     background: Background | None = None
     form: Form = field(default_factory=Form)
+    group: str | None = None
+    where: Where = EVERYWHERE  # of training and validation images
+    test_only: bool = False  # it is a further test set, and needs no training images
 
     def held_out(self, count: int) -> int:
         """How many of `count` training images go to validation."""

@@ -1,20 +1,23 @@
-"""A dataset as trials see it: three disjoint splits on one canvas."""
+"""From what a dataset function returns to a checked Dataset."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from bench.data import notes
-from bench.data.arrays import Channels, Images, Labels, as_images
+from bench.data.arrays import Channels, Images, as_images
+from bench.data.attributes import as_attributes, column, usable
 from bench.data.background import BLACK, Background
 from bench.data.cut import Cut, Rows, balanced_order, reading_for
 from bench.data.depth import Range, blocks, edge_shade
-from bench.data.labels import Classes, Given, Several, as_labels, encodable
+from bench.data.labels import Classes, Given, as_labels, encodable
+from bench.data.selection import choose_rows, shared_groups
+from bench.data.split import Dataset as Dataset
+from bench.data.split import Split as Split
 from bench.errors import BadInput
-from bench.store.records import digest, digest_arrays
 from bench.store.summary import DatasetInfo, Placement
 
 Reader = Callable[[str], tuple[Any, ...]]  # a split's name -> images, labels and maybe About
@@ -31,96 +34,58 @@ class About:
     notes: tuple[str, ...] = ()  # sentences for the terminal and the report
     resized: bool = False  # whether it stretched the images to their size itself
     ranges: Mapping[str, Range] = field(default_factory=dict)  # that it read image files with
-
-
-@dataclass(frozen=True)
-class Split:
-    images: Images
-    labels: Labels  # [N]: each image's class, or its lowest
-    several: Several | None = None  # [N, K], where any image holds several classes, or none
-    background: Background = BLACK
-
-    def __len__(self) -> int:
-        return len(self.labels)
-
-    def __getitem__(self, rows: slice | Rows) -> "Split":
-        several = None if self.several is None else self.several[rows]
-        return Split(self.images[rows], self.labels[rows], several, self.background)
-
-    def targets(self, classes: int) -> Several:
-        """`[N, K]`: the classes that each image holds."""
-        return self.labels[:, None] == np.arange(classes) if self.several is None else self.several
-
-    @cached_property
-    def digest(self) -> str:
-        arrays = {"images": self.images, "labels": self.labels}
-        if self.several is not None:
-            arrays["several"] = self.several
-        if not self.background.is_black:
-            arrays["background"] = np.array(self.background.shades)
-        return digest_arrays(arrays)
-
-
-@dataclass(frozen=True)
-class Dataset:
-    info: DatasetInfo
-    train: Split
-    validation: Split
-    test: Split
-    twins: dict[str, Split]  # other drawings of the test examples, by their digest
-
-    def testing_on(self, count: int) -> "Dataset":
-        """With only its first test examples."""
-        twins = {key: twin[:count] for key, twin in self.twins.items()}
-        return replace(self, test=self.test[:count], twins=twins)
-
-    @property
-    def training_digest(self) -> str:
-        return digest(self.train.digest, self.validation.digest, len(self.info.classes))
-
-    @cached_property
-    def digest(self) -> str:
-        """Of all that a trial can see of it."""
-        parts = self.test.digest, sorted(self.twins), self.info.classes, self.info.noun
-        return digest(self.training_digest, parts)
+    attributes: Mapping[str, Any] = field(default_factory=dict)  # a value for each image, by name
 
 
 def assemble(name: str, read: Reader, cut: Cut) -> Dataset:
     """Read the splits, check them, and set validation images aside from the training ones."""
-    try:
+    with _reworded(encodable):
         return _assemble(encodable(name), read, cut)
+
+
+def another_test_set(name: str, read: Reader, cut: Cut, like: Dataset) -> tuple[Split, list[str]]:
+    """Its test split alone, with the classes and the canvas of `like`, and its reader's notes."""
+    assert like.classes is not None
+    with _reworded(encodable):
+        images, labels, about = _read(name, read, "test", replace(cut, test_only=True))
+        if (shape := cut.image_shape(images.shape, name)) != like.info.image_shape:
+            raise BadInput(
+                f"{name}: its images have the shape {[*shape]}, but the models take "
+                f"{[*like.info.image_shape]}. `resize` and `canvas` change their size."
+            )
+        numbers = like.classes.number_others(labels, about.classes, name)
+        whole = Split(images, *numbers, BLACK, about.attributes, cut.group)
+        rows = balanced_order(whole.labels)[: cut.test_size]
+        cut.require_room(name, len(rows), images.shape, images.itemsize)
+        test = _taken(whole, rows, cut, like.test.background)
+    if test.digest == like.test.digest:
+        raise BadInput(f"{name} gives the suite's own test images. Name another test set.")
+    return test, [*about.notes, *shared_groups({"train": like.train, "other test": test})]
+
+
+@contextmanager
+def _reworded(change: Callable[[str], str]) -> Iterator[None]:
+    try:
+        yield
     except BadInput as error:
-        error.args = error.problems = tuple(map(encodable, error.problems))
+        error.args = error.problems = tuple(map(change, error.problems))
         raise
+
+
+def _taken(part: Split, rows: Rows, cut: Cut, background: Background) -> Split:
+    return replace(part.of(rows, cut.take(part.images, rows, background)), background=background)
 
 
 def _assemble(name: str, read: Reader, cut: Cut) -> Dataset:
     whole, classes, about = _read_all(name, read, cut)
     _check_images(name, whole, cut)
-    said = [*about.notes, *_notes(whole, classes, cut)]
     background = _background(name, whole["train"].images, cut)
-
-    rows = {split: balanced_order(part.labels) for split, part in whole.items()}
-    held = cut.held_out(len(whole["train"]))
-    chosen = {
-        "validation": rows.get("validation", rows["train"][:held]),
-        "train": rows["train"][held:][: cut.train_size],
-        "test": rows["test"][: cut.test_size],
-    }
+    with _reworded(lambda problem: f"{name}: {problem}"):
+        chosen = choose_rows(whole, cut, classes.names)
+    said = [*about.notes, *_notes(whole, classes, cut)]
     counts = {split: len(part) for split, part in chosen.items()}
-    if counts["train"] == 0 or counts["test"] < 2:
-        raise BadInput(
-            f"{name}: {counts['train']} training and {counts['test']} test images are left beside "
-            f"{counts['validation']} for validation, which is too few."
-        )
     shape, itemsize = whole["train"].images.shape, whole["train"].images.itemsize
     cut.require_room(name, sum(counts.values()), shape, itemsize)
-
-    def taken(part: Split, rows: Rows) -> Split:
-        several = None if part.several is None else part.several[rows]
-        return Split(
-            cut.take(part.images, rows, background), part.labels[rows], several, background
-        )
 
     preparation = Placement(
         size=cut.resize or shape[2:],
@@ -131,7 +96,10 @@ def _assemble(name: str, read: Reader, cut: Cut) -> Dataset:
     )
     # Each is let go as soon as it is cut, which keeps the peak below two copies.
     whole.setdefault("validation", whole["train"])
-    splits = {split: taken(whole.pop(split), rows) for split, rows in chosen.items()}
+    splits = {key: _taken(whole.pop(key), rows, cut, background) for key, rows in chosen.items()}
+    groups = splits["test"].groups
+    if groups is not None and len(set(groups)) < 2:
+        raise BadInput(f"{name}: all test images are of one {cut.group}. An interval needs two.")
     info = DatasetInfo(
         name=name,
         noun=encodable(about.noun),
@@ -141,10 +109,14 @@ def _assemble(name: str, read: Reader, cut: Cut) -> Dataset:
         validation=counts["validation"],
         test=counts["test"],
         credit=encodable(about.credit),
-        notes=[encodable(note) for note in dict.fromkeys(said)],
+        notes=[encodable(note) for note in dict.fromkeys([*said, *shared_groups(splits)])],
         preparation=preparation,
+        attributes=[*map(encodable, usable(splits["test"].attributes))],
+        where=encodable(cut.where),
+        group=encodable(cut.group or ""),
+        test_groups=0 if groups is None else len(set(groups)),
     )
-    return Dataset(info, **splits, twins={})
+    return Dataset(info, splits["train"], splits["validation"], splits["test"], {}, classes=classes)
 
 
 def _file_ranges(given: Range | None) -> dict[str, Range]:
@@ -164,7 +136,8 @@ def _read_all(name: str, read: Reader, cut: Cut) -> tuple[dict[str, Split], Clas
         if split == "train":
             classes, about = Classes.of(labels, told.classes, name), told
         about = replace(about, notes=(*about.notes, *told.notes))
-        whole[split] = Split(images, *classes.number(labels, split, name))
+        numbers = classes.number(labels, split, name)
+        whole[split] = Split(images, *numbers, BLACK, told.attributes, cut.group)
     return whole, classes, about
 
 
@@ -178,7 +151,12 @@ def _read(name: str, read: Reader, split: str, cut: Cut) -> tuple[Images, Given,
         raise BadInput(f"{where}: the third value must be an About, not {type(about).__name__}.")
     form = replace(cut.form, channels=about.channels or cut.form.channels)
     images = as_images(result[0], where, form, cut.resize)
-    return images, as_labels(result[1], len(images), where), about
+    labels = as_labels(result[1], len(images), where)
+    attributes = as_attributes(about.attributes, len(images), where)
+    if cut.group:
+        with _reworded(lambda problem: f"{where}: for `group`, {problem}"):
+            column(attributes, cut.group)
+    return images, labels, replace(about, attributes=attributes)
 
 
 def _check_images(name: str, whole: dict[str, Split], cut: Cut) -> None:
@@ -221,6 +199,7 @@ def _notes(whole: dict[str, Split], classes: Classes, cut: Cut) -> list[str]:
     train, test = whole["train"], whole["test"]
     tested = test.labels if test.several is None else test.several.nonzero()[1]
     return [
+        *cut.where.idle(train.attributes, "training"),
         *notes.on_brightness(train.images),
         *(notes.on_edges(train.images) if cut.background is None else ()),
         *notes.on_classes(classes.names, set(tested.tolist())),

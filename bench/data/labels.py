@@ -119,6 +119,17 @@ class Classes:
         several[:, places] = labels[:, found]
         return several.argmax(axis=1), several
 
+    def number_others(
+        self, labels: Given, names: Sequence[object], where: str
+    ) -> tuple[Labels, Several | None]:
+        """The labels of another test set: by name where they have names, and else by number."""
+        if labels.ndim == 1:
+            named = len(names) > 0 and labels.dtype.kind != "U"
+            text = np.array([encodable(names[x] if named else x) for x in labels.tolist()])
+            if named or labels.dtype.kind == "U" or set(text) <= set(self.names):
+                return Classes(self.names, self.names).number(text, "test", where)
+        return self.number(labels, "test", where)
+
 
 def _present(labels: Given) -> list[Any]:
     found = np.unique(labels) if labels.ndim == 1 else np.flatnonzero(labels.any(axis=0))

@@ -3,7 +3,7 @@
 import inspect
 from dataclasses import dataclass
 
-from bench.refs.builtins import BUILTINS, Kind
+from bench.refs.builtins import BUILTINS, Kind, builtin_name
 from bench.refs.options import REQUIRED, Option, is_the_model, options_of
 from bench.suite.document import Document
 from bench.suite.file import open_suite
@@ -50,10 +50,7 @@ def _first_line(thing: object) -> str:
 def _option(option: Option) -> str:
     if option.default is REQUIRED:
         return f"{option.name} (required)"
-    default = option.default
-    if callable(default):
-        target = f"{default.__module__}:{default.__name__}"
-        default = next(name for name, known in BUILTINS["routing"].items() if known == target)
+    default = builtin_name(option.default) or option.default
     shown = {"None": "null", "True": "true", "False": "false", "()": "[]"}.get(
         str(default), default
     )

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from bench.data.dataset import Dataset
@@ -23,6 +24,7 @@ from bench.suite.overrides import apply_sets
 from bench.suite.resolve import Resolver
 from bench.suite.schema import Using
 from bench.trial.process import computing
+from bench_models import CapsNet
 
 
 def find(use: str, kind: str | None = None, sets: Sequence[str] = ()) -> Ref:
@@ -55,11 +57,15 @@ def _kind_of(ref: Ref) -> Kind:
     parameters = inspect.signature(ref.target).parameters.values()
     positional = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
     names, required = [p.name for p in positional], sum(p.default is p.empty for p in positional)
-    by_number = [kind for kind, usual in ARGUMENTS.items() if required <= len(usual) <= len(names)]
+    if names in ([], ["image_shape"]):
+        return "backbone"
+    by_number = [
+        k for k, usual in ARGUMENTS.items() if max(required, 1) <= len(usual) <= len(names)
+    ]
     by_number.sort(key=lambda kind: len(ARGUMENTS[kind]))
     by_name = [kind for kind in by_number if ARGUMENTS[kind][-1] in names]
     if not by_number:
-        usual = "; ".join(f"a {kind} takes ({', '.join(a)})" for kind, a in ARGUMENTS.items())
+        usual = "; ".join(f"a {kind} takes ({', '.join(a)})" for kind, a in ARGUMENTS.items() if a)
         raise BadInput(f"{ref.use} takes ({', '.join(names)}), but {usual}.")
     return by_name[-1] if by_name else by_number[0]
 
@@ -84,6 +90,8 @@ def _checks(ref: Ref, root: Path, data: Dataset) -> list[Check]:
     match ref.kind:
         case "model":
             return ModelChecks(ref.bind(), data).all()
+        case "backbone":
+            return ModelChecks(partial(CapsNet, size="compact", backbone=ref.bind()), data).all()
         case "routing":
             return RoutingChecks(ref.bind(), data).all()
         case "perturbation":

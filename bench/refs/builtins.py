@@ -2,16 +2,19 @@
 
 from typing import Literal
 
-Kind = Literal["model", "routing", "dataset", "perturbation", "metric"]
+Kind = Literal["model", "routing", "dataset", "perturbation", "metric", "backbone"]
 
 BUILTINS: dict[Kind, dict[str, str]] = {
     "model": {
         "capsnet": "bench_models.capsnet:CapsNet",
+        "matrix-capsules": "bench_models.matrix_capsules:MatrixCapsules",
         "cnn": "bench_models.baselines.cnn:CNN",
         "cnn-global": "bench_models.baselines.cnn_global:GlobalCNN",
         "cnn-bag": "bench_models.baselines.bag:BagCNN",
         "cnn-blurpool": "bench_models.baselines.blurpool:BlurPoolCNN",
         "cnn-p4": "bench_models.baselines.p4:P4CNN",
+        "resnet": "bench_models.baselines.resnet:PooledResNet",
+        "vit": "bench_models.baselines.vit:ViT",
         "pixels": "bench_models.baselines.pixels:Pixels",
     },
     "routing": {
@@ -32,6 +35,10 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "folder": "bench.data.datasets.folder:folder",
         "csv": "bench.data.datasets.csv:csv",
         "objects": "bench.data.datasets.objects:objects",
+        "toys": "bench.data.datasets.toys:toys",
+        "eth-80": "bench.data.datasets.eth_80:eth_80",
+        "smallnorb": "bench.data.datasets.smallnorb:smallnorb",
+        "torchvision": "bench.data.datasets.torchvision_sets:torchvision_set",
     },
     "perturbation": {
         "rotate": "bench.data.perturbations.rotate:rotate",
@@ -40,6 +47,9 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "scale": "bench.data.perturbations.affine:scale",
         "shear": "bench.data.perturbations.affine:shear",
         "affine": "bench.data.perturbations.affine:affine",
+        "flip": "bench.data.perturbations.flip:flip",
+        "crop": "bench.data.perturbations.crop:crop",
+        "normalize": "bench.data.perturbations.normalize:normalize",
         "noise": "bench.data.perturbations.damage:noise",
         "occlude": "bench.data.perturbations.damage:occlude",
         "overlap": "bench.data.perturbations.overlap:overlap",
@@ -50,6 +60,7 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "vote-attack": "bench.data.perturbations.attacks:vote_attack",
     },
     "metric": {},  # the built-in ones come from measures
+    "backbone": {"resnet": "bench_models.backbones:ResNet"},
 }
 
 # What the runner passes by position. Every parameter after these is an option.
@@ -59,6 +70,14 @@ ARGUMENTS: dict[Kind, tuple[str, ...]] = {
     "dataset": ("root", "split"),
     "perturbation": ("images", "level", "generator"),
     "metric": ("output", "batch"),
+    "backbone": (),  # it is passed `image_shape` if it names that
 }
 RUNNER_KEYWORDS = ("targets", "training")  # passed to a perturbation that names them
 SEE_THE_MODEL = ("perturbation", "metric")  # kinds that may name `model` too
+
+
+def builtin_name(target: object) -> str | None:
+    own = f"{getattr(target, '__module__', '')}:{getattr(target, '__name__', '')}"
+    return next(
+        (n for names in BUILTINS.values() for n, known in names.items() if known == own), None
+    )

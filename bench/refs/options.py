@@ -47,7 +47,8 @@ class Option:
 
 def options_of(target: Callable[..., Any], kind: Kind) -> dict[str, Option]:
     parameters = list(inspect.signature(target).parameters.values())
-    reserved = runner_keywords(target) if kind == "perturbation" else ()
+    reserved = runner_keywords(target) if kind == "perturbation" else []
+    reserved += ["image_shape"] * (kind == "backbone")
     return {
         p.name: Option(p.name, _evaluated(p.annotation, target), p.default)
         for place, p in enumerate(parameters)

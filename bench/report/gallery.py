@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from bench.report import wording
 from bench.report.figures.palette import Pen, pens
 from bench.report.index import CLEAN, ArmKey, Index, arm_of
 from bench.report.wording import distinct, listed
@@ -36,11 +35,15 @@ def favourite(sample_set: SampleSet) -> Specimen:
     return sample_set.specimens[min(4, len(sample_set.specimens) - 1)]
 
 
-def tracks(frames: list[Frame]) -> dict[str, list[Frame]]:
-    """A specimen's frames by condition, each starting from the clean one."""
+def tracks(index: Index, frames: list[Frame]) -> dict[str, list[Frame]]:
+    """A specimen's frames by condition, each from the clean one unless it has other examples."""
     clean = [frame for frame in frames if frame.condition == CLEAN]
     names = distinct(frame.condition for frame in frames if frame.condition != CLEAN)
-    by_condition = {name: clean + [f for f in frames if f.condition == name] for name in names}
+    by_condition = {
+        name: clean * (not index.condition(name).own_examples)
+        + [frame for frame in frames if frame.condition == name]
+        for name in names
+    }
     return by_condition or {CLEAN: clean}
 
 
@@ -48,7 +51,7 @@ def level_name(index: Index, frame: Frame) -> str:
     """Empty for a condition whose one level is only a placeholder."""
     if frame.condition == CLEAN:
         return CLEAN
-    return wording.level(frame.level) if index.graded(frame.condition) else ""
+    return index.level(frame.condition, frame.level) if index.graded(frame.condition) else ""
 
 
 def card(index: Index, sample_set: SampleSet, frame: Frame, *, first_regime: bool = False) -> Card:
@@ -96,12 +99,13 @@ def slider_data(index: Index, sample_set: SampleSet) -> list[dict[str, object]]:
             ],
         }
 
-    names = list(tracks(sample_set.specimens[0].frames))
+    names = list(tracks(index, sample_set.specimens[0].frames))
     return [
         {
             "frames": list(map(frame_data, specimen.frames)),
             "tracks": [
-                list(map(specimen.frames.index, tracks(specimen.frames).get(name, []))) or [0]
+                list(map(specimen.frames.index, tracks(index, specimen.frames).get(name, [])))
+                or [0]
                 for name in names
             ],
         }

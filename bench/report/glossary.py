@@ -9,14 +9,33 @@ from collections import Counter
 from bench.store.summary import ModelInfo
 
 RECONSTRUCTION = 0.0005  # the weight of a built-in decoder's loss, unless a suite sets another
-_FAMILIES = {"capsnet": "Capsule networks", "cnn": "CNNs"}
-_LOSSES = {"margin": "the margin loss", "softmax": "cross-entropy"}
+_FAMILIES = {
+    "capsnet": "Capsule networks",
+    "matrix": "Capsule networks",
+    "cnn": "CNNs",
+    "resnet": "CNNs",
+}
+_LOSSES = {
+    "margin": "the margin loss",
+    "softmax": "cross-entropy",
+    "spread": "the spread loss, with a margin rising from 0.2 to 0.9",
+}
+_USUAL_LOSSES = {"capsnet": "margin", "matrix": "spread"} | dict.fromkeys(
+    ["cnn", "resnet", "vit"], "softmax"
+)
 _PHRASES = {
     r"mnist": "MNIST",
     r"mnist-5k": "a 5,000-image subset of MNIST",
     r"fashion-mnist": "Fashion-MNIST",
     r"objects \(.*parts: same.*\)": "synthetic drawings of objects that share their parts",
     r"objects(?: \(.*\))?": "synthetic drawings of objects that differ in their parts",
+    r"toys(?: \(.*\))?": "rendered solid toys",
+    r"eth-80(?: \(.*\))?": "ETH-80",
+    r"smallnorb(?: \(.*\))?": "smallNORB",
+    r"torchvision \(name: ([^,]*)\)": r"\1",
+    r"flip": "horizontal flips",
+    r"crop up to (\S+)": r"random crops after \1 pixels of padding",
+    r"normalize": "standardised channels",
     r"rotate up to (\S+)": r"rotations of up to \1°",
     r"shift up to 1": "shifts of up to 1 pixel",
     r"shift up to (\S+)": r"shifts of up to \1 pixels",
@@ -69,7 +88,7 @@ def families(models: list[ModelInfo]) -> dict[str, str]:
 
 def loss(model: ModelInfo, *, decoder: bool) -> str:
     """Empty for a plug-in, which may have a loss of its own."""
-    default = {"capsnet": "margin", "cnn": "softmax"}.get(_kind(model))
+    default = _USUAL_LOSSES.get(_kind(model))
     if default is None:
         return ""
     weight = model.reference.get("reconstruction", RECONSTRUCTION)

@@ -92,6 +92,15 @@ class Index:
     def clean(self, arm: ArmKey, metric: str = "") -> Cell | None:
         return self.cell(arm, CLEAN, 0, metric or self.primary.name)
 
+    def unchanged(self, arm: ArmKey, condition: str, metric: str = "") -> Cell | None:
+        """On a condition's own examples before it changed them, where the run has that."""
+        same = condition != CLEAN and not self.condition(condition).own_examples
+        return self.clean(arm, metric) if same else None
+
+    def level(self, condition: str, level: float) -> str:
+        names = self.condition(condition).names
+        return names[int(level)] if names else wording.level(level)
+
     def seeds(self, cell: Cell) -> dict[int, float]:
         """Each seed's own value behind a cell."""
         return self._seeds.get(_key(cell, cell.condition, cell.level, cell.metric), {})
@@ -121,6 +130,10 @@ class Index:
         info = self.condition(condition)
         adjective = condition == CLEAN or condition.split("-")[0].endswith("ed")
         words = f"on {condition} {self.nouns}" if adjective else f"under {condition}"
+        if info.own_examples and info.called:
+            words = f"on {info.called}"
+        if info.own_examples and len(levels) == len(info.levels):
+            return words
         if len(info.levels) > 1:
             return words + (f", {wording.levels(levels)}" if levels else "")
         return words + (f" ({wording.levels(info.levels)})" if self.graded(condition) else "")

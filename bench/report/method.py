@@ -66,7 +66,8 @@ def regime_definition(index: Index, regime: RegimeInfo) -> str:
         text = f"{glossary.phrase(regime.dataset.name)}; {text}"
     if trained := [training for training in trainings if training.history]:
         data = f"{extent(t.examples for t in trained)} {plural(regime.dataset.noun)}"
-        text = f"{_epochs(trained)} on {data}; {text}"
+        chosen = f" with {regime.dataset.where}" * bool(regime.dataset.where)
+        text = f"{_epochs(trained)} on {data}{chosen}; {text}"
     return text
 
 
@@ -133,7 +134,7 @@ def _tests(index: Index) -> str:
         words = glossary.about(condition.description) or glossary.phrase(condition.description)
         parts = [wording.mid_sentence(words)] * (" " in words)
         if index.graded(condition.name):
-            levels = listed([wording.level(level) for level in condition.levels])
+            levels = listed([index.level(condition.name, level) for level in condition.levels])
             label = re.sub(r"\((degrees|pixels.*)\)", r"in \1", condition.level_label)
             parts.append(f"{wording.mid_sentence(label)}: {levels}")
         return condition.name + f" ({'; '.join(parts)})" * bool(parts)
@@ -152,6 +153,12 @@ def _statistics(index: Index) -> list[str]:
             f"Intervals treat both the training seed and the test {index.nouns} as random: the "
             "two variances are added and referred to Student's t with Satterthwaite's degrees of "
             "freedom. Those of a mean are at 95%."
+        )
+        found += distinct(
+            f"Test {index.nouns} of the same {data.group} counted as one unit, of which there were "
+            f"{data.test_groups:,}, and validation kept such units whole."
+            for data in datasets(index)
+            if data.group
         )
         lone = (arm.model for arm, trials in index.trials.items() if len(trials) == 1)
         if fixed := distinct(name for name in lone if index.models[name].weights):

@@ -28,6 +28,8 @@ CLAIMS = {
 }
 # Beyond the article. These get a row only where they are answered.
 FURTHER = {
+    "viewpoint": "Capsules cope better with new viewpoints",
+    "accuracy": "Capsules are more accurate",
     "affine": "Capsules cope better with affine maps",
     "attacks": "Capsules resist attacks better",
     "noise": "Capsules cope better with noise",

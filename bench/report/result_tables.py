@@ -68,11 +68,11 @@ def _deviation(index: Index, cell: Cell) -> float | None:
 def _spread_out(index: Index, measured: Measurement) -> Table:
     condition, metric, places = measured.condition, measured.metric, _places(measured)
     columns = [
-        _Column(_title(measured, level, name), condition.name, level, name, places)
+        _Column(_title(index, measured, level, name), condition.name, level, name, places)
         for level in measured.levels
         for name in measured.names
     ]
-    if any(index.clean(arm, metric.name) for arm in measured.arms):
+    if any(index.unchanged(arm, condition.name, metric.name) for arm in measured.arms):
         columns.insert(0, _Column("Clean", CLEAN, 0, metric.name, places))
     title = f"{wording.axis_label(metric)} {index.under(condition.name)}"
     if measured.levels[1:]:
@@ -98,7 +98,7 @@ def _table(
         cells = [index.cell(arm, column.condition, column.level, column.name) for arm in arms]
         shown = mean_column(index, cells, column.places)
         for place, cell in enumerate(cells):
-            clean = index.clean(arms[place], column.name) if column.condition != CLEAN else None
+            clean = index.unchanged(arms[place], column.condition, column.name)
             change = cell.mean - clean.mean if cell and clean else None
             if change is not None:
                 note = index.metric(column.name).number(change, column.places, signed=True)
@@ -130,9 +130,9 @@ def _places(measured: Measurement) -> int:
     return measured.metric.decimals([cell.mean for cell in measured.cells])
 
 
-def _title(measured: Measurement, level: float, name: str) -> str:
+def _title(index: Index, measured: Measurement, level: float, name: str) -> str:
     layer = layer_of(name)
     if layer.isdigit():
         layer = f"Iteration {layer}"
-    parts = [layer, wording.level(level) if measured.levels[1:] else ""]
+    parts = [layer, index.level(measured.condition.name, level) if measured.levels[1:] else ""]
     return " at ".join(filter(None, parts)) or "Output"

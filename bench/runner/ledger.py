@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
+from bench.data.split import WHOLE
 from bench.errors import BadInput
 from bench.report.live import Display
 from bench.runner.curves import Curves
@@ -155,9 +156,13 @@ class Ledger:
     def close_books(self) -> None:
         """Keep what only a finished run needs: its test labels, and the curves of stored trials."""
         for arm in self.plan.arms.values():
-            if not self.store.has("measured", arm.labels_key):
-                labels = Record({}, {"labels": arm.data.test.labels})
-                self.store.put("measured", arm.labels_key, labels)
+            for subset in {WHOLE, *(test.subset for test in arm.tests.values())}:
+                if not self.store.has(
+                    "measured", key := arm.labels_key_of(subset) or arm.labels_key
+                ):
+                    source, rows = arm.data.select(subset)
+                    labels = Record({}, {"labels": source.labels[rows], "rows": rows})
+                    self.store.put("measured", key, labels)
             for trial in self.readings.trials(arm):
                 if self.curves:
                     self.curves.update(arm.label(trial.seed), trial.training.history)

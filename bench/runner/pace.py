@@ -14,6 +14,7 @@ import torch
 from bench.cluster.connect import environment
 from bench.data.cut import CHUNK
 from bench.data.dataset import Dataset
+from bench.data.split import WHOLE
 from bench.suite.plan import Arm
 from bench.trial.cost import fastest
 from bench.trial.job import Failed, Job, Keep
@@ -93,7 +94,7 @@ def _little(arm: Arm) -> Dataset:
 
 def _pace(job: Job, data: Dataset) -> Pace:
     with computing(1):
-        model, training = build(job.spec.model, data), 0.0
+        model, training = build(job.spec.model, data, job.spec.normalisation), 0.0
         if job.spec.recipe.epochs and any(p.requires_grad for p in model.parameters()):
             trainer = Trainer(model, job.spec, data, 0, _CPU, Ranks())
             rows = torch.arange(trainer.examples)
@@ -101,7 +102,7 @@ def _pace(job: Job, data: Dataset) -> Pace:
         validating = fastest(lambda: validate(model, data, _CPU)) / len(data.validation)
 
     untrained = replace(job.spec, recipe=job.spec.recipe.model_copy(update={"epochs": 0}))
-    tests = tuple(replace(test, dataset=data.digest) for test in job.tests)
+    tests = tuple(replace(test, dataset=data.digest, subset=WHOLE) for test in job.tests)
     for event in run_job(replace(job, spec=untrained, tests=tests), [data], Place(_CPU)):
         if isinstance(event, Failed):
             raise TrialError(event.cause)

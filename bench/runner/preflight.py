@@ -11,7 +11,7 @@ from bench.runner.ledger import Ledger
 from bench.store.records import digest
 from bench.suite.plan import Arm, PendingTrial
 from bench.trial.cost import Cost, cost_of, least_memory
-from bench.trial.job import by_view
+from bench.trial.job import passes
 from bench.trial.model import build
 
 
@@ -45,13 +45,13 @@ def weigh(ledger: Ledger) -> None:
 def _images_of(ledger: Ledger, trial: PendingTrial) -> tuple[int, int]:
     """How many images the trial trains on, and how many it only looks at."""
     data, epochs = trial.arm.data, trial.arm.spec.recipe.epochs * (trial.key not in ledger.trained)
-    views = by_view(ledger.tests_left(trial))
-    return epochs * len(data.train), epochs * len(data.validation) + len(views) * len(data.test)
+    views = passes(ledger.tests_left(trial))
+    return epochs * len(data.train), epochs * len(data.validation) + views * len(data.test)
 
 
 def _without_plugins(ref: Ref) -> Ref | None:
-    """A built-in model with its own routing in place of the user's; None for a plug-in model."""
-    if not ref.is_builtin:
+    """A built-in model with its own routing in place of the user's; None if more is theirs."""
+    if any(not part.is_builtin and part.kind != "routing" for part in ref.walk()):
         return None
     own = {k: v for k, v in ref.options.items() if not isinstance(v, Ref) or v.is_builtin}
     return replace(ref, options=own)

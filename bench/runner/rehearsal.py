@@ -99,8 +99,8 @@ class _Rehearsal:
                 yield name, test
 
     def _try(self, arm: Arm, model: nn.Module, test: Test) -> str | None:
-        data, other = arm.data.testing_on(EXAMPLES), None if arm.weights else model
-        view = test.view
+        data = arm.data.testing(test.subset).testing_on(EXAMPLES)
+        view, other = test.view, None if arm.weights else model
         try:
             with self.guard.running(*filter(None, [test.plugin or view.perturbation])):
                 lack = test.taker.read(Evaluation(model, data, view, _CPU, other)).not_applicable

@@ -3,6 +3,7 @@
 import warnings
 from pathlib import Path
 
+import torch
 from torch import nn
 
 from bench.errors import BadInput
@@ -12,6 +13,7 @@ from bench.store.summary import Summary, TrialInfo
 from bench.suite.document import Document
 from bench.suite.resolve import Resolver
 from bench.suite.schema import Using
+from bench.trial.normalised import Normalised
 from bench.trial.state import load_weights
 
 
@@ -38,6 +40,8 @@ def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
     edited = models[name].source not in (ref.plugin_digest, format_1.plugin_digest(ref))
     changed = f"The {'plug-in' if edited else 'code'} of '{name}' has changed since it was trained"
     model: nn.Module = ref.bind()(data.image_shape, len(data.classes))
+    if trial.normalised:
+        model = Normalised(model, *map(torch.empty, [data.image_shape[0]] * 2))
     try:
         load_weights(model, record.arrays)
     except RuntimeError:

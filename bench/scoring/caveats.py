@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 
-from bench.analysis.crossed import interval, testable
 from bench.scoring.looks import Evidence, Look
 from bench.scoring.masking import signs_of_masking
 from bench.scoring.readings import Readings, Trial
@@ -40,8 +39,9 @@ def caveats_of(look: Look, *sides: Evidence) -> list[str]:
         notes.append("Neither side is shown to beat chance.")
     if all(_perfect(look, side) for side in sides):
         notes.append("Both sides are at or near a perfect score, so this test can't part them.")
-    if tables := [side.scores.values for side in sides if side.scores]:
-        counted = np.isfinite(np.concatenate(tables))
+    scores = [side.scores for side in sides if side.scores]
+    if len({own.examples for own in scores}) == 1:
+        counted = np.isfinite(np.concatenate([own.values for own in scores]))
         if (always := counted.all(axis=0).sum()) < (ever := counted.any(axis=0).sum()):
             notes.append(
                 f"The difference is on the {always:,} examples that every trial counts, of "
@@ -83,9 +83,10 @@ def on_its_network(look: Look, side: Evidence) -> list[str]:
 
 def _at_chance(look: Look, side: Evidence) -> bool:
     scores = side.scores
-    if scores is None or scores.blind is None or not testable(scores.values):
+    if scores is None or scores.blind is None:
         return False
-    return interval(look.sign * (scores.values - scores.blind)).low <= ROUNDING
+    lead = scores.times(look.sign).interval(look.sign * scores.blind)
+    return lead is not None and lead.low <= ROUNDING
 
 
 def _perfect(look: Look, side: Evidence) -> bool:

@@ -4,8 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
+from bench.data.attributes import column, usable
 from bench.data.perturbed import Levels, levels_of
+from bench.data.split import Split
 from bench.data.views import Step
+from bench.names import match
 from bench.refs.ref import Ref
 from bench.refs.sources import ENTRY
 from bench.store import summary
@@ -45,6 +48,7 @@ def regime_info(plan: Plan, name: str) -> summary.RegimeInfo:
             level=level,
             identity=test.identity,
             metrics=[metric.name for metric in plan.suite.metrics.measures[measure].metrics],
+            labels=arm.labels_key_of(test.subset),
         )
         for (condition, level, measure), test in arm.tests.items()
     ]
@@ -59,13 +63,38 @@ def regime_info(plan: Plan, name: str) -> summary.RegimeInfo:
             for condition, entry in plan.suite.conditions.items()
             for step in sorted(steps, key=lambda step: step.level)
             if entry.perturbation and entry.perturbation.identity == step.perturbation.identity
+            if not entry.by
+        },
+        trained_on={
+            condition: _trained_levels(entry, arm.data.train)
+            for condition, entry in plan.suite.conditions.items()
+            if entry.by
         },
     )
 
 
+def _trained_levels(condition: Condition, train: Split) -> list[float]:
+    """Those that some training image has."""
+    assert condition.by is not None
+    if not match(condition.by, usable(train.attributes)):
+        return []
+    held = set(column(train.attributes, condition.by).tolist())
+    names = condition.names
+    return [x for x in condition.levels if (names[int(x)] if names else x) in held]
+
+
 def condition_info(name: str, condition: Condition, noun: str) -> summary.ConditionInfo:
     twin = ", ".join(f"{key}: {value}".lower() for key, value in (condition.twin or {}).items())
-    description = condition.perturbation or (f"redrawn with {twin}" if twin else "unchanged")
+    other = ", ".join(f"{key}: {value}" for key, value in (condition.dataset or {}).items())
+    parts = [
+        other and f"another test set ({other})",
+        condition.where.rules and f"those with {condition.where}",
+        condition.by and f"by {condition.by}",
+        twin and f"redrawn with {twin}",
+        condition.perturbation,
+        condition.by and condition.perturbation and f"at level {condition.strength:g}",
+    ]
+    description = ", ".join(str(part) for part in parts if part) or "unchanged"
     if condition.transfer:
         description = f"{description}, made on the model of another seed"
     if condition.one_way:
@@ -77,6 +106,8 @@ def condition_info(name: str, condition: Condition, noun: str) -> summary.Condit
         levels=list(condition.levels),
         called=condition.phrase(noun),
         attack=condition.view(0).sees_model,
+        own_examples=condition.own_examples,
+        names=list(condition.names),
     )
 
 

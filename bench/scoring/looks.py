@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bench.analysis.answers import Decision, Lead, alpha_for, decide
-from bench.analysis.crossed import compare, mean_of_seeds, testable
-from bench.scoring.readings import Readings, Scores, Trial
+from bench.analysis.crossed import mean_of_seeds
+from bench.scoring.readings import Readings, Trial
+from bench.scoring.scores import Scores
 from bench.store.metrics import MetricInfo
 from bench.suite.plan import Arm
 from bench.suite.suite import Claim, Opponent, Side
@@ -66,14 +67,12 @@ class Look:
 
     def lead(self, model: Evidence, baseline: Opponent) -> Lead | None:
         other, claim = self.evidence(baseline.side), self.claim
-        if not (
-            model.scores and other.scores and testable(model.scores.values, other.scores.values)
-        ):
+        if not (model.scores and other.scores):
             return None
         same_trials = [trial.key for trial in model.trials] == [trial.key for trial in other.trials]
-        found = compare(
-            self.sign * model.scores.values, self.sign * other.scores.values, paired=same_trials
-        )
+        ours, theirs = model.scores.times(self.sign), other.scores.times(self.sign)
+        if (found := ours.against(theirs, paired=same_trials)) is None:
+            return None
         found = replace(found, alpha=alpha_for(len(claim.counted), claim.chances))
         gate = baseline.role == "gate"
         return Lead(found, 0 if gate else claim.margin, gate)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bench.analysis.crossed import Values, compare, testable
 from bench.scoring.readings import Readings
+from bench.scoring.scores import Scores
 from bench.suite.plan import Arm
 from bench.suite.suite import Condition
 from bench.trial.measures.accuracy import NO_GRADIENT
@@ -28,10 +28,10 @@ def signs_of_masking(readings: Readings, arm: Arm, seeds: int | None = None) -> 
     conditions = readings.plan.suite.conditions
     floor = not arm.weights and not any(trial.training.history for trial in readings.trials(arm))
 
-    def accuracy(name: str, level: float) -> Values | None:
-        measured = (name, level, "accuracy") in arm.tests
-        scores = readings.scores(arm, name, (level,), "accuracy", seeds) if measured else None
-        return scores.values if scores else None
+    def accuracy(name: str, level: float) -> Scores | None:
+        """By the attack's strength, which the levels of `by` are not."""
+        measured = (name, level, "accuracy") in arm.tests and not conditions[name].by
+        return readings.scores(arm, name, (level,), "accuracy", seeds) if measured else None
 
     for name, direct in conditions.items():
         if not direct.view(0).sees_model or direct.transfer or floor:
@@ -47,14 +47,15 @@ def signs_of_masking(readings: Readings, arm: Arm, seeds: int | None = None) -> 
             continue
         ours = {level: v for level in direct.levels if (v := accuracy(name, level)) is not None}
         if (top := max(ours, default=0)) >= HUGE:
-            left = float(np.nanmean(ours[top]))
+            left = float(np.nanmean(ours[top].values))
             text = f"{start} keeps {left:.1%} at ε = {top:g}, where an attack should leave nothing."
             yield Sign(name, f"ε = {top:g}", left > SLACK, text)
         for other, rival in conditions.items():
             if not (rival.transfer or _attack(rival) in ("fgsm", "vote-attack")):
                 continue
             theirs = {x: accuracy(other, x) for x in ours if x in rival.levels}
-            gaps = {x: _gap(ours[x], v, len(theirs)) for x, v in theirs.items() if v is not None}
+            alike = {x: v for x, v in theirs.items() if v and v.examples == ours[x].examples}
+            gaps = {x: _gap(ours[x], v, len(theirs)) for x, v in alike.items()}
             if gaps:
                 level = max(gaps, key=lambda level: gaps[level])
                 text = (
@@ -81,9 +82,8 @@ def _attack(condition: Condition) -> str | None:
     return ref.use if ref and ref.is_builtin else None
 
 
-def _gap(ours: Values, theirs: Values, tries: int) -> float:
+def _gap(ours: Scores, theirs: Scores, tries: int) -> float:
     """How much more accuracy the direct attack leaves; 0 where that could be chance."""
-    if ours.shape == theirs.shape and testable(ours, theirs):
-        found = compare(ours, theirs, paired=True)
+    if len(ours.values) == len(theirs.values) and (found := ours.against(theirs, paired=True)):
         return found.estimate if found.p * tries < found.alpha else 0
-    return float(np.nanmean(ours) - np.nanmean(theirs))
+    return float(np.nanmean(ours.values) - np.nanmean(theirs.values))

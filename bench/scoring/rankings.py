@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from bench.analysis.crossed import Values, interval, mean_of_seeds, testable
+from bench.analysis.crossed import mean_of_seeds
 from bench.analysis.ranking import rank
 from bench.scoring.readings import Readings
+from bench.scoring.scores import Scores
 from bench.store import summary
 from bench.store.metrics import MetricInfo
 from bench.suite.plan import Arm
 
 
-def bounds(table: Values, metric: MetricInfo) -> dict[str, float | None]:
-    if not testable(table):
+def bounds(scores: Scores, metric: MetricInfo) -> dict[str, float | None]:
+    if (spread := scores.interval()) is None:
         return {"low": None, "high": None}
-    spread = interval(table)
     return {"low": metric.clip(spread.low), "high": metric.clip(spread.high)}
 
 
@@ -31,18 +31,20 @@ def _ranking(
 ) -> summary.Ranking:
     levels = readings.plan.suite.conditions[condition].levels
     found = [(arm, readings.scores(arm, condition, levels, metric.name)) for arm in arms]
-    tables = [(arm, s.values) for arm, s in found if s and np.isfinite(s.values).any()]
-    order = rank([table for _, table in tables], higher_is_better=metric.higher_is_better)
+    tables = [(arm, s) for arm, s in found if s and np.isfinite(s.values).any()]
+    groups = next((scores.groups for _, scores in tables), None)
+    values = [scores.values for _, scores in tables]
+    order = rank(values, higher_is_better=metric.higher_is_better, groups=groups)
     ranks = [
         summary.Rank(
             model=arm.model,
             regime=arm.regime,
             rank=place,
-            mean=mean_of_seeds(table) or 0,
+            mean=mean_of_seeds(scores.values) or 0,
             tied_with=tied,
-            **bounds(table, metric),
+            **bounds(scores, metric),
         )
         for place, (index, tied) in enumerate(order, 1)
-        for arm, table in [tables[index]]
+        for arm, scores in [tables[index]]
     ]
     return summary.Ranking(condition=condition, metric=metric.name, ranks=ranks)

@@ -8,7 +8,8 @@ import numpy as np
 
 from bench.analysis.crossed import Values
 from bench.errors import BadInput
-from bench.store.records import Store
+from bench.scoring.scores import Scores
+from bench.store.records import Store, digest, digest_arrays
 from bench.store.summary import Training
 from bench.suite.plan import Arm, Plan
 from bench.trial.job import Failed, Test
@@ -21,12 +22,6 @@ class Trial:
     key: str
     weights: str
     training: Training
-
-
-@dataclass(frozen=True)
-class Scores:
-    values: Values  # [seeds, examples]
-    blind: float | None  # the most that a model can expect without looking at the images
 
 
 def for_intervals(table: Values, arm: Arm) -> Values:
@@ -92,12 +87,19 @@ class Readings:
         readings = [[self.reading(test, trial) for trial in trials] for test in tests]
         if not readings[0] or any(metric not in r.values for level in readings for r in level):
             return None
-        values = np.array([[reading.values[metric] for reading in level] for level in readings])
-        counted = np.isfinite(values).sum(axis=0)
-        means = np.nansum(values, axis=0) / np.where(counted, counted, np.nan)
+        source = arm.data.select(tests[0].subset)[0]
+        sums, counted = np.zeros((2, len(trials), len(source)))
+        asked = np.zeros(len(source), bool)
+        for test, level in zip(tests, readings, strict=True):
+            rows, values = arm.data.select(test.subset)[1], [r.values[metric] for r in level]
+            sums[:, rows] += np.where(np.isfinite(values), values, 0)
+            counted[:, rows] += np.isfinite(values)
+            asked[rows] = True
+        means = sums / np.where(counted, counted, np.nan)
+        examples = digest(source.digest, digest_arrays({"asked": asked}))
         first = readings[0][0]
         floors = [floor[metric] for floor in (first.chance, first.blind) if metric in floor]
-        return Scores(for_intervals(means, arm), max(floors, default=None))
+        return Scores(for_intervals(means, arm), max(floors, default=None), source.groups, examples)
 
     def reading(self, test: Test, trial: Trial) -> Reading:
         key = test.key(trial.key, trial.weights)

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from bench.data.attributes import usable
 from bench.data.cut import CHUNK
 from bench.data.perturbed import Perturbed
+from bench.data.split import WHOLE, Dataset, Subset
+from bench.names import match
 from bench.scoring.readings import Readings
 from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen
 from bench.suite.plan import Arm, Plan
@@ -34,13 +37,19 @@ def _samples(plan: Plan, readings: Readings, arms: list[Arm]) -> SampleSet:
     }
 
     def frames(setting: Setting, examples: list[int]) -> list[Frame]:
-        view = first.tests[(*setting, "answers")].view
-        chunks = {index: view.chunk(first.data, index) for index in {n // CHUNK for n in examples}}
+        test = first.tests[(*setting, "answers")]
+        data = first.data.testing(test.subset)
+        chunks = {index: test.view.chunk(data, index) for index in {n // CHUNK for n in examples}}
         return [_frame(setting, chunks[n // CHUNK], n, answers[setting]) for n in examples]
 
     labels = first.data.test.labels
-    examples = _first_of_each_class(labels[:CHUNK], list(answers.values()))
-    shown = {setting: frames(setting, examples) for setting in settings}
+    subsets = {setting: first.tests[(*setting, "answers")].subset for setting in settings}
+    of_all = [answers[setting] for setting in settings if subsets[setting] == WHOLE]
+    examples = _first_of_each_class(labels[:CHUNK], of_all)
+    shown = {
+        setting: frames(setting, [_likest(first.data, subset, n) for n in examples])
+        for setting, subset in subsets.items()
+    }
     found = [_dispute(setting, first.regime, answers[setting]) for setting in settings]
     disputes = sorted(filter(None, found), key=lambda dispute: -dispute[0])[:MOST_DISPUTED]
     return SampleSet(
@@ -62,6 +71,20 @@ def _first_of_each_class(labels: np.ndarray, answers: list[dict[Arm, Arrays]]) -
         counted += details["valid"][: len(labels)]
     classes = np.unique(labels)[:MOST_SPECIMENS]
     return [int(np.where(labels == label, counted, -1).argmax()) for label in classes]
+
+
+def _likest(data: Dataset, subset: Subset, example: int) -> int:
+    """The place in a subset of that example, or else of another view of the same object."""
+    (source, rows), own = data.select(subset), usable(data.test.attributes)
+    alike = {
+        name: values[rows].astype(str) == str(own[name][example])
+        for name, values in usable(source.attributes).items()
+        if name in own
+    }
+    group = alike.get(match(source.group, alike) or "", False) & np.ones(len(rows), bool)
+    shared = sum(alike.values(), np.zeros(len(rows)))
+    same_class = source.labels[rows] == data.test.labels[example]
+    return int(np.lexsort([-rows, rows == example, shared, group, same_class])[-1])
 
 
 def _frame(setting: Setting, shown: Perturbed, example: int, answers: dict[Arm, Arrays]) -> Frame:

@@ -14,11 +14,15 @@ def sentence(look: Look) -> str:
         ours, sides = words.name(look.claim.model), (look.claim.model, baseline.side)
         ours = _opened(ours) if ours.startswith("the ") else ours
         if all((scores := look.evidence(side).scores) and len(scores.values) > 1 for side in sides):
-            return f"Untested. {ours} and {rival} need two examples that every seed counts."
+            units = plural(words.info.group or "example")
+            return f"Untested. {ours} and {rival} need two {units} that every seed counts."
         return f"Untested. {ours} and {rival} need scores from two finished seeds each."
     text = f"{words.setting()}{words.name(look.claim.model)} scores {words.gap(lead, rival)}"
     seeds = look.seeds_behind(baseline)
-    text += f", over {seeds} seed{'s' * (seeds != 1)}{words.data()}"
+    text += f", over {seeds} seed{'s' * (seeds != 1)}"
+    if words.info.group and lead.comparison.image_freedom:
+        text += f" and {lead.comparison.examples:,} test {plural(words.info.group)}"
+    text += words.data()
     text += words.reason(lead) + words.gates(lead)
     # A name keeps its letter case.
     text = _opened(text) if words.setting() or text.startswith("the ") else text
@@ -57,7 +61,9 @@ class _Words:
         if not self.shared("condition"):
             parts.append(self.condition(side))
         elif not self.shared("levels"):
-            parts.append(f"at level {', '.join(f'{level:g}' for level in side.levels)}")
+            entry = self.suite.conditions[side.condition]
+            levels = (entry.names[int(x)] if entry.names else f"{x:g}" for x in side.levels)
+            parts.append(f"at {entry.by or 'level'} {', '.join(levels)}")
         return " ".join(parts)
 
     def regime(self, side: Side) -> str:

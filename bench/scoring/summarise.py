@@ -15,6 +15,7 @@ from bench.scoring.masking import checks_for_masking
 from bench.scoring.rankings import bounds, rankings
 from bench.scoring.readings import Readings, for_intervals
 from bench.scoring.samples import choose_samples
+from bench.scoring.scores import Scores
 from bench.store import summary
 from bench.store.run_folder import Run, metrics_frame
 from bench.suite.plan import Arm
@@ -83,6 +84,8 @@ def _tabulate(
     for (condition, level, measure), test in arm.tests.items():
         trials = readings.trials(arm, tests=[test])
         found = readings.of(arm, condition, level, measure)
+        source, taken = arm.data.select(test.subset)
+        groups = None if source.group is None else np.asarray(source.groups)[taken]
         for need in filter(None, (reading.not_applicable for reading in found)):
             whose = arm.model + " at some seeds" * any(reading.values for reading in found)
             lacking.setdefault((measure, need), {})[whose] = None
@@ -109,7 +112,7 @@ def _tabulate(
                     chance=found[0].chance.get(metric),
                     by_class=by_class,
                     seeds=len(table),
-                    **bounds(for_intervals(table, arm), info),
+                    **bounds(Scores(for_intervals(table, arm), groups=groups), info),
                 )
             )
 
@@ -130,4 +133,5 @@ def _trials(readings: Readings) -> Iterator[summary.TrialInfo]:
                 warnings=warnings_of(readings, arm, trial) + ["has no FLOP count"] * uncounted,
                 revisions=arm.spec.revisions(len(arm.data.info.classes)),
                 weights=trial.weights,
+                normalised=arm.spec.normalisation is not None,
             )

@@ -1,6 +1,7 @@
 """The value of each test example behind a run's means, from the store beside it."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,9 @@ def examples(folder: Path, run: Run, wanted: Mapping[str, object]) -> pd.DataFra
 
     trials = {(t.model, t.regime, t.seed): t for t in run.summary.trials}
     regimes = {regime.name: regime for regime in run.summary.regimes}
-    labels = {name: stored(regimes[name].labels).arrays["labels"] for name in set(rows["regime"])}
+    labels = cache(lambda key: stored(key).arrays)
+    for name in set(rows["regime"]):  # a run that names no readings is refused here
+        labels(regimes[name].labels)
     parts = []
     for model, regime, seed, condition, level, metric, _ in rows.itertuples(index=False):
         trial = trials[model, regime, seed]
@@ -42,8 +45,10 @@ def examples(folder: Path, run: Run, wanted: Mapping[str, object]) -> pd.DataFra
         )
         values = stored(reading_key(trial.key, trial.weights, test.identity)).arrays[metric]
         counted = np.flatnonzero(np.isfinite(values))
-        names = np.array(regimes[regime].dataset.classes, object)[labels[regime][counted]]
-        parts.append(pd.DataFrame({"example": counted, "label": names, "value": values[counted]}))
+        shown = labels(test.labels or regimes[regime].labels)
+        names = np.array(regimes[regime].dataset.classes, object)[shown["labels"][counted]]
+        places = shown["rows"][counted] if test.labels else counted
+        parts.append(pd.DataFrame({"example": places, "label": names, "value": values[counted]}))
     own = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["value"])
     shared = rows.loc[rows.index.repeat([len(part) for part in parts]), COLUMNS[:-1]]
     return pd.concat([shared.reset_index(drop=True), own.astype({"value": "float64"})], axis=1)

@@ -39,6 +39,10 @@ class DatasetInfo(Stored):
     credit: str = ""
     notes: list[str] = []  # what its reader left out, or took for what
     preparation: Placement | None = None
+    attributes: list[str] = []  # that its test examples have
+    where: str = ""  # what its training images were chosen by: "azimuth from 300 to 40"
+    group: str = ""  # the attribute whose values the intervals count
+    test_groups: int = 0
 
 
 class ModelInfo(Stored):
@@ -60,6 +64,7 @@ class TestInfo(Stored):
     level: float
     identity: str  # with a trial's key and weights, it gives the key of a reading in the store
     metrics: list[str] = []  # that such a reading can hold
+    labels: str = ""  # in place of its regime's, where it has other examples
 
 
 class RegimeInfo(Stored):
@@ -69,15 +74,18 @@ class RegimeInfo(Stored):
     seen: dict[str, float]  # condition -> the largest level of it that training showed
     tests: list[TestInfo] = []  # none in a run that doesn't say where its readings are
     labels: str = ""  # the key, among the readings, of its test images' classes
+    trained_on: dict[str, list[float]] = {}  # condition with `by` -> the levels that training held
 
 
 class ConditionInfo(Stored):
     name: str
     description: str
     level_label: str  # for an axis: "Angle (degrees)"
-    levels: list[float]  # `clean` has the one level 0, and is level 0 of every other condition
+    levels: list[float]  # `clean` has the one level 0, and is level 0 of a perturbation too
     called: str = ""  # its images in a sentence: "turned digits"; may be empty
     attack: bool = False
+    own_examples: bool = False  # it takes a subset of the test images, or another set
+    names: list[str] = []  # of its levels 0, 1..., where those stand for an attribute's names
 
 
 class Epoch(Stored):
@@ -116,6 +124,7 @@ class TrialInfo(Stored):
     warnings: list[str] = []  # "ended at chance"...
     revisions: dict[str, int] = {}  # of the built-ins behind it that are past their first
     weights: str = ""  # their digest
+    normalised: bool = False  # whether its model standardises the pixels first
 
 
 class Failure(Stored):

@@ -36,6 +36,7 @@ def usage(out: Path) -> Usage:
         regimes = {regime.name: regime for regime in summary.regimes}
         trials |= {trial.key for trial in summary.trials}
         readings |= {regime.labels for regime in summary.regimes}
+        readings |= {test.labels for regime in summary.regimes for test in regime.tests}
         for trial in summary.trials:
             tests = regimes[trial.regime].tests
             readings |= {reading_key(trial.key, trial.weights, test.identity) for test in tests}

@@ -38,6 +38,8 @@ class Names:
         entry = self.conditions[condition]
         if entry is None:
             return ()
+        if not entry.levels:  # the data has them, and they are checked once that is read
+            return tuple(sorted(set(wanted or ())))
         if missing := sorted(set(wanted or ()) - set(entry.levels)):
             has = ", ".join(f"{level:g}" for level in entry.levels)
             self.document.complain(key, f"'{condition}' has no level {missing[0]:g}. It has {has}.")

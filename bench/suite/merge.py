@@ -22,12 +22,12 @@ def merge(base: Any, changes: Any, under: str = "") -> Any:
             merged.pop(name, None)
         else:
             # One optimizer's or schedule's options mean nothing to another, or something else.
-            other = under == "train" and _use_of(change) not in (None, _use_of(merged.get(name)))
+            other = under == "train" and use_of(change) not in (None, use_of(merged.get(name)))
             merged[name] = merge(None if other else merged.get(name), change, fold(name))
     return merged
 
 
-def _use_of(entry: Any) -> str | None:
+def use_of(entry: Any) -> str | None:
     keys = long_form(entry)
     return fold(keys[use]) if (use := match("use", keys)) else None
 

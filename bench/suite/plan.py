@@ -1,22 +1,26 @@
 """A suite laid out as trials and tests, each with the key under which it is stored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import torch
 
 from bench.data.dataset import Dataset
+from bench.data.perturbations.normalize import normalize
 from bench.data.perturbed import Perturbed
+from bench.data.split import WHOLE, Subset
 from bench.data.views import Augmentation, View
 from bench.errors import BadInput
 from bench.refs.guard import Guard
-from bench.store.records import digest
+from bench.store.records import digest, digest_arrays
 from bench.suite.document import Key
 from bench.suite.loading import Loader
+from bench.suite.subsets import with_subsets
 from bench.suite.suite import SEED, Condition, Regime, Suite
 from bench.trial.job import Test, TrainingSpec
+from bench.trial.normalised import statistics
 from bench.trial.recipe import Recipe, Resources
 from bench.trial.weights import WeightsFile
 
@@ -47,6 +51,13 @@ class Arm:
     @property
     def labels_key(self) -> str:
         return digest("labels", self.data.test.digest)
+
+    def labels_key_of(self, subset: Subset) -> str:
+        """Empty for the whole test set, which has `labels_key`."""
+        if subset == WHOLE:
+            return ""
+        source, rows = self.data.select(subset)
+        return digest("labels", source.digest, digest_arrays({"rows": rows}))
 
     def key_in_format_1(self, seed: int) -> str | None:
         old = None if self.weights else self._identities[1]
@@ -102,20 +113,16 @@ class Plan:
 
 
 def make_plan(suite: Suite, loader: Loader) -> Plan:
-    arms = {}
+    loaded = {name: loader.for_regime(regime) for name, regime in suite.regimes.items()}
+    suite, arms = with_subsets(suite, loaded, loader), {}
     for regime_name, regime in suite.regimes.items():
-        data, twins = loader.for_regime(regime)
+        data, keys = loaded[regime_name]
         with suite.document.blaming(("regimes", regime_name, "augment")):
             _try_augmentation(regime, data, loader.guard)
-        tests = {}
-        for name, condition in suite.conditions.items():
-            views = [condition.view(level, twins.get(name)) for level in condition.levels]
+        tests: dict[tuple[str, float, str], Test] = {}
+        for name in suite.conditions:
             with suite.document.blaming(("conditions", name)):
-                sample = _try_views(views, data, loader.guard)
-                for measure in _measures(suite, name, condition, sample, data):
-                    plugin = suite.metrics.plugins.get(measure)
-                    for view in views:
-                        tests[name, view.level, measure] = Test.of(view, measure, data, plugin)
+                tests |= _tests(suite, name, data, keys.get(name), loader.guard)
         suite.document.raise_problems()
         for name, recipe in regime.recipes.items():
             model = suite.models[name]
@@ -156,18 +163,35 @@ def _weights(suite: Suite, pattern: Path, arm: tuple[str, str]) -> dict[int, Wei
 def _try_augmentation(regime: Regime, data: Dataset, guard: Guard) -> None:
     clean = View().chunk(data, 0, data.train[:8])
     assert clean.targets is not None
+    steps = [step.perturbation for step in regime.augment if step.perturbation.target is normalize]
+    if steps[1:]:
+        raise BadInput("normalize is listed twice. Remove one.")
+    for step in steps:
+        statistics(step, data.train[:8])
     with guard.running(*(step.perturbation for step in regime.augment)):
         augment = Augmentation(regime.augment, data.train.background)
         augment(clean.images, clean.targets, torch.Generator())
 
 
-def _try_views(views: list[View], data: Dataset, guard: Guard) -> Perturbed:
-    """A sample of the last. A plug-in is tried at every level."""
-    ref = views[-1].perturbation
-    for view in views if ref and not ref.is_builtin else views[-1:]:
-        with guard.running(*filter(None, [ref])):
-            sample = view.sample(data)
-    return sample
+def _tests(
+    suite: Suite, name: str, data: Dataset, key: str | None, guard: Guard
+) -> dict[tuple[str, float, str], Test]:
+    """Of one condition. A plug-in is tried at every level, and a built-in at the last."""
+    condition, ref = suite.conditions[name], suite.conditions[name].perturbation
+    tests: dict[tuple[str, float, str], Test] = {}
+    measures: list[str] = []
+    for level in reversed(condition.levels):
+        view = condition.view(level, key if condition.twin else None)
+        subset = condition.subset(level, key if condition.dataset else None)
+        shown = data.testing(subset)
+        if not tests or (ref and not ref.is_builtin):
+            with guard.running(*filter(None, [ref])):
+                sample = view.sample(shown)
+            measures = measures or _measures(suite, name, condition, sample, shown)
+        for measure in measures:
+            test = Test.of(view, measure, shown, suite.metrics.plugins.get(measure), data.digest)
+            tests[name, level, measure] = replace(test, subset=subset)
+    return {(name, x, m): tests[name, x, m] for m in measures for x in condition.levels}
 
 
 def _measures(
@@ -175,7 +199,7 @@ def _measures(
 ) -> list[str]:
     """Those always taken where they fit, and those that the suite asks for."""
     known = suite.metrics
-    unfit = {key: measure.unfit(sample, data.info) for key, measure in known.measures.items()}
+    unfit = {key: measure.need(sample, data) for key, measure in known.measures.items()}
     if condition.view(0).sees_model:
         unfit |= {
             k: "the same images for every model" for k, m in known.measures.items() if m.shown

@@ -1,35 +1,37 @@
 """Check every entry of a suite file, and report all its faults together."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from bench.data.arrays import Form
 from bench.data.cut import Cut
 from bench.data.perturbed import levels_of
 from bench.data.views import Step
-from bench.names import fold, match
-from bench.refs.ref import Ref
+from bench.names import match
 from bench.store.summary import Published
 from bench.suite import schema
 from bench.suite.choices import with_choices
 from bench.suite.claims import Names, read_claims
-from bench.suite.document import Key, folded
+from bench.suite.conditions import ConditionReader, read_levels
+from bench.suite.document import Key
 from bench.suite.file import SuiteFile
-from bench.suite.merge import long_form, merge
+from bench.suite.merge import long_form, merge, use_of
 from bench.suite.metrics import Metrics
 from bench.suite.models import ModelReader
 from bench.suite.resolve import Resolver
-from bench.suite.schema import ConditionKeys, Map, changes_to, check
-from bench.suite.suite import CLEAN, Condition, Data, Model, Regime, Suite
+from bench.suite.schema import Map, changes_to, check
+from bench.suite.suite import Data, Model, Regime, Suite
 from bench.trial.recipe import Recipe, Resources
 
 T = TypeVar("T")
+_OF_ANY_TEST_SET = ("canvas", "resize", "test_size", "background", "group")
 
 
 def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
     """Without `chosen`, it is as if `bench tune` had saved nothing."""
     entry, document, reader = file.entry, file.document, _Reader(file)
-    conditions = reader.conditions()
+    conditions = ConditionReader(document, reader.resolver, reader.metrics).read(entry.conditions)
     model_reader = ModelReader(document, reader.resolver, reader.resources, entry.first_seed)
     models = model_reader.read(entry.models)
     names = Names(document, models, {}, conditions)
@@ -110,7 +112,7 @@ class _Reader:
             return None
         sizes = entry.canvas, entry.validation, entry.train_size, entry.test_size
         form = Form(more.channels, more.shape, more.range)
-        return Data(ref, Cut(*sizes, more.resize, more.background, form))
+        return Data(ref, Cut(*sizes, more.resize, more.background, form, more.group))
 
     def regime(self, value: Any, key: Key, names: Names) -> Regime | None:
         entry = check(schema.RegimeEntry, value, key, self.document)
@@ -134,18 +136,26 @@ class _Reader:
         dataset = merge(self.entry.dataset, entry.dataset)
         self.document.inherit(("dataset",), (*key, "dataset"), long_form(self.entry.dataset))
         data = self.data(dataset, (*key, "dataset")) if entry.dataset else self.default_data
-        twins = {
-            name: twin
-            for name, condition in names.conditions.items()
-            if data and condition and condition.twin
-            if (twin := self.twin(dataset, (*key, "dataset"), name, condition.twin))
-        }
         if data is None:
             return None
-        return Regime(recipes, tuple(filter(None, steps)), data, twins, entry.called)
 
-    def twin(self, dataset: Map, source: Key, condition: str, changes: Map) -> Data | None:
-        key = ("conditions", condition, "twin")
+        def changed(field: str) -> dict[str, Data]:
+            found = {
+                name: self.variant(dataset, (*key, "dataset"), ("conditions", name, field), changes)
+                for name, condition in names.conditions.items()
+                if (changes := getattr(condition, field, None))
+            }
+            return _sound(found)
+
+        data, augment = replace(data, cut=replace(data.cut, where=entry.where)), filter(None, steps)
+        return Regime(
+            recipes, tuple(augment), data, changed("twin"), entry.called, changed("dataset")
+        )
+
+    def variant(self, dataset: Map, source: Key, key: Key, changes: Map) -> Data | None:
+        """One dataset's options mean nothing to another."""
+        if key[-1] == "dataset" and use_of(changes) not in (None, use_of(dataset)):
+            dataset = {name: x for name, x in dataset.items() if match(name, _OF_ANY_TEST_SET)}
         self.document.inherit(source, key, dataset)
         return self.data(merge(dataset, changes), key)
 
@@ -155,68 +165,10 @@ class _Reader:
         if entry is None or ref is None:
             return None
         level = levels_of(ref.target).in_training if entry.level is None else entry.level
-        levels = self.levels(ref, None if level is None else [level], (*key, "level"))
-        return Step(ref, levels[0]) if levels else None
-
-    def levels(self, ref: Ref, given: list[float] | None, key: Key) -> tuple[float, ...]:
-        rule = levels_of(ref.target)
-        if {folded((*key[:-1], name)) for name in ("level", "levels")} & self.document.faulty:
-            return ()
-        if given is None and rule.default is None:
-            self.document.complain(key, f"{ref.use} needs this key: {rule.label.lower()}.")
-            return ()
-        levels = sorted(set(given or [float(rule.default or 0)]))
-        if levels[0] < 0 and not rule.signed:
-            self.document.complain(key, f"{ref.use} starts at 0, not {levels[0]:g}.")
-        if rule.most is not None and (most := max(map(abs, levels))) > rule.most:
-            self.document.complain(key, f"{ref.use} goes up to {rule.most:g}, not {most:g}.")
-        if rule.whole and any(level % 1 for level in levels):
-            self.document.complain(key, f"{ref.use} takes whole numbers.")
-        return tuple(levels)
-
-    def conditions(self) -> dict[str, Condition | None]:
-        found: dict[str, Condition | None] = {CLEAN: Condition()}
-        for name, value in self.entry.conditions.items():
-            clean = fold(name) == CLEAN
-            found[CLEAN if clean else name] = self.condition(value, ("conditions", name), clean)
-        return found
-
-    def condition(self, value: Any, key: Key, clean: bool) -> Condition | None:
-        entry = check(schema.ConditionEntry, value, key, self.document)
-        if entry is None:
-            return None
-        named = [
-            self.metrics.find("measure", item, (*key, "measure", n), self.resolver)
-            for n, item in enumerate(entry.measure)
-        ]
-        measures = tuple(filter(None, named))
-        if clean or entry.twin:
-            allowed = {"measure", "called"} | (set() if clean else {"twin", "about"})
-            for extra in entry.model_dump(exclude_unset=True).keys() - allowed:
-                self.document.complain((*key, extra), f"only {sorted(allowed)} can stand here.")
-            return Condition(
-                (0.0 if clean else 1.0,),
-                twin=entry.twin or None,
-                measures=measures,
-                about=entry.about,
-                called=str((entry.model_extra or {}).get("called") or ""),
-            )
-        if not entry.use:
-            self.document.complain(key, "name a perturbation with `use:`.")
-            return None
-        if entry.levels and entry.level is not None:
-            self.document.complain((*key, "level"), "give `level` or `levels`, not both.")
-        ref, more = self.resolver.resolve_beside(ConditionKeys, "perturbation", entry, key)
-        given = entry.levels if entry.level is None else [entry.level]
-        levels = self.levels(ref, given, (*key, "levels")) if ref else ()
-        if ref is None or not levels:
-            return None
-        if more.transfer and not ref.sees_model:
-            self.document.complain((*key, "transfer"), f"{ref.use} is no attack. Remove this key.")
-        label = levels_of(ref.target).label
-        return Condition(
-            levels, label, ref, None, measures, entry.about, more.called, more.transfer
+        levels = read_levels(
+            ref, None if level is None else [level], (*key, "level"), self.document
         )
+        return Step(ref, levels[0]) if levels else None
 
     def scored(self, kind: type[schema.R], section: str, names: Names) -> list[schema.R]:
         """The entries of a list that each name a condition and a metric."""

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
@@ -11,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from bench.errors import unknown
 from bench.names import match
 from bench.refs import sources
-from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind
+from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind, builtin_name
 from bench.refs.importer import import_code, users_traceback
 from bench.refs.options import (
     REQUIRED,
@@ -25,9 +26,11 @@ from bench.refs.ref import Ref
 from bench.store.records import digest_file
 from bench.suite.document import Document, Key, folded
 from bench.suite.schema import Map, Using, Yielding, check, duplicate, explain_value
+from bench_models.contract import Backbone
 
 Y = TypeVar("Y", bound=Yielding)
-_NEW = ("weights", "grid", "transfer")  # whose loss to a ** would change a result unseen
+# Keys whose loss to a ** would change a result unseen.
+_NEW = ("weights", "grid", "transfer", "group", "where", "by", "dataset")
 
 
 @dataclass(frozen=True)
@@ -139,7 +142,7 @@ class Resolver:
             if name in options:
                 self.document.complain((*key, typed), duplicate(name))
             option = known.get(name, Option(name))
-            read = self._routing if name == "routing" and ref.kind == "model" else self._value
+            read = partial(self._part, kind) if (kind := _kind_of(option, ref)) else self._value
             options[name], change = read(option, value, (*key, typed))
             if change is not REQUIRED:
                 changed[name] = change
@@ -157,15 +160,16 @@ class Resolver:
         return replace(ref, options=options, changed=changed, files=files)
 
     # Each returns the value to keep, and what it adds to a key: REQUIRED where it is the default.
-    def _routing(self, option: Option, value: Any, key: Key) -> tuple[Any, Any]:
+    def _part(self, kind: Kind, option: Option, value: Any, key: Key) -> tuple[Any, Any]:
+        if value is None and option.default is None and kind == "backbone":
+            return None, REQUIRED
         plain = isinstance(option.default, str | int | float) or isinstance(value, int | float)
         if plain or option.annotation is str or option.choices:
             return self._value(option, value, key)
-        if isinstance(value, dict) and not match("use", value) and isinstance(option.default, type):
-            own = f"{option.default.__module__}:{option.default.__name__}"
-            names = [name for name, known in BUILTINS["routing"].items() if known == own]
-            value = {"use": names[0], **value} if names else value
-        ref = self.resolve("routing", check(Using, value, key, self.document), key)
+        if isinstance(value, dict) and not match("use", value):
+            usual = builtin_name(option.default) or ("resnet" if kind == "backbone" else None)
+            value = {"use": usual, **value} if usual else value
+        ref = self.resolve(kind, check(Using, value, key, self.document), key)
         is_default = ref is None or (ref.target is option.default and not ref.changed)
         return ref, REQUIRED if is_default else ref
 
@@ -178,6 +182,15 @@ class Resolver:
         if option.is_path and value is not None:
             value = self.existing(value, key)
         return value, REQUIRED if converted == _plain(option.default) else converted
+
+
+def _kind_of(option: Option, of: Ref) -> Kind | None:
+    """Where a model's option is itself a `use:` entry. A plug-in's `backbone` is what it says."""
+    if of.kind != "model":
+        return None
+    if option.name == "backbone" and Backbone in (option.annotation, *get_args(option.annotation)):
+        return "backbone"
+    return "routing" if option.name == "routing" else None
 
 
 def _plain(value: Any) -> Any:

@@ -19,6 +19,7 @@ from bench.data.arrays import Channels, Sides, Size
 from bench.data.background import Background
 from bench.data.datasets.splits import VALIDATION_NAMES
 from bench.data.depth import Range
+from bench.data.where import EVERYWHERE, Where
 from bench.errors import unknown
 from bench.fields import Amount, Count, Entry, Fraction, Real, Whole, listed, lower
 from bench.names import matcher
@@ -39,6 +40,10 @@ def _count_or_split(value: Any) -> Any:
         raise ValueError("expected a number of images, or `val` for a split of its own") from None
 
 
+def _use(value: Any) -> Any:
+    return {"use": value} if isinstance(value, str) else value
+
+
 def _rising(seeds: list[int]) -> list[int]:
     if any(later <= earlier for earlier, later in pairwise(seeds)):
         raise ValueError("each look needs more seeds than the one before")
@@ -57,6 +62,8 @@ SeedCounts = Annotated[
 Names = Annotated[list[str], BeforeValidator(listed)]
 Items = Annotated[list[Any], BeforeValidator(listed)]
 Map = dict[str, Any]
+Rules = Annotated[Where, PlainValidator(Where.parse)]
+Attribute = Annotated[str, Field(min_length=1)]
 
 
 class Using(Entry):
@@ -84,6 +91,9 @@ class ModelKeys(Wording):
 
 class ConditionKeys(Wording):
     transfer: bool = False
+    where: Rules = EVERYWHERE
+    by: Attribute | None = None
+    dataset: Annotated[Map, BeforeValidator(_use), Field(min_length=1)] | None = None
 
 
 class Preparation(Yielding):
@@ -92,6 +102,7 @@ class Preparation(Yielding):
     channels: Annotated[Channels, BeforeValidator(lower)] | None = None
     shape: Sides | None = None
     range: Range | None = None
+    group: Attribute | None = None
 
 
 class DatasetEntry(Using):
@@ -117,6 +128,7 @@ class RegimeEntry(Entry):
     augment: Items = []
     train: Map = {}
     dataset: Map = {}
+    where: Rules = EVERYWHERE
     called: str = ""
 
 

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from bench.data.cut import Cut
+from bench.data.split import Subset
 from bench.data.views import Step, View
+from bench.data.where import EVERYWHERE, Where
 from bench.names import plural
 from bench.refs.ref import Ref
 from bench.store.summary import Published, Role
@@ -50,14 +52,30 @@ class Condition:
     about: str = ""
     called: str = ""
     transfer: bool = False
+    dataset: Map | None = None  # changes to the suite's, which give another test set
+    where: Where = EVERYWHERE
+    by: str | None = None  # its levels are then that attribute's values, once the data is read
+    names: tuple[str, ...] = ()  # those values, where they are text; a level is a place among them
+    strength: float = 0.0  # the level of its perturbation, where `by` has the levels
 
     def view(self, level: float, twin: str | None = None) -> View:
+        level = 0.0 if not (self.perturbation or twin) else self.strength if self.by else level
         return View(level, self.perturbation, twin, self.one_way, self.transfer)
+
+    def subset(self, level: float, source: str | None = None) -> Subset:
+        if not self.by:
+            return Subset(source, self.where)
+        value = self.names[int(level)] if self.names else level
+        return Subset(source, self.where.with_value(self.by, value))
+
+    @property
+    def own_examples(self) -> bool:
+        return bool(self.dataset or self.where.rules or self.by)
 
     @property
     def one_way(self) -> bool:
         """A level below zero shows that the suite gives each direction a level of its own."""
-        return min(self.levels) < 0
+        return (self.strength if self.by else min(self.levels)) < 0
 
     def phrase(self, noun: str) -> str:
         """`called`, with the dataset's word in place of "images": `turned digits`."""
@@ -71,6 +89,7 @@ class Regime:
     data: Data
     twins: dict[str, Data]  # by condition
     called: str = ""
+    others: dict[str, Data] = field(default_factory=dict)  # other test sets, by condition
 
 
 @dataclass(frozen=True)

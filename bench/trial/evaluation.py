@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from bench.analysis.crossed import Values
-from bench.data.cut import CHUNK
+from bench.data.cut import CHUNK, Rows
 from bench.data.dataset import Dataset
 from bench.data.perturbed import Perturbed
 from bench.data.views import View
@@ -32,6 +32,7 @@ class Evaluation:
     view: View
     device: torch.device
     surrogate: nn.Module | None = None  # what an attack sees in place of the model
+    within: "tuple[Evaluation, Rows] | None" = None  # one that sees these very images, and more
 
     def ask(self, images: Tensor) -> Output:
         # A copy, since the images may be remembered, and a model may write to its input.
@@ -56,6 +57,9 @@ class Evaluation:
     @cached_property
     def seen(self) -> Arrays:
         """`scores`, `log_scores` and `targets` `[N, K]`, and `control` log scores if it has one."""
+        if self.within:
+            whole, rows = self.within
+            return {name: values[rows] for name, values in whole.seen.items()}
 
         def take(shown: Perturbed, output: Output, labels: Tensor) -> dict[str, Tensor]:
             assert shown.targets is not None

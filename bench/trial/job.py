@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from bench.data.dataset import Dataset
+from bench.data.perturbations.normalize import normalize
+from bench.data.split import WHOLE, Subset
 from bench.data.views import Step, View
 from bench.refs import format_1
 from bench.refs.ref import Ref
@@ -38,6 +40,12 @@ class TrainingSpec:
     def refs(self) -> Iterator[Ref]:
         yield from self.model.walk()
         yield from (step.perturbation for step in self.augment)
+
+    @property
+    def normalisation(self) -> Ref | None:
+        return next(
+            (s.perturbation for s in self.augment if s.perturbation.target is normalize), None
+        )
 
     def revisions(self, classes: int) -> dict[str, int]:
         found = revisions([TRAINING], self._changed, classes, training=True)
@@ -78,16 +86,22 @@ class Test:
     dataset: str  # its digest. Trials are shared by regimes that differ only in their test sets
     identity: str
     plugin: Ref | None = None  # the user's metric, where that is the measure
+    subset: Subset = WHOLE
 
     @staticmethod
-    def of(view: View, measure: str, data: Dataset, plugin: Ref | None = None) -> "Test":
+    def of(
+        view: View, measure: str, data: Dataset, plugin: Ref | None = None, within: str = ""
+    ) -> "Test":
+        """`within` is the digest of the whole dataset, if `data` is tested on a subset."""
         classes = data.info.classes
         revised = revisions([f"measure/{measure}"], {}, len(classes), training=False)
         for ref in filter(None, [view.perturbation, plugin]):
             revised |= ref.revisions(len(classes), training=False)
-        what = (measure, plugin.identity) if plugin else measure
+        what: object = (measure, plugin.identity) if plugin else measure
+        if not plugin and all_measures()[measure].attributes:
+            what = measure, data.train.whole_digest, data.test.whole_digest
         identity = digest(view.identity, what, revised, data.test.digest, classes)
-        return Test(view, measure, data.digest, identity, plugin)
+        return Test(view, measure, within or data.digest, identity, plugin)
 
     @property
     def taker(self) -> Measure:
@@ -106,8 +120,13 @@ class Test:
 def by_view(tests: Iterable[Test]) -> list[list[Test]]:
     groups: dict[str, list[Test]] = {}
     for test in tests:
-        groups.setdefault(digest(test.dataset, test.view.identity), []).append(test)
+        groups.setdefault(digest(test.dataset, test.view.identity, test.subset), []).append(test)
     return list(groups.values())
+
+
+def passes(tests: Iterable[Test]) -> int:
+    """About how often they take a model through a test set."""
+    return len({digest(test.dataset, test.view.identity, test.subset.source) for test in tests})
 
 
 @dataclass(frozen=True)

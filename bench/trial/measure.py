@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from bench.analysis.crossed import Values
 from bench.data.perturbed import Perturbed
+from bench.data.split import Dataset
 from bench.errors import NotApplicable
 from bench.store.metrics import MetricInfo
 from bench.store.records import Record
@@ -72,6 +73,13 @@ class Measure:
     unfit: Callable[[Perturbed, DatasetInfo], str | None] = lambda shown, info: None
     lacks: Callable[[nn.Module, Output], str | None] | None = None
     layers: Callable[[Output], Sequence[str]] | None = None  # its metrics are `name/layer`
+    attributes: tuple[str, ...] = ()  # it reads those of these that the dataset has, and needs one
+
+    def need(self, shown: Perturbed, data: Dataset) -> str | None:
+        """What a condition lacks for it."""
+        if self.attributes and not data.numbers(self.attributes):
+            return f"training and test images with a numeric {' or '.join(self.attributes)}"
+        return self.unfit(shown, data.info)
 
     @torch.no_grad()
     def read(self, evaluation: Evaluation) -> Reading:

@@ -1,6 +1,7 @@
 """Hold any model to one way of being called."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 
 from bench.data.dataset import Dataset
 from bench.refs.ref import Ref
+from bench.trial.normalised import Normalised, statistics
 from bench_models.contract import Batch, Output
 from bench_models.layers.capsules import RoutedCapsules
 
@@ -25,11 +27,11 @@ class TrialError(Exception):
     """A trial went wrong in a way that needs no traceback to explain."""
 
 
-def build(ref: Ref, data: Dataset) -> nn.Module:
+def build(ref: Ref, data: Dataset, normalize: Ref | None = None) -> nn.Module:
     model = ref.bind()(data.info.image_shape, len(data.info.classes))
     if not isinstance(model, nn.Module):
         raise TrialError(f"{ref.use} gave a {type(model).__name__}, not a torch.nn.Module")
-    return model
+    return Normalised(model, *statistics(normalize, data.train)) if normalize else model
 
 
 def predict(model: nn.Module, images: Tensor, classes: int) -> Output:
@@ -56,6 +58,9 @@ def drawer(model: nn.Module) -> Callable[[Tensor, Tensor], Tensor] | None:
 
 
 def own_loss(model: nn.Module) -> Callable[[Batch], object] | None:
+    if isinstance(model, Normalised):
+        inner = own_loss(model.network)
+        return inner and partial(model.own_loss, inner)
     own = getattr(model, "loss", None)
     return own if callable(own) and not isinstance(own, nn.modules.loss._Loss) else None
 

@@ -49,14 +49,19 @@ class Ranks:
             return objective
         return DistributedDataParallel(objective, find_unused_parameters=True)
 
-    def share(self, batch: Batch) -> tuple[Batch, float]:
-        """This rank's rows, and the weight that makes the ranks' mean loss the whole batch's."""
+    def share(self, batch: Batch, *, paired: bool = False) -> tuple[Batch, float]:
+        """This rank's rows, and the weight that makes the ranks' mean loss the whole batch's.
+
+        With `paired`, a lone row is given twice.
+        """
         if self.size == 1:
             return batch, 1.0
         total = len(batch.images)
         count = len(range(self.rank, total, self.size))
         # A rank with no rows must still join in the exchange of gradients.
-        rows = slice(self.rank, None, self.size) if count else slice(1)
+        rows: slice | list[int] = slice(self.rank, None, self.size) if count else slice(1)
+        if paired and count < 2:
+            rows = [self.rank * count] * 2
         masks = None if batch.masks is None else batch.masks[rows].contiguous()
         own = Batch(batch.images[rows].contiguous(), batch.targets[rows], masks)
         return own, count * self.size / total

@@ -13,6 +13,8 @@ import torch
 from torch import nn
 
 from bench.data.dataset import Dataset
+from bench.data.split import Subset
+from bench.data.views import View
 from bench.errors import BadInput
 from bench.refs.importer import import_code, users_traceback
 from bench.refs.ref import Ref
@@ -29,9 +31,11 @@ from bench.trial.job import (
     Job,
     Keep,
     Progress,
+    Test,
     Unmeasured,
     Warned,
     by_view,
+    passes,
 )
 from bench.trial.model import LOST_MARGIN_LOSS, TrialError, build, loses_margin_loss, own_loss
 from bench.trial.process import computing
@@ -83,7 +87,7 @@ def _failure(error: BaseException, ranks: Ranks) -> Failed:
 def training_share(job: Job, data: Dataset) -> float:
     """Of the job's time, taking a training image as three test images."""
     training = 0 if job.trained else 3 * job.spec.recipe.epochs * len(data.train)
-    return training / max(training + len(by_view(job.tests)) * len(data.test), 1)
+    return training / max(training + passes(job.tests) * len(data.test), 1)
 
 
 class _Run:
@@ -91,6 +95,7 @@ class _Run:
         self.job, self.data, self.place = job, datasets[0], place
         self.datasets = {data.digest: data for data in datasets}
         self.share = training_share(job, self.data)
+        self.unchanged: dict[tuple[str, str | None], Evaluation] = {}  # by dataset and test set
         self.ticked = time.monotonic()
         # Processor time doesn't count the time that other programs took from a lone thread.
         alone = place.device.type == "cpu" and place.threads == place.ranks.size == 1
@@ -116,7 +121,10 @@ class _Run:
         for ref in self.job.refs():  # first, since a file may set or use a seed as it is imported
             import_code(ref.code)
         seed_everything("weights", self.job.seed)
-        return placed(build(self.job.spec.model, self.data), self.job.spec.model, self.place.device)
+        spec = self.job.spec
+        return placed(
+            build(spec.model, self.data, spec.normalisation), spec.model, self.place.device
+        )
 
     def cost(self, model: nn.Module) -> Cost:
         ref, info = self.job.spec.model, self.data.info
@@ -187,9 +195,7 @@ class _Run:
         if any(test.view.transfer for test in tests) and not self.job.imported:
             surrogate = yield from self.surrogate()
         for group in by_view(tests):  # its measures share one pass of the model
-            data, view = self.datasets[group[0].dataset], group[0].view
-            other = surrogate if view.transfer else None
-            evaluation = Evaluation(model, data, view, self.place.device, other)
+            evaluation = self.evaluation(model, group[0], surrogate)
             for test in group:
                 count += 1
                 key = test.key(self.job.key, trained.info["weights"])
@@ -206,6 +212,19 @@ class _Run:
                     yield Progress(done, "measuring", accuracy)
                     records = {}
         yield Keep("measured", records)
+
+    def evaluation(self, model: nn.Module, test: Test, surrogate: nn.Module | None) -> Evaluation:
+        """Subsets of unchanged images share one pass over their whole test set."""
+        data, view, device = self.datasets[test.dataset], test.view, self.place.device
+        if view != View():
+            other = surrogate if view.transfer else None
+            return Evaluation(model, data.testing(test.subset), view, device, other)
+        if (key := (test.dataset, test.subset.source)) not in self.unchanged:
+            self.unchanged[key] = Evaluation(model, data.testing(Subset(key[1])), view, device)
+        if not test.subset.where.rules:
+            return self.unchanged[key]
+        within = self.unchanged[key], data.select(test.subset)[1]
+        return Evaluation(model, data.testing(test.subset), view, device, within=within)
 
     def surrogate(self) -> Generator[Event, None, nn.Module]:
         """The same model from a seed that no trial has. A process trains it once."""

@@ -7,7 +7,7 @@ epoch. So the weights, the optimizer's state and the epoch are enough to resume 
 import math
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -54,13 +54,14 @@ class Trainer:
         self.images = torch.tensor(train.images[: self.examples], device=self.device)
         targets = train[: self.examples].targets(len(self.data.info.classes))
         self.targets = torch.tensor(targets, dtype=torch.float32, device=self.device)
-        # Batch normalisation can't train on a last batch of one image.
-        normalised = any(
+        # Batch normalisation can't train on one image: a last batch, or a rank's share of one.
+        self.paired = any(
             isinstance(m, nn.modules.batchnorm._BatchNorm) for m in self.model.modules()
         )
-        self.length = len(train) - (normalised and len(train) % recipe.batch_size == 1)
+        self.length = len(train) - (self.paired and len(train) % recipe.batch_size == 1)
         self.steps_an_epoch = math.ceil(self.length / recipe.batch_size)
         self.augment = Augmentation(self.spec.augment, train.background, self.model)
+        self.progress = torch.zeros((), device=self.device)
         self.objective = self.ranks.wrap(Objective(self.model))
         self.replayed = (
             self.device.type == "cuda" and self.ranks.size == 1 and replayable(self.spec.refs())
@@ -95,6 +96,7 @@ class Trainer:
         for done, rows in enumerate(self._order(generator).split(recipe.batch_size), 1):
             share = share_of_rate(recipe.schedule, epoch * steps + done - 1, steps, recipe.epochs)
             set_rate(self.optimizer, recipe.lr * share)
+            self.progress.fill_((epoch * steps + done - 1) / (steps * recipe.epochs))
             losses.append(self._replay(step, rows) if self.replayed else step(rows))
             self.images_seen += len(rows)
             if done * checks // steps > (done - 1) * checks // steps:
@@ -108,12 +110,12 @@ class Trainer:
         """Nothing in here waits for the device."""
         images, targets = self.images.index_select(0, rows), self.targets.index_select(0, rows)
         whole = self.augment(as_floats(images), targets, generator)
-        batch, weight = self.ranks.share(whole)
+        batch, weight = self.ranks.share(whole, paired=self.paired)
         precision = self.spec.recipe.precision
         self.optimizer.zero_grad()
         with products_in(precision):
             with autocast_to(precision, self.device):
-                loss: Tensor = self.objective(batch) * weight
+                loss: Tensor = self.objective(replace(batch, progress=self.progress)) * weight
             loss.backward()
         if self.spec.recipe.clip:
             nn.utils.clip_grad_norm_(self.model.parameters(), self.spec.recipe.clip)

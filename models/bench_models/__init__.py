@@ -1,13 +1,16 @@
 """Capsule networks, their parts and baselines, and the types that a plug-in needs."""
 
+from bench_models.backbones import ResNet
 from bench_models.capsnet import CapsNet
-from bench_models.contract import Batch, Output, Routed, RoutingShape
+from bench_models.contract import Backbone, Batch, Output, Routed, RoutingShape
 from bench_models.decoder import Decoder
 from bench_models.layers.capsules import ClassCapsules, PrimaryCapsules, RoutedCapsules
+from bench_models.layers.conv_capsules import ConvCapsules
 from bench_models.layers.kernels.eligible import plain_path
 from bench_models.layers.softmax import softmax
 from bench_models.layers.squash import squash
-from bench_models.losses import margin_loss, reconstruction_loss
+from bench_models.losses import margin_loss, reconstruction_loss, spread_loss
+from bench_models.matrix_capsules import MatrixCapsules
 from bench_models.routing.attention import Attention
 from bench_models.routing.dynamic import Dynamic
 from bench_models.routing.em import EM
@@ -21,15 +24,19 @@ from bench_models.votes import Votes
 __all__ = [
     "EM",
     "Attention",
+    "Backbone",
     "Batch",
     "CapsNet",
     "ClassCapsules",
+    "ConvCapsules",
     "Decoder",
     "Dynamic",
     "Graph",
     "InvertedAttention",
+    "MatrixCapsules",
     "Output",
     "PrimaryCapsules",
+    "ResNet",
     "Routed",
     "RoutedCapsules",
     "RoutingShape",
@@ -41,5 +48,6 @@ __all__ = [
     "plain_path",
     "reconstruction_loss",
     "softmax",
+    "spread_loss",
     "squash",
 ]

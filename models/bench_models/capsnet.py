@@ -6,7 +6,8 @@ from typing import Literal
 
 from torch import Tensor, nn
 
-from bench_models.contract import Batch, ImageShape, Output, Routing, RoutingShape
+from bench_models.backbones import Trunk
+from bench_models.contract import Backbone, Batch, ImageShape, Output, Routing, RoutingShape
 from bench_models.decoder import Decoder
 from bench_models.layers.capsules import CHILD_DIM as CHILD_DIM
 from bench_models.layers.capsules import CLASS_DIM as CLASS_DIM
@@ -45,13 +46,24 @@ SIZES = {
 }
 
 
+def _primary_on(maps: ImageShape, types: int, kernel: int | None) -> tuple[Conv, tuple[int, int]]:
+    """A backbone's features see far already, so capsules tile its maps: by 2×2 if large."""
+    channels, height, width = maps
+    stride = 2 if min(height, width) >= 8 else 1
+    if (kernel := kernel or stride) > min(height, width):
+        raise ValueError(f"the backbone's {height}×{width} maps are too small for kernel {kernel}")
+    grid = (height - kernel) // stride + 1, (width - kernel) // stride + 1
+    return Conv(channels, types * CHILD_DIM, kernel, stride), grid
+
+
 class CapsNet(nn.Module):
     """The capsule network of Sabour et al. 2017, with any routing algorithm.
 
     `reconstruction` weighs the decoder's loss. `shared` gives all children the same transformation
     matrices (Gu and Tresp 2020). `hidden` lists the capsule counts of extra routed layers below the
     class capsules. `kernel` replaces the kernel size of both convolutions. `vote_scale` is that of
-    the class layer's `RoutingShape`: by default a tenth of the classes, and at least 1.
+    the class layer's `RoutingShape`: by default a tenth of the classes, and at least 1. A
+    `backbone` takes the place of the first convolution, and `kernel` is then the second's alone.
     """
 
     def __init__(
@@ -67,6 +79,7 @@ class CapsNet(nn.Module):
         hidden: Sequence[int] = (),
         kernel: int | None = None,
         vote_scale: float | None = None,
+        backbone: Backbone | None = None,
     ) -> None:
         super().__init__()
         if size not in SIZES:
@@ -80,15 +93,17 @@ class CapsNet(nn.Module):
         if vote_scale is not None and not vote_scale > 0:
             raise ValueError(f"vote_scale must be above 0, not {vote_scale}")
         plan = SIZES[size]
-        if kernel is not None:
-            plan = replace(plan, kernel=kernel, primary_kernel=kernel)
-        colours, height, width = image_shape
-        grid = plan.grid(height, width)
-
-        self.first = Conv(colours, plan.channels, plan.kernel, plan.stride, relu=True)
-        self.primary = Conv(plan.channels, plan.types * CHILD_DIM, plan.primary_kernel, 2)
-        for conv in (self.first, self.primary):
-            nn.init.kaiming_normal_(conv.weight)
+        self.first: nn.Module
+        if backbone is None:
+            plan = plan if kernel is None else replace(plan, kernel=kernel, primary_kernel=kernel)
+            grid = plan.grid(*image_shape[1:])
+            self.first = Conv(image_shape[0], plan.channels, plan.kernel, plan.stride, relu=True)
+            self.primary = Conv(plan.channels, plan.types * CHILD_DIM, plan.primary_kernel, 2)
+            nn.init.kaiming_normal_(self.first.weight)
+        else:
+            self.first = Trunk(backbone, image_shape)
+            self.primary, grid = _primary_on(self.first.shape, plan.types, kernel)
+        nn.init.kaiming_normal_(self.primary.weight)
 
         self.capsules = nn.ModuleList()
         children = grid[0] * grid[1] * plan.types

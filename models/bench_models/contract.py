@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -28,6 +28,7 @@ class Batch:
     images: Tensor  # [B, C, H, W] in [0, 1]
     targets: Tensor  # [B, K] multi-hot floats: a row may hold two classes, or none
     masks: Tensor | None = None  # [B, P, C, H, W]: each of P objects alone, by ascending class
+    progress: Tensor | None = None  # []: the share of the planned steps that is done
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class RoutingShape:
     parent_dim: int
     grid: tuple[int, int] = (1, 1)  # children are ordered by row, then column, then type
     vote_scale: float = 1.0
+    convolutional: bool = False  # it is a convolutional capsule layer, or stands on one
 
 
 @tensor_tree()
@@ -58,6 +60,15 @@ class Routed:
 
 
 Routing = Callable[[RoutingShape], nn.Module]
+
+
+class Backbone(Protocol):
+    """It makes a network from images to feature maps. It is passed `image_shape` if it names that.
+
+    An option with this annotation, called `backbone`, takes a `use:` entry in a suite.
+    """
+
+    def __call__(self, *args: Any, **options: Any) -> nn.Module: ...
 
 
 @tensor_tree()

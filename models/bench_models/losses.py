@@ -1,4 +1,4 @@
-"""The two terms of the CapsNet's loss. Each is a sum within an image and a mean over the batch."""
+"""The losses of capsule networks. Each is a sum within an image and a mean over the batch."""
 
 from collections.abc import Callable
 
@@ -14,6 +14,12 @@ def margin_loss(scores: Tensor, targets: Tensor) -> Tensor:
     too_short = (0.9 - scores).relu().square()
     too_long = (scores - 0.1).relu().square()
     return (targets * too_short + 0.5 * (1 - targets) * too_long).sum() / len(scores)
+
+
+def spread_loss(scores: Tensor, targets: Tensor, margin: Tensor | float) -> Tensor:
+    """Equation 3 of Hinton et al. 2018, for each class that is present against each absent one."""
+    short = (margin - (scores[:, :, None] - scores[:, None])).relu().square()  # [B, K, K]
+    return (short * targets[:, :, None] * (1 - targets[:, None])).sum() / len(scores)
 
 
 def reconstruction_loss(

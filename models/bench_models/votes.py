@@ -13,6 +13,7 @@ from bench_models.layers.kernels.eligible import tunable
 from bench_models.layers.kernels.simd import LANES
 from bench_models.layers.kernels.sums import TunedSums
 from bench_models.layers.softmax import softmax
+from bench_models.layers.windows import Windows
 from bench_models.trees import tensor_tree
 
 
@@ -24,9 +25,18 @@ class Votes:
     their matrices. Sums over votes are in the weight's precision, even under autocast.
     """
 
-    _recording = True  # for votes that torch rebuilds from their tensors
+    # For votes that torch rebuilds from their tensors.
+    _recording = True
+    windows: Windows | None = None  # in a convolutional layer, what the rows of the batch are
 
-    def __init__(self, children: Tensor, weight: Tensor, activations: Tensor | None = None) -> None:
+    def __init__(
+        self,
+        children: Tensor,
+        weight: Tensor,
+        activations: Tensor | None = None,
+        windows: Windows | None = None,
+    ) -> None:
+        self.windows = windows
         self.children = children.to(weight.dtype)
         self.weight = weight
         self._activations = activations
@@ -66,6 +76,18 @@ class Votes:
             return self._tuned.agreement(_fill_lanes(poses))
         with self._full_precision():
             return (self._by_parent @ poses[..., None]).squeeze(3).mT
+
+    def moments(self, weights: Tensor) -> tuple[Tensor, Tensor]:
+        """The `weighted_sum` of the votes, and that of their squares."""
+        return self.weighted_sum(weights), (weights[..., None] * self._squares).sum(1)
+
+    def quadratic(self, linear: Tensor, square: Tensor) -> Tensor:
+        """[B, J, D] each -> [B, I, J]: vote · linear + vote² · square."""
+        return self.agreement(linear) + (self._squares * square[:, None]).sum(-1)
+
+    def share(self, logits: Tensor) -> Tensor:
+        """[B, I, J]: each child's softmax over all its parents, in every window that sees it."""
+        return self.windows.share(logits) if self.windows else softmax(logits)
 
     def attend(self, poses: Tensor) -> tuple[Tensor, Tensor]:
         """The couplings `agreement(poses).softmax(-1)` and their `weighted_sum`, in one pass."""
@@ -108,6 +130,11 @@ class Votes:
         with self._full_precision(), torch.set_grad_enabled(self._recording):
             votes = self.children.transpose(0, 1) @ self._matrices.flatten(2)  # [I, B, J × D]
             return torch.unflatten(votes.transpose(0, 1), 2, self.weight.shape[2:])
+
+    @cached_property
+    def _squares(self) -> Tensor:
+        with torch.set_grad_enabled(self._recording):
+            return self._dense.square()
 
     @cached_property
     def _by_parent(self) -> Tensor:

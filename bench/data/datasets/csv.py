@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator
 
 from bench.data.arrays import Channels, Form, Images, Sides, as_images
-from bench.data.cut import announce, balanced_order
+from bench.data.cut import announce, balanced_order, coming_cut
 from bench.data.dataset import About
 from bench.data.datasets.table import CsvFile
 from bench.data.depth import Range
@@ -37,7 +37,7 @@ def csv(
     table = CsvFile.of(test if test and split != "train" else path, encoding, label, ignore)
     where, found, notes = str(table.path), table.labels(), [*table.notes]
     labels, wanted = as_labels(found, len(found), where), np.ones(len(found), bool)
-    if test is None:
+    if test is None and not coming_cut().test_only:
         count = min(max(int(len(labels) * TEST_SHARE), 2), MOST_TEST)
         if len(labels) <= count:
             raise BadInput(f"{where}: {len(labels)} rows are too few to set a test set aside.")

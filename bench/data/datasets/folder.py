@@ -12,6 +12,7 @@ from bench.data.arrays import Images, Labels, Size, resized
 from bench.data.cut import announce, coming_cut
 from bench.data.dataset import About
 from bench.data.datasets.image_files import Header, header_of, is_grey, pixels_of, ranges
+from bench.data.datasets.metadata import read_metadata
 from bench.data.datasets.splits import VALIDATION_NAMES, part_for
 from bench.data.depth import Range
 from bench.data.labels import same_spelling
@@ -26,36 +27,40 @@ def folder(
     root: Path, split: str, *, path: Path, resize: Size | None = None, range: Range | None = None
 ) -> tuple[Images, Labels, About]:
     """Image files in train/<class>/ and test/<class>/. Grey if every file is, else RGB."""
-    validation = coming_cut().validation
-    used = ["train", "test", *([validation] if isinstance(validation, str) else []), split]
+    cut = coming_cut()
+    used = ["train", "test", *([cut.validation] if isinstance(cut.validation, str) else []), split]
+    used = [split] if cut.test_only else used
     try:
         parts = {name: _Part.of(path, name) for name in dict.fromkeys(used)}
         notes = [*parts[split].notes, *_left_out(path, list(parts.values()))]
     except OSError as error:
         raise BadInput(f"{error.filename or path}: can't be read ({error.strerror}).") from None
-    part, classes = parts[split], parts["train"].classes
-    if empty := [key for key, files in parts["train"].files.items() if not files]:
+    part, train, classes = parts[split], parts[used[0]], parts[used[0]].classes
+    if not cut.test_only and (empty := [key for key, files in train.files.items() if not files]):
         raise BadInput(
-            f"{parts['train'].top / classes[empty[0]]}: this class is empty. Add images, or remove "
+            f"{train.top / classes[empty[0]]}: this class is empty. Add images, or remove "
             "the folder."
         )
     if odd := [key for key, files in part.files.items() if files and key not in classes]:
         raise BadInput(
             f"{part.top / part.classes[odd[0]]}: this class has no folder in "
-            f"{parts['train'].top.name}/. Add one, or correct its name."
+            f"{train.top.name}/. Add one, or correct its name."
         )
     groups = [part.files.get(key, []) for key in classes]
     if not any(groups):
         raise BadInput(f"{part.top}: its class folders hold no images.")
     everything = [file for p in parts.values() for files in p.files.values() for file in files]
     own = [file for group in groups for file in group]
-    images, ends = _read(own, everything, split, resize, range)
+    images, ends = read_files(own, everything, split, resize, range)
     labels = np.repeat(np.arange(len(groups), dtype=np.int64), [len(group) for group in groups])
-    about = About(tuple(classes.values()), channels="first", notes=tuple(notes))
-    return images, labels, replace(about, resized=resize is not None, ranges=ends)
+    names = [os.path.relpath(file.path, part.top) for file in own] if part.metadata else []
+    attributes, unread = read_metadata(part.metadata, names) if part.metadata else ({}, [])
+    about = About(tuple(classes.values()), channels="first", notes=(*notes, *unread))
+    about = replace(about, resized=resize is not None, ranges=ends, attributes=attributes)
+    return images, labels, about
 
 
-def _read(
+def read_files(
     files: list[Header],
     everything: list[Header],
     split: str,
@@ -90,6 +95,7 @@ class _Part:
     classes: dict[str, str] = field(default_factory=dict)  # the names of their folders
     files: dict[str, list[Header]] = field(default_factory=dict)
     others: list[str] = field(default_factory=list)
+    metadata: Path | None = None
 
     @staticmethod
     def of(path: Path, split: str) -> "_Part":
@@ -104,6 +110,8 @@ class _Part:
             wanted = len(inside) > 1 and not any(map(_hidden, inside))
             if wanted and (header := header_of(file)):
                 part.files[same_spelling(inside[0])].append(header)
+            elif [name.lower() for name in inside] == ["metadata.csv"]:
+                part.metadata = Path(file)
             elif not any(map(_from_macos, inside)):
                 part.others.append(file)
         return part

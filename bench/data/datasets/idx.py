@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import zlib
 from dataclasses import dataclass
+from functools import partial
 from http.client import HTTPException
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ from platformdirs import user_cache_path
 
 from bench.data.arrays import Images, Labels
 from bench.data.dataset import About
+from bench.data.datasets.missing import NotOnDisk
 from bench.errors import BadInput
 
 FILES = (
@@ -71,19 +73,11 @@ def fashion_mnist(root: Path, split: str) -> tuple[Images, Labels, About]:
     return _read(FASHION, root, split)
 
 
-class NotOnDisk(BadInput):
-    """The files are neither under the root nor in the cache. The runner may fetch them."""
-
-    def __init__(self, source: Source, root: Path) -> None:
-        super().__init__(f"{source.name} is not in {root}. {_where_to_put(source)}")
-        self.source = source
-
-    def stand_in(self, split: str) -> tuple[Images, Labels, About]:
-        """Images of the real size and number, each one dot, which is enough to plan a run."""
-        labels = np.arange(60_000 if split == "train" else 10_000) % 10
-        images = np.zeros((len(labels), 28, 28), np.uint8)
-        images[np.arange(len(labels)), 14, 9 + labels] = 255
-        return images, labels, self.source.about
+def _stand_in(source: Source, split: str) -> tuple[Images, Labels, About]:
+    labels = np.arange(60_000 if split == "train" else 10_000) % 10
+    images = np.zeros((len(labels), 28, 28), np.uint8)
+    images[np.arange(len(labels)), 14, 9 + labels] = 255
+    return images, labels, source.about
 
 
 def download(source: Source) -> None:
@@ -138,7 +132,9 @@ def _content(source: Source, root: Path, index: int) -> bytes:
     paths = [folder / (stem + end) for folder in folders for stem in stems for end in ("", ".gz")]
     found = [path for path in paths if path.is_file()]
     if not found:
-        raise NotOnDisk(source, root)
+        problem = f"{source.name} is not in {root}. {_where_to_put(source)}"
+        ways = partial(download, source), partial(_stand_in, source)
+        raise NotOnDisk(problem, source.name, source.cache, *ways)
     for path in found:
         if (content := _verified(path, source.md5[index])) is not None:
             return content

@@ -13,6 +13,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from bench.data.arrays import Channels, Form, Images, Sides, as_images
+from bench.data.attributes import Column, Unusable, as_column
 from bench.data.cut import announce
 from bench.data.dataset import About
 from bench.data.datasets.splits import part_for
@@ -37,7 +38,10 @@ def npz(
     shape: Sides | None = None,
     range: Range | None = None,
 ) -> tuple[Images, Given, About]:
-    """An .npz file with the arrays x_train, y_train, x_test and y_test."""
+    """An .npz file with the arrays x_train, y_train, x_test and y_test.
+
+    Any others called NAME_train and NAME_test are attributes.
+    """
     form = Form(channels, shape, range)
     with _opened(path) as file:
         members = {name.removesuffix(".npy").lower(): name for name in file.namelist()}
@@ -56,9 +60,26 @@ def npz(
         announce(where, split, form.arranged(saved.shape, where), unread, _TOO_LARGE, held.itemsize)
         pixels = None if range else saved.narrowed(held)
         pixels, given = saved.whole() if pixels is None else pixels, labels.whole()
+        end = f"_{part or split}"
+        attributes = {
+            name.removesuffix(".npy")[: -len(end)]: _attribute(file, name, path, saved.shape[0])
+            for key, name in members.items()
+            if key.endswith(end) and key not in (x, y)
+        }
     images = as_images(pixels, where, form)
-    about = About(channels="first", notes=tuple(notes))
+    about = About(channels="first", notes=tuple(notes), attributes=attributes)
     return images, as_labels(given, len(images), f"{path}: {y}"), about
+
+
+def _attribute(file: ZipFile, name: str, path: Path, count: int) -> Column | Unusable:
+    """One of the wrong size is not read: it may be masks, as large as the images."""
+    try:
+        member = _Member.of(file, name, path)
+        fits = prod(member.shape) == count
+        values = member.whole() if fits else np.broadcast_to(0, member.shape)
+        return as_column(values, count, f"{path}: {name.removesuffix('.npy')}")
+    except (BadInput, ValueError) as error:
+        return Unusable(str(error))
 
 
 @contextmanager
@@ -92,7 +113,7 @@ class _Member:
         if member.dtype.hasobject:
             raise BadInput(
                 f"{path}: {name.removesuffix('.npy')} holds Python objects, which are never "
-                f"unpickled, {_OBJECTS[name[0].lower()]}."
+                f"unpickled, {_OBJECTS['x' if name.lower().startswith('x_') else 'y']}."
             )
         return member
 

@@ -115,6 +115,13 @@ class CsvFile:
         return values
 
 
+def read_rows(path: Path) -> list[tuple[int, list[str]]]:
+    """The number and the cells of each line of a small table whose first line is its header."""
+    lines = list(_lines(path, "utf-8-sig"))
+    mark = max(DELIMITERS, key=lambda mark: sum(text.count(mark) for _, text in lines[:1]))
+    return [(n, [cell.strip() for cell in _cells(text, mark, path, n)]) for n, text in lines]
+
+
 def _lines(path: Path, encoding: str) -> Iterator[Line]:
     """Those that hold anything but delimiters."""
     try:

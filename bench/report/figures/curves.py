@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import groupby, pairwise
 from statistics import fmean
 
 import numpy as np
@@ -24,7 +25,7 @@ from bench.report.figures.fonts import inches, short
 from bench.report.figures.palette import SHADE, pens
 from bench.report.index import ArmKey, Index, Measurement, arm_of, layer_of
 from bench.report.wording import distinct
-from bench.store.summary import Cell
+from bench.store.summary import Cell, ConditionInfo
 
 
 def level_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
@@ -41,11 +42,11 @@ def level_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
     cells = [cell for m in measured for cell in m.cells]
     tile, keys = layout(index, [facet for _, facet in shown])
     keys += [BAND, SEED_LINE] * any(cell.low is not None for cell in cells)
-    keys += [SEEN] * any(index.regimes[c.regime].seen.get(condition.name) for c in cells)
+    keys += [SEEN] * any(_trained(index, cell.regime, condition) for cell in cells)
     keys += [CHANCE] * any(marks.chance_in_view(m.cells) is not None for m in measured)
     panels = [partial(_level_panel, index, *pair) for pair in shown]
     caption = wording.meanings(m.metric for m in measured)
-    if any(index.clean(arm, m.metric.name) for m in measured for arm in m.arms):
+    if any(index.unchanged(arm, condition.name, m.metric.name) for m in measured for arm in m.arms):
         caption += " Level 0 is the clean test set."
     note = footnote(m.metric for m in measured)
     if any(facet.reference for _, facet in shown):
@@ -112,11 +113,22 @@ def _level_panel(index: Index, measured: Measurement, facet: Facet, axes: Axes) 
         axes.text(0.04, 0.1, gap, transform=axes.transAxes)
     cells = [cell for curve in every.values() for cell in curve]
     _share_y(axes, index, cells, marks.chance_in_view(measured.cells))
-    _level_ticks(axes, sorted({cell.level for cell in cells}))
-    if seen := index.regimes[facet.arms[0].regime].seen.get(condition.name):
+    _level_ticks(axes, {c.level: short(index.level(condition.name, c.level)) for c in cells})
+    for span in _trained(index, facet.arms[0].regime, condition):
         axes.set_xlim(axes.get_xlim())
-        axes.axvspan(-seen, seen, color=SHADE, linewidth=0, zorder=0)
+        axes.axvspan(*span, color=SHADE, linewidth=0, zorder=0)
     marks.label_axes(axes, facet.heading, condition.level_label, wording.axis_label(metric))
+
+
+def _trained(index: Index, regime: str, condition: ConditionInfo) -> list[tuple[float, float]]:
+    """The stretches of a condition's axis that training showed."""
+    info, levels = index.regimes[regime], condition.levels
+    if seen := info.seen.get(condition.name):
+        return [(-seen, seen)]
+    held = info.trained_on.get(condition.name, [])
+    reach = min((later - earlier for earlier, later in pairwise(levels)), default=1) / 2
+    runs = [list(run) for inside, run in groupby(levels, held.__contains__) if inside]
+    return [(run[0] - reach, run[-1] + reach) for run in runs]
 
 
 def _layer_panel(
@@ -137,7 +149,8 @@ def _layer_panel(
     room = marks.size(axes)[0] / len(names)
     axes.set_xticks(range(len(names)), [short(text, max(int(room * 17), 6)) for text in layers])
     axes.set_xlim(-0.5, len(names) - 0.5)
-    at = f"{measured.condition.level_label}: {wording.level(level)}" * (len(measured.levels) > 1)
+    at = f"{measured.condition.level_label}: {index.level(measured.condition.name, level)}"
+    at *= len(measured.levels) > 1
     title = ", ".join(filter(None, [heading, at]))
     x_label = _layer_word(layers).capitalize()
     marks.label_axes(axes, title, x_label, wording.axis_label(measured.metric))
@@ -151,7 +164,7 @@ def _curves(index: Index, measured: Measurement) -> dict[ArmKey, list[Cell]]:
     """Each arm's cells by level, with clean as level 0."""
     curves = {}
     for arm in measured.arms:
-        cells = [index.clean(arm, measured.metric.name)]
+        cells = [index.unchanged(arm, measured.condition.name, measured.metric.name)]
         cells += [cell for cell in measured.cells if arm_of(cell) == arm]
         by_level = {cell.level: cell for cell in cells if cell}
         curves[arm] = [by_level[level] for level in sorted(by_level)]
@@ -169,17 +182,18 @@ def _share_y(axes: Axes, index: Index, cells: list[Cell], chance: float | None) 
     marks.grid(axes)
 
 
-def _level_ticks(axes: Axes, levels: list[float]) -> None:
+def _level_ticks(axes: Axes, labels: dict[float, str]) -> None:
     """A tick at each tested level that has room for its label."""
+    levels = sorted(labels)
     room = (levels[-1] - levels[0]) / marks.size(axes)[0]  # levels an inch
     ticks = [levels[-1]]
     for level in reversed(levels[:-1]):
-        needed = (inches([wording.level(level) + wording.level(ticks[-1])]) / 2 + 0.06) * room
+        needed = (inches([labels[level] + labels[ticks[-1]]]) / 2 + 0.06) * room
         if ticks[-1] - level >= needed:
             ticks.append(level)
         elif level == levels[0] and ticks[1:]:
             ticks[-1] = level
-    axes.set_xticks(ticks, [wording.level(tick) for tick in ticks])
+    axes.set_xticks(ticks, [labels[tick] for tick in ticks])
 
 
 def _title(index: Index, measured: list[Measurement], by: str = "") -> str:

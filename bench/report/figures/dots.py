@@ -93,7 +93,8 @@ def _plotted(index: Index, measured: Measurement) -> list[ArmKey]:
 
 
 def _drop(index: Index, measured: Measurement, arm: ArmKey) -> DotRow | None:
-    clean, cells = index.clean(arm), [cell for cell in measured.cells if arm_of(cell) == arm]
+    clean = index.unchanged(arm, measured.condition.name)
+    cells = [cell for cell in measured.cells if arm_of(cell) == arm]
     if clean is None:
         return None
     before, after = index.seeds(clean), index.seed_means(cells)
@@ -108,7 +109,7 @@ def _single_level(index: Index, measured: Measurement, *, titled: bool) -> DotPa
     cells = [by_arm[arm] for arm in _plotted(index, measured)]
     for cell in cells:
         arm = arm_of(cell)
-        clean = index.clean(arm, metric.name) if condition != CLEAN else None
+        clean = index.unchanged(arm, condition, metric.name)
         pen, seeds = pens(index.models)[arm.model], list(index.seeds(cell).values())
         ends = (cell.low, cell.high)
         rows.append(

@@ -17,6 +17,7 @@ from bench.report.index import CLEAN, Index, arm_of
 from bench.store.samples import Picture, Png, SampleSet, from_png
 
 _LINE = 0.14  # inches
+_MOST_VIEWS = 9  # in a row, of the values of an attribute
 _TICKS = {True: " ✓", False: " ✗", None: ""}
 
 
@@ -31,12 +32,14 @@ class ImageGrid:
 
 def strip_chart(index: Index, sample_set: SampleSet) -> list[Chart]:
     """One test example at every level of every condition."""
-    tracks = gallery.tracks(gallery.favourite(sample_set).frames) if sample_set.specimens else {}
+    frames = gallery.favourite(sample_set).frames if sample_set.specimens else []
+    tracks = gallery.tracks(index, frames)
     if not set(tracks) - {CLEAN}:
         return []
     rows = {
-        name: [(frame.image, gallery.level_name(index, frame)) for frame in frames]
-        for name, frames in tracks.items()
+        name: [(frame.image, gallery.level_name(index, frame)) for frame in track[::step]]
+        for name, track in tracks.items()
+        for step in [-(-len(track) // _MOST_VIEWS) if index.condition(name).own_examples else 1]
         if index.graded(name)
     }
     # Conditions with no levels to tell apart share one row, after the clean image.

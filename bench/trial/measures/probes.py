@@ -2,6 +2,7 @@
 
 import warnings
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from itertools import product
 from typing import Any
 
@@ -27,6 +28,8 @@ DIMENSIONS = 16  # of a class capsule; every layer is cut to as many principal c
 FITTED_ON = 3000  # training images
 PENALTIES = np.logspace(-5, 3, 17)
 MEANS = {"pose": POSE, "position": POSE[:2]}  # over those of their parts that vary
+Probe = Callable[[NDArray[Any], Values, NDArray[Any]], Values]
+Truth = Callable[[Split, list[Perturbed]], Values]  # the [N, P] poses of a split as it is shown
 
 
 def probe(fit: NDArray[Any], fit_pose: Values, test: NDArray[Any]) -> Values:
@@ -52,7 +55,7 @@ def ridge(fit: NDArray[Any], fit_pose: Values, test: NDArray[Any]) -> Values:
         return np.asarray(line.predict(test), dtype=np.float64).reshape(len(test), -1)
 
 
-PROBES = {"probe": probe, "ridge": ridge}
+PROBES: dict[str, Probe] = {"probe": probe, "ridge": ridge}
 
 
 def layers(output: Output, label: int = 0) -> dict[str, Tensor]:
@@ -61,14 +64,15 @@ def layers(output: Output, label: int = 0) -> dict[str, Tensor]:
     return {**output.layers, **own}
 
 
-def take(evaluation: Evaluation) -> Reading:
-    if not _varying(evaluation.view.chunk(evaluation.data, 0)):  # as at level 0
-        return Reading()
+def predictions(
+    evaluation: Evaluation, truth: Truth, probes: Mapping[str, Probe]
+) -> tuple[Values, dict[tuple[str, str], Values]]:
+    """The test images' `[N, P]` poses, and what each probe reads of them from each layer.
+
+    There is one probe for each class, fitted on training images.
+    """
     fit, test = evaluation.data.train[:FITTED_ON], evaluation.data.test
-    (fit_images, fit_pose, names), (images, pose, _) = (
-        _posed(evaluation, fit),
-        _posed(evaluation, test),
-    )
+    (fit_images, fit_pose), (images, pose) = (_posed(evaluation, s, truth) for s in (fit, test))
     predicted: dict[tuple[str, str], Values] = defaultdict(lambda: np.full(pose.shape, np.nan))
     for label in np.unique(test.labels):
         fit_rows, rows = (fit.labels == label) & np.isfinite(fit_pose[:, 0]), test.labels == label
@@ -76,8 +80,20 @@ def take(evaluation: Evaluation) -> Reading:
         if fit_rows.sum() > 1 and rows.any():
             fitted = _features(evaluation, fit_images[fit_rows], label)
             for layer, tested in _features(evaluation, images[rows], label).items():
-                for kind, read in PROBES.items():
+                for kind, read in probes.items():
                     predicted[kind, layer][rows] = read(fitted[layer], fit_pose[fit_rows], tested)
+    return pose, predicted
+
+
+def take(evaluation: Evaluation) -> Reading:
+    if not (names := _varying(evaluation.view.chunk(evaluation.data, 0))):  # as at level 0
+        return Reading()
+
+    def applied(split: Split, chunks: list[Perturbed]) -> Values:
+        parts = [torch.stack([chunk.pose[name] for name in names], dim=1) for chunk in chunks]
+        return torch.cat(parts).double().numpy()
+
+    pose, predicted = predictions(evaluation, applied, PROBES)
     values = {}
     for column, name in enumerate(names):
         for (kind, layer), guess in predicted.items():
@@ -90,15 +106,12 @@ def take(evaluation: Evaluation) -> Reading:
     return Reading(values, dict.fromkeys(values, 0.0))
 
 
-def _posed(evaluation: Evaluation, split: Split) -> tuple[Tensor, Values, list[str]]:
-    chunks = list(
-        evaluation.view.chunks(evaluation.data, None if split is evaluation.data.test else split)
-    )
-    names = _varying(chunks[0])
-    pose = torch.cat([torch.stack([c.pose[name] for name in names], dim=1) for c in chunks])
-    valid = torch.cat([c.counted for c in chunks])
-    pose = pose.double().masked_fill(~valid[:, None], torch.nan)
-    return torch.cat([c.images for c in chunks]), pose.numpy(), names
+def _posed(evaluation: Evaluation, split: Split, truth: Truth) -> tuple[Tensor, Values]:
+    data = evaluation.data
+    chunks = list(evaluation.view.chunks(data, None if split is data.test else split))
+    valid = torch.cat([chunk.counted for chunk in chunks]).numpy()
+    pose = np.where(valid[:, None], truth(split, chunks), np.nan)
+    return torch.cat([chunk.images for chunk in chunks]), pose
 
 
 def _features(evaluation: Evaluation, images: Tensor, label: int) -> dict[str, NDArray[Any]]:

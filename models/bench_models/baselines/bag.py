@@ -35,6 +35,7 @@ class BagCNN(Baseline):
         loss: Loss = "softmax",
         decoder: bool = False,
         reconstruction: float = 0.0005,
+        parameters: int | None = None,
     ) -> None:
         check_size(image_shape, size)
         layout, parts = LAYOUTS[size]
@@ -45,4 +46,6 @@ class BagCNN(Baseline):
             top = PooledTop(conv, GlobalPool(parts, "max"), Dense(parts, width))
             return *layout.blocks(image_shape[0], "max"), top
 
-        super().__init__(image_shape, classes, stages, size, loss, decoder, reconstruction)
+        super().__init__(
+            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters
+        )

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from bench_models.baselines.budget import Size, capsnet_parameters, count_parameters
+from bench_models.baselines.budget import Size, budget_for, count_parameters
 from bench_models.capsnet import CLASS_DIM
 from bench_models.contract import Batch, ImageShape, Output
 from bench_models.decoder import Decoder
@@ -20,12 +20,17 @@ Stages = tuple[nn.Module, nn.Module, nn.Module]
 NARROWEST = 8  # a top with fewer units often cannot learn, so it may exceed the budget instead
 
 
+def outputs_for(classes: int, decoder: bool) -> int:
+    """The logits, and the poses that a decoder reads."""
+    return classes * (1 + CLASS_DIM * decoder)
+
+
 class Baseline(nn.Module):
     """Three stages and a linear classifier, as wide as the CapsNet's parameter count allows.
 
     `stages(width)` builds the first block, the second block and the top, which ends in `width`
     features. The layer that feeds a decoder is paid for from the same budget, as the CapsNet's
-    poses are.
+    poses are. `parameters` is another count to match, and a `width` overrides any.
     """
 
     def __init__(
@@ -37,21 +42,25 @@ class Baseline(nn.Module):
         loss: Loss,
         decoder: bool,
         reconstruction: float,
+        parameters: int | None = None,
+        width: int | None = None,
     ) -> None:
         super().__init__()
         if loss not in get_args(Loss):
             raise ValueError(f"loss must be one of {', '.join(get_args(Loss))}, not {loss!r}")
         if reconstruction < 0:
             raise ValueError(f"reconstruction must be 0 or more, not {reconstruction}")
-        budget = capsnet_parameters(image_shape, classes, size)
-        outputs = classes * (1 + CLASS_DIM * decoder)
+        budget = budget_for(image_shape, classes, size, parameters)
+        outputs = outputs_for(classes, decoder)
 
         def cost(width: int) -> int:
             with torch.device("meta"):
                 return count_parameters(*stages(width)) + (width + 1) * outputs
 
-        above = bisect_left(range(budget), budget, lo=NARROWEST + 1, key=cost)
-        width = min(above - 1, above, key=lambda width: abs(cost(width) - budget))
+        if width is None:
+            widths = range(max(budget, NARROWEST + 1))
+            above = bisect_left(widths, budget, lo=NARROWEST + 1, key=cost)
+            width = min(above - 1, above, key=lambda width: abs(cost(width) - budget))
 
         self.first, self.second, self.top = stages(width)
         self.classify = nn.Linear(width, classes)

@@ -43,6 +43,7 @@ class BlurPoolCNN(Baseline):
         loss: Loss = "softmax",
         decoder: bool = False,
         reconstruction: float = 0.0005,
+        parameters: int | None = None,
     ) -> None:
         check_size(image_shape, size)
         layout = LAYOUTS[size]
@@ -55,4 +56,6 @@ class BlurPoolCNN(Baseline):
                 Dense(layout.features(image_shape), width),
             )
 
-        super().__init__(image_shape, classes, stages, size, loss, decoder, reconstruction)
+        super().__init__(
+            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters
+        )

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from bench_models.capsnet import SIZES, CapsNet
-from bench_models.contract import ImageShape
+from bench_models.contract import Backbone, ImageShape
 
 Size = Literal["tiny", "compact", "paper"]
 
@@ -16,10 +16,26 @@ def count_parameters(*modules: nn.Module) -> int:
     return sum(parameter.numel() for module in modules for parameter in module.parameters())
 
 
-def capsnet_parameters(image_shape: ImageShape, classes: int, size: Size) -> int:
+def capsnet_parameters(
+    image_shape: ImageShape, classes: int, size: Size, backbone: Backbone | None = None
+) -> int:
     """The CapsNet's count without its decoder. Allocates nothing and draws no random numbers."""
     with torch.device("meta"):
-        return count_parameters(CapsNet(image_shape, classes, size=size, decoder=False))
+        twin = CapsNet(image_shape, classes, size=size, decoder=False, backbone=backbone)
+        return count_parameters(twin)
+
+
+def budget_for(
+    image_shape: ImageShape,
+    classes: int,
+    size: Size,
+    parameters: int | None,
+    backbone: Backbone | None = None,
+) -> int:
+    """The CapsNet's count, unless `parameters` gives another to match."""
+    if parameters is not None and parameters < 1:
+        raise ValueError(f"parameters must be at least 1, not {parameters}")
+    return parameters or capsnet_parameters(image_shape, classes, size, backbone)
 
 
 def check_size(image_shape: ImageShape, size: Size) -> None:

@@ -60,6 +60,7 @@ class CNN(Baseline):
         loss: Loss = "softmax",
         decoder: bool = False,
         reconstruction: float = 0.0005,
+        parameters: int | None = None,
     ) -> None:
         check_size(image_shape, size)
         layout = LAYOUTS[size]
@@ -69,4 +70,6 @@ class CNN(Baseline):
                 layout.features(image_shape), width
             )
 
-        super().__init__(image_shape, classes, stages, size, loss, decoder, reconstruction)
+        super().__init__(
+            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters
+        )

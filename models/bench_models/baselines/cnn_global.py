@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from bench_models.baselines.baseline import Baseline, Loss, Stages
 from bench_models.baselines.blocks import Block, Dense, initialise
-from bench_models.baselines.budget import Size, capsnet_parameters, check_size
+from bench_models.baselines.budget import Size, budget_for, check_size
 from bench_models.baselines.cnn import Layout
 from bench_models.capsnet import SIZES
 from bench_models.contract import ImageShape
@@ -72,6 +72,7 @@ class GlobalCNN(Baseline):
         loss: Loss = "softmax",
         decoder: bool = False,
         reconstruction: float = 0.0005,
+        parameters: int | None = None,
     ) -> None:
         check_size(image_shape, size)
         if design not in get_args(Design):
@@ -79,7 +80,7 @@ class GlobalCNN(Baseline):
         colours = image_shape[0]
         layout, third = LAYOUTS[size]
         # Small images make a small budget, of which the dense layer needs its share.
-        budget = capsnet_parameters(image_shape, classes, size)
+        budget = budget_for(image_shape, classes, size, parameters)
         third = min(third, int(0.6 * budget) // (layout.second * 5 * 5))
         # They are also padded, or there would be a single position to pool over.
         padding = min(2, max(0, (8 - layout.side(min(image_shape[1:]))) // 2))
@@ -99,4 +100,6 @@ class GlobalCNN(Baseline):
             )
 
         stages = deep if design == "deep" else large_kernel
-        super().__init__(image_shape, classes, stages, size, loss, decoder, reconstruction)
+        super().__init__(
+            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters
+        )

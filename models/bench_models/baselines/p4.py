@@ -78,6 +78,7 @@ class P4CNN(Baseline):
         loss: Loss = "softmax",
         decoder: bool = False,
         reconstruction: float = 0.0005,
+        parameters: int | None = None,
     ) -> None:
         check_size(image_shape, size)
         layout = LAYOUTS[size]
@@ -96,4 +97,6 @@ class P4CNN(Baseline):
                 InvariantDense(layout.features((colours, side, side)), width),
             )
 
-        super().__init__(image_shape, classes, stages, size, loss, decoder, reconstruction)
+        super().__init__(
+            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters
+        )

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from bench_models.contract import Output, Routed, Routing, RoutingShape
 from bench_models.layers.conv import Conv
 from bench_models.layers.squash import squash
+from bench_models.layers.windows import Windows
 from bench_models.routing.dynamic import Dynamic
 from bench_models.votes import Votes
 
@@ -71,9 +72,11 @@ class RoutedCapsules(nn.Module):
         self.weight = nn.Parameter(deviation / self.vote_scale * torch.randn(size))
         self.routing = routing(shape)
 
-    def forward(self, children: Tensor, activations: Tensor | None = None) -> tuple[Votes, Routed]:
+    def forward(
+        self, children: Tensor, activations: Tensor | None = None, windows: Windows | None = None
+    ) -> tuple[Votes, Routed]:
         matrices = self.weight if self.vote_scale == 1 else self.vote_scale * self.weight
-        votes = Votes(children, matrices, activations)
+        votes = Votes(children, matrices, activations, windows)
         return votes, self.routing(votes)
 
 

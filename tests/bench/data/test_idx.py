@@ -9,8 +9,11 @@ from threading import Thread
 import pytest
 from torchvision.datasets import MNIST
 
-from bench.data.datasets import idx
+from bench.data.cut import Cut
+from bench.data.dataset import assemble
+from bench.data.datasets import idx, torchvision_sets
 from bench.errors import BadInput
+from tests.bench.public_sets import idx_contents, write_mnist
 from tests.bench.toy import bars
 
 ONE_DOWNLOAD = 8  # requests: torchvision asks for each of four files twice, first for redirects
@@ -21,9 +24,7 @@ def mirror(tmp_path, monkeypatch):
     """A small stand-in for MNIST, served on loopback, with an empty cache."""
     served, requests = tmp_path / "served", []
     served.mkdir()
-    contents = []
-    for images, labels in (bars(40, 0, (28, 28)), bars(12, 1, (28, 28))):
-        contents += [bytes(16) + images.tobytes(), bytes(8) + labels.astype("uint8").tobytes()]
+    contents = idx_contents()
     for name, content in zip(idx.FILES, contents, strict=True):
         (served / f"{name}.gz").write_bytes(gzip.compress(content))
 
@@ -36,7 +37,8 @@ def mirror(tmp_path, monkeypatch):
     Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     md5 = tuple(hashlib.md5(content).hexdigest() for content in contents)
     monkeypatch.setattr(idx, "MNIST", replace(idx.MNIST, md5=md5))
-    monkeypatch.setattr(idx, "user_cache_path", lambda name: tmp_path / "cache")
+    for module in (idx, torchvision_sets):
+        monkeypatch.setattr(module, "user_cache_path", lambda name: tmp_path / "cache")
     monkeypatch.setattr(MNIST, "mirrors", [f"http://127.0.0.1:{server.server_port}/"])
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("BENCH_DATA_DIR", raising=False)
@@ -91,3 +93,32 @@ def test_a_data_dir_without_the_files_is_an_error_and_no_download(mirror, toy, r
 def test_another_datasets_files_are_refused(mirror):
     with pytest.raises(BadInput, match="is not fashion-mnist's file"):
         idx.fashion_mnist(mirror[0], "train")
+
+
+def test_torchvision_gives_the_images_of_mnist(mirror, tmp_path):
+    root = write_mnist(tmp_path / "data")
+    ours = assemble("a", partial(idx.mnist, root), Cut())
+    theirs = assemble("b", partial(torchvision_sets.torchvision_set, root, name="mnist"), Cut())
+    assert theirs.info.classes == ours.info.classes
+    for split in ("train", "validation", "test"):
+        assert getattr(theirs, split).digest == getattr(ours, split).digest
+    assert mirror[1] == []
+
+
+def test_torchvision_downloads_once_and_never_with_a_data_dir(mirror, monkeypatch, toy, run):
+    sums = [(p.name, hashlib.md5(p.read_bytes()).hexdigest()) for p in mirror[0].iterdir()]
+    monkeypatch.setattr(MNIST, "resources", sums)
+    sets = "dataset={use: torchvision, name: MNIST, path: null}", "train.epochs=1"
+    with pytest.raises(BadInput, match="Put MNIST/raw/ in"):
+        run(*sets, data_dir=toy.folder)
+    assert mirror[1] == []
+    assert run(*sets).run.summary.regimes[0].dataset.test == 12
+    run(*sets, force=True)
+    assert len(mirror[1]) == ONE_DOWNLOAD
+
+
+def test_a_failed_download_by_torchvision_says_where_to_put_the_files(mirror, run):
+    for file in mirror[0].iterdir():
+        file.unlink()
+    with pytest.raises(BadInput, match=r"could not be downloaded.*Put MNIST/raw/ in .*cache"):
+        run("dataset={use: torchvision, name: MNIST, path: null}")

@@ -27,10 +27,11 @@ from bench.trial.model import Objective
 from bench.trial.recipe import Recipe
 from bench.trial.run import Place, run_job
 from bench_models import Batch, Output, Routed, RoutingShape, Votes
+from tests.bench.public_sets import write_eth_80, write_mnist, write_smallnorb
 
 CPU = torch.device("cpu")
 VARIANTS = {
-    "capsnet": ["shared=true", "hidden=[6]", "kernel=5"],
+    "capsnet": ["shared=true", "hidden=[6]", "kernel=5", "backbone={use: resnet, depth: 8}"],
     "cnn": ["pooling=average", "pooling=strided", "loss=margin", "decoder=true"],
     "cnn-global": ["design=large-kernel"],
     "dynamic": ["iterations=5"],
@@ -43,7 +44,10 @@ VARIANTS = {
     "part-swap": ["ordered=true"],
 }
 LEVELS = {"rotate": 30, "shift": 3, "shear": 20, "occlude": 6, "part-swap": 2, "overlap": 1}
+LEVELS |= {"flip": 1, "crop": 3, "normalize": 1}
 LEVELS |= dict.fromkeys(["fgsm", "pgd", "vote-attack"], 0.05)
+SMALL = {"objects": ["count=32"], "toys": ["instances=2"], "smallnorb": ["centre=32"]}
+SMALL |= {"torchvision": ["name=MNIST"]}
 VIEWS = {"presence": "blank", "probes": "affine", "segmentation": "overlap", "swap": "part-swap"}
 
 
@@ -61,7 +65,9 @@ def blobs(split, count=None):
     count = count or (120 if split == "train" else 60)
     coarse = np.random.RandomState(len(split)).randint(256, size=(count, 7, 7))
     images = np.pad(coarse.repeat(2, 1).repeat(2, 2), [(0, 0), (3, 3), (3, 3)])
-    return images.astype(np.uint8), np.arange(count) % 3, About(("5", "6", "7"), "digit")
+    angles = {"azimuth": coarse[:, 0, 0], "elevation": coarse[:, 3, 3] // 4}
+    about = About(("5", "6", "7"), "digit", attributes=angles)
+    return images.astype(np.uint8), np.arange(count) % 3, about
 
 
 @cache
@@ -143,7 +149,9 @@ def write_files(folder):
     header = ",".join(["label", *(f"pixel{n}" for n in range(images[0].size))])
     rows = np.column_stack([labels, images.reshape(len(images), -1)])
     np.savetxt(folder / "csv.csv", rows, "%d", ",", header=header, comments="")
-    return {"npz": folder / "npz.npz", "folder": folder / "folder", "csv": folder / "csv.csv"}
+    paths = {"npz": folder / "npz.npz", "folder": folder / "folder", "csv": folder / "csv.csv"}
+    written = {"eth-80": write_eth_80, "smallnorb": write_smallnorb, "torchvision": write_mnist}
+    return paths | {name: write(folder / name) for name, write in written.items()}
 
 
 def idx_bytes(source, root, index):
@@ -155,7 +163,8 @@ def idx_bytes(source, root, index):
 def dataset(name):
     with TemporaryDirectory() as folder, mock.patch("bench.data.datasets.idx._content", idx_bytes):
         paths = write_files(Path(folder))
-        sets = [f"path={paths[name]}"] if name in paths else ["count=32"] * (name == "objects")
+        sets = [f"path={paths[name]}"] if name in paths else []
+        sets += SMALL.get(name, [])
         made = assemble(name, partial(find(name, sets=sets).bind(), Path(folder)), Cut((42, 41)))
     splits = {"train": made.train, "validation": made.validation, "test": made.test}
     found = {f"{name} images": split.images[:100] for name, split in splits.items()}

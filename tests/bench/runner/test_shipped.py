@@ -12,6 +12,8 @@ CLAIMS = {
     "augmentation": ["augmentation"],
     "scale": ["spatial-relations", "rotation", "routing"],
     "attacks": ["attacks", "noise"],
+    "viewpoint": ["viewpoint", "viewpoint-elevation"],
+    "photographs": ["accuracy", "rotation", "translation", "spatial-relations", "noise"],
 }
 SMALL = [
     "dataset.train_size=128",

@@ -1,0 +1,121 @@
+"""A dataset as trials see it: three disjoint splits on one canvas."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.data.arrays import Images, Labels
+from bench.data.attributes import Attributes, column, usable
+from bench.data.background import BLACK, Background
+from bench.data.cut import Rows
+from bench.data.labels import Classes, Several
+from bench.data.where import EVERYWHERE, Where
+from bench.names import match
+from bench.store.records import digest, digest_arrays
+from bench.store.summary import DatasetInfo
+
+
+@dataclass(frozen=True)
+class Split:
+    images: Images
+    labels: Labels  # [N]: each image's class, or its lowest
+    several: Several | None = None  # [N, K], where any image holds several classes, or none
+    background: Background = BLACK
+    attributes: Attributes = field(default_factory=dict)
+    group: str | None = None  # the attribute whose values are the independent units
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: slice | Rows) -> "Split":
+        return self.of(rows, self.images[rows])
+
+    def of(self, rows: slice | Rows, images: Images) -> "Split":
+        """Those examples, with these images in place of their own."""
+        several = None if self.several is None else self.several[rows]
+        own = {name: values[rows] for name, values in usable(self.attributes).items()}
+        labels, attributes = self.labels[rows], {**self.attributes, **own}
+        return Split(images, labels, several, self.background, attributes, self.group)
+
+    def targets(self, classes: int) -> Several:
+        """`[N, K]`: the classes that each image holds."""
+        return self.labels[:, None] == np.arange(classes) if self.several is None else self.several
+
+    @property
+    def groups(self) -> NDArray[np.str_] | None:
+        return None if self.group is None else column(self.attributes, self.group).astype(str)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of what a model's training and its readings depend on, which attributes are not."""
+        arrays = {"images": self.images, "labels": self.labels}
+        if self.several is not None:
+            arrays["several"] = self.several
+        if not self.background.is_black:
+            arrays["background"] = np.array(self.background.shades)
+        return digest_arrays(arrays)
+
+    @cached_property
+    def whole_digest(self) -> str:
+        return digest(self.digest, digest_arrays(usable(self.attributes)), self.group)
+
+
+@dataclass(frozen=True)
+class Subset:
+    """The test examples of one level of a condition."""
+
+    source: str | None = None  # a key of Dataset.others, in place of the test split
+    where: Where = EVERYWHERE
+
+
+WHOLE = Subset()
+
+
+@dataclass(frozen=True)
+class Dataset:
+    info: DatasetInfo
+    train: Split
+    validation: Split
+    test: Split
+    twins: dict[str, Split]  # other drawings of the test examples, by their digest
+    others: dict[str, Split] = field(default_factory=dict)  # other test sets, likewise
+    classes: Classes | None = None  # as its files label them
+
+    def testing_on(self, count: int) -> "Dataset":
+        """With only its first test examples."""
+        return self._tested(self.test, slice(count))
+
+    def select(self, subset: Subset) -> tuple[Split, Rows]:
+        """The test set that a subset is of, and its rows there."""
+        source = self.others[subset.source] if subset.source else self.test
+        return source, subset.where.rows(source.attributes, len(source), "test")
+
+    def testing(self, subset: Subset) -> "Dataset":
+        """With that subset as its test split."""
+        return self if subset == WHOLE else self._tested(*self.select(subset))
+
+    def _tested(self, source: Split, rows: slice | Rows) -> "Dataset":
+        twins = {key: twin[rows] for key, twin in self.twins.items() if source is self.test}
+        return replace(self, test=source[rows], twins=twins, others={})
+
+    def numbers(self, names: Iterable[str]) -> list[str]:
+        """Those of these attributes that hold numbers, in both training and test."""
+        splits = [usable(split.attributes) for split in (self.train, self.test)]
+        return [
+            name
+            for name in names
+            if all(match(name, own) and column(own, name).dtype.kind != "U" for own in splits)
+        ]
+
+    @property
+    def training_digest(self) -> str:
+        return digest(self.train.digest, self.validation.digest, len(self.info.classes))
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that a trial can see of it."""
+        splits = self.train.whole_digest, self.test.whole_digest, sorted(self.twins | self.others)
+        return digest(self.training_digest, splits, self.info.classes, self.info.noun)

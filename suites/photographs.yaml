@@ -1,0 +1,80 @@
+name: photographs
+about: >-
+  On one ResNet, does a routed head do better on photographs than average pooling?
+  The published figures are from a ResNet-20 after 350 epochs, which is the `paper` profile.
+dataset: {use: torchvision, name: CIFAR10, train_size: 5000, test_size: 2000}
+seeds: 3
+train: {epochs: 4, batch_size: 128, weight_decay: 0.01}
+
+models:
+  "*": {size: compact, backbone: {use: resnet, depth: 8}, decoder: false, train: {lr: 0.01}}
+  dynamic: {use: capsnet, called: dynamic routing, about: The ResNet under capsules with dynamic routing}
+  em: {use: capsnet, routing: em, called: EM routing, about: The same with EM routing}
+  self: {use: capsnet, routing: self, called: self-routing, about: The same with self-routing}
+  uniform: {use: capsnet, routing: uniform, called: equal couplings, about: The same with equal couplings}
+  resnet: {use: resnet, called: average pooling, about: The same ResNet under average pooling}
+  vit: {use: vit, called: the transformer, about: A vision transformer of the same size}
+
+regimes:
+  plain: {augment: [{use: flip}, {use: crop, level: 4}, {use: normalize}]}
+
+conditions:
+  rotated: {use: rotate, levels: [15, 30, 45], called: turned images}
+  shifted: {use: shift, levels: [6, 8], called: images shifted further than in training}
+  swapped: {use: part-swap, called: images with swapped tiles}
+  noisy: {use: noise, levels: [0.05, 0.1], called: noisy images}
+
+claims:
+  "*":
+    margin: 0.01  # one photograph in a hundred
+    setting: Photographs
+  accuracy:
+    says: On the same backbone, capsules name photographs more often than average pooling does.
+    <<: &heads {model: dynamic, beats: resnet, also: [em, self, uniform, vit]}
+  rotation: {says: They cope better with turns., <<: *heads, under: rotated}
+  translation: {says: They cope better with shifts., <<: *heads, under: shifted}
+  spatial-relations:
+    says: They notice better when tiles trade places.
+    <<: *heads
+    under: swapped
+    metric: swap_auroc
+    limit: Tiles are cut apart by gaps, which no photograph has. The control image has them too.
+  noise: {says: They cope better with noise., <<: *heads, under: noisy}
+  routing:
+    says: Dynamic routing is more accurate than equal couplings.
+    model: dynamic
+    beats: uniform
+    limit: There are no shuffled couplings here, so a lead would not show that agreement is its cause.
+
+rank: [{under: clean}]
+
+published:
+  - {label: "ResNet-20, average pooling", value: 0.9206, source: &hahn "Hahn, Pyeon and Kim 2019"}
+  - {label: "ResNet-20, dynamic routing", value: 0.9154, source: *hahn}
+  - {label: "ResNet-20, EM routing", value: 0.8975, source: *hahn}
+  - {label: "ResNet-20, self-routing", value: 0.9183, source: *hahn}
+  - {label: "Seven CapsNets together", value: 0.894, source: "Sabour, Frosst and Hinton 2017"}
+
+profiles:
+  smoke:
+    dataset: {use: toys, name: null, instances: 4, train_size: 512, test_size: 200}
+    seeds: 2
+    train: {epochs: 2, batch_size: 32}
+    models: {"*": {size: tiny, backbone: {width: 4}}}
+  full:
+    dataset: {train_size: null, test_size: null}
+    first_seed: 100
+    train: {epochs: 10}
+  paper:
+    dataset: {train_size: null, test_size: null}
+    seeds: 5
+    train:
+      epochs: 350
+      batch_size: 64
+      weight_decay: 0.0001
+      optimizer: {use: sgd, momentum: 0.9}
+      schedule: {use: step, at: [0.4286, 0.7143]}  # epochs 150 and 250
+    models:
+      "*": {size: paper, backbone: {depth: 20}, train: {lr: 0.1}}
+      resnet: {head: linear}
+      vit: {train: {optimizer: adamw, schedule: one-cycle, lr: 0.001, weight_decay: 0.05}}

@@ -1,0 +1,110 @@
+name: viewpoint
+about: >-
+  Trained on some views of solid objects, who names new objects from new views, at equal accuracy on the familiar ones?
+  The published figures are on smallNORB.
+dataset: {use: toys, instances: 8, group: object}
+seeds: 3
+train: {epochs: 8, batch_size: 32, stop_at: 0.8}
+
+models:
+  # 17,582 is the count of the compact matrix capsules on these images.
+  "*": {size: compact, parameters: 17582, train: {lr: 0.03}}
+  matrix: {use: matrix-capsules, called: the matrix network, about: Matrix capsules with EM routing}
+  equal:
+    use: matrix-capsules
+    routing: {use: em, iterations: 1}
+    called: the same with equal couplings
+    about: One M-step, so that every coupling stays equal
+  cnn: {use: cnn, called: the CNN, about: A CNN with max pooling and a dense head}
+  cnn-global: {use: cnn-global, called: the globally pooled CNN, about: A CNN that pools over the whole image}
+
+regimes:
+  front:
+    where: &front {azimuth: {from: 300, to: 40}}
+    augment: &steps [{use: shift, level: 2}, {use: normalize}]
+    called: trained on views from the front
+  low: {where: &low {elevation: {to: 40}}, augment: *steps, called: trained on low views}
+
+conditions:
+  front: {where: *front, called: familiar azimuths}
+  round: {where: {azimuth: {from: 60, to: 280}}, called: new azimuths}
+  low: {where: *low, called: familiar elevations}
+  high: {where: {elevation: {from: 45}}, called: new elevations}
+  azimuth: {by: azimuth}
+  elevation: {by: elevation}
+
+claims:
+  "*":
+    margin: 0.01  # one view in a hundred; the papers' leads are one and a half to six and a half
+    setting: Solids
+    limit: The models are stopped alike on a few validation objects, which leaves them a little apart on the test objects.
+  viewpoint:
+    says: At equal accuracy on familiar views, matrix capsules cope better than CNNs with new azimuths.
+    <<: &front-rivals {model: matrix, beats: [cnn, cnn-global], also: equal}
+    under: round
+  viewpoint-elevation:
+    says: They cope better with new elevations.
+    <<: &low-rivals {model: matrix@low, beats: [cnn@low, cnn-global@low], also: equal@low}
+    under: high
+    setting: "Solids: elevations"
+  # Controls: a lead here would not be about new views.
+  familiar-azimuths: {says: They are already ahead on familiar azimuths., <<: *front-rivals, under: front}
+  familiar-elevations: {says: They are already ahead on familiar elevations., <<: *low-rivals, under: low}
+  routing-viewpoint:
+    says: On new azimuths, EM routing does better than equal couplings.
+    model: matrix
+    beats: equal
+    under: round
+  equivariance-viewpoint:
+    says: The azimuth can be read better from a class capsule than from as many numbers of a CNN.
+    model: {model: matrix@low, layer: capsule}
+    beats: [{model: cnn@low, layer: top}, {model: cnn-global@low, layer: top}]
+    under: low
+    metric: probe_r2_azimuth
+    limit: The probes are linear, and are fitted and tested on familiar elevations.
+
+published:
+  - {label: "Matrix capsules, new azimuths of smallNORB", value: 0.865, under: round, source: &hinton "Hinton, Sabour and Frosst 2018"}
+  - {label: "CNN, new azimuths of smallNORB", value: 0.80, under: round, source: *hinton}
+  - {label: "Matrix capsules, new elevations of smallNORB", value: 0.877, under: high, source: *hinton}
+  - {label: "CNN, new elevations of smallNORB", value: 0.822, under: high, source: *hinton}
+  - {label: "Dynamic routing, new azimuths of smallNORB", value: 0.7967, under: round, source: &hahn "Hahn, Pyeon and Kim 2019"}
+  - {label: "EM routing, new azimuths of smallNORB", value: 0.7984, under: round, source: *hahn}
+  - {label: "Self-routing, new azimuths of smallNORB", value: 0.8014, under: round, source: *hahn}
+  - {label: "CNN, new azimuths of smallNORB", value: 0.7824, under: round, source: *hahn}
+
+profiles:
+  smoke:
+    dataset: {instances: 4, train_size: 256, test_size: 400}
+    seeds: 2
+    train: {epochs: 2, stop_at: 0.5}
+    models: {"*": {size: tiny, parameters: 4796}}
+  full:
+    dataset: {instances: 32, test_size: 6480}
+    first_seed: 100
+    train: {epochs: 4, stop_at: 0.93}
+  # Its views are unevenly spread, from 0° to 90° of elevation. 11 of the 41 are from the front.
+  eth-80:
+    dataset: {use: eth-80, instances: null}
+    first_seed: 100
+    train: {epochs: 20, stop_at: 0.8}
+    models: {"*": {parameters: 19572}}
+    regimes: {low: {where: &below {elevation: {to: 20}}}}
+    conditions: {low: {where: *below}, high: {where: {elevation: {from: 22}}}}
+    claims:
+      "*": {setting: ETH-80}
+      viewpoint-elevation: {setting: "ETH-80: elevations"}
+  # The paper's protocol and its small network, for a GPU.
+  smallnorb:
+    dataset: {use: smallnorb, instances: null, stereo: true, centre: 32}
+    seeds: 5
+    train: {epochs: 100, batch_size: 64, stop_at: 0.96}
+    models: {"*": {size: paper, parameters: 68754, train: {lr: 0.003}}}
+    claims:
+      "*": {setting: smallNORB}
+      viewpoint-elevation: {setting: "smallNORB: elevations"}
+  paper:
+    dataset: {instances: 200}
+    seeds: 10
+    train: {epochs: 20, batch_size: 64, stop_at: 0.98}
+    models: {"*": {size: paper, parameters: 67154, train: {lr: 0.003}}}

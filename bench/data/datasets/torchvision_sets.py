@@ -106,12 +106,7 @@ def _arrays(
 ) -> tuple[Images, Labels, About]:
     def pair(row: int) -> tuple[Images, int]:
         item = items[row]
-        if (
-            len(item) != 2
-            or not hasattr(item[0], "mode")
-            or np.shape(item[1])
-            or isinstance(item[1], str | dict | None)
-        ):
+        if len(item) != 2 or not hasattr(item[0], "mode") or not hasattr(item[1], "__int__"):
             raise BadInput(f"torchvision's {name} is no set of images with one class each.")
         image = np.atleast_3d(item[0]).transpose(2, 0, 1)
         return resized(image, size) if size else image, int(item[1])

@@ -71,14 +71,16 @@ def test_a_claim_compares_two_subsets(run):
 
 
 def test_ten_copies_of_each_test_image_as_one_group_leave_the_interval(toy, run):
-    def ends(*sets):
-        verdict = run("claims.noise.under=clean", "models.b.train.epochs=0", *sets).verdicts.iloc[0]
+    def ends():
+        verdict = run("dataset.group=row", "models.b.train.epochs=0", "seeds=4").verdicts.iloc[0]
         return verdict.low, verdict.high
 
+    toy.write("toy.yaml", toy.suite.read_text().replace("under: noisy", "under: clean"))
     once = ends()
     save(toy, copies=10)
-    assert ends("dataset.group=row") == pytest.approx(once)
-    assert ends() != pytest.approx(once)
+    assert ends() == pytest.approx(once)
+    save(toy, copies=10, row_test=np.arange(100, 700))
+    assert ends() != pytest.approx(once, abs=1e-3)
 
 
 def test_another_test_set_is_a_condition(toy, run, arrays):

@@ -86,7 +86,8 @@ profiles:
     models: &floor {trivial: {train: null}}
   full:
     seeds: 3
-    regimes: {overlapped: &full {train: {epochs: 20, batch_size: 256}}, apart: *full}
+    train: {epochs: 4, batch_size: 256}  # the rates were chosen at this batch size
+    regimes: {overlapped: &full {train: {epochs: 20}}, apart: *full}
     claims: {multiple-objects: &looks {seeds: [3, 6]}, segmentation: *looks}
   paper: {regimes: {overlapped: &paper {train: {epochs: 100}}, apart: *paper}, models: *floor}
   # The paper's own comparison at its own size, in minutes on a card.

@@ -41,6 +41,8 @@ def examine(device: torch.device) -> Iterator[Outcome]:
 
 def _checks(device: torch.device) -> Iterator[Check]:
     models = {f"model {name}": find(name) for name in BUILTINS["model"]}
+    # In a deep one, rounding tips some ReLU the other way on every draw.
+    models["model resnet"] = find("resnet", sets=["backbone={use: resnet, depth: 8, width: 4}"])
     for name in ("capsnet", "cnn"):
         models[f"model {name}, at the paper's size"] = find(name, sets=["size=paper"])
     for name in BUILTINS["routing"]:

@@ -38,7 +38,8 @@ def sample_data(shape: str = "1x40x40", classes: int = 10) -> Dataset:
 
     def fitted(split: Split) -> Split:
         images = np.broadcast_to(split.images, (len(split), channels, height, width))
-        return Split(images, split.labels % classes)
+        ink = images.mean(axis=(1, 2, 3))  # it stands in for an angle that can be read from them
+        return Split(images, split.labels % classes, attributes={"azimuth": ink})
 
     names = [str(label) for label in range(classes)]
     info = data.info.model_copy(update={"image_shape": (channels, height, width), "classes": names})

@@ -68,7 +68,7 @@ def test_a_dry_run_shows_what_is_stored_and_writes_nothing(bench, toy, run):
 
 def test_a_dry_run_of_all_mnist_needs_no_download(bench, tmp_path, monkeypatch):
     monkeypatch.setattr("bench.data.datasets.idx.user_cache_path", lambda name: tmp_path)
-    monkeypatch.setattr("bench.suite.loading.download", pytest.fail)
+    monkeypatch.setattr("bench.data.datasets.idx.download", pytest.fail)
     monkeypatch.delenv("BENCH_DATA_DIR", raising=False)
     status, output = bench("run", "robustness", "--profile", "full", "--dry-run")
     assert status == 0

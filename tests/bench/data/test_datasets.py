@@ -8,7 +8,8 @@ from bench.data.arrays import Form
 from bench.data.background import Background
 from bench.data.cut import Cut
 from bench.data.dataset import About, assemble
-from bench.data.datasets.idx import MNIST, NotOnDisk
+from bench.data.datasets.idx import mnist
+from bench.data.datasets.missing import NotOnDisk
 from bench.data.datasets.mnist_5k import mnist_5k
 from bench.errors import BadInput
 from tests.bench.toy import bars
@@ -84,8 +85,11 @@ def test_training_images_that_are_all_alike_are_refused(shade):
         load(lambda x, y: (np.full_like(x, shade), y))
 
 
-def test_the_stand_in_for_a_missing_mnist_can_be_planned_with(tmp_path):
-    info = assemble("mnist", NotOnDisk(MNIST, tmp_path).stand_in, Cut(train_size=10)).info
+def test_the_stand_in_for_a_missing_mnist_can_be_planned_with(tmp_path, monkeypatch):
+    monkeypatch.setattr("bench.data.datasets.idx.user_cache_path", lambda name: tmp_path)
+    with pytest.raises(NotOnDisk) as missing:
+        mnist(tmp_path, "train")
+    info = assemble("mnist", missing.value.stand_in, Cut(train_size=10)).info
     assert (info.validation, info.test, info.notes) == (5000, 10_000, [])
 
 

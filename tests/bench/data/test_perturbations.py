@@ -177,7 +177,7 @@ def test_every_perturbation_takes_colour_images_that_are_not_square(name):
     model = CapsNet((3, 14, 19), targets.shape[1], size="tiny")
     shown = Perturbation(ref.bind(), model=model)(images, targets, level, seeded(), training=False)
     assert torch.equal(shown.images[[0, 6]], images[[0, 6]])
-    assert not torch.equal(shown.images[1:6], images[1:6])
+    assert torch.equal(shown.images[1:6], images[1:6]) == (name == "normalize")
 
 
 def augmented(name, level, images):

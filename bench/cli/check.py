@@ -14,7 +14,8 @@ def check(
     kind: Annotated[
         str | None,
         typer.Option(
-            help="model, routing, perturbation, dataset or metric, if its signature doesn't tell."
+            help="model, routing, backbone, perturbation, dataset or metric, if its signature "
+            "doesn't tell."
         ),
     ] = None,
     sets: Annotated[

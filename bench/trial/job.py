@@ -17,6 +17,7 @@ from bench.trial.evaluation import Arrays
 from bench.trial.measure import Measure, all_measures
 from bench.trial.metric import as_measure
 from bench.trial.recipe import Recipe
+from bench_models.baselines.resnet import PooledResNet
 
 _RECIPE_OF_FORMAT_1 = {
     "epochs",
@@ -69,12 +70,12 @@ class TrainingSpec:
 
     @property
     def _changed(self) -> dict[str, Any]:
-        """Splitting a batch leaves a built-in's weights alone, but not those of a plug-in that
-        draws random numbers or keeps batch statistics."""
-        builtin = all(ref.is_builtin for ref in self.refs())
-        return self.recipe.model_dump(
-            exclude_defaults=True, exclude={"workers"} if builtin else None
+        """Splitting a batch leaves a built-in's weights alone, but not those of a backbone or a
+        plug-in, which may keep batch statistics or draw random numbers."""
+        alike = self.model.target is not PooledResNet and all(
+            ref.is_builtin and ref.kind != "backbone" for ref in self.refs()
         )
+        return self.recipe.model_dump(exclude_defaults=True, exclude={"workers"} if alike else None)
 
 
 @dataclass(frozen=True)

@@ -101,6 +101,8 @@ def test_inline_weights_are_not_stored_as_those_of_two_workers(run):
         return len({TrainingSpec(ref, Recipe(workers=n)).identity(data()) for n in (1, 2)}) == 1
 
     assert (same(find("cnn")), same(find("tests.bench.golden.cases:Fixed"))) == (True, False)
+    assert not same(find("resnet"))
+    assert not same(find("capsnet", sets=["backbone=resnet"]))
     assert keys(run("train.workers=2", "train.epochs=0")) == keys(run("train.epochs=0"))
 
 

@@ -41,7 +41,9 @@ claims:
   multiple-objects:
     says: Trained on overlaps, capsules name both digits more often.
     <<: &taught {model: capsnet, beats: [cnn, cnn-global], also: [uniform, shuffled]}
-    limit: The two digits are of different classes, since one capsule can't hold two of its own.
+    limit: >-
+      The two digits are of different classes, since one capsule can't hold two of its own. They are shifted by up to
+      4 pixels, as the paper says, and not by 6, as in the authors' code.
   multiple-objects-apart:
     says: With the authors' shifts, capsules name both digits more often than the paper's kind of CNN.
     model: capsnet@apart
@@ -87,8 +89,16 @@ profiles:
   full:
     seeds: 3
     train: {epochs: 4, batch_size: 256}  # the rates were chosen at this batch size
-    regimes: {overlapped: &full {train: {epochs: 20}}, apart: *full}
-    claims: {multiple-objects: &looks {seeds: [3, 6]}, segmentation: *looks}
+    # Long training of graph routing, and with the authors' shifts, would add half as much time again.
+    regimes:
+      overlapped: {models: [capsnet, uniform, shuffled, cnn, cnn-global, trivial], train: {epochs: 20}}
+      apart: null
+      single: {models: [capsnet, uniform, graph, cnn, cnn-global, trivial]}
+    claims:
+      multiple-objects-apart: null
+      segmentation-graph:
+        says: Trained on single digits, graph routing assigns the ink better still.
+        <<: {model: graph@single, beats: [capsnet@single, cnn@single], gates: trivial@single}
   paper: {regimes: {overlapped: &paper {train: {epochs: 100}}, apart: *paper}, models: *floor}
   # The paper's own comparison at its own size, in minutes on a card.
   headline:

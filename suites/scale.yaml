@@ -62,11 +62,12 @@ profiles:
     seeds: 2
     regimes: {long: {train: {epochs: 2}}}
   full:
-    dataset: {use: mnist}
+    dataset: {use: mnist, test_size: 5000}
     first_seed: 100
+    train: {batch_size: 64}
     regimes:  # 860 steps and 86
-      long: {train: {epochs: 2}}
-      short: {dataset: {train_size: 11000}, called: trained for a tenth of the steps}
+      long: {train: {epochs: 1}}
+      short: {dataset: {train_size: 5500}, called: trained for a tenth of the steps}
   paper:
     dataset: {use: mnist}
     seeds: 10

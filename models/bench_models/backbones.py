@@ -68,7 +68,7 @@ class Trunk(nn.Module):
             )
         self.network = _headless(network)
         first = next((m for m in self.network.modules() if isinstance(m, nn.Conv2d)), None)
-        self.repeats = 3 if first and (image_shape[0], first.in_channels) == (1, 3) else 1
+        self.wants_colour = first is not None and first.in_channels == 3
         modes = [(module, module.training) for module in self.modules()]
         with torch.no_grad():
             device = next((weight.device for weight in network.parameters()), None)
@@ -83,7 +83,8 @@ class Trunk(nn.Module):
         self.shape: ImageShape = (maps.shape[1], maps.shape[2], maps.shape[3])
 
     def forward(self, images: Tensor) -> Tensor:
-        images = images.repeat(1, self.repeats, 1, 1) if self.repeats > 1 else images
+        if self.wants_colour and images.shape[1] == 1:
+            images = images.repeat(1, 3, 1, 1)
         found = getattr(self.network, "forward_features", self.network)(images)
         found = list(found.values()) if isinstance(found, Mapping) else found
         maps: Tensor = found[-1] if isinstance(found, list | tuple) else found

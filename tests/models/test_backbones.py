@@ -46,6 +46,11 @@ def test_a_capsnet_on_a_backbone_trains_all_of_it_with_the_margin_loss(backbone)
     assert all(weight.grad is not None for weight in model.parameters())
 
 
+def test_the_pooled_baseline_takes_grey_images_on_a_colour_network():
+    model = PooledResNet((1, 32, 32), 3, size="tiny", backbone=mobilenet_v3_small)
+    assert model(torch.rand(2, 1, 32, 32)).scores.shape == (2, 3)
+
+
 def test_finding_the_shape_leaves_batch_statistics_and_modes_alone():
     trunk = Trunk(SMALL, (3, 20, 28))
     assert trunk.shape == (16, 5, 7)

@@ -63,7 +63,8 @@ def readme_with_scoreboard(readme: Path, runs: Mapping[Path, Run]) -> str:
         for name, words in (CLAIMS | FURTHER).items()
         if name in CLAIMS or any(entry.claim == name for entry in found)
     ]
-    table = "\n" + render("readme.md", columns=columns, rows=rows)
+    links = sorted({entry.link for entry in found})
+    table = "\n" + render("readme.md", columns=columns, rows=rows, links=links)
     table = table.replace("\n", "\r\n") if "\r\n" in text else table
     return text[: block.start(1)] + table + text[block.end(1) :]
 

@@ -100,9 +100,11 @@ def test_the_readme_has_a_row_for_each_claim_and_a_column_for_each_setting(readm
     assert r"| Claim | Photos | Large\|r |" in text
     assert len(rows) == 12
     assert rows["rotation"] == [
-        "[**No**](my%20run/report.md) −10.0 pt<br>far: [**No**](c/report.md) −10.0 pt",
-        "[**No**](b/report.md) +10.0 pt |",
+        "[**No**][r4] −10.0 pt<br>far: [**No**][r2] −10.0 pt",
+        "[**No**][r1] +10.0 pt |",
     ]
+    assert "|\n\n[r1]: b/report.md\n[r2]: c/report.md\n" in text
+    assert "\n[r4]: my%20run/report.md\n\n" in text
     assert rows["length"] == ["–", "– |"]
 
 

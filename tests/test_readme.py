@@ -29,7 +29,8 @@ def test_the_readme_is_short_and_has_no_result_outside_its_table():
 def test_every_link_of_the_manual_leads_somewhere():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "results/reference/scoreboard.md"]
     for page in pages:
-        for path, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text("utf-8")):
+        inline = re.sub(r"(?m)^\[\w+\]: (\S+)$", r"](\1)", page.read_text("utf-8"))
+        for path, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", inline):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
             titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if anchor else [""]

@@ -23,6 +23,7 @@ def report(
         Path | None,
         typer.Option(metavar="FILE", help="Rewrite the scoreboard block of this Markdown file."),
     ] = None,
+    pdf: Annotated[bool, typer.Option(help="Keep each figure as a PDF beside its PNG.")] = True,
 ) -> None:
     """Rebuild a report from stored results. Several runs also give one scoreboard."""
     from rich.console import Console
@@ -45,7 +46,7 @@ def report(
             del others[at]
             if not others:
                 show_verdicts(Console(), run)
-            typer.echo(f"Report: {write_report(folder, run, others)}")
+            typer.echo(f"Report: {write_report(folder, run, others, pdf=pdf)}")
         if len(runs) > 1 or out:
             typer.echo(f"Scoreboard: {write_scoreboard(out or SCOREBOARD, runs)}")
         if readme:

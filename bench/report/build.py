@@ -21,7 +21,9 @@ EXPORTS = ("figures", "tables")  # folders
 _EXPORT_LINK = re.compile(r"\]\((figures/[a-z0-9-]+\.(?:pdf|png)|tables/[a-z0-9-]+\.(?:tex|csv))\)")
 
 
-def write_report(folder: Path, run: Run, others: Sequence[ListedRun] = ()) -> Path:
+def write_report(
+    folder: Path, run: Run, others: Sequence[ListedRun] = (), *, pdf: bool = True
+) -> Path:
     """Write `report.html`, `report.md`, `figures/` and `tables/`, and return the page's path.
 
     Both pages link to the reports of `others`.
@@ -32,7 +34,8 @@ def write_report(folder: Path, run: Run, others: Sequence[ListedRun] = ()) -> Pa
     drawings = {}
     for chart in parts.charts():
         drawn = export.draw(chart, with_svg=chart in parts.page_charts())
-        write_whole(folder / "figures" / f"{stems[chart]}.pdf", drawn.pdf)
+        if pdf:
+            write_whole(folder / "figures" / f"{stems[chart]}.pdf", drawn.pdf)
         write_whole(folder / "figures" / f"{stems[chart]}.png", drawn.png)
         drawings[chart] = drawn
     for table in parts.tables():
@@ -40,7 +43,7 @@ def write_report(folder: Path, run: Run, others: Sequence[ListedRun] = ()) -> Pa
         write_table(folder / "tables", stems[table], table, label)
 
     values = WORDS | {"index": index, "summary": run.summary, "parts": parts, "stems": stems}
-    values |= {"method": method, "leaders": rankings.leaders(index), "others": others}
+    values |= {"method": method, "leaders": rankings.leaders(index), "others": others, "pdf": pdf}
     page = render(
         "report.html",
         **values,

@@ -45,6 +45,17 @@ def test_a_copied_run_rebuilds_to_the_same_bytes_without_torch_or_ray(lone_repor
     assert contents(copy) == contents(lone_report)
 
 
+def test_without_pdfs_the_report_loses_them_and_their_links_and_nothing_else(lone_report, tmp_path):
+    copy = shutil.copytree(lone_report, tmp_path / "copy")
+    write_report(copy, read_run(copy), pdf=False)
+    link = rb' \[PDF\]\(.*?\)|<a href="[^"]*">PDF</a> \xc2\xb7 '
+    before = contents(lone_report)
+    assert any(name.endswith(".pdf") for name in before)
+    assert contents(copy) == {
+        name: re.sub(link, b"", data) for name, data in before.items() if not name.endswith(".pdf")
+    }
+
+
 def test_one_seed_is_shown_with_no_interval_beside_the_published_error(lone_report):
     text = (lone_report / "report.md").read_text("utf-8")
     assert "| Theirs | 99.75% | 0.25% | A paper |" in text

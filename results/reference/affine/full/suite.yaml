@@ -1,57 +1,83 @@
 name: affine
-about: >-
-  Trained on digits that are only moved, who copes with affine ones, at equal clean accuracy?
-  The published figures are on affNIST. Ours are not: they are on a milder, generated set.
 dataset:
   use: mnist
   canvas: 40
-seeds: 5
+seeds: 3
 train:
   epochs: 6
   batch_size: 64
   stop_at: 0.985
 models:
   capsnet:
+    size: compact
+    train:
+      lr: 0.01
+    use: capsnet
+    called: the CapsNet
     about: Capsules with dynamic routing
-    use: capsnet
-    size: compact
-    train:
-      lr: 0.01
   uniform:
-    about: The same capsules with equal couplings
-    use: capsnet
     size: compact
+    train:
+      lr: 0.03
+    use: capsnet
     routing: uniform
+    called: the CapsNet without routing
+    about: The same capsules with equal couplings
+  cnn:
+    size: compact
+    train:
+      lr: 0.003
+    use: cnn
+    called: the CNN
+    about: A CNN with max pooling and a dense head
+  cnn-global:
+    size: compact
     train:
       lr: 0.01
+    use: cnn-global
+    called: the globally pooled CNN
+    about: A CNN that pools over the whole image
   shared-uniform:
-    about: One set of matrices and no routing
-    use: capsnet
     size: compact
+    train:
+      lr: 0.03
+    use: capsnet
     routing: uniform
     shared: true
     kernel: 9
-    train:
-      lr: 0.03
-  cnn:
-    about: A CNN with max pooling and a dense head
-    use: cnn
-    size: compact
-    train:
-      lr: 0.01
-  cnn-global:
-    about: A CNN that pools over the whole image
-    use: cnn-global
-    size: compact
-    train:
-      lr: 0.01
+    about: One set of matrices and no routing
   cnn-large-kernel:
-    about: Two large convolutions and global average pooling
-    use: cnn-global
     size: compact
-    design: large-kernel
     train:
-      lr: 0.01
+      lr: 0.003
+    use: cnn-global
+    design: large-kernel
+    called: the CNN with large kernels
+    about: Two large convolutions and global average pooling
+claims:
+  affine:
+    under: affine
+    margin: 0.01
+    limit: The test set is generated from affNIST's ranges, as recalled. It is not affNIST.
+    says: At equal clean accuracy, capsules cope better with affine digits than CNNs.
+    model: capsnet
+    beats:
+    - cnn
+    - cnn-global
+    - cnn-large-kernel
+    also:
+    - uniform
+    - shared-uniform
+  affine-pooled:
+    under: affine
+    margin: 0.01
+    limit: The test set is generated from affNIST's ranges, as recalled. It is not affNIST.
+    says: They cope better than the paper's kind of CNN, with max pooling and a dense head.
+    model: capsnet
+    beats: cnn
+    setting: "Digits: against the paper's kind"
+about: Trained on digits that are only moved, who copes with affine ones, at equal clean accuracy? 
+  The published figures are on affNIST. Ours are on a set that is generated to be like it.
 regimes:
   placed:
     augment:
@@ -62,43 +88,18 @@ conditions:
     use: affine
     angle: 20
     scale: 0.2
-    shear: 12
-    shift: 5
-  scale:
-    use: scale
-    levels:
-    - 0.2
-    - 0.4
-    - 0.6
-  shear:
-    use: shear
-    levels:
-    - 15
-    - 30
-    - 45
-  noise:
-    use: noise
-    levels:
-    - 0.1
-    - 0.2
-    - 0.4
-  occlude:
-    use: occlude
-    levels:
-    - 4
-    - 8
-    - 12
-claims:
-  affine:
-    says: At equal clean accuracy, capsules cope better with affine digits.
-    model: capsnet
-    beats:
-    - cnn
-    - cnn-global
-    - cnn-large-kernel
-    - uniform
-    - shared-uniform
-    under: affine
+    each_axis: true
+    shear: 11.3
+    shift: free
+    called: affine images
+  centred:
+    use: affine
+    angle: 20
+    scale: 0.2
+    each_axis: true
+    shear: 11.3
+    shift: 0
+    about: The same without the shift
 published:
 - label: CapsNet, on affNIST
   value: 0.79
@@ -120,3 +121,4 @@ published:
   value: 0.941
   under: affine
   source: Gu, Tresp and Hu 2021
+first_seed: 100

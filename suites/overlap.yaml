@@ -43,7 +43,8 @@ claims:
     <<: &taught {model: capsnet, beats: [cnn, cnn-global], also: [uniform, shuffled]}
     limit: >-
       The two digits are of different classes, since one capsule can't hold two of its own. They are shifted by up to
-      4 pixels, as the paper says, and not by 6, as in the authors' code.
+      4 pixels, as the paper says, and not by 6, as in the authors' code. Short of the `paper` profile, longer training
+      may still help every model.
   multiple-objects-apart:
     says: With the authors' shifts, capsules name both digits more often than the paper's kind of CNN.
     model: capsnet@apart

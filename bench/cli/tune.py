@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from bench.cli import options
@@ -81,19 +81,20 @@ def _tables(found: "Tuning") -> list[Table]:
     def score(accuracy: float | None) -> str:
         return "failed" if accuracy is None else f"{accuracy:.2%}"
 
+    def table(title: str, *headings: str) -> Table:
+        return Table(*(Column(Text(h), overflow="fold") for h in headings), title=Text(title))
+
     best = {choice.model: choice.values for choice in found.choices}
     by_rate = {m: tried for m, tried in found.tried.items() if [*tried[0].point] == [RATE]}
     rates = sorted({float(one.point[RATE]) for tried in by_rate.values() for one in tried})
-    tables = [Table("Model", *(f"{rate:g}" for rate in rates), "Best", title="Validation accuracy")]
+    tables = [table("Validation accuracy", "Model", *(f"{rate:g}" for rate in rates), "Best")]
     for model, tried in by_rate.items():
         cells = {float(one.point[RATE]): score(one.accuracy) for one in tried}
         chosen = shown(best[model][RATE]) if model in best else "none"
         tables[0].add_row(Text(model), *(cells.get(rate, "") for rate in rates), chosen)
     for model, tried in found.tried.items():
         if model not in by_rate:
-            tables.append(Table(title=Text(model)))
-            for heading in (*tried[0].point, "Validation accuracy", "Best"):
-                tables[-1].add_column(Text(heading))
+            tables.append(table(model, *tried[0].point, "Validation accuracy", "Best"))
             for one in tried:
                 values = (Text(shown(value)) for value in one.point.values())
                 tables[-1].add_row(

@@ -85,6 +85,12 @@ def test_tune_tries_each_rate_and_scores_no_test_image(bench, toy):
     assert (status, "unknown model 'c'" in output) == (2, True)
 
 
+def test_a_narrow_terminal_cuts_nothing_from_the_table_of_rates(bench, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "30")
+    status, output = bench("tune", "toy.yaml", "--inline", "--lr", "1e-9", "--lr", "0.03")
+    assert (status, "┃" in output, "…" in output) == (0, True, False)
+
+
 def test_a_second_run_never_imports_ray_and_a_report_never_torch(toy, run):
     run()
     script = "import sys, bench; bench.run('toy.yaml', quiet=True); print('ray' in sys.modules)"

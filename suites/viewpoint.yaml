@@ -83,6 +83,7 @@ profiles:
     dataset: {instances: 32, test_size: 6480}
     first_seed: 100
     train: {epochs: 4, stop_at: 0.93}
+    models: {equal: {train: {epochs: 12}}}  # at no rate does it reach the stop in 4
   # Its views are unevenly spread, from 0° to 90° of elevation. 11 of the 41 are from the front.
   eth-80:
     dataset: {use: eth-80, instances: null}

@@ -81,6 +81,7 @@ profiles:
     models: {"*": {size: tiny, parameters: 4796}}
   full:
     dataset: {instances: 32, test_size: 6480}
+    seeds: 5
     first_seed: 100
     train: {epochs: 4, stop_at: 0.93}
     models: {equal: {train: {epochs: 12}}}  # at no rate does it reach the stop in 4

@@ -97,6 +97,17 @@ def test_affine_reports_the_pose_that_it_applied():
         assert torch.allclose(shown.images[n], expected, atol=1e-4)
 
 
+def test_each_axis_is_scaled_on_its_own_and_the_pose_is_their_geometric_mean():
+    images = torch.zeros(300, 1, 32, 32)
+    images[:, :, 6:26, 6:26] = 1
+    shown = affine(images, levels(images, 1), seeded(), angle=0, shear=0, shift=0, each_axis=True)
+    width, height = shown.images[:, 0, 16].sum(1) / 20, shown.images[:, 0, :, 16].sum(1) / 20
+    for factor in (width, height):
+        assert [float(factor.min()), float(factor.max())] == pytest.approx([0.8, 1.2], abs=0.02)
+    assert abs(torch.corrcoef(torch.stack([width, height]))[0, 1]) < 0.2
+    assert torch.allclose(shown.pose["scale"], (width * height).sqrt(), atol=0.02)
+
+
 def test_occlusion_hides_a_square_of_the_level():
     images = noise(20, (1, 20, 30))
     assert ((occlude(images, levels(images, 5), seeded()) == 0).sum((1, 2, 3)) == 25).all()

@@ -14,13 +14,14 @@ from bench_models.baselines.baseline import Baseline
 from bench_models.baselines.budget import Size
 from bench_models.baselines.cnn import CNN
 from bench_models.baselines.cnn_global import GlobalCNN
+from bench_models.matrix_capsules import MatrixCapsules
 
 CLASSES, ROUNDS = 10, 9
 KINDS = {"cnn": CNN, "cnn-global": GlobalCNN, "cnn-bag": BagCNN}
 THREADS: dict[Size, int] = {"compact": 1, "paper": 2}
 
 
-def race(model: Baseline, images: torch.Tensor) -> Race:
+def race(model: Baseline | MatrixCapsules, images: torch.Tensor) -> Race:
     batch = Batch(images, torch.eye(CLASSES)[torch.arange(len(images)) % CLASSES])
     # A tiny rate, so that the share of active ReLUs, on which the tuned path depends, holds still.
     optimizer = torch.optim.Adam(model.parameters(), lr=1e-5, fused=True)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bench.analysis.answers import alpha_for, seeds_to_settle
+from bench.names import plural
 from bench.scoring.looks import Look
 from bench.suite.schema import MOST_TRIALS
 from bench.suite.suite import Suite
@@ -33,13 +34,15 @@ def to_settle(look: Look) -> tuple[str, str]:
         return f"About {needed:,} new seeds should settle it. This adds more only if not:", str(
             command
         )
-    why = "These test images are too few to settle it, with any number of seeds."
+    cut = suite.regimes[claim.model.regime].data.cut
+    units = plural(cut.group or "image")
+    why = f"These test {units} are too few to settle it, with any number of seeds."
     if needed is not None:
         why = f"It would take about {needed:,} seeds, more than a run may have."
     if suite.has_more_data:
         command = replace(suite.command.with_seeds(None, fresh), profile="full")
         return f"{why} The full profile has more data:", str(command)
-    if suite.regimes[claim.model.regime].data.cut.test_size:
+    if cut.test_size and not cut.group:  # more images of the same groups are no larger a sample
         command = suite.command.with_seeds(suite.command.seeds, fresh)
         command = replace(command, sets=(*command.sets, "dataset.test_size=null"))
         return f"{why} To test on all of them:", str(command)

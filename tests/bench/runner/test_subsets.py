@@ -83,6 +83,17 @@ def test_ten_copies_of_each_test_image_as_one_group_leave_the_interval(toy, run)
     assert ends() != pytest.approx(once, abs=1e-3)
 
 
+def test_too_few_groups_are_not_met_with_more_images_of_them(run, monkeypatch):
+    monkeypatch.setattr("bench.scoring.advice.seeds_to_settle", lambda *_: None)
+    claim = "claims.drop={model: {model: a, under: near}, beats: {model: a, under: far}}"
+    sets = f"conditions.near={NEAR}", f"conditions.far={FAR}", claim, "dataset.test_size=54"
+    images, objects = (run(*sets, *more).answers.iloc[-1] for more in ([], [GROUPED]))
+    assert "test images are too few" in images.advice
+    assert "test_size=null" in images.command
+    assert "test objects are too few" in objects.advice
+    assert objects.command == ""
+
+
 def test_another_test_set_is_a_condition(toy, run, arrays):
     wrong = {"y_test": (arrays["y_test"] + 1) % 3, "x_train": None, "y_train": None}
     save(toy, "other.npz", seed=2, **wrong)

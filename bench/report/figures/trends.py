@@ -11,9 +11,9 @@ from bench.report.figures import marks
 from bench.report.figures.chart import MOST_PANELS, Chart, footnote, plot_tile
 from bench.report.figures.palette import MUTED, SHADE, Pen, pens
 from bench.report.index import Index, arm_of
-from bench.report.wording import distinct, extent, large
+from bench.report.wording import distinct, large
 
-Spots = dict[tuple[int, float], Contrast]  # by parameters and epochs
+Spots = dict[tuple[int, float], Contrast]  # by parameters and images seen in training
 
 
 def trend_charts(index: Index, claims: list[ClaimResult]) -> list[Chart]:
@@ -31,9 +31,9 @@ def trend_charts(index: Index, claims: list[ClaimResult]) -> list[Chart]:
             trends[says] = spots
     if not (shown := [*trends.values()][:MOST_PANELS]):
         return []
-    lengths = sorted({epochs for spots in shown for _, epochs in spots})
+    lengths = sorted({seen for spots in shown for _, seen in spots})
     lines = dict(zip(lengths, pens(map(str, lengths)).values(), strict=True))
-    keys = [(f"{extent([x])} epoch{'s' * (x != 1)}", pen) for x, pen in lines.items()]
+    keys = [(f"{large(x)} images seen in training", pen) for x, pen in lines.items()]
     caption = (
         "The model's lead over the rival that decides, with the interval that decides. Above zero "
         "favours the claim, and a lead inside the shaded margin is too small to count."
@@ -55,7 +55,7 @@ def trend_charts(index: Index, claims: list[ClaimResult]) -> list[Chart]:
 def _place(index: Index, contrast: Contrast) -> tuple[int, float]:
     trainings = [trial.training for trial in index.trials[arm_of(contrast.verdict.sides[0])]]
     epochs = fmean(training.history[-1].epoch if training.history else 0 for training in trainings)
-    return trainings[0].parameters, epochs
+    return trainings[0].parameters, epochs * trainings[0].examples
 
 
 def _panel(spots: Spots, lines: dict[float, Pen], axes: Axes) -> None:

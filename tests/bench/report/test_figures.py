@@ -13,7 +13,7 @@ from bench.report.figures import export, fonts, marks
 from bench.report.figures.palette import PAPER, dark_colours, pens
 from bench.report.index import Index
 from bench.report.outline import outline
-from bench.store.summary import Published
+from bench.store.summary import Published, TrialInfo
 from tests.bench.report.synthetic import answer, synthetic_run, verdict, with_claims, with_summary
 
 
@@ -183,3 +183,23 @@ def test_no_label_is_cut_off_at_the_edge_of_a_figure(shape, name):
     pixels = np.asarray(Image.open(BytesIO(png)).convert("L"))
     assert pixels.min() < 100
     assert min(pixels[[0, -1]].min(), pixels[:, [0, -1]].min()) == 255
+
+
+def test_a_trend_has_a_line_for_each_number_of_images_seen_even_at_equal_epochs():
+    sizes, leads = {"small": 10_000, "large": 90_000}, {"long": (0.01, 0.02), "short": (0.03, 0.04)}
+    verdicts = [
+        verdict(
+            means=(0.7 + lead, 0.7), model=m, id=m + r, claim=m + r, under={"regime": r}
+        )
+        for r in leads
+        for m, lead in zip(sizes, leads[r], strict=True)
+    ]  # fmt: skip
+    shape = {"models": [*sizes, "cnn"], "regimes": dict.fromkeys(leads, "")}
+    run = with_claims(verdicts, map(answer, verdicts), **shape)
+    trials = [trial.model_dump() for trial in run.summary.trials]
+    for trial in trials:
+        trial["training"]["parameters"] = sizes.get(trial["model"], 1)
+        trial["training"]["examples"] = {"long": 4000, "short": 400}[trial["regime"]]
+    (panel,) = charts(with_summary(run, trials=[TrialInfo(**t) for t in trials]))["trend"].panels
+    lines = [line.get_ydata() for line in plotted(panel).lines]
+    assert {(1, 2), (3, 4)} <= {tuple(np.round(line, 6)) for line in lines}

@@ -232,10 +232,13 @@ def cases():
 
     for name in BUILTINS["model"]:
         sized = name != "pixels"
+        # Under batch statistics, a ResNet-20's gradient moves by 5% when its input moves by 1e-6.
+        steady = name != "resnet"
         for title, ref in variants(name, *["size=tiny"] * sized):
             for classes in (2, 10, 40):
-                add(f"{title}, {classes} classes", ref, partial(model, ref, classes, 3), classes)
-        for size, steps in [("compact", 2), ("paper", 0)] * sized:
+                compute = partial(model, ref, classes, 3 * steady)
+                add(f"{title}, {classes} classes", ref, compute, classes)
+        for size, steps in [("compact", 2 * steady), ("paper", 0)] * sized:
             ref = find(name, sets=[f"size={size}"])
             add(f"{name} size={size}", ref, partial(model, ref, 10, steps), 10)
     for title, ref in (pair for name in BUILTINS["routing"] for pair in variants(name)):

@@ -7,16 +7,15 @@ import torch
 from torch.profiler import profile
 
 from bench.trial.process import computing, keep_freed_memory
-from bench_models import Batch
 from bench_models.matrix_capsules import MatrixCapsules
-from benchmarks.pooled_cnns import CLASSES, race
+from benchmarks.pooled_cnns import CLASSES, in_words, labelled, race
 
 SHAPE, COUNT, STEPS, DEAREST = (1, 32, 32), 32, 10, 8
 
 
 def shares(model: MatrixCapsules, images: torch.Tensor) -> list[tuple[str, float]]:
     """Each operation's own part of the time, dearest first."""
-    batch = Batch(images, torch.eye(CLASSES)[torch.arange(len(images)) % CLASSES])
+    batch = labelled(images)
     with profile() as timers:
         for _ in range(STEPS):
             model.loss(batch).backward()
@@ -29,10 +28,6 @@ if __name__ == "__main__":
     for size in ("compact", "paper"):
         with computing(1):
             model, images = MatrixCapsules(SHAPE, CLASSES, size=size), torch.rand(COUNT, *SHAPE)
-            found = race(model, images)
-            print(
-                f"{size}: {found.tuned:,.0f} images a second against {found.textbook:,.0f}, "
-                f"{found.ratio:.1f} times as fast ({found.low:.1f} to {found.high:.1f})"
-            )
+            print(f"{size}: {in_words(race(model, images))}")
             for name, share in shares(model, images)[:DEAREST]:
                 print(f"  {share:4.0%} {name}")

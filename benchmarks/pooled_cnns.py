@@ -21,8 +21,19 @@ KINDS = {"cnn": CNN, "cnn-global": GlobalCNN, "cnn-bag": BagCNN}
 THREADS: dict[Size, int] = {"compact": 1, "paper": 2}
 
 
+def labelled(images: torch.Tensor) -> Batch:
+    return Batch(images, torch.eye(CLASSES)[torch.arange(len(images)) % CLASSES])
+
+
+def in_words(found: Race) -> str:
+    return (
+        f"{found.tuned:,.0f} images a second against {found.textbook:,.0f}, "
+        f"{found.ratio:.1f} times as fast ({found.low:.1f} to {found.high:.1f})"
+    )
+
+
 def race(model: Baseline | MatrixCapsules, images: torch.Tensor) -> Race:
-    batch = Batch(images, torch.eye(CLASSES)[torch.arange(len(images)) % CLASSES])
+    batch = labelled(images)
     # A tiny rate, so that the share of active ReLUs, on which the tuned path depends, holds still.
     optimizer = torch.optim.Adam(model.parameters(), lr=1e-5, fused=True)
 
@@ -47,7 +58,4 @@ if __name__ == "__main__":
             with computing(threads):
                 images = torch.rand(count, 1, side, side)
                 found = race(kind((1, side, side), CLASSES, size=size), images)
-            print(
-                f"{size} {name}: {found.tuned:,.0f} images a second against {found.textbook:,.0f}, "
-                f"{found.ratio:.1f} times as fast ({found.low:.1f} to {found.high:.1f})"
-            )
+            print(f"{size} {name}: {in_words(found)}")

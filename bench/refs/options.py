@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -23,7 +23,8 @@ class Supplied:
 class Option:
     name: str
     annotation: Any = Any
-    default: Any = REQUIRED
+    # As a plain default, `inspect` reads this as none at all, and Python 3.11.2 then raises.
+    default: Any = field(default_factory=lambda: REQUIRED)
 
     @property
     def is_path(self) -> bool:

@@ -39,6 +39,7 @@ class Document:
     value: Any = None
     origins: dict[Key, Origin] = field(default_factory=dict)  # by folded key
     optional: set[Key] = field(default_factory=set)  # folded keys that come from a "*"
+    left_over: dict[Key, str] = field(default_factory=dict)  # folded keys, and the former `use`
     problems: list[str] = field(default_factory=list)
     faulty: set[Key] = field(default_factory=set)  # folded keys with a problem in or under them
 
@@ -129,11 +130,14 @@ def _too_deep(origin: str) -> BadInput:
 
 def _syntax(error: MarkedYAMLError, content: bytes, source: str) -> str:
     line = (error.problem_mark or error.context_mark).line
-    typed = b"".join(content.splitlines()[line : line + 1])
-    for character, name in (("\t", "a tab"), ("\N{NO-BREAK SPACE}", "a no-break space")):
-        if character.encode() in typed:
-            return f"{source}:{line + 1}: this line has {name}, which YAML forbids. Use spaces."
-    start = error.context_mark
+    lines, start = content.splitlines(), error.context_mark
+    # After a colon, such a space makes key and value one word, and YAML stumbles only further on.
+    before = range(max(min(start.line if start else line, line - 1), 0), line)
+    for number, lead in [(line, ""), *((number, ":") for number in before)]:
+        for space, name in (("\t", "a tab"), ("\N{NO-BREAK SPACE}", "a no-break space")):
+            if (lead + space).encode() in b"".join(lines[number : number + 1]):
+                place = f"{source}:{number + 1}"
+                return f"{place}: this line has {name}, which YAML forbids. Use spaces."
     context = f", {error.context} from line {start.line + 1}" if start and error.context else ""
     return f"{source}:{line + 1}: not valid YAML: {error.problem}{context}."
 

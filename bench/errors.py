@@ -21,7 +21,7 @@ class NotApplicable(Exception):
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no `kind`, with the nearest real one and the whole list."""
-    names = list(known)
+    names = list(dict.fromkeys(known))
     if not names:
         return f"unknown {kind} '{name}'. There are none to choose from."
     near = get_close_matches(str(name).lower(), names, n=1)

@@ -1,5 +1,6 @@
 """Lay changes over a suite: maps merge, lists replace, and null removes a key."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from bench.names import fold, match, matcher
@@ -64,7 +65,25 @@ def overlay(document: Document, changes: dict[str, Any], origins: dict[Key, Orig
             name = match(section, value) or typed
             value[name] = _Starred(document, section, origins).merge(before, entries, first)
             changes[typed] = value[name] if first else {}
-    document.value = changes if first else merge(value, changes)
+    former, document.value = document.value, changes if first else merge(value, changes)
+    left_over = dict(_left_over(former, document.value)) | document.left_over
+    document.left_over = {key: use for key, use in left_over.items() if key not in origins}
+
+
+def _left_over(before: Any, after: Any, key: Key = ()) -> Iterator[tuple[Key, str]]:
+    """The keys that were written for one `use`, and now stand beside another."""
+    if isinstance(before, dict) and isinstance(after, dict):
+        for name in before.keys() & after.keys():
+            if (use := use_of(before)) and use != use_of(after):
+                yield folded((*key, name)), use
+            yield from _left_over(before[name], after[name], (*key, name))
+
+
+def remove(document: Document, key: Key) -> None:
+    change: Any = None
+    for name in reversed(key):
+        change = {name: change}
+    document.value = merge(document.value, change)
 
 
 def drop_stars(document: Document) -> None:

@@ -25,6 +25,7 @@ from bench.refs.options import (
 from bench.refs.ref import Ref
 from bench.store.records import digest_file
 from bench.suite.document import Document, Key, folded
+from bench.suite.merge import remove
 from bench.suite.schema import Map, Using, Yielding, check, duplicate, explain_value
 from bench_models.contract import Backbone
 
@@ -136,8 +137,7 @@ class Resolver:
         for typed, value in given.items():
             name = match(typed, known) or typed
             if name not in known and not takes_any_option(ref.target):
-                problem = unknown(f"{ref.use} option", typed, [*known, *keys])
-                self.document.complain((*key, typed), problem)
+                self._decline(ref, (*key, typed), [*known, *keys])
                 continue
             if name in options:
                 self.document.complain((*key, typed), duplicate(name))
@@ -158,6 +158,14 @@ class Resolver:
         named = {name: options.get(name, option.default) for name, option in paths.items()}
         files = {n: digest_file(p) for n, p in named.items() if isinstance(p, Path) and p.is_file()}
         return replace(ref, options=options, changed=changed, files=files)
+
+    def _decline(self, ref: Ref, key: Key, known: list[str]) -> None:
+        """An option that `ref` doesn't take is a fault, unless it was meant for a former `use`."""
+        if former := self.document.left_over.get(folded(key)):
+            self.notes.append(f"{ref.use} takes no `{key[-1]}`, so that of {former} is left out.")
+            remove(self.document, key)
+        else:
+            self.document.complain(key, unknown(f"{ref.use} option", key[-1], known))
 
     # Each returns the value to keep, and what it adds to a key: REQUIRED where it is the default.
     def _part(self, kind: Kind, option: Option, value: Any, key: Key) -> tuple[Any, Any]:

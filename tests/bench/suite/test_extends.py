@@ -1,3 +1,6 @@
+from functools import reduce
+from operator import getitem
+
 import pytest
 
 from bench.errors import BadInput
@@ -105,3 +108,26 @@ def test_a_plugin_keeps_an_option_that_has_the_name_of_a_newer_key(toy, read):
         "models: {a: {use: 'p.py:own', called: 3}, b: {use: 'p.py:other', called: B}}"
     ).models
     assert [(m.ref.options, m.called) for m in models.values()] == [({"called": 3}, ""), ({}, "B")]
+
+
+@pytest.mark.parametrize(
+    ("setting", "place", "gone"),
+    [
+        ("dataset={use: objects}", ("dataset",), "name"),
+        ("models.em.use=resnet", ("models", "em"), "routing"),
+    ],
+)
+def test_another_use_does_without_the_options_of_the_one_before(setting, place, gone):
+    suite = read_suite(open_suite("photographs", None, [setting]))
+    entry = reduce(getitem, place, suite.resolved)
+    assert gone not in entry
+    assert {"train_size", "backbone"} & entry.keys()
+    assert f"takes no `{gone}`" in suite.notes[0]
+
+
+@pytest.mark.parametrize(
+    "sets", [["dataset={use: objects, name: a}"], ["dataset.use=objects", "dataset.name=a"]]
+)
+def test_an_option_that_is_typed_for_the_new_use_must_be_one_of_its_own(sets):
+    with pytest.raises(BadInput, match="unknown objects option 'name'"):
+        read_suite(open_suite("photographs", None, sets))

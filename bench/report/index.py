@@ -129,6 +129,7 @@ class Index:
         """`on rotated digits` for a name that reads as an adjective, else `under noise`."""
         info = self.condition(condition)
         adjective = condition == CLEAN or condition.split("-")[0].endswith("ed")
+        adjective |= info.called.startswith(f"{condition} ")
         words = f"on {condition} {self.nouns}" if adjective else f"under {condition}"
         if info.own_examples and info.called:
             words = f"on {info.called}"

@@ -188,5 +188,5 @@ def _statistics(index: Index) -> list[str]:
 
 
 def _epochs(trainings: list[Training]) -> str:
-    epochs = extent(training.history[-1].epoch for training in trainings)
+    epochs = extent(training.epochs for training in trainings)
     return f"{epochs} epoch{'' if epochs == '1' else 's'}"

@@ -102,7 +102,7 @@ def _cost(index: Index, arm: ArmKey) -> dict[str, float]:
     if not trainings:
         return {}
     cost = {name: fmean(getattr(training, name) for training in trainings) for name in _COSTS}
-    return cost | {"epochs": fmean(t.history[-1].epoch if t.history else 0 for t in trainings)}
+    return cost | {"epochs": fmean(training.epochs for training in trainings)}
 
 
 def _model_record(index: Index, arm: ArmKey) -> dict[str, object]:

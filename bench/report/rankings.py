@@ -11,7 +11,7 @@ from bench.report.wording import axis_label, distinct, listed, mid_sentence
 from bench.store.metrics import MISSING
 from bench.store.summary import Rank, Ranking
 
-LEADS, TIES, BEHIND = "leads", "ties", "behind"
+LEADS, TIES, BEHIND, UNTESTED = "leads", "ties", "behind", "untested"
 _TIES = (
     "A model ties with its family's leader when their difference is not significant after Holm's "
     "correction over all pairs, which does not show that they are equal."
@@ -23,6 +23,11 @@ class Standing:
     rank: Rank
     place: int  # in its family
     word: str  # empty for a family of one
+
+    @property
+    def mark(self) -> str:
+        """The word beside a name or a number, where being behind goes without saying."""
+        return "" if self.word == BEHIND else self.word
 
 
 def standings(index: Index, ranking: Ranking) -> dict[str, list[Standing]]:
@@ -36,10 +41,15 @@ def standings(index: Index, ranking: Ranking) -> dict[str, list[Standing]]:
     for heading, members in groups.items():
         first, *rest = sorted(members, key=lambda rank: rank.rank)
         found[heading] = [Standing(first, 1, LEADS * bool(rest))] + [
-            Standing(rank, place, TIES if rank.rank in first.tied_with else BEHIND)
-            for place, rank in enumerate(rest, 2)
+            Standing(rank, place, _against(rank, first)) for place, rank in enumerate(rest, 2)
         ]
     return found
+
+
+def _against(rank: Rank, leader: Rank) -> str:
+    if rank.low is None or leader.low is None:
+        return UNTESTED
+    return TIES if rank.rank in leader.tied_with else BEHIND
 
 
 def title(index: Index, ranking: Ranking) -> str:
@@ -56,12 +66,17 @@ def leaders(index: Index) -> list[tuple[str, str]]:
             continue
         score = _at_the_top(row)
         tied = [arm.model for arm, other in others if _at_the_top(other) == score]
-        text = f"{best.model} leads, "
-        text += f"tied with {listed(tied)}" if tied else "with no tie"
+        untested = [
+            arm.model for arm, other in others if any(s.word == UNTESTED for s in other.values())
+        ]
+        text = f"{best.model} leads"
+        text += f", tied with {listed(tied)}" if tied else ", with no tie" * (not untested)
         if len(row) > 1:
             who = "each" if tied else "it"
             text += f": {who} is first or tied for first in {score} of {len(row)} rankings"
         text += "."
+        if untested:
+            text += f" It is untested against {listed(untested)}: a test needs two seeds."
         found.append((heading, text))
     return found
 
@@ -80,8 +95,8 @@ def leader_table(index: Index) -> Table:
                     r[under, name].rank.mean for r in rows.values() if (under, name) in r
                 )
                 text = metric.number(standing.rank.mean, places) if standing else MISSING
-                word = standing.word if standing else ""
-                cells.append(TableCell(text, word * (word != BEHIND), word == LEADS))
+                mark = standing.mark if standing else ""
+                cells.append(TableCell(text, mark, mark == LEADS))
                 if standing:
                     records.append(
                         {"condition": under, "metric": name} | _record(heading, standing)
@@ -134,7 +149,7 @@ def _by_family(index: Index) -> dict[str, dict[ArmKey, Row]]:
 
 
 def _at_the_top(row: Row) -> int:
-    return sum(standing.word != BEHIND for standing in row.values())
+    return sum(standing.word not in (BEHIND, UNTESTED) for standing in row.values())
 
 
 def _record(family: str, standing: Standing) -> dict[str, object]:

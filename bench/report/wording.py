@@ -6,6 +6,7 @@ from typing import TypeVar
 from bench.store.metrics import MISSING, MetricInfo
 
 T = TypeVar("T")
+SHADED_MARGIN = "a lead is too small to count if its whole interval is inside the shaded margin"
 
 
 def distinct(items: Iterable[T]) -> list[T]:

@@ -43,8 +43,7 @@ class Search:
             trainings = [trial.training for trial in readings.trials(self.arms[key])]
             target = self.arms[key].spec.recipe.stop_at
             found = [min(training.validation_accuracy, target or 1) for training in trainings]
-            ends = [training.history[-1].epoch for training in trainings if training.history]
-            self.epochs[key] = sum(ends) if target else 0
+            self.epochs[key] = sum(training.epochs for training in trainings) if target else 0
             self.accuracies.pop(key, None)  # to keep them in order
             self.accuracies[key] = round(fmean(found), 9) if len(found) == seeds else None
 

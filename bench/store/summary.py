@@ -113,6 +113,10 @@ class Training(Stored):
     own_loss: bool | None = None  # else cross-entropy; None if it wasn't recorded
     warnings: list[str] = []
 
+    @property
+    def epochs(self) -> float:
+        return self.history[-1].epoch if self.history else 0
+
 
 class TrialInfo(Stored):
     model: str

@@ -14,7 +14,6 @@ from bench.report.wording import distinct
 from bench.store.summary import Ranking
 
 _MOST_PANELS = 6
-_MARKED = (rankings.LEADS, rankings.TIES)
 
 
 def single_level_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
@@ -48,7 +47,7 @@ def ranking_chart(index: Index, ranking: Ranking) -> Chart:
     cells = [cell for cell in index.summary.cells if (cell.condition, cell.metric) == under]
     rows = [
         DotRow(
-            rank.model + f" ({standing.word})" * (standing.word in _MARKED),
+            rank.model + f" ({standing.mark})" * bool(standing.mark),
             pens(index.models)[rank.model],
             rank.mean,
             (rank.low, rank.high),

@@ -11,7 +11,7 @@ from bench.report.figures.chart import COLUMN, Chart, Tile, footnote, label_rows
 from bench.report.figures.fonts import inches, short, wrapped
 from bench.report.figures.palette import INK, MUTED, SHADE, Pen, pens
 from bench.report.index import Index
-from bench.report.wording import capitalised, distinct
+from bench.report.wording import SHADED_MARGIN, capitalised, distinct
 
 _ROW, _LINE, _BELOW = 0.17, 0.135, 0.5  # inches
 _LONGEST_LABEL = 1.25
@@ -27,9 +27,7 @@ def forest(index: Index, claims: list[ClaimResult]) -> list[Chart]:
         top = _LINE * sum(len(text.splitlines()) for text in _heading(claim)) + 0.14
         height = top + _ROW * sum(label_rows(_label(c)) for c in claim.contrasts) + _BELOW
         tiles.append(Tile(COLUMN, height, left, inches(c.word for c in found) + 0.24, top, _BELOW))
-    caption = (
-        "Right of zero favours the claim; a lead inside the shaded margin is too small to count."
-    )
+    caption = f"Right of zero favours the claim; {SHADED_MARGIN}."
     if index.run.answers:
         caption += " Each interval is the one that decides."
     else:

@@ -11,7 +11,7 @@ from bench.report.figures import marks
 from bench.report.figures.chart import MOST_PANELS, Chart, footnote, plot_tile
 from bench.report.figures.palette import MUTED, SHADE, Pen, pens
 from bench.report.index import Index, arm_of
-from bench.report.wording import distinct, large
+from bench.report.wording import SHADED_MARGIN, distinct, large
 
 Spots = dict[tuple[int, float], Contrast]  # by parameters and images seen in training
 
@@ -36,7 +36,7 @@ def trend_charts(index: Index, claims: list[ClaimResult]) -> list[Chart]:
     keys = [(f"{large(x)} images seen in training", pen) for x, pen in lines.items()]
     caption = (
         "The model's lead over the rival that decides, with the interval that decides. Above zero "
-        "favours the claim, and a lead inside the shaded margin is too small to count."
+        f"favours the claim, and {SHADED_MARGIN}."
     )
     metrics = distinct(contrast.metric for spots in shown for contrast in spots.values())
     return [
@@ -54,7 +54,7 @@ def trend_charts(index: Index, claims: list[ClaimResult]) -> list[Chart]:
 
 def _place(index: Index, contrast: Contrast) -> tuple[int, float]:
     trainings = [trial.training for trial in index.trials[arm_of(contrast.verdict.sides[0])]]
-    epochs = fmean(training.history[-1].epoch if training.history else 0 for training in trainings)
+    epochs = fmean(training.epochs for training in trainings)
     return trainings[0].parameters, epochs * trainings[0].examples
 
 

@@ -126,15 +126,15 @@ def test_each_family_has_a_leader_and_names_who_ties_with_it():
     }
     references = routed | {"cnn": {"use": "cnn"}, "global": {"use": "cnn-global"}}
 
-    def ranking(condition, order, ties):
+    def ranking(condition, order, ties, one_seed=()):
         ranks = [
             Rank(
                 model=m,
                 regime="plain",
                 rank=n,
                 mean=1 / n,
-                low=None,
-                high=None,
+                low=None if m in one_seed else 0,
+                high=None if m in one_seed else 1,
                 tied_with=ties.get(n, []),
             )
             for n, m in enumerate(order.split(), 1)
@@ -153,6 +153,27 @@ def test_each_family_has_a_leader_and_names_who_ties_with_it():
         ),
         ("CNNs", "cnn leads, with no tie: it is first or tied for first in 2 of 2 rankings."),
     ]
+
+    # What can't be tested is stored as tied, however far behind it is.
+    ties = {1: [2, 3], 2: [1, 3], 3: [1, 2], 4: [5], 5: [4]}
+    ranked = [ranking("clean", "self graph em cnn global", ties, one_seed=["em", "cnn"])]
+    index = Index(with_summary(run, rankings=ranked))
+    assert [text for _, text in rankings.leaders(index)] == [
+        "self leads, tied with graph. It is untested against em: a test needs two seeds.",
+        "cnn leads. It is untested against global: a test needs two seeds.",
+    ]
+    routings = rankings.standings(index, ranked[0])["Routings"]
+    assert [standing.word for standing in routings] == ["leads", "ties", "untested"]
+
+
+@pytest.mark.parametrize(
+    ("called", "words"), [("noisy photos", "on noisy photos"), ("such photos", "under noisy")]
+)
+def test_a_condition_is_an_adjective_where_its_suite_uses_it_as_one(called, words):
+    run = synthetic_run()
+    conditions = run.summary.conditions
+    noisy = conditions[0].model_copy(update={"name": "noisy", "called": called})
+    assert Index(with_summary(run, conditions=[*conditions, noisy])).under("noisy") == words
 
 
 def test_the_method_gives_the_decoder_the_losses_and_each_arms_seeds():

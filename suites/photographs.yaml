@@ -1,10 +1,11 @@
 name: photographs
 about: >-
   On one ResNet, does a routed head do better on photographs than average pooling?
-  The published figures are from a ResNet-20 after 350 epochs, which is the `paper` profile.
+  The published figures are on CIFAR-10 (Krizhevsky 2009). Hahn's are from a ResNet-20 after 350 epochs, as in our paper profile.
+  The full profile has a ResNet-8 and 6 epochs.
 dataset: {use: torchvision, name: CIFAR10, train_size: 5000, test_size: 2000}
 seeds: 3
-train: {epochs: 4, batch_size: 128, weight_decay: 0.01}
+train: {epochs: 4, batch_size: 64, weight_decay: 0.01}
 
 models:
   "*": {size: compact, backbone: {use: resnet, depth: 8}, decoder: false, train: {lr: 0.01}}
@@ -13,7 +14,7 @@ models:
   self: {use: capsnet, routing: self, called: self-routing, about: The same with self-routing}
   uniform: {use: capsnet, routing: uniform, called: equal couplings, about: The same with equal couplings}
   resnet: {use: resnet, called: average pooling, about: The same ResNet under average pooling}
-  vit: {use: vit, called: the transformer, about: A vision transformer of the same size}
+  vit: {use: vit, train: {lr: 0.003}, called: the transformer, about: A vision transformer of the same size}
 
 regimes:
   plain: {augment: [{use: flip}, {use: crop, level: 4}, {use: normalize}]}
@@ -38,12 +39,16 @@ claims:
     <<: *heads
     under: swapped
     metric: swap_auroc
-    limit: Tiles are cut apart by gaps, which no photograph has. The control image has them too.
+    setting: "Photographs: against global pooling alone"
+    limit: >-
+      The one rival pools over the whole image, and a CNN that keeps position might do as well.
+      Tiles are cut apart by gaps, which no photograph has. The control image has them too.
   noise: {says: They cope better with noise., <<: *heads, under: noisy}
   routing:
     says: Dynamic routing is more accurate than equal couplings.
     model: dynamic
     beats: uniform
+    setting: "Photographs: against equal couplings alone"
     limit: There are no shuffled couplings here, so a lead would not show that agreement is its cause.
 
 rank: [{under: clean}]
@@ -64,13 +69,20 @@ profiles:
   full:
     dataset: {train_size: null, test_size: null}
     first_seed: 100
-    train: {epochs: 10}
+    train: {epochs: 6}
+    seeds: 1  # of em, self and vit, which are the slowest, and so stand in no claim here
+    claims:
+      "*": {seeds: 3}
+      accuracy: &fewer {also: [uniform]}
+      rotation: *fewer
+      translation: *fewer
+      spatial-relations: *fewer
+      noise: *fewer
   paper:
     dataset: {train_size: null, test_size: null}
     seeds: 5
     train:
       epochs: 350
-      batch_size: 64
       weight_decay: 0.0001
       optimizer: {use: sgd, momentum: 0.9}
       schedule: {use: step, at: [0.4286, 0.7143]}  # epochs 150 and 250

@@ -82,6 +82,12 @@ def test_direct_convolution(
     check_conv(conv, images.contiguous(memory_format=layout), "DirectConv", threads)
 
 
+@pytest.mark.parametrize("shape", [(37, 1, 28, 28), (2, 3, 60, 56)])
+def test_the_gradient_of_many_or_large_images_is_whole(shape):
+    torch.manual_seed(0)
+    check_conv(Conv(shape[1], 16, 9, 1, relu=False), torch.randn(shape), "DirectConv", 1)
+
+
 @seeded
 @given(
     batch=st.integers(1, 7),

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.grad import conv2d_input
+from torch.nn import functional as F
 
 from bench_models.layers.kernels.compiling import kernel
 from bench_models.layers.kernels.copy import fill, flip
@@ -15,6 +15,7 @@ from bench_models.layers.kernels.product import product
 from bench_models.layers.kernels.simd import LANES, gate, load, offset, plus, store, table
 
 CHUNK = 120  # output pixels that are finished while they are in cache
+UNFOLDED = 2**19  # entries of patches that are folded back while they are in cache
 
 
 class DirectConv(torch.autograd.Function):
@@ -46,7 +47,7 @@ class DirectConv(torch.autograd.Function):
         to_images = target = matrices = None
         if ctx.needs_input_grad[0] and channels % LANES:
             gated = grad if gates is None else grad * (gates > 0)
-            to_images = conv2d_input(images.shape, weight, gated, ctx.stride)
+            to_images = _to_few_channels(gated, weight, images.shape[2:], ctx.stride)
         elif ctx.needs_input_grad[0]:  # the gradient shares the images' tables, so their layout too
             images, matrices = by_pixel(images), weight.permute(2, 3, 0, 1).contiguous()
             target = to_images = maps(*images.shape).zero_()
@@ -60,6 +61,14 @@ class DirectConv(torch.autograd.Function):
             scratch=CHUNK * (outputs + LANES) + weight.numel(),
         )
         return to_images, summed(to_weight), summed(to_bias), None, None
+
+
+def _to_few_channels(grad: Tensor, weight: Tensor, sides: torch.Size, stride: int) -> Tensor:
+    """The images' gradient, patch by patch. On grey images torch's is several times slower."""
+    matrix, size = weight.flatten(1).T, weight.shape[-1]  # [taps, outputs]
+    by_patch = grad.flatten(2)  # [B, outputs, patches]
+    chunks = by_patch.split(max(UNFOLDED // (len(matrix) * by_patch.shape[2]), 1))
+    return torch.cat([F.fold(matrix @ chunk, sides, size, stride=stride) for chunk in chunks])
 
 
 @lru_cache(maxsize=32)

@@ -14,7 +14,8 @@ Pooling = Literal["max", "average", "strided"]
 
 def initialise(weight: Tensor, bias: Tensor | None) -> None:
     """He et al. 2015: weights that keep the signal's scale through a ReLU, and a bias of zero."""
-    nn.init.kaiming_normal_(weight)
+    if not weight.is_meta:  # as when a width is sought, where a draw is slow and gives nothing
+        nn.init.kaiming_normal_(weight)
     if bias is not None:
         nn.init.zeros_(bias)
 

@@ -81,7 +81,7 @@ def differences(field: list[ListedRun]) -> list[str]:
     aspects: dict[str, Callable[[Index], str]] = {
         "Datasets": _data,
         "Profiles": lambda index: index.summary.profile,
-        "Numbers of seeds": lambda index: str(index.summary.seeds),
+        "Numbers of seeds": method.seeds,
     }
     found = [
         _differs(title, [(e.name, read(e.index)) for e in field]) for title, read in aspects.items()

@@ -23,6 +23,10 @@ def stored(folder, **changes):
     return folder
 
 
+def fewer_seeds():
+    return [t for t in synthetic_run().summary.trials if t.model != "cnn" or t.seed == 0]
+
+
 def other_data():
     (regime,) = synthetic_run().summary.regimes
     data = regime.dataset.model_copy(update={"train": 55_000})
@@ -34,7 +38,7 @@ def other_data():
     [
         ({}, None),
         ({"profile": "full"}, "Profiles differ: quick in toy (quick); full in b (full)."),
-        ({"seeds": 5}, "Numbers of seeds differ: 3 in toy (quick); 5 in b (quick)."),
+        ({"trials": fewer_seeds()}, "seeds differ: 3 seeds in toy (quick); 1 to 3 seeds in b"),
         ({"versions": {"torch": "2.12"}}, "Versions of torch differ: 2.11 in toy (quick); 2.12"),
         ({"regimes": other_data()}, "bugs (55,000 training, 500 test) in b (quick)"),
     ],

@@ -70,7 +70,8 @@ def test_a_dry_run_of_all_mnist_needs_no_download(bench, tmp_path, monkeypatch):
     monkeypatch.setattr("bench.data.datasets.idx.user_cache_path", lambda name: tmp_path)
     monkeypatch.setattr("bench.data.datasets.idx.download", pytest.fail)
     monkeypatch.delenv("BENCH_DATA_DIR", raising=False)
-    status, output = bench("run", "robustness", "--profile", "full", "--dry-run")
+    whole = "{use: mnist, validation: null}"
+    status, output = bench("run", "toy.yaml", "--set", f"dataset={whole}", "--dry-run")
     assert status == 0
     assert "55,000 to train, 5,000 to validate, 10,000 to test" in output
     assert "Estimated time: 0:00:00" not in output

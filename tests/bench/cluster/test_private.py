@@ -26,10 +26,11 @@ def test_plugins_that_raise_die_and_hang_are_named_and_the_others_get_their_verd
         f"models.{f}={{use: 'models.py:Net', fault: {f}, resources: {{{r}}}}}"
         for f, r in faults.items()
     ]
+    sets += ["seeds=1", "claims.noise.seeds=2"]  # each death costs the start of a new worker
     status, output = toy.bench("run", toy.suite, *(word for s in sets for word in ("--set", s)))
     assert status == 1, output
     assert "raise@plain seed 0 failed: KeyError: 'my own mistake'" in output
-    assert "exit@plain seed 1 failed: its worker process died 2 times in a row" in output
+    assert "exit@plain seed 0 failed: its worker process died 2 times in a row" in output
     assert "hang@plain seed 0 failed: it ran past the time limit of 2 s" in output
     assert "raise@plain seed 0: its worker" not in output  # a fault in the user's code: no retry
     (claim,) = json.loads((toy.run_folder / "verdicts.json").read_text())["claims"]

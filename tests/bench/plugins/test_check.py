@@ -16,6 +16,11 @@ from bench_models import Batch
 # Their own tests make files for them.
 ON_DISK = {"mnist", "fashion-mnist", "npz", "folder", "csv", "eth-80", "smallnorb", "torchvision"}
 EVERY = [(kind, name) for kind in BUILTINS for name in BUILTINS[kind] if name not in ON_DISK]
+SMALLER = {
+    ("model", "resnet"): ["backbone={use: resnet, depth: 8}"],
+    ("model", "matrix-capsules"): ["size=tiny"],
+    ("backbone", "resnet"): ["depth=8"],
+}
 
 
 def outcome(use, status="failed"):
@@ -25,7 +30,8 @@ def outcome(use, status="failed"):
 @pytest.mark.parametrize(("kind", "name"), EVERY)
 def test_every_builtin_keeps_the_contract(kind, name):
     assert name in BUILTINS[find(name).kind]
-    assert [found for found in check(find(name, kind)) if found.status == "failed"] == []
+    ref = find(name, kind, SMALLER.get((kind, name), []))
+    assert [found for found in check(ref) if found.status == "failed"] == []
 
 
 @pytest.mark.parametrize(

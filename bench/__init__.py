@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bench import analysis
     from bench.data.dataset import About
-    from bench.data.perturbed import Levels, Perturbed
+    from bench.data.perturbations.contract import Levels, Perturbed
     from bench.errors import BadInput, NotApplicable
     from bench.runner.api import run
     from bench.runner.result import Result, load
@@ -31,10 +31,10 @@ __all__ = [
 _HOMES = {
     "About": "bench.data.dataset",
     "BadInput": "bench.errors",
-    "Levels": "bench.data.perturbed",
+    "Levels": "bench.data.perturbations.contract",
     "Metric": "bench.trial.metric",
     "NotApplicable": "bench.errors",
-    "Perturbed": "bench.data.perturbed",
+    "Perturbed": "bench.data.perturbations.contract",
     "Result": "bench.runner.result",
     "load": "bench.runner.result",
     "run": "bench.runner.api",

@@ -16,9 +16,9 @@ from pathlib import Path
 import torch
 
 from bench.data.views import Augmentation
+from bench.plan.trials import Plan
 from bench.runner.session import Session
 from bench.suite.file import open_suite
-from bench.suite.plan import Plan
 from bench.suite.read import read_suite
 from bench.trial.devices import usable_cores
 from bench.trial.model import Objective, build

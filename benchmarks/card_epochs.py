@@ -13,9 +13,9 @@ import numpy as np
 import torch
 
 from bench.data.views import Step
-from bench.plugins.check import find
-from bench.plugins.sample_data import sample_data
-from bench.trial.devices import device_name, usable_cards
+from bench.tools.plugins.check import find
+from bench.tools.plugins.sample_data import sample_data
+from bench.trial.devices import device_name, usable_gpus
 from bench.trial.job import TrainingSpec
 from bench.trial.model import build
 from bench.trial.process import computing
@@ -24,7 +24,7 @@ from bench.trial.recipe import Recipe
 from bench.trial.run import placed
 from bench.trial.train import Trainer
 from bench_models import plain_path
-from bench_models.layers.card import SWITCH
+from bench_models.kernels.cuda import SWITCH
 
 IMAGES, WARM_UP, STEPS = 55_000, 3, 50
 MODELS = {"paper": ("1x28x28", 128), "compact": ("1x40x40", 64)}
@@ -51,7 +51,7 @@ def seconds(size: str, precision: str, graphs: bool, kernels: bool, device: torc
 
 
 def main() -> None:
-    if not usable_cards():
+    if not usable_gpus():
         raise SystemExit("This needs a CUDA card.")
     device = torch.device("cuda:0")
     print(

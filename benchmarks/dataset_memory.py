@@ -13,12 +13,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PIL import Image
 
-from bench.data.cut import Cut
-from bench.data.dataset import assemble
 from bench.data.datasets.csv import csv
 from bench.data.datasets.folder import folder
 from bench.data.datasets.mnist_5k import mnist_5k
 from bench.data.datasets.npz import npz
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
 
 SPLITS = {"train": 60, "test": 10}  # repeats of 1,000 digits
 DIGITS, LABELS, _ = mnist_5k(Path(), "test")
@@ -73,7 +73,7 @@ def load(case: str, path: Path) -> tuple[int, int]:
     """The bytes of the loaded images, and how far loading raised this process's peak."""
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak of the imports
     before = status("VmRSS")
-    data = assemble(case, partial(CASES[case][1], path, path=path), Cut())
+    data = assemble(case, partial(CASES[case][1], path, path=path), LoadOptions())
     held = sum(split.images.nbytes for split in (data.train, data.validation, data.test))
     return held, status("VmHWM") - before
 

@@ -6,7 +6,7 @@ python -m benchmarks.pooled_cnns
 import torch
 
 from bench.cli.speed import USUAL
-from bench.speed.timing import Race, in_turn
+from bench.tools.speed.timing import Race, in_turn
 from bench.trial.process import computing, keep_freed_memory
 from bench_models import Batch, plain_path
 from bench_models.baselines.bag import BagCNN

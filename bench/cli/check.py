@@ -26,8 +26,8 @@ def check(
     classes: Annotated[int, typer.Option(help="How many classes there are.")] = 10,
 ) -> None:
     """Test a plug-in against the contract, in seconds."""
-    from bench.plugins import check as contract
-    from bench.plugins.sample_data import sample_data
+    from bench.tools.plugins import check as contract
+    from bench.tools.plugins.sample_data import sample_data
     from bench.trial.process import keep_freed_memory
 
     keep_freed_memory()

@@ -16,8 +16,8 @@ def doctor(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not lines.")] = False,
 ) -> None:
     """Test that this machine computes the built-ins right, and how fast."""
-    from bench.doctor.examine import WAYS_OUT, devices_for, examine
-    from bench.doctor.machine import describe
+    from bench.tools.doctor.examine import WAYS_OUT, devices_for, examine
+    from bench.tools.doctor.machine import describe
 
     console, devices = Console(soft_wrap=True, quiet=as_json), devices_for(device.lower())
     machine, checks = describe(), []

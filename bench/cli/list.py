@@ -7,7 +7,7 @@ from rich.text import Text
 
 def list_all() -> None:
     """Show the shipped suites and everything built in, with options and defaults."""
-    from bench.plugins.catalogue import catalogue
+    from bench.tools.plugins.catalogue import catalogue
 
     console = Console()
     for title, items in catalogue().items():

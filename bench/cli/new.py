@@ -11,7 +11,7 @@ def new(
     name: Annotated[str, typer.Argument(help="It writes NAME.py and NAME.yaml.")],
 ) -> None:
     """Write a working plug-in, and a suite that compares it with the baselines."""
-    from bench.plugins.scaffold import scaffold
+    from bench.tools.plugins.scaffold import scaffold
 
     plugin, defined, suite = scaffold(kind.lower(), name, Path())
     print(f"Wrote {plugin} and {suite}. Edit {plugin}, then:")

@@ -49,13 +49,13 @@ def speed(
     if problems:
         raise BadInput(*problems)
 
-    from bench.speed.measure import measure, tabulate
-    from bench.speed.workload import Setup
-    from bench.trial.devices import require_device, usable_cards, usable_cores
+    from bench.tools.speed.measure import measure, tabulate
+    from bench.tools.speed.workload import Setup
+    from bench.trial.devices import require_device, usable_cores, usable_gpus
     from bench_models.capsnet import SIZES
 
     require_device(device)
-    device = "cuda" if device != "cpu" and usable_cards() else "cpu"
+    device = "cuda" if device != "cpu" and usable_gpus() else "cpu"
     canvas, batch = canvas or USUAL[size][0], batch or USUAL[size][1]
     try:
         SIZES[size].grid(canvas, canvas)

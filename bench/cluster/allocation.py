@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bench.suite.plan import PendingTrial
+from bench.plan.trials import PendingTrial
 from bench.trial.recipe import Resources
 
 MOST_TO_A_CARD = 4

@@ -21,7 +21,7 @@ import psutil
 from bench.errors import BadInput
 from bench.refs.syntax import OWN
 from bench.signals import interruptible
-from bench.trial.devices import usable_cards, usable_cores
+from bench.trial.devices import usable_cores, usable_gpus
 
 _LONGEST_FOLDER = 43  # bytes; Ray puts sockets in it, whose paths are limited
 _HOME = "USERPROFILE" if sys.platform == "win32" else "HOME"  # what `~` stands for
@@ -126,7 +126,7 @@ def _start(folder: Path, gpus: bool) -> None:
         ray.init(
             address="local",
             num_cpus=usable_cores(),
-            num_gpus=usable_cards() if gpus else 0,
+            num_gpus=usable_gpus() if gpus else 0,
             include_dashboard=False,
             logging_level=logging.ERROR,
             log_to_driver=False,

@@ -20,8 +20,8 @@ from bench.cluster import worker
 from bench.cluster.allocation import Allocation, Node, Request, allocate, refusal
 from bench.cluster.driver import Driver
 from bench.errors import BadInput
+from bench.plan.trials import PendingTrial
 from bench.signals import OverTime
-from bench.suite.plan import PendingTrial
 from bench.trial.job import Event, Failed, Finished, Keep
 from bench.trial.ranks import Ranks
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NoReturn, Protocol
 
-from bench.suite.plan import PendingTrial
+from bench.plan.trials import PendingTrial
 from bench.trial.job import Event, Job
 
 

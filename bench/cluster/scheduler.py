@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bench.cluster.allocation import Node
 from bench.cluster.connect import connected
 from bench.cluster.driver import Driver
-from bench.suite.plan import PendingTrial
+from bench.plan.trials import PendingTrial
 
 
 @dataclass(frozen=True)

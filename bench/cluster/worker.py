@@ -12,7 +12,7 @@ import torch
 
 from bench.data.dataset import Dataset
 from bench.refs import sources
-from bench.trial.devices import card_problem, usable_cards
+from bench.trial.devices import gpu_problem, usable_gpus
 from bench.trial.job import Event, Failed, Finished, Job
 from bench.trial.process import keep_freed_memory
 from bench.trial.ranks import Ranks
@@ -28,15 +28,13 @@ def trial(
     code: str, job: Job, device: str, threads: int, ranks: Ranks, *datasets: Dataset
 ) -> Iterator[Event]:
     cards = tuple(str(card) for card in ray.get_gpu_ids())
-    real = bool(cards) and usable_cards() > 0
+    real = bool(cards) and usable_gpus() > 0
     if foreign := foreign_code(code, job):
         yield Failed(
             f"its node has another version of {foreign} than the driver. Install the same."
         )
     elif device == "cuda" and cards and not real:
-        yield Failed(
-            f"Ray gave it a GPU, but {card_problem() or 'PyTorch finds none on that node'}"
-        )
+        yield Failed(f"Ray gave it a GPU, but {gpu_problem() or 'PyTorch finds none on that node'}")
     elif real and _spent(cards[0]):
         yield Failed("its worker must start afresh", kind="worker")
         time.sleep(GRACE)  # the driver ends this process, and sends the job again

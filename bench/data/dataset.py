@@ -1,26 +1,23 @@
-"""From what a dataset function returns to a checked Dataset."""
+"""A dataset as trials see it: three disjoint splits on one canvas."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bench.data import notes
-from bench.data.arrays import Channels, Images, as_images
-from bench.data.attributes import as_attributes, column, usable
 from bench.data.background import BLACK, Background
-from bench.data.cut import Cut, Rows, balanced_order, reading_for
-from bench.data.depth import Range, blocks, edge_shade
-from bench.data.labels import Classes, Given, as_labels, encodable
-from bench.data.selection import choose_rows, shared_groups
-from bench.data.split import Dataset as Dataset
-from bench.data.split import Split as Split
-from bench.errors import BadInput
-from bench.store.summary import DatasetInfo, Placement
-
-Reader = Callable[[str], tuple[Any, ...]]  # a split's name -> images, labels and maybe About
+from bench.data.options import Rows
+from bench.data.prepare.attributes import Attributes, column, usable
+from bench.data.prepare.depth import Range
+from bench.data.prepare.labels import Classes, Several
+from bench.data.prepare.pixels import Channels, Images, Labels
+from bench.data.where import EVERYWHERE, Where
+from bench.names import match
+from bench.store.records import digest, digest_arrays
+from bench.store.summary import DatasetInfo
 
 
 @dataclass(frozen=True)
@@ -37,171 +34,104 @@ class About:
     attributes: Mapping[str, Any] = field(default_factory=dict)  # a value for each image, by name
 
 
-def assemble(name: str, read: Reader, cut: Cut) -> Dataset:
-    """Read the splits, check them, and set validation images aside from the training ones."""
-    with _reworded(encodable):
-        return _assemble(encodable(name), read, cut)
+@dataclass(frozen=True)
+class Split:
+    images: Images
+    labels: Labels  # [N]: each image's class, or its lowest
+    several: Several | None = None  # [N, K], where any image holds several classes, or none
+    background: Background = BLACK
+    attributes: Attributes = field(default_factory=dict)
+    group: str | None = None  # the attribute whose values are the independent units
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: slice | Rows) -> "Split":
+        return self.of(rows, self.images[rows])
+
+    def of(self, rows: slice | Rows, images: Images) -> "Split":
+        """Those examples, with these images in place of their own."""
+        several = None if self.several is None else self.several[rows]
+        own = {name: values[rows] for name, values in usable(self.attributes).items()}
+        labels, attributes = self.labels[rows], {**self.attributes, **own}
+        return Split(images, labels, several, self.background, attributes, self.group)
+
+    def targets(self, classes: int) -> Several:
+        """`[N, K]`: the classes that each image holds."""
+        return self.labels[:, None] == np.arange(classes) if self.several is None else self.several
+
+    @property
+    def groups(self) -> NDArray[np.str_] | None:
+        return None if self.group is None else column(self.attributes, self.group).astype(str)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of what a model's training and its readings depend on, which attributes are not."""
+        arrays = {"images": self.images, "labels": self.labels}
+        if self.several is not None:
+            arrays["several"] = self.several
+        if not self.background.is_black:
+            arrays["background"] = np.array(self.background.shades)
+        return digest_arrays(arrays)
+
+    @cached_property
+    def whole_digest(self) -> str:
+        return digest(self.digest, digest_arrays(usable(self.attributes)), self.group)
 
 
-def another_test_set(name: str, read: Reader, cut: Cut, like: Dataset) -> tuple[Split, list[str]]:
-    """Its test split alone, with the classes and the canvas of `like`, and its reader's notes."""
-    assert like.classes is not None
-    with _reworded(encodable):
-        images, labels, about = _read(name, read, "test", replace(cut, test_only=True))
-        if (shape := cut.image_shape(images.shape, name)) != like.info.image_shape:
-            raise BadInput(
-                f"{name}: its images have the shape {[*shape]}, but the models take "
-                f"{[*like.info.image_shape]}. `resize` and `canvas` change their size."
-            )
-        numbers = like.classes.number_others(labels, about.classes, name)
-        whole = Split(images, *numbers, BLACK, about.attributes, cut.group)
-        rows = balanced_order(whole.labels)[: cut.test_size]
-        cut.require_room(name, len(rows), images.shape, images.itemsize)
-        test = _taken(whole, rows, cut, like.test.background)
-    if test.digest == like.test.digest:
-        raise BadInput(f"{name} gives the suite's own test images. Name another test set.")
-    return test, [*about.notes, *shared_groups({"train": like.train, "other test": test})]
+@dataclass(frozen=True)
+class Subset:
+    """The test examples of one level of a condition."""
+
+    source: str | None = None  # a key of Dataset.others, in place of the test split
+    where: Where = EVERYWHERE
 
 
-@contextmanager
-def _reworded(change: Callable[[str], str]) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as error:
-        error.args = error.problems = tuple(map(change, error.problems))
-        raise
+WHOLE = Subset()
 
 
-def _taken(part: Split, rows: Rows, cut: Cut, background: Background) -> Split:
-    return replace(part.of(rows, cut.take(part.images, rows, background)), background=background)
+@dataclass(frozen=True)
+class Dataset:
+    info: DatasetInfo
+    train: Split
+    validation: Split
+    test: Split
+    twins: dict[str, Split]  # other drawings of the test examples, by their digest
+    others: dict[str, Split] = field(default_factory=dict)  # other test sets, likewise
+    classes: Classes | None = None  # as its files label them
 
+    def testing_on(self, count: int) -> "Dataset":
+        """With only its first test examples."""
+        return self._tested(self.test, slice(count))
 
-def _assemble(name: str, read: Reader, cut: Cut) -> Dataset:
-    whole, classes, about = _read_all(name, read, cut)
-    _check_images(name, whole, cut)
-    background = _background(name, whole["train"].images, cut)
-    with _reworded(lambda problem: f"{name}: {problem}"):
-        chosen = choose_rows(whole, cut, classes.names)
-    said = [*about.notes, *_notes(whole, classes, cut)]
-    counts = {split: len(part) for split, part in chosen.items()}
-    shape, itemsize = whole["train"].images.shape, whole["train"].images.itemsize
-    cut.require_room(name, sum(counts.values()), shape, itemsize)
+    def select(self, subset: Subset) -> tuple[Split, Rows]:
+        """The test set that a subset is of, and its rows there."""
+        source = self.others[subset.source] if subset.source else self.test
+        return source, subset.where.rows(source.attributes, len(source), "test")
 
-    preparation = Placement(
-        size=cut.resize or shape[2:],
-        resized=cut.resize is not None or about.resized,
-        background=background.shades,
-        ranges=dict(about.ranges) or _file_ranges(cut.form.range),
-        edge=edge_shade(whole["train"].images),
-    )
-    # Each is let go as soon as it is cut, which keeps the peak below two copies.
-    whole.setdefault("validation", whole["train"])
-    splits = {key: _taken(whole.pop(key), rows, cut, background) for key, rows in chosen.items()}
-    groups = splits["test"].groups
-    if groups is not None and len(set(groups)) < 2:
-        raise BadInput(f"{name}: all test images are of one {cut.group}. An interval needs two.")
-    info = DatasetInfo(
-        name=name,
-        noun=encodable(about.noun),
-        classes=classes.names,
-        image_shape=cut.image_shape(shape, name),
-        train=counts["train"],
-        validation=counts["validation"],
-        test=counts["test"],
-        credit=encodable(about.credit),
-        notes=[encodable(note) for note in dict.fromkeys([*said, *shared_groups(splits)])],
-        preparation=preparation,
-        attributes=[*map(encodable, usable(splits["test"].attributes))],
-        where=encodable(cut.where),
-        group=encodable(cut.group or ""),
-        test_groups=0 if groups is None else len(set(groups)),
-    )
-    return Dataset(info, splits["train"], splits["validation"], splits["test"], {}, classes=classes)
+    def testing(self, subset: Subset) -> "Dataset":
+        """With that subset as its test split."""
+        return self if subset == WHOLE else self._tested(*self.select(subset))
 
+    def _tested(self, source: Split, rows: slice | Rows) -> "Dataset":
+        twins = {key: twin[rows] for key, twin in self.twins.items() if source is self.test}
+        return replace(self, test=source[rows], twins=twins, others={})
 
-def _file_ranges(given: Range | None) -> dict[str, Range]:
-    """An array's range holds for a file of 8 bits only if bytes can be meant by it."""
-    if given is None:
-        return {}
-    return dict.fromkeys(["16", "I", "F", *["8"] * (given[0] >= 0 and 1 < given[1] <= 255)], given)
+    def numbers(self, names: Iterable[str]) -> list[str]:
+        """Those of these attributes that hold numbers, in both training and test."""
+        splits = [usable(split.attributes) for split in (self.train, self.test)]
+        return [
+            name
+            for name in names
+            if all(match(name, own) and column(own, name).dtype.kind != "U" for own in splits)
+        ]
 
+    @property
+    def training_digest(self) -> str:
+        return digest(self.train.digest, self.validation.digest, len(self.info.classes))
 
-def _read_all(name: str, read: Reader, cut: Cut) -> tuple[dict[str, Split], Classes, About]:
-    asked = {"train": "train", "test": "test"}
-    if isinstance(cut.validation, str):
-        asked["validation"] = cut.validation
-    whole = {}
-    for split, typed in asked.items():
-        images, labels, told = _read(name, read, typed, cut)
-        if split == "train":
-            classes, about = Classes.of(labels, told.classes, name), told
-        about = replace(about, notes=(*about.notes, *told.notes))
-        numbers = classes.number(labels, split, name)
-        whole[split] = Split(images, *numbers, BLACK, told.attributes, cut.group)
-    return whole, classes, about
-
-
-def _read(name: str, read: Reader, split: str, cut: Cut) -> tuple[Images, Given, About]:
-    with reading_for(cut):
-        where, result = f"{name}, {split} split", read(split)
-    if not isinstance(result, tuple | list) or len(result) not in (2, 3):
-        raise BadInput(f"{where}: a dataset returns (images, labels), not {type(result).__name__}.")
-    about = result[2] if len(result) == 3 else About()
-    if not isinstance(about, About):
-        raise BadInput(f"{where}: the third value must be an About, not {type(about).__name__}.")
-    form = replace(cut.form, channels=about.channels or cut.form.channels)
-    images = as_images(result[0], where, form, cut.resize)
-    labels = as_labels(result[1], len(images), where)
-    attributes = as_attributes(about.attributes, len(images), where)
-    if cut.group:
-        with _reworded(lambda problem: f"{where}: for `group`, {problem}"):
-            column(attributes, cut.group)
-    return images, labels, replace(about, attributes=attributes)
-
-
-def _check_images(name: str, whole: dict[str, Split], cut: Cut) -> None:
-    train = whole["train"].images
-    for split, part in whole.items():
-        ours, theirs = list(train.shape[1:]), list(part.images.shape[1:])
-        if ours[0] != theirs[0] or (ours != theirs and not cut.resize):
-            way_out = "Give them one size with `resize`." * (ours[0] == theirs[0])
-            raise BadInput(
-                f"{name}: training images have shape {ours} but {split} images {theirs}. "
-                f"{way_out or 'Save both with the same channels.'}"
-            )
-    if all((train[rows] == train[0]).all() for rows in blocks(train.shape)):
-        raise BadInput(
-            f"{name}: all {len(train):,} training images are alike, so nothing can be learned from "
-            "them. Check how they were saved."
-        )
-    if "validation" in whole:
-        for split in ("train", "test"):
-            if whole["validation"].digest == whole[split].digest:
-                raise BadInput(
-                    f"{name}: `validation: {cut.validation}` gives the images of the {split} "
-                    "split. Remove it, and validation images are set aside from the training ones."
-                )
-
-
-def _background(name: str, images: Images, cut: Cut) -> Background:
-    shades = (cut.background or BLACK).shades
-    if len(shades) not in (1, images.shape[1]):
-        raise BadInput(
-            f"{name}: `background` has {len(shades)} shades, but the images have "
-            f"{images.shape[1]} channels. Give one shade, or one for each channel."
-        )
-    if images.dtype == np.uint8:  # so that the canvas is exactly the colour that is looked for
-        return Background(tuple(round(255 * shade) / 255 for shade in shades))
-    return Background(shades)
-
-
-def _notes(whole: dict[str, Split], classes: Classes, cut: Cut) -> list[str]:
-    train, test = whole["train"], whole["test"]
-    tested = test.labels if test.several is None else test.several.nonzero()[1]
-    return [
-        *cut.where.idle(train.attributes, "training"),
-        *notes.on_brightness(train.images),
-        *(notes.on_edges(train.images) if cut.background is None else ()),
-        *notes.on_classes(classes.names, set(tested.tolist())),
-        *(note for split, part in whole.items() for note in notes.on_several(part.several, split)),
-    ]
+    @cached_property
+    def digest(self) -> str:
+        """Of all that a trial can see of it."""
+        splits = self.train.whole_digest, self.test.whole_digest, sorted(self.twins | self.others)
+        return digest(self.training_digest, splits, self.info.classes, self.info.noun)

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from bench.data.background import BLACK, Background
-from bench.data.cut import CHUNK
 from bench.data.dataset import Dataset, Split
-from bench.data.perturbed import Perturbation, Perturbed, levels_of, uniform
+from bench.data.options import CHUNK
+from bench.data.perturbations.contract import Perturbation, Perturbed, levels_of, uniform
 from bench.refs.ref import Ref
 from bench.store.records import digest
 from bench_models.contract import Batch

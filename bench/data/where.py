@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.data.attributes import Attributes, Column, column
-from bench.data.labels import same_spelling
-from bench.data.notes import some
+from bench.data.prepare.attributes import Attributes, Column, column
+from bench.data.prepare.labels import same_spelling
+from bench.data.prepare.notes import some
 from bench.errors import BadInput
 from bench.names import fold, match
 

@@ -20,7 +20,7 @@ def identity(ref: Ref) -> object:
 
 def plugin_digest(ref: Ref) -> str:
     """The `source` of a model in `run.json`."""
-    texts = [file.digest for part in ref.walk() for file in part.code.travelling.values()]
+    texts = [file.digest for part in ref.walk() for file in part.code.user_sources.values()]
     return digest(texts) if texts else ""
 
 
@@ -29,7 +29,7 @@ def _code_digest(ref: Ref) -> str:
     if code.module in _release()["perturbations"]:
         return str(_release()["perturbations"][code.module])
     imported = [code.module, *(name for syntax in code.syntax.values() for name in syntax.imports)]
-    texts = {name: file.digest for name, file in code.travelling.items()}
+    texts = {name: file.digest for name, file in code.user_sources.items()}
     return digest(texts, code.installed | _closure(imported))
 
 

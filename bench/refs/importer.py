@@ -23,10 +23,10 @@ from bench.store.records import digest
 
 def import_code(code: Code) -> ModuleType:
     name = code.module
-    if name in code.travelling:
-        package = "_plugin_" + digest(code.text_digest, code.travelling[name].path)[:12]
+    if name in code.user_sources:
+        package = "_plugin_" + digest(code.text_digest, code.user_sources[name].path)[:12]
         if package not in sys.modules:
-            sys.meta_path.insert(0, _Package(package, code.travelling))
+            sys.meta_path.insert(0, _Package(package, code.user_sources))
         name = f"{package}.{name}"
     with settings_kept():
         return importlib.import_module(name)

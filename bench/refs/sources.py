@@ -34,7 +34,7 @@ class Code:
     """A module, and what it imports of the user's code. Our own code has revisions instead."""
 
     module: str
-    travelling: dict[str, SourceFile]  # the user's own modules, which go to workers as text
+    user_sources: dict[str, SourceFile]  # the user's own modules, which go to workers as text
     installed: dict[str, str]  # digests of the plug-in's modules that every node has for itself
     syntax: dict[str, Syntax]  # of both
 
@@ -44,7 +44,9 @@ class Code:
 
     @property
     def text_digest(self) -> str:
-        return digest({name: file.digest for name, file in self.travelling.items()}, self.installed)
+        return digest(
+            {name: file.digest for name, file in self.user_sources.items()}, self.installed
+        )
 
 
 def of_file(path: Path, folders: Sequence[Path] = ()) -> Code:
@@ -83,21 +85,21 @@ class _Closure:
     def __init__(self, folders: Sequence[Path], followed: str = "") -> None:
         self.folders = [str(folder) for folder in folders]
         self.followed = followed  # an installed package whose source counts too
-        self.travelling: dict[str, SourceFile] = {}
+        self.user_sources: dict[str, SourceFile] = {}
         self.installed: dict[str, str] = {}
         self.syntax: dict[str, Syntax] = {}
         importlib.invalidate_caches()
 
     def follow(self, module: str, source: SourceFile) -> Code:
         self.add(module, source)
-        return Code(module, self.travelling, self.installed, self.syntax)
+        return Code(module, self.user_sources, self.installed, self.syntax)
 
     def add(self, module: str, source: SourceFile) -> None:
         top, parent = module.partition(".")[0], module.rpartition(".")[0]
         if top in OWN:
             return
         if module == ENTRY or self.is_users(source):
-            self.travelling[module] = source
+            self.user_sources[module] = source
         elif top == self.followed:
             self.installed[module] = source.digest
         else:

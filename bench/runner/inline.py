@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import torch
 
+from bench.plan.trials import PendingTrial
 from bench.runner.ledger import Ledger
 from bench.signals import OverTime, time_limit
-from bench.suite.plan import PendingTrial
 from bench.suite.suite import Regime, Suite
-from bench.trial.devices import usable_cards
+from bench.trial.devices import usable_gpus
 from bench.trial.job import Failed
 from bench.trial.run import Place, run_job
 
@@ -27,7 +27,7 @@ def without_workers(suite: Suite) -> Suite:
 def run_inline(ledger: Ledger, device: str, pending: Sequence[PendingTrial]) -> None:
     for trial in pending:
         resources = trial.arm.resources
-        card = device != "cpu" and resources.gpus != 0 and usable_cards() > 0
+        card = device != "cpu" and resources.gpus != 0 and usable_gpus() > 0
         threads = max(int(resources.cpus or 1), 1)
         place = Place(torch.device("cuda:0" if card else "cpu"), threads, ("0",) if card else ())
         try:

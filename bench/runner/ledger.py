@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
-from bench.data.split import WHOLE
+from bench.data.dataset import WHOLE
 from bench.errors import BadInput
+from bench.plan.trials import Arm, PendingTrial, Plan
 from bench.report.live import Display
 from bench.runner.curves import Curves
 from bench.scoring.looks import Looks
@@ -13,7 +14,6 @@ from bench.scoring.readings import Readings, Trial
 from bench.store.leases import Lease
 from bench.store.records import Record, Store
 from bench.store.summary import Training
-from bench.suite.plan import Arm, PendingTrial, Plan
 from bench.trial.job import (
     Checked,
     Event,

@@ -12,10 +12,9 @@ import psutil
 import torch
 
 from bench.cluster.connect import environment
-from bench.data.cut import CHUNK
-from bench.data.dataset import Dataset
-from bench.data.split import WHOLE
-from bench.suite.plan import Arm
+from bench.data.dataset import WHOLE, Dataset
+from bench.data.options import CHUNK
+from bench.plan.trials import Arm
 from bench.trial.cost import fastest
 from bench.trial.job import Failed, Job, Keep
 from bench.trial.model import TrialError, build

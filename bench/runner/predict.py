@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from bench.data.single import prepared
+from bench.data.prepare.single import prepared
 from bench.data.views import as_floats
 from bench.runner.restore import restore
 from bench.runner.result import Result

@@ -6,16 +6,16 @@ import torch
 
 from bench.errors import BadInput
 from bench.memory import require_memory
+from bench.plan.trials import Arm, PendingTrial
 from bench.refs.ref import Ref
 from bench.runner.ledger import Ledger
 from bench.store.records import digest
-from bench.suite.plan import Arm, PendingTrial
 from bench.trial.cost import Cost, cost_of, least_memory
 from bench.trial.job import passes
 from bench.trial.model import build
 
 
-def weigh(ledger: Ledger) -> None:
+def check_and_order_trials(ledger: Ledger) -> None:
     """Raise BadInput for a model that doesn't fit its data, and put the pending trials in order.
 
     What the first claim needs comes first, so that answers come early. Then the longest do.

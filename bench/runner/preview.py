@@ -8,14 +8,14 @@ import psutil
 from rich.table import Column, Table
 from rich.text import Text
 
+from bench.plan.trials import PendingTrial
 from bench.report.wording import counted
 from bench.runner.ledger import Ledger
 from bench.runner.pace import Pace, paces
-from bench.runner.preflight import weigh
+from bench.runner.preflight import check_and_order_trials
 from bench.runner.session import Session
 from bench.scoring.looks import Looks
 from bench.suite.file import SuiteFile
-from bench.suite.plan import PendingTrial
 from bench.suite.read import read_suite
 
 # As multiples of a worker's start, which stands for the machine's speed at plain Python.
@@ -33,7 +33,7 @@ def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
         looks.advance()
         if looks.wanted() == wanted:
             break
-    weigh(ledger)
+    check_and_order_trials(ledger)
     least = ledger.pending
     ledger.request(looks.wanted(at_most=True))
     so_far = time.time() - psutil.Process().create_time()  # a real run does the same first

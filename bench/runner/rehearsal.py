@@ -11,10 +11,10 @@ from torch import nn
 
 from bench.data.views import Augmentation, View
 from bench.errors import BadInput, unknown
+from bench.plan.trials import Arm, Plan
 from bench.refs.guard import Guard
 from bench.runner.preflight import cost_on_paper
 from bench.suite.document import Key
-from bench.suite.plan import Arm, Plan
 from bench.suite.suite import Claim, Side
 from bench.trial.evaluation import Evaluation
 from bench.trial.job import Test
@@ -26,7 +26,7 @@ _CPU = torch.device("cpu")
 
 
 def check_models(plan: Plan, guard: Guard) -> None:
-    """It only complains. `weigh` raises the problems."""
+    """It only complains. `check_and_order_trials` raises the problems."""
     rehearsal = _Rehearsal(plan, guard)
     for arm in plan.arms.values():
         rehearsal.check_weights(arm)
@@ -45,7 +45,7 @@ class _Rehearsal:
     def untrained(self, arm: Arm) -> tuple[nn.Module, Output] | None:
         """The model, and its output on blank images.
 
-        None if `weigh` refuses it, or its trials will fail in the same way.
+        None if `check_and_order_trials` refuses it, or its trials will fail in the same way.
         """
         try:
             cost_on_paper(arm)

@@ -15,27 +15,27 @@ from bench.cluster.allocation import Node, Request, allocate, at_once
 from bench.cluster.connect import callers_ray
 from bench.cluster.scheduler import Executor, on_ray
 from bench.errors import BadInput
+from bench.plan.loading import Loader
+from bench.plan.trials import Arm, PendingTrial, Plan, make_plan
 from bench.refs.guard import Guard
 from bench.report.live import Display
 from bench.report.wording import counted
 from bench.runner.inline import run_inline, without_workers
 from bench.runner.ledger import Ledger
-from bench.runner.preflight import weigh
+from bench.runner.preflight import check_and_order_trials
 from bench.runner.rehearsal import check_models
 from bench.scoring.history import remember
 from bench.scoring.judge import answer_of
 from bench.scoring.looks import Looks
 from bench.store.records import STORE, Store
 from bench.suite.file import SuiteFile
-from bench.suite.loading import Loader
-from bench.suite.plan import Arm, PendingTrial, Plan, make_plan
 from bench.suite.suite import Suite
 from bench.trial.devices import (
-    card_problem,
     device_name,
+    gpu_problem,
     require_device,
-    usable_cards,
     usable_cores,
+    usable_gpus,
 )
 
 Round = tuple[str, Mapping[Arm, int]]  # its title, and the seeds that each arm is to have
@@ -62,7 +62,7 @@ class Session:
                 f"--address {self.address}: Ray Client can't stream checkpoints back. Run bench on "
                 "a node of the cluster with --address auto, or send it with `ray job submit`."
             )
-        if not self.address and self.device == "auto" and (problem := card_problem()):
+        if not self.address and self.device == "auto" and (problem := gpu_problem()):
             self.display.say(f"Running on the CPU: {problem}", "yellow")
 
     def plan(self, file: SuiteFile, suite: Suite, *, dry_run: bool = False) -> Plan:
@@ -122,7 +122,7 @@ class Session:
             for title, wanted in rounds:
                 ledger.lease.take()
                 ledger.request(wanted)
-                weigh(ledger)
+                check_and_order_trials(ledger)
                 pending = ledger.pending
                 for folder in [*folders, ledger.store.root] if pending else folders:
                     self.require_writable(folder)
@@ -137,7 +137,7 @@ class Session:
                         executor().run(pending)
 
     def workers(self, pending: Sequence[PendingTrial], cluster: Sequence[Node] | None) -> int:
-        nodes = cluster or [Node(usable_cores(), usable_cards())]
+        nodes = cluster or [Node(usable_cores(), usable_gpus())]
         granted = allocate([*map(Request.of, pending)], nodes, gpus=self.device != "cpu")
         return 1 if self.inline else at_once(granted, nodes)
 
@@ -153,7 +153,7 @@ class Session:
 
     def _hardware(self, pending: Sequence[PendingTrial], cluster: Sequence[Node] | None) -> str:
         wanted = self.device != "cpu" and any(trial.arm.resources.gpus != 0 for trial in pending)
-        cards = wanted * int(sum(node.gpus for node in cluster) if cluster else usable_cards())
+        cards = wanted * int(sum(node.gpus for node in cluster) if cluster else usable_gpus())
         used = counted(1 if self.inline else cards, "GPU") if cards else "the CPU"
         if cluster:
             return f"{used if cards else 'the CPUs'} of {counted(len(cluster), 'node')}"

@@ -7,12 +7,12 @@ from statistics import fmean
 
 from bench.errors import BadInput, unknown
 from bench.names import match
+from bench.plan.trials import Arm, Plan
 from bench.runner.session import Round, Session
 from bench.scoring.readings import Readings
 from bench.suite.choices import Choice, Tried, by_family, digests
 from bench.suite.file import SuiteFile
 from bench.suite.grid import RATE, Point
-from bench.suite.plan import Arm, Plan
 from bench.suite.read import read_suite
 
 RATES = (0.001, 0.003, 0.01, 0.03)

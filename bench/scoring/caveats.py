@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 
+from bench.plan.trials import Arm
 from bench.scoring.looks import Evidence, Look
 from bench.scoring.masking import signs_of_masking
 from bench.scoring.readings import Readings, Trial
-from bench.suite.plan import Arm
 from bench.suite.suite import CLEAN
 from bench.trial.measures.accuracy import commonest
 

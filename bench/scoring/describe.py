@@ -4,15 +4,15 @@ import os
 from pathlib import Path
 from typing import Any
 
-from bench.data.attributes import column, usable
-from bench.data.perturbed import Levels, levels_of
-from bench.data.split import Split
+from bench.data.dataset import Split
+from bench.data.perturbations.contract import Levels, levels_of
+from bench.data.prepare.attributes import column, usable
 from bench.data.views import Step
 from bench.names import match
+from bench.plan.trials import Arm, Plan
 from bench.refs.ref import Ref
 from bench.refs.sources import ENTRY
 from bench.store import summary
-from bench.suite.plan import Arm, Plan
 from bench.suite.suite import Condition, Model
 
 
@@ -125,7 +125,7 @@ def reference(ref: Ref, folder: Path) -> dict[str, Any]:
 
     use = ref.use
     if ref.code.module == ENTRY:
-        use = f"{relative(Path(ref.code.travelling[ENTRY].path))}:{ref.name}"
+        use = f"{relative(Path(ref.code.user_sources[ENTRY].path))}:{ref.name}"
     return {"use": use} | {name: relative(value) for name, value in ref.options.items()}
 
 
@@ -134,7 +134,7 @@ def _roots(ref: Ref, folder: Path) -> list[str]:
     tops = (
         Path(file.path).parents[file.is_package]
         for part in ref.walk()
-        for name, file in part.code.travelling.items()
+        for name, file in part.code.user_sources.items()
         if "." not in name
     )
     return list(dict.fromkeys(os.path.relpath(top, folder.resolve()) for top in tops))

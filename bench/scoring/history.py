@@ -5,11 +5,11 @@ Raising them after seeing the answer is a look that the intervals don't allow fo
 
 from collections.abc import Iterator
 
+from bench.plan.trials import Plan
 from bench.scoring.looks import Look
 from bench.scoring.readings import Readings
 from bench.store.records import Record, digest
 from bench.store.run_folder import Run
-from bench.suite.plan import Plan
 from bench.suite.suite import Claim, Side
 
 

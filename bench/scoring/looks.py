@@ -5,10 +5,10 @@ from functools import cached_property
 
 from bench.analysis.answers import Decision, Lead, alpha_for, decide
 from bench.analysis.crossed import mean_of_seeds
+from bench.plan.trials import Arm
 from bench.scoring.readings import Readings, Trial
 from bench.scoring.scores import Scores
 from bench.store.metrics import MetricInfo
-from bench.suite.plan import Arm
 from bench.suite.suite import Claim, Opponent, Side
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bench.plan.trials import Arm
 from bench.scoring.readings import Readings
 from bench.scoring.scores import Scores
-from bench.suite.plan import Arm
 from bench.suite.suite import Condition
 from bench.trial.measures.accuracy import NO_GRADIENT
 

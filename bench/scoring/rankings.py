@@ -4,11 +4,11 @@ import numpy as np
 
 from bench.analysis.crossed import mean_of_seeds
 from bench.analysis.ranking import rank
+from bench.plan.trials import Arm
 from bench.scoring.readings import Readings
 from bench.scoring.scores import Scores
 from bench.store import summary
 from bench.store.metrics import MetricInfo
-from bench.suite.plan import Arm
 
 
 def bounds(scores: Scores, metric: MetricInfo) -> dict[str, float | None]:

@@ -8,10 +8,10 @@ import numpy as np
 
 from bench.analysis.crossed import Values
 from bench.errors import BadInput
+from bench.plan.trials import Arm, Plan
 from bench.scoring.scores import Scores
 from bench.store.records import Store, digest, digest_arrays
 from bench.store.summary import Training
-from bench.suite.plan import Arm, Plan
 from bench.trial.job import Failed, Test
 from bench.trial.measure import Reading
 

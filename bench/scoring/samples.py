@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from bench.data.attributes import usable
-from bench.data.cut import CHUNK
-from bench.data.perturbed import Perturbed
-from bench.data.split import WHOLE, Dataset, Subset
+from bench.data.dataset import WHOLE, Dataset, Subset
+from bench.data.options import CHUNK
+from bench.data.perturbations.contract import Perturbed
+from bench.data.prepare.attributes import usable
 from bench.names import match
+from bench.plan.trials import Arm, Plan
 from bench.scoring.readings import Readings
 from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen
-from bench.suite.plan import Arm, Plan
 from bench.trial.evaluation import Arrays
 from bench.trial.measure import png
 

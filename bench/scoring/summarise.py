@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bench.plan.trials import Arm
 from bench.scoring.caveats import warnings_of
 from bench.scoring.describe import condition_info, model_info, regime_info
 from bench.scoring.judge import answer_of, verdicts_of
@@ -18,7 +19,6 @@ from bench.scoring.samples import choose_samples
 from bench.scoring.scores import Scores
 from bench.store import summary
 from bench.store.run_folder import Run, metrics_frame
-from bench.suite.plan import Arm
 from bench.suite.suite import CLEAN
 from bench.trial.devices import installed
 

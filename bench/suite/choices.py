@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from bench.data.cut import Cut
+from bench.data.options import LoadOptions
 from bench.errors import BadInput
 from bench.fields import Positive
 from bench.store.files import write_whole
@@ -85,7 +85,7 @@ def digests(members: Mapping[str, Model], regimes: Mapping[str, Regime]) -> tupl
         for name, model in members.items()
     ]
     steps = [(step.perturbation.identity, step.level) for step in regime.augment]
-    cut = {k: v for k, v in vars(regime.data.cut).items() if v != vars(Cut())[k]}
+    cut = {k: v for k, v in vars(regime.data.cut).items() if v != vars(LoadOptions())[k]}
     offered = [model.point for model in members.values()] if members[first].point else None
     setting = digest(trained, steps, regime.data.ref.identity, cut)
     return setting, digest(offered or regime.recipes[first].lr)

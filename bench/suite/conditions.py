@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from bench.data.perturbations.contract import levels_of
 from bench.data.perturbations.normalize import normalize
-from bench.data.perturbed import levels_of
 from bench.names import fold
 from bench.refs.ref import Ref
 from bench.suite.document import Document, Key, folded

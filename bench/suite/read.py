@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from bench.data.arrays import Form
-from bench.data.cut import Cut
-from bench.data.perturbed import levels_of
+from bench.data.options import LoadOptions
+from bench.data.perturbations.contract import levels_of
+from bench.data.prepare.pixels import Form
 from bench.data.views import Step
 from bench.names import match
 from bench.store.summary import Published
@@ -112,7 +112,7 @@ class _Reader:
             return None
         sizes = entry.canvas, entry.validation, entry.train_size, entry.test_size
         form = Form(more.channels, more.shape, more.range)
-        return Data(ref, Cut(*sizes, more.resize, more.background, form, more.group))
+        return Data(ref, LoadOptions(*sizes, more.resize, more.background, form, more.group))
 
     def regime(self, value: Any, key: Key, names: Names) -> Regime | None:
         entry = check(schema.RegimeEntry, value, key, self.document)

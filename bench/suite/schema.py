@@ -15,10 +15,10 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from bench.data.arrays import Channels, Sides, Size
 from bench.data.background import Background
 from bench.data.datasets.splits import VALIDATION_NAMES
-from bench.data.depth import Range
+from bench.data.prepare.depth import Range
+from bench.data.prepare.pixels import Channels, Sides, Size
 from bench.data.where import EVERYWHERE, Where
 from bench.errors import unknown
 from bench.fields import Amount, Count, Entry, Fraction, Real, Whole, listed, lower

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bench.data.cut import Cut
-from bench.data.split import Subset
+from bench.data.dataset import Subset
+from bench.data.options import LoadOptions
 from bench.data.views import Step, View
 from bench.data.where import EVERYWHERE, Where
 from bench.names import plural
@@ -25,7 +25,7 @@ SEED = "{seed}"
 @dataclass(frozen=True)
 class Data:
     ref: Ref
-    cut: Cut
+    cut: LoadOptions
 
 
 @dataclass(frozen=True)

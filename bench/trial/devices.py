@@ -42,7 +42,7 @@ def device_name(device: torch.device) -> str:
     return next(names, platform.processor() or platform.machine())
 
 
-def card_problem() -> str | None:
+def gpu_problem() -> str | None:
     """Why the installed torch can't use a card that is here. It takes no memory on any."""
     with warnings.catch_warnings(action="ignore"):
         if not torch.cuda.is_available():
@@ -67,8 +67,8 @@ def card_problem() -> str | None:
     return None
 
 
-def usable_cards() -> int:
-    return torch.cuda.device_count() if torch.cuda.is_available() and not card_problem() else 0
+def usable_gpus() -> int:
+    return torch.cuda.device_count() if torch.cuda.is_available() and not gpu_problem() else 0
 
 
 def is_out_of_memory(error: BaseException) -> bool:
@@ -81,6 +81,6 @@ def require_device(device: str, *, here: bool = True) -> None:
     """Check `--device`. With `here`, a card that it names must be in this machine."""
     if device not in DEVICES:
         raise BadInput(f"--device: {unknown('device', device, DEVICES)}")
-    if here and device == "cuda" and not usable_cards():
-        why = card_problem() or "PyTorch finds no GPU here. Use --device cpu, or auto."
+    if here and device == "cuda" and not usable_gpus():
+        why = gpu_problem() or "PyTorch finds no GPU here. Use --device cpu, or auto."
         raise BadInput(f"--device cuda: {why}")

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from bench.analysis.crossed import Values
-from bench.data.cut import CHUNK, Rows
 from bench.data.dataset import Dataset
-from bench.data.perturbed import Perturbed
+from bench.data.options import CHUNK, Rows
+from bench.data.perturbations.contract import Perturbed
 from bench.data.views import View
 from bench.errors import NotApplicable
 from bench.store.records import digest

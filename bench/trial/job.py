@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bench.data.dataset import Dataset
+from bench.data.dataset import WHOLE, Dataset, Subset
 from bench.data.perturbations.normalize import normalize
-from bench.data.split import WHOLE, Subset
 from bench.data.views import Step, View
 from bench.refs import format_1
 from bench.refs.ref import Ref

@@ -13,8 +13,8 @@ import torch
 from torch import Tensor, nn
 
 from bench.analysis.crossed import Values
-from bench.data.perturbed import Perturbed
-from bench.data.split import Dataset
+from bench.data.dataset import Dataset
+from bench.data.perturbations.contract import Perturbed
 from bench.errors import NotApplicable
 from bench.store.metrics import MetricInfo
 from bench.store.records import Record

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bench.data.perturbed import Function, Perturbed
+from bench.data.perturbations.contract import Function, Perturbed
 from bench.errors import BadInput, NotApplicable
 from bench.refs.ref import Ref
 from bench.store.metrics import MetricInfo

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from bench.data.depth import blocks
-from bench.data.split import Split
+from bench.data.dataset import Split
+from bench.data.prepare.depth import blocks
 from bench.errors import BadInput
 from bench.refs.ref import Ref
 from bench_models.contract import Batch

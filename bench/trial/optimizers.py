@@ -21,7 +21,7 @@ def one_cycle(step: int, steps: int) -> float:
     return (1 + math.cos(math.pi * (position - WARM_UP) / (1 - WARM_UP))) / 2
 
 
-def share_of_rate(schedule: Schedule, step: int, steps_an_epoch: int, epochs: int) -> float:
+def lr_multiplier(schedule: Schedule, step: int, steps_an_epoch: int, epochs: int) -> float:
     """The closed forms of torch's schedulers, which leave nothing for a checkpoint to keep."""
     steps, factor = steps_an_epoch * epochs, schedule.factor or 1.0
     match schedule.use:

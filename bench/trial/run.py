@@ -12,8 +12,7 @@ from tempfile import gettempdir
 import torch
 from torch import nn
 
-from bench.data.dataset import Dataset
-from bench.data.split import Subset
+from bench.data.dataset import Dataset, Subset
 from bench.data.views import View
 from bench.errors import BadInput
 from bench.refs.importer import import_code, users_traceback

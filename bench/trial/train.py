@@ -20,7 +20,7 @@ from bench.store.records import Record
 from bench.store.summary import Epoch
 from bench.trial.job import TrainingSpec
 from bench.trial.model import Objective, TrialError
-from bench.trial.optimizers import optimizer_for, set_rate, share_of_rate
+from bench.trial.optimizers import lr_multiplier, optimizer_for, set_rate
 from bench.trial.process import autocast_to, products_in
 from bench.trial.ranks import Ranks
 from bench.trial.replay import Replay, replayable
@@ -94,7 +94,7 @@ class Trainer:
         losses = []
         self.model.train()
         for done, rows in enumerate(self._order(generator).split(recipe.batch_size), 1):
-            share = share_of_rate(recipe.schedule, epoch * steps + done - 1, steps, recipe.epochs)
+            share = lr_multiplier(recipe.schedule, epoch * steps + done - 1, steps, recipe.epochs)
             set_rate(self.optimizer, recipe.lr * share)
             self.progress.fill_((epoch * steps + done - 1) / (steps * recipe.epochs))
             losses.append(self._replay(step, rows) if self.replayed else step(rows))

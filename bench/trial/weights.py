@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from bench.data.notes import some
+from bench.data.prepare.notes import some
 from bench.errors import BadInput
 from bench.store.records import digest_file
 from bench.trial.evaluation import Arrays

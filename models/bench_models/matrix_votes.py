@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from bench_models.layers.kernels.eligible import tunable
-from bench_models.layers.kernels.matrices import POSE, SIDE, MatrixSums
-from bench_models.layers.kernels.simd import LANES
+from bench_models.kernels.cpu.eligible import can_use_kernel
+from bench_models.kernels.cpu.matrices import POSE, SIDE, MatrixSums
+from bench_models.kernels.cpu.simd import LANES
 from bench_models.layers.windows import Windows
 from bench_models.trees import tensor_tree
 from bench_models.votes import Votes
@@ -69,7 +69,7 @@ class MatrixVotes(Votes):
         return self._sums(torch.stack(terms)).permute(2, 0, 1)
 
     def _suits_matrix_kernel(self, *operands: Tensor) -> bool:
-        return self._parts is not None and tunable(*self._parts, *operands)
+        return self._parts is not None and can_use_kernel(*self._parts, *operands)
 
     def _sums(self, given: Tensor) -> Tensor:
         sums: Tensor = MatrixSums.apply(*self._laid_out, _whole_vectors(given))

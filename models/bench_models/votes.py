@@ -6,12 +6,12 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from bench_models.layers.card import dynamic as card
-from bench_models.layers.kernels.attend import DIM
-from bench_models.layers.kernels.dynamic import DynamicRouting
-from bench_models.layers.kernels.eligible import tunable
-from bench_models.layers.kernels.simd import LANES
-from bench_models.layers.kernels.sums import TunedSums
+from bench_models.kernels.cpu.attend import DIM
+from bench_models.kernels.cpu.dynamic import DynamicRouting
+from bench_models.kernels.cpu.eligible import can_use_kernel
+from bench_models.kernels.cpu.simd import LANES
+from bench_models.kernels.cpu.sums import TunedSums
+from bench_models.kernels.cuda import dynamic as card
 from bench_models.layers.softmax import softmax
 from bench_models.layers.windows import Windows
 from bench_models.trees import tensor_tree
@@ -143,7 +143,7 @@ class Votes:
 
     def _suits_kernels(self, operand: Tensor) -> bool:
         _, dim, _, size = self.weight.shape
-        return tunable(self.children, self.weight, operand) and dim == DIM and size <= LANES
+        return can_use_kernel(self.children, self.weight, operand) and dim == DIM and size <= LANES
 
     @cached_property
     def _tuned(self) -> TunedSums:

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator
 
-from bench.data.arrays import Channels, Form, Images, Sides, as_images
-from bench.data.cut import announce, balanced_order, coming_cut
 from bench.data.dataset import About
 from bench.data.datasets.table import CsvFile
-from bench.data.depth import Range
-from bench.data.labels import Given, as_labels
+from bench.data.options import balanced_order, check_memory, coming_cut
+from bench.data.prepare.depth import Range
+from bench.data.prepare.labels import Given, as_labels
+from bench.data.prepare.pixels import Channels, Form, Images, Sides, as_images
 from bench.errors import BadInput
 
 TEST_SHARE, MOST_TEST = 1 / 5, 10_000
@@ -68,7 +68,7 @@ def _pixels(table: CsvFile, wanted: NDArray[np.bool_], form: Form, split: str) -
 
     def allocate(dtype: np.dtype[Any]) -> NDArray[Any]:
         shape, unread = form.arranged(size, where), prod(size) * dtype.itemsize
-        announce(where, split, shape, unread, "Save fewer rows.", dtype.itemsize)
+        check_memory(where, split, shape, unread, "Save fewer rows.", dtype.itemsize)
         return np.empty(size, dtype)
 
     pixels, done = allocate(np.dtype(np.uint8)), 0

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.data.arrays import Images, Size
 from bench.data.dataset import About
 from bench.data.datasets.folder import read_files
 from bench.data.datasets.image_files import header_of
-from bench.data.labels import Given
+from bench.data.prepare.labels import Given
+from bench.data.prepare.pixels import Images, Size
 from bench.errors import BadInput
 
 NAME = re.compile(r"([a-z]+)(\d+)-(\d{3})-(\d{3})\.png")  # class, object, from the pole, azimuth

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.data.arrays import Images, Labels, Size, resized
-from bench.data.cut import announce, coming_cut
 from bench.data.dataset import About
 from bench.data.datasets.image_files import Header, header_of, is_grey, pixels_of, ranges
 from bench.data.datasets.metadata import read_metadata
 from bench.data.datasets.splits import VALIDATION_NAMES, part_for
-from bench.data.depth import Range
-from bench.data.labels import same_spelling
-from bench.data.notes import some
+from bench.data.options import check_memory, coming_cut
+from bench.data.prepare.depth import Range
+from bench.data.prepare.labels import same_spelling
+from bench.data.prepare.notes import some
+from bench.data.prepare.pixels import Images, Labels, Size, resized
 from bench.errors import BadInput
 from bench.memory import require_memory
 
@@ -72,7 +72,7 @@ def read_files(
     require_memory(least, f"{where}: {len(files):,} images", _TOO_LARGE)  # before any is decoded
     first, grey = everything[0], all(map(is_grey, everything))
     shape = (len(files), 1 if grey else 3, *(size or pixels_of(first, grey, None).shape[1:]))
-    announce(where, split, shape, prod(shape), _TOO_LARGE)
+    check_memory(where, split, shape, prod(shape), _TOO_LARGE)
     ends, images = ranges(everything, given), np.empty(shape, np.uint8)
     for row, file in enumerate(files):
         image = pixels_of(file, grey, ends.get(file.depth))

@@ -13,9 +13,9 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from bench.data.arrays import Images, Labels
 from bench.data.dataset import About
 from bench.data.datasets.missing import NotOnDisk
+from bench.data.prepare.pixels import Images, Labels
 from bench.errors import BadInput
 
 FILES = (

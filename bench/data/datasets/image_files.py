@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps
 
-from bench.data.arrays import Images
-from bench.data.depth import Range, Spread, to_bytes
+from bench.data.prepare.depth import Range, Spread, to_bytes
+from bench.data.prepare.pixels import Images
 from bench.errors import BadInput
 
 _ONLY_RECOGNISED = ("BUFR", "GRIB", "HDF5", "MPEG", "EPS", "WMF")  # Pillow can't decode them itself

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.data.attributes import Attributes, Column, Unusable, as_column
 from bench.data.datasets.table import read_rows
-from bench.data.labels import same_spelling
-from bench.data.notes import some
+from bench.data.prepare.attributes import Attributes, Column, Unusable, as_column
+from bench.data.prepare.labels import same_spelling
+from bench.data.prepare.notes import some
 from bench.errors import BadInput
 from bench.names import match
 

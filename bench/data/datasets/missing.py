@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from bench.data.dataset import Reader
+from bench.data.prepare.assemble import Reader
 from bench.errors import BadInput
 
 

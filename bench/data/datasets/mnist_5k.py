@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.data.arrays import Images, Labels
-from bench.data.cut import balanced_order
 from bench.data.dataset import About
 from bench.data.datasets.idx import MNIST
+from bench.data.options import balanced_order
+from bench.data.prepare.pixels import Images, Labels
 
 TEST = 1000
 

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from bench.data.arrays import Channels, Form, Images, Sides, as_images
-from bench.data.attributes import Column, Unusable, as_column
-from bench.data.cut import announce
 from bench.data.dataset import About
 from bench.data.datasets.splits import part_for
-from bench.data.depth import Range, blocks
-from bench.data.labels import Given, as_labels
+from bench.data.options import check_memory
+from bench.data.prepare.attributes import Column, Unusable, as_column
+from bench.data.prepare.depth import Range, blocks
+from bench.data.prepare.labels import Given, as_labels
+from bench.data.prepare.pixels import Channels, Form, Images, Sides, as_images
 from bench.errors import BadInput
 from bench.memory import require_memory
 
@@ -57,7 +57,9 @@ def npz(
         labels, saved = (_Member.of(file, members[key], path) for key in (y, x))
         where, held = f"{path}: {x}", np.dtype("f4" if saved.dtype.kind == "f" or range else "u1")
         unread = prod(saved.shape) * held.itemsize
-        announce(where, split, form.arranged(saved.shape, where), unread, _TOO_LARGE, held.itemsize)
+        check_memory(
+            where, split, form.arranged(saved.shape, where), unread, _TOO_LARGE, held.itemsize
+        )
         pixels = None if range else saved.narrowed(held)
         pixels, given = saved.whole() if pixels is None else pixels, labels.whole()
         end = f"_{part or split}"

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.data.arrays import Images, Labels, Size, resized
 from bench.data.dataset import About
+from bench.data.prepare.pixels import Images, Labels, Size, resized
 from bench.errors import BadInput
 from bench.fields import Count
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from bench.data.cut import coming_cut
+from bench.data.options import coming_cut
 from bench.errors import BadInput
 
 VALIDATION_NAMES = ("val", "valid", "validation")

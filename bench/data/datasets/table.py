@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.data.depth import BLOCK
-from bench.data.notes import some
+from bench.data.prepare.depth import BLOCK
+from bench.data.prepare.notes import some
 from bench.errors import BadInput
 
 DELIMITERS = ",;\t|"

@@ -10,10 +10,10 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from bench.data.arrays import Images, Labels, Size, resized
-from bench.data.cut import announce
 from bench.data.dataset import About
 from bench.data.datasets.missing import NotOnDisk
+from bench.data.options import check_memory
+from bench.data.prepare.pixels import Images, Labels, Size, resized
 from bench.errors import BadInput, unknown
 from bench.names import fold
 
@@ -112,7 +112,7 @@ def _arrays(
         return resized(image, size) if size else image, int(item[1])
 
     shape = len(items), *pair(0)[0].shape
-    announce(name, split, shape, int(np.prod(shape)), "Make them smaller with `resize`.")
+    check_memory(name, split, shape, int(np.prod(shape)), "Make them smaller with `resize`.")
     images, labels = np.empty(shape, np.uint8), np.empty(len(items), np.int64)
     for row in range(len(items)):
         image, labels[row] = pair(row)

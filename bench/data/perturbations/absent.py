@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 
 from bench.data.background import BLACK, Background
-from bench.data.perturbed import Levels, Perturbed, uniform, where_rows
-from bench.data.scenes import OBJECTS, draw
+from bench.data.perturbations.contract import Levels, Perturbed, uniform, where_rows
+from bench.data.synthetic.scenes import OBJECTS, draw
 
 # To train on nothing but such images would teach no class.
 _share = Levels("Share of the images", most=1, drawn=False, in_training=0.5)

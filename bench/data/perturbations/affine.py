@@ -7,8 +7,8 @@ from pydantic import Field
 from torch import Tensor
 
 from bench.data.background import BLACK, Background
-from bench.data.perturbed import Levels, Perturbed, uniform
-from bench.data.warp import move, warp
+from bench.data.perturbations.contract import Levels, Perturbed, uniform
+from bench.data.perturbations.warp import move, warp
 
 
 @Levels("Change of size (fraction)", default=None, signed=True)

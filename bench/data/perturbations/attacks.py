@@ -7,7 +7,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from bench.data.perturbed import Levels, uniform, where_rows
+from bench.data.perturbations.contract import Levels, uniform, where_rows
 from bench.errors import NotApplicable
 from bench_models import Output, squash
 

@@ -3,8 +3,8 @@
 from torch import Generator, Tensor
 
 from bench.data.background import BLACK, Background
-from bench.data.perturbed import Levels, Perturbed, uniform
-from bench.data.warp import move
+from bench.data.perturbations.contract import Levels, Perturbed, uniform
+from bench.data.perturbations.warp import move
 
 
 @Levels("Padding (pixels)", default=4, whole=True, drawn=False)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from bench.data.background import BLACK, Background
-from bench.data.perturbed import Levels, uniform
+from bench.data.perturbations.contract import Levels, uniform
 
 
 @Levels("Noise (standard deviation)", default=None)

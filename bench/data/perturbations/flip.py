@@ -4,7 +4,7 @@ from typing import Literal
 
 from torch import Generator, Tensor
 
-from bench.data.perturbed import Levels, where_rows
+from bench.data.perturbations.contract import Levels, where_rows
 
 
 @Levels(most=1, whole=True, drawn=False)

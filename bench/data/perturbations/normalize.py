@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 from torch import Generator, Tensor
 
-from bench.data.perturbed import Levels
+from bench.data.perturbations.contract import Levels
 from bench.fields import Positive, Real, listed
 
 _Means = Annotated[list[Annotated[Real, Field(ge=0, le=1)]], BeforeValidator(listed)]

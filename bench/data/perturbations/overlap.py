@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 
 from bench.data.background import BLACK, Background
-from bench.data.perturbed import Levels, Perturbed, uniform, where_rows
-from bench.data.warp import move
+from bench.data.perturbations.contract import Levels, Perturbed, uniform, where_rows
+from bench.data.perturbations.warp import move
 
 
 @Levels(most=1)

@@ -10,7 +10,7 @@ from pydantic import Field
 from torch import Tensor
 
 from bench.data.background import BLACK, Background
-from bench.data.perturbed import Levels, Perturbed, uniform, where_rows
+from bench.data.perturbations.contract import Levels, Perturbed, uniform, where_rows
 
 MOST_SWAPS = 3
 

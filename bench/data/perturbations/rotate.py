@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 
 from bench.data.background import BLACK, Background
-from bench.data.perturbed import Levels, Perturbed
-from bench.data.warp import warp
+from bench.data.perturbations.contract import Levels, Perturbed
+from bench.data.perturbations.warp import warp
 
 
 @Levels("Angle (degrees)", default=None, signed=True)

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 
 from bench.data.background import BLACK, Background
-from bench.data.perturbed import Levels, Perturbed, uniform
-from bench.data.warp import move
+from bench.data.perturbations.contract import Levels, Perturbed, uniform
+from bench.data.perturbations.warp import move
 
 
 @Levels("Shift (pixels on each axis)", default=None, whole=True, signed=True)

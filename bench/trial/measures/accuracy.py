@@ -9,7 +9,7 @@ from scipy import special
 
 from bench.analysis.crossed import Values
 from bench.data.perturbations.attacks import has_gradient
-from bench.data.perturbed import Perturbed
+from bench.data.perturbations.contract import Perturbed
 from bench.data.views import View
 from bench.store.metrics import MetricInfo
 from bench.store.summary import DatasetInfo

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bench.analysis import pseudo
-from bench.data.perturbed import Perturbed
+from bench.data.perturbations.contract import Perturbed
 from bench.data.views import View
 from bench.store.metrics import MetricInfo
 from bench.store.summary import DatasetInfo

@@ -14,9 +14,9 @@ from torch import Tensor
 
 from bench.analysis import pseudo
 from bench.analysis.crossed import Values
-from bench.data.cut import CHUNK
 from bench.data.dataset import Split
-from bench.data.perturbed import Perturbed
+from bench.data.options import CHUNK
+from bench.data.perturbations.contract import Perturbed
 from bench.store.metrics import MetricInfo
 from bench.store.summary import DatasetInfo
 from bench.trial.evaluation import Evaluation, only

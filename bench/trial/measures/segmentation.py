@@ -5,7 +5,7 @@ from itertools import permutations
 import torch
 from torch import Tensor, nn
 
-from bench.data.perturbed import Perturbed
+from bench.data.perturbations.contract import Perturbed
 from bench.store.metrics import MetricInfo
 from bench.trial.evaluation import Evaluation, only
 from bench.trial.measure import Measure, Reading, picture

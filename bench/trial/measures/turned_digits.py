@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bench.data.perturbed import Perturbed
+from bench.data.perturbations.contract import Perturbed
 from bench.store.metrics import MetricInfo
 from bench.store.summary import DatasetInfo
 from bench.trial.evaluation import Evaluation

@@ -4,9 +4,9 @@ import numpy as np
 
 from bench.analysis import pseudo
 from bench.analysis.crossed import Values
-from bench.data.attributes import column
-from bench.data.perturbed import Perturbed
-from bench.data.split import Split
+from bench.data.dataset import Split
+from bench.data.perturbations.contract import Perturbed
+from bench.data.prepare.attributes import column
 from bench.store.metrics import MetricInfo
 from bench.trial.evaluation import Evaluation, only
 from bench.trial.measure import Measure, Reading

@@ -5,13 +5,13 @@ from typing import cast
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from bench_models.layers.kernels.direct import DirectConv
-from bench_models.layers.kernels.eligible import skippable, tunable
-from bench_models.layers.kernels.pooled import ConvMax
-from bench_models.layers.kernels.simd import LANES, SHORT
-from bench_models.layers.kernels.tiles import BLOCK
-from bench_models.layers.kernels.toom_cook import TERMS, TILES
-from bench_models.layers.kernels.winograd import WinogradConv
+from bench_models.kernels.cpu.direct import DirectConv
+from bench_models.kernels.cpu.eligible import can_use_kernel, skippable
+from bench_models.kernels.cpu.pooled import ConvMax
+from bench_models.kernels.cpu.simd import LANES, SHORT
+from bench_models.kernels.cpu.tiles import BLOCK
+from bench_models.kernels.cpu.toom_cook import TERMS, TILES
+from bench_models.kernels.cpu.winograd import WinogradConv
 
 WIDEST_DIRECT = 1 << 17  # weights; the direct kernels need them all to stay in cache
 
@@ -65,7 +65,7 @@ def conv_max(module: nn.Module, images: Tensor, window: int | None, *, relu: boo
 
 def _margin(module: nn.Module, images: Tensor) -> int | None:
     """The padding of an `nn.Conv2d` that a kernel may stand in for; None for any other module."""
-    if not tunable() or not skippable(module, nn.Conv2d):
+    if not can_use_kernel() or not skippable(module, nn.Conv2d):
         return None
     conv = cast(nn.Conv2d, module)
     margin = _side(conv.padding)
@@ -98,7 +98,7 @@ def _suits_kernels(conv: nn.Conv2d, images: Tensor, margin: int) -> bool:
     weight, bias = conv.weight, conv.bias
     return (
         bias is not None
-        and tunable(images, weight, bias)
+        and can_use_kernel(images, weight, bias)
         and (conv.padding, conv.padding_mode) == ((margin, margin), "zeros")
         and (conv.dilation, conv.groups) == ((1, 1), 1)
         and bool(_side(conv.stride))

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from bench_models.contract import Routed, Routing, RoutingShape
+from bench_models.kernels.cpu.matrices import POSE, SIDE
 from bench_models.layers.capsules import CHILD_DIM, RoutedCapsules
-from bench_models.layers.kernels.matrices import POSE, SIDE
 from bench_models.layers.windows import Windows
 from bench_models.matrix_votes import MatrixVotes
 from bench_models.routing.dynamic import Dynamic

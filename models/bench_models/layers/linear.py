@@ -5,9 +5,9 @@ from typing import cast
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from bench_models.layers.kernels.dense import DenseLayer
-from bench_models.layers.kernels.eligible import tunable
-from bench_models.layers.kernels.processor import PROCESSOR
+from bench_models.kernels.cpu.dense import DenseLayer
+from bench_models.kernels.cpu.eligible import can_use_kernel
+from bench_models.kernels.cpu.processor import PROCESSOR
 
 # torch's matrix products come from MKL, which leaves an AMD processor's AVX-512 unused.
 SLOW_LIBRARY = PROCESSOR.name.startswith("znver") and PROCESSOR.lanes == 16
@@ -20,7 +20,7 @@ class Linear(nn.Linear):
         if (
             SLOW_LIBRARY
             and bias is not None
-            and tunable(inputs, weight, bias)
+            and can_use_kernel(inputs, weight, bias)
             and inputs.dim() == weight.dim() == 2
             and (*bias.shape, inputs.shape[1]) == weight.shape
             and inputs.shape[0] * weight.numel() >= FEWEST

@@ -12,7 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from bench.cli.clean import clean
 from bench.cli.predict import predict
-from bench.data.single import prepared
+from bench.data.prepare.single import prepared
 from bench.errors import BadInput
 from bench.report.live import Display
 from bench.runner.api import run_file

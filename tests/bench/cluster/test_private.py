@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from bench.cluster.connect import private_settings
-from bench.plugins.check import find
+from bench.tools.plugins.check import find
 from bench.trial.job import Job, TrainingSpec
 from bench.trial.recipe import Recipe
 from tests.bench.cluster.raylets import wait_until

@@ -12,11 +12,11 @@ from hypothesis.extra import numpy as arrays
 from PIL import Image
 
 from bench.data.background import Background
-from bench.data.cut import Cut
-from bench.data.dataset import assemble
 from bench.data.datasets.csv import csv
 from bench.data.datasets.folder import folder
 from bench.data.datasets.npz import npz
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
 from bench.errors import BadInput
 from tests.bench.toy import bars
 
@@ -38,7 +38,7 @@ forms = st.fixed_dictionaries(
     }
 )
 cuts = st.builds(
-    Cut,
+    LoadOptions,
     canvas=rarely(sizes),
     validation=rarely(st.sampled_from([1, 50, "val"])),
     train_size=rarely(st.integers(1, 20)),

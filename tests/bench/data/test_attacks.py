@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from bench.data.perturbed import Perturbation
+from bench.data.perturbations.contract import Perturbation
 from bench.errors import NotApplicable
-from bench.plugins.check import find
+from bench.tools.plugins.check import find
 from bench_models import CapsNet
 
 SHAPE = (1, 5, 4)

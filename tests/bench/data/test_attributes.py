@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from bench.data.attributes import as_column, column
-from bench.data.cut import Cut
-from bench.data.dataset import About, assemble
+from bench.data.dataset import About
 from bench.data.datasets.folder import folder
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
+from bench.data.prepare.attributes import as_column, column
 from bench.data.where import Where
 from bench.errors import BadInput
 from tests.bench.toy import bars
@@ -43,7 +44,7 @@ def test_validation_keeps_groups_whole_and_every_class_in_training(sizes, valida
         images = bars(len(groups), len(split))[0]
         return images, groups % 3, About(attributes={"g": groups + 99 * len(split)})
 
-    data = assemble("d", read, Cut(validation=validation, group="g"))
+    data = assemble("d", read, LoadOptions(validation=validation, group="g"))
     assert not set(data.train.groups) & set(data.validation.groups)
     assert len(data.train) + len(data.validation) == len(groups)
     assert set(data.train.labels) == {0, 1, 2}
@@ -59,7 +60,7 @@ def with_metadata(path, change):
             Image.new("L", (8, 8), 2 * angle + 100).save(path / split / name)
             lines.insert(1, f"{name},{angle},dim")
         (path / split / "metadata.csv").write_bytes(change("\n".join(lines) + "\n").encode())
-    return assemble("d", partial(folder, path, path=path), Cut())
+    return assemble("d", partial(folder, path, path=path), LoadOptions())
 
 
 @pytest.mark.parametrize(

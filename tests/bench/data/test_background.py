@@ -2,9 +2,9 @@ import pytest
 import torch
 
 from bench.data.background import Background
+from bench.data.perturbations.contract import Perturbation
 from bench.data.perturbations.rotate import rotate
-from bench.data.perturbed import Perturbation
-from bench.plugins.check import find
+from bench.tools.plugins.check import find
 
 FILLING = {"rotate": 30, "shift": 4, "scale": 0.5, "shear": 30, "affine": 1, "occlude": 5}
 FILLING |= {"blank": 1, "distractor": 1, "part-swap": 2, "overlap": 1}
@@ -54,7 +54,7 @@ def test_a_plugins_own_option_of_that_name_is_left_alone():
 
 def test_large_batches_are_turned_in_parts_to_the_same_values(monkeypatch):
     whole = shown(rotate, objects(), 30, Background()).images
-    monkeypatch.setattr("bench.data.warp.AT_ONCE", 2000)
+    monkeypatch.setattr("bench.data.perturbations.warp.AT_ONCE", 2000)
     assert torch.equal(shown(rotate, objects(), 30, Background()).images, whole)
 
 

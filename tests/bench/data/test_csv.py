@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bench.data.cut import Cut
-from bench.data.dataset import assemble
 from bench.data.datasets.csv import csv
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
 from bench.errors import BadInput
 from tests.bench.toy import bars
 
@@ -22,7 +22,7 @@ def saved(folder, text, name="d.csv", encoding="utf-8"):
 
 
 def load(folder, text=TEXT, **options):
-    return assemble("d", partial(csv, folder, path=saved(folder, text), **options), Cut())
+    return assemble("d", partial(csv, folder, path=saved(folder, text), **options), LoadOptions())
 
 
 def test_one_file_gives_a_balanced_fifth_to_test_on_and_says_so(tmp_path):
@@ -38,7 +38,9 @@ def test_one_file_gives_a_balanced_fifth_to_test_on_and_says_so(tmp_path):
 def test_two_files_give_what_the_arrays_give(tmp_path):
     data = load(tmp_path, test=saved(tmp_path, FRAME[:9].to_csv(sep=";"), "t.csv"))
     ends = {"train": 30, "test": 9}
-    arrays = assemble("d", lambda split: (IMAGES[: ends[split]], LABELS[: ends[split]]), Cut())
+    arrays = assemble(
+        "d", lambda split: (IMAGES[: ends[split]], LABELS[: ends[split]]), LoadOptions()
+    )
     assert (data.training_digest, data.test.digest) == (arrays.training_digest, arrays.test.digest)
 
 

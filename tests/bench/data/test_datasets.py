@@ -4,19 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bench.data.arrays import Form
 from bench.data.background import Background
-from bench.data.cut import Cut
-from bench.data.dataset import About, assemble
+from bench.data.dataset import About
 from bench.data.datasets.idx import mnist
 from bench.data.datasets.missing import NotOnDisk
 from bench.data.datasets.mnist_5k import mnist_5k
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
+from bench.data.prepare.pixels import Form
 from bench.errors import BadInput
 from tests.bench.toy import bars
 
 
 def test_mnist_5k_has_three_balanced_splits_that_share_no_image(tmp_path):
-    data = assemble("mnist-5k", partial(mnist_5k, tmp_path), Cut(canvas=(40, 40)))
+    data = assemble("mnist-5k", partial(mnist_5k, tmp_path), LoadOptions(canvas=(40, 40)))
     splits = [data.train, data.validation, data.test]
     assert [set(np.bincount(split.labels)) for split in splits] == [{350}, {50}, {100}]
     assert len({image.tobytes() for split in splits for image in split.images}) == 5000
@@ -24,7 +25,7 @@ def test_mnist_5k_has_three_balanced_splits_that_share_no_image(tmp_path):
 
 
 def test_splits_keep_the_digests_under_which_models_are_stored(tmp_path):
-    data = assemble("d", partial(mnist_5k, tmp_path), Cut((36, 41), 100, 1000, 200))
+    data = assemble("d", partial(mnist_5k, tmp_path), LoadOptions((36, 41), 100, 1000, 200))
     assert [data.train.digest, data.validation.digest, data.test.digest] == [
         "279a54bfd32929adc7a14b5d32e44ba3",
         "d882d82825e87c74b7cff3ccee6c20a2",
@@ -34,7 +35,7 @@ def test_splits_keep_the_digests_under_which_models_are_stored(tmp_path):
 
 def load(change=lambda x, y: (x, y), **cut):
     sizes = {"train": (30, 0), "val": (6, 2)}
-    return assemble("d", lambda split: change(*bars(*sizes.get(split, (9, 1)))), Cut(**cut))
+    return assemble("d", lambda split: change(*bars(*sizes.get(split, (9, 1)))), LoadOptions(**cut))
 
 
 def test_images_larger_than_the_canvas_are_refused():
@@ -69,8 +70,8 @@ def test_splits_of_two_sizes_need_resize():
         return bars(30, 0, (8, 8) if split == "train" else (9, 8))
 
     with pytest.raises(BadInput, match=r"\[1, 8, 8\] but test images \[1, 9, 8\].*`resize`"):
-        assemble("d", read, Cut())
-    assert assemble("d", read, Cut(resize=(8, 8))).test.images.shape == (30, 1, 8, 8)
+        assemble("d", read, LoadOptions())
+    assert assemble("d", read, LoadOptions(resize=(8, 8))).test.images.shape == (30, 1, 8, 8)
 
 
 def test_any_dataset_takes_shape_and_range():
@@ -89,7 +90,7 @@ def test_the_stand_in_for_a_missing_mnist_can_be_planned_with(tmp_path, monkeypa
     monkeypatch.setattr("bench.data.datasets.idx.user_cache_path", lambda name: tmp_path)
     with pytest.raises(NotOnDisk) as missing:
         mnist(tmp_path, "train")
-    info = assemble("mnist", missing.value.stand_in, Cut(train_size=10)).info
+    info = assemble("mnist", missing.value.stand_in, LoadOptions(train_size=10)).info
     assert (info.validation, info.test, info.notes) == (5000, 10_000, [])
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image, features
 
-from bench.data.cut import Cut
-from bench.data.dataset import assemble
 from bench.data.datasets.folder import folder
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
 from bench.errors import BadInput
 from tests.bench.toy import bars
 
@@ -32,7 +32,7 @@ def write(path, save=png, splits=("train", "Test"), names=("ant", "cat", "Â∞è Áã
 
 
 def load(path, cut=None, **options):
-    return assemble("d", partial(folder, path, path=path, **options), cut or Cut())
+    return assemble("d", partial(folder, path, path=path, **options), cut or LoadOptions())
 
 
 def saver(ending, change=lambda x: x, **options):
@@ -142,12 +142,12 @@ def test_without_a_test_folder_the_validation_folder_is_tested(tmp_path, name):
     assert data.test.digest == load(write(tmp_path / "b")).test.digest
     assert data.info.notes == [f"There is no test split, so '{name}' is the test set."]
     with pytest.raises(BadInput, match="gives the images of the test split"):
-        load(tmp_path / "a", Cut(validation="val"))
+        load(tmp_path / "a", LoadOptions(validation="val"))
 
 
 def test_a_validation_folder_beside_a_test_folder_is_used_only_on_request(tmp_path):
     write(tmp_path, splits=("train", "test", "Valid"))
-    unused, used = load(tmp_path), load(tmp_path, Cut(validation="val"))
+    unused, used = load(tmp_path), load(tmp_path, LoadOptions(validation="val"))
     assert unused.info.notes == ["'Valid' is not used. `validation: valid` would validate on it."]
     assert (unused.info.train, used.info.train, used.info.notes) == (11, 12, [])
     assert used.validation.images.sum() == IMAGES.sum()

@@ -9,9 +9,9 @@ from threading import Thread
 import pytest
 from torchvision.datasets import MNIST
 
-from bench.data.cut import Cut
-from bench.data.dataset import assemble
 from bench.data.datasets import idx, torchvision_sets
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
 from bench.errors import BadInput
 from tests.bench.public_sets import idx_contents, write_mnist
 from tests.bench.toy import bars
@@ -97,8 +97,10 @@ def test_another_datasets_files_are_refused(mirror):
 
 def test_torchvision_gives_the_images_of_mnist(mirror, tmp_path):
     root = write_mnist(tmp_path / "data")
-    ours = assemble("a", partial(idx.mnist, root), Cut())
-    theirs = assemble("b", partial(torchvision_sets.torchvision_set, root, name="mnist"), Cut())
+    ours = assemble("a", partial(idx.mnist, root), LoadOptions())
+    theirs = assemble(
+        "b", partial(torchvision_sets.torchvision_set, root, name="mnist"), LoadOptions()
+    )
     assert theirs.info.classes == ours.info.classes
     for split in ("train", "validation", "test"):
         assert getattr(theirs, split).digest == getattr(ours, split).digest

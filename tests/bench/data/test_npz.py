@@ -3,9 +3,9 @@ from functools import partial
 import numpy as np
 import pytest
 
-from bench.data.cut import Cut
-from bench.data.dataset import assemble
 from bench.data.datasets.npz import npz
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
 from bench.errors import BadInput
 from tests.bench.toy import bars
 
@@ -18,7 +18,7 @@ def load(path, images=lambda x: x, labels=lambda y: y, sizes=SIZES, cut=None, **
         x, y = bars(count, seed, (8, 10, 3))
         arrays |= {f"x_{split}": images(x), f"y_{split}": labels(y)}
     np.savez(path / "d.npz", **arrays)
-    return assemble("d", partial(npz, path, path=path / "d.npz", **options), cut or Cut())
+    return assemble("d", partial(npz, path, path=path / "d.npz", **options), cut or LoadOptions())
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_validation_arrays_beside_test_arrays_are_used_only_on_request(tmp_path)
     sizes = SIZES | {"val": 6}
     unused, used = (
         load(tmp_path, sizes=sizes),
-        load(tmp_path, sizes=sizes, cut=Cut(validation="val")),
+        load(tmp_path, sizes=sizes, cut=LoadOptions(validation="val")),
     )
     assert unused.info.notes == ["'val' is not used. `validation: val` would validate on it."]
     assert (used.info.train, used.info.validation, used.info.notes) == (30, 6, [])

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from bench.data.datasets.objects import objects
-from bench.data.scenes import OBJECTS, place, pose
+from bench.data.synthetic.objects import objects
+from bench.data.synthetic.scenes import OBJECTS, place, pose
 
 
 @pytest.mark.parametrize("protocol", OBJECTS)

@@ -6,15 +6,15 @@ from torchvision.transforms import InterpolationMode
 from torchvision.transforms.v2 import functional as reference
 
 from bench.data.perturbations.affine import affine, scale, shear
+from bench.data.perturbations.contract import Perturbation
 from bench.data.perturbations.damage import occlude
 from bench.data.perturbations.overlap import overlap
 from bench.data.perturbations.part_swap import arrangements, part_swap
 from bench.data.perturbations.rotate import rotate
 from bench.data.perturbations.shift import shift
-from bench.data.perturbed import Perturbation
 from bench.data.views import Augmentation, Step
-from bench.plugins.check import find
 from bench.refs.builtins import BUILTINS
+from bench.tools.plugins.check import find
 from bench_models import CapsNet
 
 BILINEAR = InterpolationMode.BILINEAR

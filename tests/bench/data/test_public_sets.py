@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from bench.data.cut import Cut
-from bench.data.dataset import assemble
 from bench.data.datasets.eth_80 import eth_80
 from bench.data.datasets.smallnorb import STEMS, smallnorb
 from bench.data.datasets.torchvision_sets import torchvision_set
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
 from bench.errors import BadInput
 from tests.bench.public_sets import norb_arrays, write_eth_80, write_smallnorb
 
 
 def test_eth_80_tests_the_last_objects_and_knows_each_view(tmp_path):
     write_eth_80(tmp_path / "ETH-80")
-    data = assemble("eth", partial(eth_80, tmp_path), Cut(group="object"))
+    data = assemble("eth", partial(eth_80, tmp_path), LoadOptions(group="object"))
     assert data.info.classes == ["apple", "pear"]
     assert set(data.test.groups) == {f"{k}{n}" for k in ("apple", "pear") for n in (3, 9, 10)}
     assert not set(data.train.groups) & set(data.validation.groups)

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bench.data.cut import Cut
-from bench.data.dataset import assemble
 from bench.data.datasets.csv import csv
 from bench.data.datasets.folder import folder
 from bench.data.datasets.npz import npz
-from bench.data.datasets.objects import objects
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
+from bench.data.synthetic.objects import objects
 from bench.errors import BadInput
 from tests.bench.toy import bars
 
@@ -25,7 +25,7 @@ def _small_machine(monkeypatch):
 @pytest.mark.parametrize("key", ["canvas", "resize"])
 def test_only_the_images_that_are_kept_count(key):
     def load(**cut):
-        return assemble("d", lambda split: bars(3000, 0), Cut(**{key: (300, 300)}, **cut))
+        return assemble("d", lambda split: bars(3000, 0), LoadOptions(**{key: (300, 300)}, **cut))
 
     with pytest.raises(BadInput, match=r"6,000 images of 1×300×300 .* 1.4 GB.*100 MB.*train_size"):
         load()
@@ -62,11 +62,13 @@ def test_photographs_too_large_to_hold_are_read_with_resize(tmp_path, monkeypatc
 def test_a_table_is_judged_before_its_pixels_are_parsed(tmp_path):
     (tmp_path / "d.csv").write_text("label,a,b,c,d\n" + "0,?,?,?,?\n1,?,?,?,?\n" * 20)
     with pytest.raises(BadInput, match="32 images of 1×4096×4096 would need"):
-        assemble("d", partial(csv, tmp_path, path=tmp_path / "d.csv"), Cut(canvas=(4096, 4096)))
+        assemble(
+            "d", partial(csv, tmp_path, path=tmp_path / "d.csv"), LoadOptions(canvas=(4096, 4096))
+        )
 
 
 @pytest.mark.parametrize(("count", "canvas"), [(10**6, None), (10**4, (1000, 1000))])
 def test_objects_are_judged_before_one_is_drawn(tmp_path, monkeypatch, count, canvas):
-    monkeypatch.delattr("bench.data.datasets.objects.draw")
+    monkeypatch.delattr("bench.data.synthetic.objects.draw")
     with pytest.raises(BadInput, match=f"objects: {count:,} images"):
-        assemble("d", partial(objects, tmp_path, count=count), Cut(canvas=canvas))
+        assemble("d", partial(objects, tmp_path, count=count), LoadOptions(canvas=canvas))

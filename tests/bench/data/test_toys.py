@@ -4,10 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bench.data.cut import Cut
-from bench.data.dataset import assemble
-from bench.data.datasets.toys import toys
-from bench.data.solids import AMBIENT, BALL, BOX, Solid, render
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
+from bench.data.synthetic.solids import AMBIENT, BALL, BOX, Solid, render
+from bench.data.synthetic.toys import toys
 
 AHEAD = (0, 0, 1)  # a light behind the camera
 
@@ -28,7 +28,7 @@ def test_the_nearer_solid_hides_the_other():
 
 
 def test_toys_are_tested_on_other_instances_from_every_view():
-    data = assemble("toys", partial(toys, Path(), instances=4), Cut(group="object"))
+    data = assemble("toys", partial(toys, Path(), instances=4), LoadOptions(group="object"))
     assert (len(data.train) + len(data.validation), len(data.test)) == (20 * 162, 10 * 162)
     assert data.info.test_groups == 10
     assert not [note for note in data.info.notes if "Warning" in note]

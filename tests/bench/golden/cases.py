@@ -13,13 +13,14 @@ import torch
 from PIL import Image
 from torch import nn
 
-from bench.data.cut import Cut
-from bench.data.dataset import About, assemble
+from bench.data.dataset import About
+from bench.data.options import LoadOptions
+from bench.data.prepare.assemble import assemble
 from bench.data.views import Augmentation, Step, View
-from bench.plugins.check import find
 from bench.refs.builtins import BUILTINS
 from bench.refs.options import options_of
 from bench.refs.revisions import TRAINING, revisions
+from bench.tools.plugins.check import find
 from bench.trial.evaluation import Evaluation
 from bench.trial.job import Job, Keep, TrainingSpec
 from bench.trial.measure import all_measures
@@ -72,7 +73,7 @@ def blobs(split, count=None):
 
 @cache
 def data():
-    return assemble("blobs", blobs, Cut())
+    return assemble("blobs", blobs, LoadOptions())
 
 
 def defaults(ref):
@@ -165,7 +166,9 @@ def dataset(name):
         paths = write_files(Path(folder))
         sets = [f"path={paths[name]}"] if name in paths else []
         sets += SMALL.get(name, [])
-        made = assemble(name, partial(find(name, sets=sets).bind(), Path(folder)), Cut((42, 41)))
+        made = assemble(
+            name, partial(find(name, sets=sets).bind(), Path(folder)), LoadOptions((42, 41))
+        )
     splits = {"train": made.train, "validation": made.validation, "test": made.test}
     found = {f"{name} images": split.images[:100] for name, split in splits.items()}
     found |= {f"{name} labels": split.labels for name, split in splits.items()}

@@ -9,11 +9,11 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+from bench.plan.loading import Loader
+from bench.plan.trials import make_plan
 from bench.refs.guard import Guard
 from bench.store.records import digest
 from bench.suite.file import open_suite
-from bench.suite.loading import Loader
-from bench.suite.plan import make_plan
 from bench.suite.read import read_suite
 from bench.trial.job import TrainingSpec
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bench.errors import BadInput
-from bench.plugins.check import check, find
+from bench.tools.plugins.check import check, find
 
 MINE = """
 import bench

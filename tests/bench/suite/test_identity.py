@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import bench
-from bench.plugins.check import find
 from bench.refs.revisions import TRAINING, Change
 from bench.refs.syntax import syntax_of
+from bench.tools.plugins.check import find
 from bench.trial.job import TrainingSpec
 from bench.trial.recipe import Recipe
 from tests.bench.golden.cases import data

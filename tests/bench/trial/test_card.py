@@ -6,14 +6,14 @@ import pytest
 import torch
 
 from bench.data.views import Step
-from bench.plugins.check import find
-from bench.plugins.sample_data import sample_data
 from bench.refs.builtins import BUILTINS
+from bench.tools.plugins.check import find
+from bench.tools.plugins.sample_data import sample_data
 from bench.trial import train
 from bench.trial.job import Finished, Job, Keep, TrainingSpec
 from bench.trial.recipe import Recipe
 from bench.trial.run import Place, run_job
-from bench_models.layers.card import SWITCH
+from bench_models.kernels.cuda import SWITCH
 
 pytestmark = [
     pytest.mark.gpu,

@@ -8,10 +8,10 @@ import torch
 from torch import distributed
 
 from bench.errors import BadInput
-from bench.plugins.check import find
-from bench.plugins.sample_data import sample_data
+from bench.tools.plugins.check import find
+from bench.tools.plugins.sample_data import sample_data
 from bench.trial import run
-from bench.trial.devices import is_out_of_memory, require_device, usable_cards, usable_cores
+from bench.trial.devices import is_out_of_memory, require_device, usable_cores, usable_gpus
 from bench.trial.job import Failed, Job, TrainingSpec
 from bench.trial.ranks import Ranks
 from bench.trial.recipe import Recipe
@@ -47,7 +47,7 @@ def test_a_card_or_driver_that_is_too_old_is_named(monkeypatch, driver, capabili
     monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_90a", "compute_120"])
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda card: capability)
     monkeypatch.setattr(torch.cuda, "get_device_name", lambda card: "card")
-    assert usable_cards() == (problem is None)
+    assert usable_gpus() == (problem is None)
     if problem:
         with pytest.raises(BadInput, match=problem):
             require_device("cuda")

@@ -7,10 +7,10 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
 from bench.data.views import Augmentation, Step, View
-from bench.doctor.agreement import DrawnOnTheCpu, view_for
-from bench.plugins.check import find
-from bench.plugins.sample_data import sample_data
 from bench.refs.builtins import BUILTINS
+from bench.tools.doctor.agreement import DrawnOnTheCpu, view_for
+from bench.tools.plugins.check import find
+from bench.tools.plugins.sample_data import sample_data
 from bench.trial.evaluation import Evaluation
 from bench.trial.job import TrainingSpec
 from bench.trial.measure import all_measures

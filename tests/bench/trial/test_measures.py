@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from scipy import special
 from torch import nn
 
-from bench.data.dataset import Cut, assemble
 from bench.data.datasets.mnist_5k import mnist_5k
+from bench.data.prepare.assemble import LoadOptions, assemble
 from bench.data.views import View
-from bench.plugins.check import find
+from bench.tools.plugins.check import find
 from bench.trial.evaluation import Evaluation
 from bench.trial.measure import all_measures
 from bench.trial.measures.couplings import entropy
@@ -27,7 +27,9 @@ from bench_models.baselines.pixels import Pixels
 
 @pytest.fixture(scope="module")
 def digits():
-    return assemble("d", partial(mnist_5k, Path()), Cut((40, 40), train_size=2000, test_size=500))
+    return assemble(
+        "d", partial(mnist_5k, Path()), LoadOptions((40, 40), train_size=2000, test_size=500)
+    )
 
 
 class Scorer(nn.Module):

@@ -8,12 +8,12 @@ from torch.optim import lr_scheduler
 
 from bench.data.views import Step, View
 from bench.errors import BadInput
-from bench.plugins.check import find
-from bench.plugins.sample_data import sample_data
 from bench.report import method
 from bench.report.index import Index
 from bench.suite.file import open_suite
 from bench.suite.read import read_suite
+from bench.tools.plugins.check import find
+from bench.tools.plugins.sample_data import sample_data
 from bench.trial.job import Checked, Job, Keep, TrainingSpec
 from bench.trial.model import build
 from bench.trial.recipe import Recipe

@@ -5,11 +5,11 @@ import pytest
 import torch
 from torch import nn
 
-from bench.data.dataset import Cut, assemble
 from bench.data.datasets.mnist_5k import mnist_5k
+from bench.data.prepare.assemble import LoadOptions, assemble
 from bench.data.views import Step, View
-from bench.plugins.check import find
 from bench.refs.builtins import BUILTINS
+from bench.tools.plugins.check import find
 from bench.trial.cost import cost_of
 from bench.trial.job import Finished, Job, Keep, TrainingSpec
 from bench.trial.job import Test as Measurement
@@ -29,7 +29,7 @@ needs_a_card = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA
 
 @pytest.fixture(scope="module")
 def digits():
-    cut = Cut((32, 32), validation=200, train_size=1000, test_size=100)
+    cut = LoadOptions((32, 32), validation=200, train_size=1000, test_size=100)
     return assemble("d", partial(mnist_5k, Path()), cut)
 
 

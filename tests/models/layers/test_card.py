@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from bench_models import CapsNet, plain_path, squash
-from bench_models.layers.card import SWITCH
-from bench_models.layers.card.dynamic import CardRouting
+from bench_models.kernels.cuda import SWITCH
+from bench_models.kernels.cuda.dynamic import CardRouting
 
 DEVICE = "cpu" if os.environ.get("TRITON_INTERPRET") else "cuda"
 needs_a_card = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")

@@ -16,7 +16,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from bench_models import CapsNet, Votes, plain_path, squash
 from bench_models.baselines.cnn_global import GlobalCNN
-from bench_models.layers.kernels import eligible, launch
+from bench_models.kernels.cpu import eligible, launch
 
 SHAPE = (1, 28, 28)
 
@@ -205,7 +205,7 @@ def test_modes_see_every_convolution(model, images):
 def test_ordinary_settings_keep_the_kernels(images):
     for context in (torch.no_grad(), torch.inference_mode(), torch.device("cpu")):
         with context:
-            assert eligible.tunable(images[:, :, ::2] + 1, nn.Parameter(images))
-    assert not eligible.tunable(images.to_sparse())
+            assert eligible.can_use_kernel(images[:, :, ::2] + 1, nn.Parameter(images))
+    assert not eligible.can_use_kernel(images.to_sparse())
     with launch.plain_path():
-        assert not eligible.tunable(images)
+        assert not eligible.can_use_kernel(images)

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from torch.nn import functional as F
 
 from bench_models import Dynamic, RoutingShape, Votes, softmax, squash
+from bench_models.kernels.cpu import compiling, launch
 from bench_models.layers import linear
 from bench_models.layers.conv import Conv, conv_max, convolve
-from bench_models.layers.kernels import compiling, launch
 
 seeded = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 threads = st.integers(1, 3)

@@ -6,10 +6,10 @@ import numba
 import pytest
 import torch
 
-from bench_models.layers.kernels.launch import address
-from bench_models.layers.kernels.processor import Processor
-from bench_models.layers.kernels.product import TILES, product_with
-from bench_models.layers.kernels.simd import table
+from bench_models.kernels.cpu.launch import address
+from bench_models.kernels.cpu.processor import Processor
+from bench_models.kernels.cpu.product import TILES, product_with
+from bench_models.kernels.cpu.simd import table
 
 
 @pytest.mark.parametrize(("lanes", "registers"), TILES)

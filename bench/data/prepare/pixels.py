@@ -1,0 +1,141 @@
+"""Bring images, however they were saved, into one form."""
+
+from dataclasses import dataclass
+from math import isqrt, prod
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from pydantic import BeforeValidator, Field
+
+from bench.data.prepare.depth import BYTE, UNIT, Range, Spread, blocks, to_bytes, to_unit
+from bench.errors import BadInput
+from bench.fields import Count
+
+MOST_SIDE = 4096
+
+
+def _square(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value, value]
+
+
+Images = NDArray[Any]  # [N, C, H, W]: uint8, or float32 in [0, 1]
+Labels = NDArray[np.int64]
+Channels = Literal["first", "last"]
+_Side = Annotated[Count, Field(le=MOST_SIDE)]
+Size = Annotated[tuple[_Side, _Side], BeforeValidator(_square)]  # height and width
+Sides = Annotated[tuple[_Side, ...], Field(min_length=2, max_length=3), BeforeValidator(_square)]
+
+
+@dataclass(frozen=True)
+class Form:
+    """What an array can't say of itself."""
+
+    channels: Channels | None = None
+    shape: Sides | None = None  # of one image, where each was flattened to a row
+    range: Range | None = None
+
+    def layout(self, shape: tuple[int, ...], where: str) -> tuple[tuple[int, ...], bool]:
+        """An array's shape with four axes, and whether the last of them is the channels."""
+        if self.shape is not None and shape:
+            if prod(shape[1:]) != prod(self.shape):
+                raise BadInput(
+                    f"{where}: `shape: {list(self.shape)}` needs {prod(self.shape)} values an "
+                    f"image, but there are {prod(shape[1:])}."
+                )
+            shape = (shape[0], *self.shape)
+        if len(shape) not in (3, 4) or min(shape) < 1:
+            rows = len(shape) == 2 and min(shape) > 0
+            hint = (
+                f" If each row is an image, give its `shape`{_such_as(shape[1])}." if rows else ""
+            )
+            raise BadInput(
+                f"{where}: found the shape {list(shape)}. Images are [N, H, W], [N, C, H, W] or "
+                f"[N, H, W, C].{hint}"
+            )
+        if len(shape) == 3:
+            return (shape[0], 1, *shape[1:]), False
+        if self.channels is None and shape[1] == shape[3]:
+            raise BadInput(
+                f"{where}: in shape {list(shape)} the channels could be first or last. "
+                "Say which with `channels: first` or `channels: last`."
+            )
+        return shape, self.channels == "last" if self.channels else shape[3] < shape[1]
+
+    def arranged(self, shape: tuple[int, ...], where: str) -> tuple[int, ...]:
+        """`[N, C, H, W]` for an array of this shape."""
+        axes, last = self.layout(shape, where)
+        return (axes[0], axes[3], *axes[1:3]) if last else axes
+
+
+def _such_as(values: int) -> str:
+    shapes = [[isqrt(values)] * 2, [isqrt(values // 3)] * 2 + [3]]
+    return next((f", such as `shape: {s}`" for s in shapes if prod(s) == values), "")
+
+
+def as_images(values: Any, where: str, form: Form, resize: Size | None = None) -> Images:
+    """The array itself, or a view of it, where it needs no conversion.
+
+    `resize` is used only on a list of images of mixed sizes, which make no array without it.
+    """
+    if isinstance(values, np.ndarray) and values.dtype == object and values.ndim:
+        values = list(values)
+    if isinstance(values, list | tuple) and len({np.shape(image) for image in values}) > 1:
+        values, form = _one_size(values, where, form, resize), Form("first", range=form.range)
+    images = _numbers(values, where)
+    form.layout(images.shape, where)
+    spread = Spread.of(images, where)
+    return _converted(
+        _channels_first(images, where, form), spread, spread.settle(where, form.range)
+    )
+
+
+def resized(image: Images, size: Size) -> Images:
+    """One `[C, H, W]` image, stretched bilinearly to `size`, with antialiasing."""
+    if image.shape[1:] == size:
+        return image
+    planes = image if image.dtype == np.uint8 else image.astype(np.float32)
+    found = np.stack(
+        [
+            np.asarray(Image.fromarray(p).resize(size[::-1], Image.Resampling.BILINEAR))
+            for p in planes
+        ]
+    )
+    return found if image.dtype.kind == "f" else found.round().astype(image.dtype)
+
+
+def _numbers(values: Any, where: str) -> Images:
+    images = np.asarray(values)
+    if images.dtype.kind not in "buif":
+        raise BadInput(f"{where}: pixels must be numbers, but these are {images.dtype}.")
+    return images
+
+
+def _channels_first(images: Images, where: str, form: Form) -> Images:
+    axes, last = form.layout(images.shape, where)
+    return images.reshape(axes).transpose(0, 3, 1, 2) if last else images.reshape(axes)
+
+
+def _one_size(values: Any, where: str, form: Form, size: Size | None) -> list[Images]:
+    if size is None:
+        raise BadInput(f"{where}: the images have mixed sizes. Give them one with `resize`.")
+    images = [
+        resized(_channels_first(_numbers(image, where)[None], where, form)[0], size)
+        for image in values
+    ]
+    if len(counts := sorted({len(image) for image in images})) > 1:
+        raise BadInput(f"{where}: some images have {counts[0]} channels and some {counts[-1]}.")
+    return images
+
+
+def _converted(images: Images, spread: Spread, ends: Range) -> Images:
+    as_bytes = (ends == BYTE and spread.whole) or (ends == UNIT and images.dtype.kind != "f")
+    dtype, own = (np.uint8, BYTE) if as_bytes else (np.float32, UNIT)
+    as_they_are = ends == own and ends[0] <= spread.low and spread.high <= ends[1]
+    if as_they_are:
+        return images.astype(dtype, copy=False)
+    converted = np.empty(images.shape, dtype)
+    for rows in blocks(images.shape):
+        converted[rows] = (to_bytes if as_bytes else to_unit)(images[rows], ends)
+    return converted

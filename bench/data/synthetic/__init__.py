@@ -1,0 +1,1 @@
+"""Datasets that are drawn or rendered, so that every pose is known."""

@@ -1,0 +1,67 @@
+"""What only the data can settle: the examples that a condition takes, and the levels of `by`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from bench.data.dataset import Dataset, Subset
+from bench.data.prepare.attributes import column
+from bench.errors import BadInput
+from bench.plan.loading import Loader
+from bench.suite.claims import Names
+from bench.suite.schema import MOST_LEVELS
+from bench.suite.suite import Claim, Condition, Side, Suite
+
+Loaded = Mapping[str, tuple[Dataset, dict[str, str]]]  # by regime, as the Loader gives them
+
+
+def with_subsets(suite: Suite, loaded: Loaded, loader: Loader) -> Suite:
+    document, conditions = suite.document, dict(suite.conditions)
+    for name, condition in suite.conditions.items():
+        values: set[str | float] = set()
+        for regime, (data, keys) in loaded.items() if condition.own_examples else ():
+            with document.blaming(("conditions", name, "where")):
+                subset = Subset(keys[name] if condition.dataset else None, condition.where)
+                source, rows = data.select(subset)
+                notes = condition.where.idle(source.attributes, "test")
+                loader.say(suite.regimes[regime].data, notes)
+                with document.blaming(("conditions", name, "by")):
+                    if condition.by:
+                        values.update(
+                            np.unique(column(source.attributes, condition.by)[rows]).tolist()
+                        )
+        if values:
+            with document.blaming(("conditions", name, "by")):
+                conditions[name] = _with_levels(condition, values)
+    document.raise_problems()
+    names = Names(document, {}, {}, {**conditions})
+    for name, level in suite.showcase.items():
+        names.levels(name, [level], ("showcase", name))
+    claims = [_with_all_levels(claim, names) for claim in suite.claims]
+    document.raise_problems()
+    return replace(suite, conditions=conditions, claims=claims)
+
+
+def _with_levels(condition: Condition, values: set[str | float]) -> Condition:
+    if len(values) > MOST_LEVELS and not condition.levels:
+        raise BadInput(
+            f"'{condition.by}' has {len(values):,} values, past the limit of {MOST_LEVELS:,} "
+            "levels. Round it, or make conditions of ranges with `where`."
+        )
+    numbers = sorted(float(value) for value in values if not isinstance(value, str))
+    if len(numbers) == len(values):
+        return replace(condition, levels=condition.levels or tuple(numbers))
+    if condition.levels:
+        raise BadInput(f"'{condition.by}' holds names. Choose among them with `where`.")
+    names = tuple(sorted(set(map(str, values))))
+    return replace(condition, levels=tuple(map(float, range(len(names)))), names=names)
+
+
+def _with_all_levels(claim: Claim, names: Names) -> Claim:
+    def whole(side: Side) -> Side:
+        key = ("claims", claim.id, "levels")
+        return replace(side, levels=names.levels(side.condition, [*side.levels], key))
+
+    baselines = tuple(replace(other, side=whole(other.side)) for other in claim.baselines)
+    return replace(claim, model=whole(claim.model), baselines=baselines)

@@ -1,0 +1,220 @@
+"""A suite laid out as trials and tests, each with the key under which it is stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import torch
+
+from bench.data.dataset import WHOLE, Dataset, Subset
+from bench.data.perturbations.contract import Perturbed
+from bench.data.perturbations.normalize import normalize
+from bench.data.views import Augmentation, View
+from bench.errors import BadInput
+from bench.plan.loading import Loader
+from bench.plan.subsets import with_subsets
+from bench.refs.guard import Guard
+from bench.store.records import digest, digest_arrays
+from bench.suite.document import Key
+from bench.suite.suite import SEED, Condition, Regime, Suite
+from bench.trial.job import Test, TrainingSpec
+from bench.trial.normalised import statistics
+from bench.trial.recipe import Recipe, Resources
+from bench.trial.weights import WeightsFile
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    """One model under one regime."""
+
+    model: str
+    regime: str
+    spec: TrainingSpec
+    resources: Resources
+    data: Dataset
+    tests: dict[tuple[str, float, str], Test]  # by condition, level and measure
+    weights: dict[int, WeightsFile] = field(default_factory=dict)  # by seed, if trained elsewhere
+    fixed: bool = False  # it is one network, whatever the seeds
+
+    @cached_property
+    def _identities(self) -> tuple[str, str | None]:
+        return self.spec.identity(self.data), self.spec.identity_in_format_1(self.data)
+
+    def key(self, seed: int) -> str:
+        return digest(self._identities[0], self.weights[seed].digest if self.weights else seed)
+
+    def label(self, seed: int) -> str:
+        return f"{self.model}@{self.regime} seed {seed}"
+
+    @property
+    def labels_key(self) -> str:
+        return digest("labels", self.data.test.digest)
+
+    def labels_key_of(self, subset: Subset) -> str:
+        """Empty for the whole test set, which has `labels_key`."""
+        if subset == WHOLE:
+            return ""
+        source, rows = self.data.select(subset)
+        return digest("labels", source.digest, digest_arrays({"rows": rows}))
+
+    def key_in_format_1(self, seed: int) -> str | None:
+        old = None if self.weights else self._identities[1]
+        return old and digest(old, seed)
+
+
+@dataclass(eq=False)
+class PendingTrial:
+    """A trial that is not yet whole. Arms that differ only in name or test images share one."""
+
+    key: str
+    arms: list[Arm]
+    seed: int
+    tests: tuple[Test, ...]
+    effort: float = 1.0  # relative to the others
+    size: int = 0  # parameters, where they are known
+
+    @property
+    def arm(self) -> Arm:
+        return self.arms[0]
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        return list({arm.data.digest: arm.data for arm in self.arms}.values())
+
+    @property
+    def label(self) -> str:
+        return self.arm.label(self.seed)
+
+
+@dataclass(frozen=True)
+class Plan:
+    suite: Suite
+    arms: dict[tuple[str, str], Arm]  # by model and regime
+
+    def seeds(self, arm: Arm, count: int) -> range:
+        return range(self.suite.first_seed, self.suite.first_seed + (1 if arm.fixed else count))
+
+    def tests_of(
+        self, arm: Arm, condition: str, levels: Sequence[float], metric: str
+    ) -> list[Test]:
+        return [arm.tests[condition, level, self.suite.metrics.source(metric)] for level in levels]
+
+    def tests_for(self, arm: Arm, seed: int) -> list[Test]:
+        first = seed == self.suite.first_seed
+        return [test for test in arm.tests.values() if first or not test.first_seed_only]
+
+    def by_test_set(self) -> list[list[Arm]]:
+        groups: dict[str, list[Arm]] = {}
+        for arm in self.arms.values():
+            groups.setdefault(arm.data.test.digest, []).append(arm)
+        return list(groups.values())
+
+
+def make_plan(suite: Suite, loader: Loader) -> Plan:
+    loaded = {name: loader.for_regime(regime) for name, regime in suite.regimes.items()}
+    suite, arms = with_subsets(suite, loaded, loader), {}
+    for regime_name, regime in suite.regimes.items():
+        data, keys = loaded[regime_name]
+        with suite.document.blaming(("regimes", regime_name, "augment")):
+            _try_augmentation(regime, data, loader.guard)
+        tests: dict[tuple[str, float, str], Test] = {}
+        for name in suite.conditions:
+            with suite.document.blaming(("conditions", name)):
+                tests |= _tests(suite, name, data, keys.get(name), loader.guard)
+        suite.document.raise_problems()
+        for name, recipe in regime.recipes.items():
+            model = suite.models[name]
+            spec, files = TrainingSpec(model.ref, recipe, regime.augment), {}
+            if model.weights:
+                spec = TrainingSpec(model.ref, Recipe(epochs=0))
+                with suite.document.blaming(("models", model.family, "weights")):
+                    files = _weights(suite, model.weights, (name, regime_name))
+            fixed = bool(files) and SEED not in str(model.weights)
+            arms[name, regime_name] = Arm(
+                name, regime_name, spec, model.resources, data, tests, files, fixed
+            )
+    for claim in suite.claims:
+        if len({arms[side.arm].data.test.digest for side in claim.sides}) > 1:
+            suite.document.complain(
+                ("claims", claim.id), "its sides have different test images. Use one dataset."
+            )
+    suite.document.raise_problems()
+    return Plan(suite, arms)
+
+
+def _weights(suite: Suite, pattern: Path, arm: tuple[str, str]) -> dict[int, WeightsFile]:
+    """For every seed that any look could ask for."""
+    asked = [c.looks[-1 if arm in c.deciding_arms else 0] for c in suite.claims if arm in c.arms]
+    count = max([suite.seeds, *asked]) if SEED in str(pattern) else 1
+    seeds = range(suite.first_seed, suite.first_seed + count)
+    files = {seed: WeightsFile.at(Path(str(pattern).replace(SEED, str(seed)))) for seed in seeds}
+    firsts: dict[str, Path] = {}
+    for file in files.values():
+        if (first := firsts.setdefault(file.digest, file.path)) != file.path:
+            raise BadInput(
+                f"{first} and {file.path} are the same, and one network is not two seeds. Name "
+                f"one file, with no {SEED}."
+            )
+    return files
+
+
+def _try_augmentation(regime: Regime, data: Dataset, guard: Guard) -> None:
+    clean = View().chunk(data, 0, data.train[:8])
+    assert clean.targets is not None
+    steps = [step.perturbation for step in regime.augment if step.perturbation.target is normalize]
+    if steps[1:]:
+        raise BadInput("normalize is listed twice. Remove one.")
+    for step in steps:
+        statistics(step, data.train[:8])
+    with guard.running(*(step.perturbation for step in regime.augment)):
+        augment = Augmentation(regime.augment, data.train.background)
+        augment(clean.images, clean.targets, torch.Generator())
+
+
+def _tests(
+    suite: Suite, name: str, data: Dataset, key: str | None, guard: Guard
+) -> dict[tuple[str, float, str], Test]:
+    """Of one condition. A plug-in is tried at every level, and a built-in at the last."""
+    condition, ref = suite.conditions[name], suite.conditions[name].perturbation
+    tests: dict[tuple[str, float, str], Test] = {}
+    measures: list[str] = []
+    for level in reversed(condition.levels):
+        view = condition.view(level, key if condition.twin else None)
+        subset = condition.subset(level, key if condition.dataset else None)
+        shown = data.testing(subset)
+        if not tests or (ref and not ref.is_builtin):
+            with guard.running(*filter(None, [ref])):
+                sample = view.sample(shown)
+            measures = measures or _measures(suite, name, condition, sample, shown)
+        for measure in measures:
+            test = Test.of(view, measure, shown, suite.metrics.plugins.get(measure), data.digest)
+            tests[name, level, measure] = replace(test, subset=subset)
+    return {(name, x, m): tests[name, x, m] for m in measures for x in condition.levels}
+
+
+def _measures(
+    suite: Suite, name: str, condition: Condition, sample: Perturbed, data: Dataset
+) -> list[str]:
+    """Those always taken where they fit, and those that the suite asks for."""
+    known = suite.metrics
+    unfit = {key: measure.need(sample, data) for key, measure in known.measures.items()}
+    if condition.view(0).sees_model:
+        unfit |= {
+            k: "the same images for every model" for k, m in known.measures.items() if m.shown
+        }
+    asked: list[tuple[Key, str]] = [(("conditions", name), m) for m in condition.measures]
+    for claim in suite.claims:
+        if any(side.condition == name for side in claim.sides):
+            asked.append((("claims", claim.id, "metric"), known.source(claim.metric)))
+    asked += [(("rank",), known.source(metric)) for under, metric in suite.rank if under == name]
+    fitting = [metric for metric, (measure, _) in known.known.items() if not unfit[measure]]
+    for key, measure in asked:
+        if unfit[measure]:
+            suite.document.complain(
+                key,
+                f"{measure} can't be measured under '{name}': it needs {unfit[measure]}. "
+                f"These metrics can: {', '.join(fitting)}.",
+            )
+    chosen = {measure for _, measure in asked}
+    return [k for k, m in known.measures.items() if (m.always or k in chosen) and not unfit[k]]

@@ -1,0 +1,1 @@
+"""Commands beside the main job: the doctor, timings, and checks and scaffolds for plug-ins."""

@@ -1,0 +1,52 @@
+"""Write a working plug-in, and a suite that puts it to use beside the shipped baselines."""
+
+import keyword
+import re
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from bench.errors import BadInput, unknown
+from bench.names import match
+from bench.trial.measure import all_measures, all_metrics
+
+NETWORKS, FUNCTIONS = ("routing", "model"), ("metric", "perturbation", "dataset")
+BASELINES = ("capsnet", "uniform", "cnn", "cnn-global")
+_IMPORTED = ("Routed", "RoutingShape", "Votes", "Tensor", "bench", "torch", "np")
+
+
+def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
+    """The plug-in's path, what it defines, and the suite's path. Nothing is overwritten."""
+    if kind not in NETWORKS + FUNCTIONS:
+        raise BadInput(unknown("kind", kind, NETWORKS + FUNCTIONS))
+    name = name.removesuffix(".py")
+    words = re.split(r"[-_]", name)
+    defined = "".join(word[:1].upper() + word[1:] for word in words)
+    if not defined.isidentifier() or name.startswith("-"):
+        raise BadInput(
+            f"'{name}' can't name a plug-in. Use letters, digits, - and _; a letter first."
+        )
+    defined = defined if kind in NETWORKS else "_".join(words)
+    taken_by_kind = {
+        "metric": [*all_measures(), *all_metrics()],
+        "perturbation": ["clean"],
+        "dataset": [],
+    }
+    if match(name, taken_by_kind.get(kind, BASELINES)):
+        what = "baseline" if kind in NETWORKS else "built-in"
+        raise BadInput(f"'{name}' is the name of a {what} in the new suite. Choose another.")
+    if keyword.iskeyword(defined) or defined in _IMPORTED:
+        defined += "Plugin" if kind in NETWORKS else "_plugin"
+    plugin, suite = folder / f"{name}.py", folder / f"{name}.yaml"
+    if taken := [path for path in (plugin, suite) if path.exists() or path.is_symlink()]:
+        raise BadInput(f"{taken[0]} exists already. Move it, or choose another name.")
+
+    use = f'"{name}.py:{defined}"'
+    entry = f"use: capsnet\n    routing: {{use: {use}}}" if kind == "routing" else f"use: {use}"
+    values = {"name": name, "Name": defined, "use": use, "entry": entry}
+    layout = "network" if kind in NETWORKS else kind
+    for path, template in ((plugin, f"{kind}.py.txt"), (suite, f"{layout}.yaml.txt")):
+        text = (files("bench.tools.plugins") / "templates" / template).read_text(encoding="utf-8")
+        with path.open("x", encoding="utf-8") as file:
+            file.write(Template(text).substitute(values))
+    return plugin, defined, suite

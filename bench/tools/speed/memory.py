@@ -1,0 +1,43 @@
+"""Peak memory of training. Each side gets a fresh process, since a peak cannot be undone."""
+
+import json
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+
+from bench.tools.speed.workload import Setup, Side, Workload
+
+STEPS = 3  # the second is the first to hold the optimizer's state throughout
+
+
+def peak_memory(side: Side, setup: Setup) -> int | None:
+    """Bytes: of the whole process on a CPU, of tensors on a card. None where it is unknown."""
+    command = [sys.executable, "-m", __name__, side, json.dumps(asdict(setup))]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
+    peak: int | None = json.loads(done.stdout.splitlines()[-1])
+    return peak
+
+
+def _train_and_measure(side: Side, setup: Setup) -> int | None:
+    work = Workload(side, setup)
+    with setup.applied():
+        for _ in range(STEPS):
+            work.train()
+    if work.device.type == "cuda":
+        return torch.cuda.max_memory_allocated(work.device)
+    if sys.platform == "linux":  # where getrusage would report the parent's peak, if higher
+        lines = Path("/proc/self/status").read_text().splitlines()
+        return next((int(line.split()[1]) * 1024 for line in lines if "VmHWM" in line), None)
+    if sys.platform == "darwin":
+        import resource
+
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return None
+
+
+if __name__ == "__main__":
+    chosen: Side = "tuned" if sys.argv[1] == "tuned" else "textbook"
+    print(json.dumps(_train_and_measure(chosen, Setup(**json.loads(sys.argv[2])))))

@@ -1,0 +1,190 @@
+"""Agreement, softmax and weighted sum in one pass over the votes, and the same pass backwards.
+
+Here the lanes of a vector are 16 images, so dot products and the softmax never cross lanes. Arrays
+over children end with the batch, padded to whole vectors: [I, 8, B] and [I, J, B].
+"""
+
+from torch import Tensor
+
+from bench_models.kernels.cpu.compiling import kernel, routine
+from bench_models.kernels.cpu.copy import fill, flip
+from bench_models.kernels.cpu.launch import buffer, launch, share
+from bench_models.kernels.cpu.simd import (
+    LANES,
+    exp,
+    fma,
+    larger,
+    load,
+    minus,
+    over,
+    plus,
+    prefetch,
+    read,
+    splat,
+    store,
+    times,
+)  # fmt: skip
+
+DIM = 8  # of a child
+Sizes = tuple[int, int, int]  # the children, the parents, and the batch with its padding
+
+
+def padded(batch: int) -> int:
+    """An odd number of whole vectors, since rows a power of two apart evict each other."""
+    return LANES * (-(-batch // LANES) | 1)
+
+
+def room(parents: int) -> int:
+    """The scratch floats that `attend_lanes` needs."""
+    return parents * (3 * LANES + 1) * LANES
+
+
+def batch_last(values: Tensor) -> Tensor:
+    """[B, m, n] -> [m, n, B], with zeros to fill the last vector."""
+    batch, m, n = values.shape
+    result = buffer(m, n, padded(batch))
+    launch(_transpose, result, values.contiguous(), batch, m * n, result.shape[2])
+    return result
+
+
+def attend(
+    children: Tensor, weight: Tensor, poses: Tensor, couplings: Tensor | None, extra: Tensor | None
+) -> tuple[Tensor, Tensor]:
+    """Shares [I, J, B] made from the votes' agreement with `poses`, and the sum that they weigh.
+
+    The shares are the softmax of the agreements. Given that softmax as `couplings`, they are
+    instead the agreements, plus `extra`, taken back through it as a gradient.
+    """
+    (count, _, pitch), (batch, parents, _) = children.shape, poses.shape
+    shares, sums = buffer(count, parents, pitch), buffer(*poses.shape)
+    tensors = shares, sums, children, weight, poses.contiguous(), couplings, extra
+    launch(_attend, *tensors, batch, count, parents, pitch, scratch=room(parents))
+    return shares, sums
+
+
+@routine
+def lanes_share(batch: int, part: int, parts: int) -> tuple[int, int]:
+    """Where one part's images start and stop, in whole vectors."""
+    start, stop = share(-(-batch // LANES), part, parts)
+    return start * LANES, min(stop * LANES, batch)
+
+
+@kernel
+def _transpose(
+    part: int, parts: int, result: int, values: int, batch: int, size: int, pitch: int
+) -> None:
+    start, stop = lanes_share(batch, part, parts)
+    for first in range(start, stop, LANES):
+        to_lanes(result + first, pitch, values + first * size, min(LANES, stop - first), size)
+
+
+@routine
+def to_lanes(into: int, step: int, rows: int, images: int, size: int) -> None:
+    if images < LANES:
+        for index in range(size):
+            store(into, index * step, splat(0))
+    flip((into, step), (rows, size), images, size)
+
+
+@kernel
+def _attend(
+    part: int, parts: int, shares: int, sums: int, children: int, weight: int, poses: int,
+    couplings: int, extra: int, batch: int, count: int, parents: int, pitch: int, scratch: int,
+) -> None:  # fmt: skip
+    start, stop = lanes_share(batch, part, parts)
+    for first in range(start, stop, LANES):
+        attend_lanes(
+            shares, sums, children, weight, poses, couplings, extra,
+            first, min(LANES, stop - first), (count, parents, pitch), scratch,
+        )  # fmt: skip
+
+
+@routine
+def attend_lanes(
+    shares: int, sums: int, children: int, weight: int, poses: int, couplings: int, extra: int,
+    first: int, images: int, sizes: Sizes, votes: int,
+) -> None:  # fmt: skip
+    """`attend`, for one vector of images. Each child's votes are added as the next replace them."""
+    count, parents, pitch = sizes
+    width = parents * LANES
+    targets = votes + width * LANES  # one child's votes, the poses and the sums: [J × 16] each
+    totals = targets + width * LANES
+    logits = totals + width * LANES  # [J]
+    fill(votes, 0, (3 * width + parents) * LANES)
+    to_lanes(targets, LANES, poses + first * width, images, width)
+    for child in range(count):
+        inputs, at = children + child * DIM * pitch + first, child * parents * pitch + first
+        for d in range(DIM, 2 * DIM):
+            prefetch(inputs, d * pitch)
+        for parent in range(parents):
+            prefetch((couplings or shares) + at, parent * pitch)
+        _vote(votes, logits, (inputs, pitch), weight + child * DIM * width, parents)
+        if couplings:
+            _softmax_gradient(logits, couplings + at, extra + at if extra else 0, pitch, parents)
+        else:
+            _softmax(logits, parents)
+        for parent in range(parents):
+            store(shares + at, parent * pitch, load(logits, parent * LANES))
+    for index in range(0, width * LANES, LANES):
+        weights = load(logits, index // (LANES * LANES) * LANES)
+        store(totals, index, fma(weights, load(votes, index), load(totals, index)))
+    flip((sums + first * width, width), (totals, LANES), width, images)
+
+
+@routine
+def _vote(votes: int, logits: int, inputs: tuple[int, int], matrix: int, parents: int) -> None:
+    """Add the votes, weighed by `logits`, to the totals. Then put there one child's votes [J × 16],
+    and their dot products with the targets [J].
+    """
+    width, (at, step) = parents * LANES, inputs
+    targets, totals = votes + width * LANES, votes + 2 * width * LANES
+    child = (
+        load(at, 0), load(at, step), load(at, 2 * step), load(at, 3 * step),
+        load(at, 4 * step), load(at, 5 * step), load(at, 6 * step), load(at, 7 * step),
+    )  # fmt: skip
+    for parent in range(parents):
+        weights, even, odd = load(logits, parent * LANES), splat(0), splat(0)
+        for index in range(parent * LANES, (parent + 1) * LANES, 4):
+            v0 = v1 = v2 = v3 = splat(-0.0)
+            for ahead in range(2):
+                prefetch(matrix + DIM * width, DIM * index + ahead * LANES)
+            for d in range(DIM):
+                value, row = child[d], matrix + d * width
+                v0 = fma(splat(read(row, index)), value, v0)
+                v1 = fma(splat(read(row, index + 1)), value, v1)
+                v2 = fma(splat(read(row, index + 2)), value, v2)
+                v3 = fma(splat(read(row, index + 3)), value, v3)
+            for later, vote in enumerate((v0, v1, v2, v3)):
+                lane = (index + later) * LANES
+                store(totals, lane, fma(weights, load(votes, lane), load(totals, lane)))
+                store(votes, lane, vote)
+                even, odd = odd, fma(vote, load(targets, lane), even)
+        store(logits, parent * LANES, plus(even, odd))
+
+
+@routine
+def _softmax(logits: int, parents: int) -> None:
+    top, mass = load(logits, 0), splat(0)
+    for parent in range(1, parents):
+        top = larger(top, load(logits, parent * LANES))
+    for parent in range(parents):
+        value = exp(minus(load(logits, parent * LANES), top))
+        store(logits, parent * LANES, value)
+        mass = plus(mass, value)
+    scale = over(splat(1), mass)
+    for parent in range(parents):
+        store(logits, parent * LANES, times(load(logits, parent * LANES), scale))
+
+
+@routine
+def _softmax_gradient(grad: int, couplings: int, extra: int, step: int, parents: int) -> None:
+    mean = splat(0)
+    for parent in range(parents):
+        if extra:
+            store(
+                grad, parent * LANES, plus(load(grad, parent * LANES), load(extra, parent * step))
+            )
+        mean = fma(load(couplings, parent * step), load(grad, parent * LANES), mean)
+    for parent in range(parents):
+        centred = minus(load(grad, parent * LANES), mean)
+        store(grad, parent * LANES, times(load(couplings, parent * step), centred))

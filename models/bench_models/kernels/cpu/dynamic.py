@@ -1,0 +1,138 @@
+"""Every iteration of dynamic routing in one kernel each way.
+
+It spares the many small torch operations between the sums, which matter at the compact size.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from bench_models.kernels.cpu.attend import (
+    DIM,
+    attend_lanes,
+    lanes_share,
+    padded,
+    room,
+    to_lanes,
+)  # fmt: skip
+from bench_models.kernels.cpu.compiling import kernel, routine
+from bench_models.kernels.cpu.first_order import first_order
+from bench_models.kernels.cpu.launch import address, buffer, launch
+from bench_models.kernels.cpu.product import product
+from bench_models.kernels.cpu.simd import LANES, fma, load, read, splat, store
+from bench_models.kernels.cpu.squash import squash_rows
+from bench_models.kernels.cpu.votes import gradients
+
+DEPTH = 32  # rows of the weight that the first iteration's product keeps in cache
+
+
+class DynamicRouting(torch.autograd.Function):
+    """Children [B, I, 8] and weight [I, 8, J, 16] -> poses [B, J, 16], and the couplings of each
+    iteration after the first, [T - 1, I, J, B] with the batch padded. Both are contiguous.
+    """
+
+    @staticmethod
+    def forward(
+        ctx: Any, children: Tensor, weight: Tensor, iterations: int, scale: float
+    ) -> tuple[Tensor, Tensor]:
+        (batch, count, _), parents = children.shape, weight.shape[2]
+        pitch, poses = padded(batch), buffer(batch, parents, LANES)
+        columns, couplings = (
+            buffer(count, DIM, pitch),
+            buffer(iterations - 1, count, parents, pitch),
+        )
+        steps = buffer(2, iterations, batch, parents, LANES)  # each one's sums, and its targets
+        ctx.sizes = iterations, batch, count, parents, pitch
+        ctx.factors = torch.tensor([1 / parents, 1 / scale], dtype=torch.float32, device="cpu")
+        tensors = poses, couplings, steps, columns, children, weight, ctx.factors
+        launch(_forward, *tensors, *ctx.sizes, scratch=room(parents))
+        ctx.save_for_backward(children, weight, columns, couplings, steps)
+        ctx.set_materialize_grads(False)
+        return poses, couplings
+
+    @staticmethod
+    @first_order
+    def backward(ctx: Any, grad: Tensor | None, extra: Tensor | None) -> tuple[Tensor | None, ...]:
+        children, weight, columns, couplings, steps = ctx.saved_tensors
+        iterations, batch, _, parents, _ = ctx.sizes
+        grad = steps.new_zeros(steps.shape[2:]) if grad is None else grad.contiguous()
+        extra = None if extra is None else extra.contiguous()
+        to_logits, to_steps = (
+            buffer(*couplings.shape),
+            buffer(iterations + 2, batch, parents, LANES),
+        )
+        tensors = to_logits, to_steps, grad, extra, couplings, steps, columns, weight, ctx.factors
+        launch(_backward, *tensors, *ctx.sizes, scratch=room(parents))
+        shares, poses = couplings.stride(0), to_steps.stride(0)
+        pairs = (address(couplings), address(to_steps)), (address(to_logits), address(steps[1]))
+        terms = [
+            (a + (t - 1) * shares, b + t * poses) for t in range(1, iterations) for a, b in pairs
+        ]
+        return *gradients(children, weight, terms, to_steps), None, None
+
+
+@kernel
+def _forward(
+    part: int, parts: int, poses: int, couplings: int, sums: int, columns: int, children: int,
+    weight: int, factors: int, iterations: int, batch: int, count: int, parents: int, pitch: int,
+    scratch: int,
+) -> None:  # fmt: skip
+    width, size = parents * LANES, count * DIM
+    step, sheet = batch * width, count * parents * pitch
+    targets = sums + iterations * step
+    start, stop = lanes_share(batch, part, parts)
+    for row in range(0, size, DEPTH):
+        inputs, matrix = (children + start * size + row, size, 1), (weight + row * width, width)
+        depth = min(DEPTH, size - row)
+        product((sums + start * width, width), inputs, matrix, stop - start, width, depth, row > 0)
+    for first in range(start, stop, LANES):
+        images, at = min(LANES, stop - first), first * width
+        to_lanes(columns + first, pitch, children + first * size, images, size)
+        _add(sums + at, 0, sums + at, read(factors, 0), images * width)
+        for t in range(iterations):
+            if t:
+                target = targets + t * step
+                earlier = target - step + at if t > 1 else 0
+                _add(target + at, earlier, poses + at, read(factors, 1), images * width)
+                attend_lanes(
+                    couplings + (t - 1) * sheet, sums + t * step, columns, weight, target, 0, 0,
+                    first, images, (count, parents, pitch), scratch,
+                )  # fmt: skip
+            squash_rows(poses + at, sums + t * step + at, 0, images * parents, LANES)
+
+
+@kernel
+def _backward(
+    part: int, parts: int, to_logits: int, to_sums: int, grad: int, extra: int, couplings: int,
+    sums: int, columns: int, weight: int, factors: int, iterations: int, batch: int, count: int,
+    parents: int, pitch: int, scratch: int,
+) -> None:  # fmt: skip
+    """The first of `to_sums` ends up times its equal couplings, as the gradient to every vote."""
+    width = parents * LANES
+    step, sheet = batch * width, count * parents * pitch
+    to_target, to_poses = to_sums + iterations * step, to_sums + (iterations + 1) * step
+    start, stop = lanes_share(batch, part, parts)
+    for first in range(start, stop, LANES):
+        images, at = min(LANES, stop - first), first * width
+        for t in range(iterations - 1, -1, -1):
+            later, into = to_poses + at if t < iterations - 1 else 0, to_sums + t * step
+            squash_rows(
+                into + at, sums + t * step + at, later or grad + at, images * parents, LANES
+            )
+            if t:
+                shares = (t - 1) * sheet
+                attend_lanes(
+                    to_logits + shares, to_target, columns, weight, into, couplings + shares,
+                    extra + shares if extra else 0, first, images, (count, parents, pitch), scratch,
+                )  # fmt: skip
+                _add(to_poses + at, later, to_target + at, read(factors, 1), images * width)
+        _add(to_sums + at, 0, to_sums + at, read(factors, 0), images * width)
+
+
+@routine
+def _add(into: int, start: int, values: int, factor: float, count: int) -> None:
+    """into = start + factor × values, where there is a `start`."""
+    for index in range(0, count, LANES):
+        base = load(start, index) if start else splat(0)
+        store(into, index, fma(splat(factor), load(values, index), base))

@@ -1,0 +1,105 @@
+"""Running kernels on torch's threads, and the buffers that they fill."""
+
+import ctypes
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bench_models.kernels.cpu.compiling import prepare, routine
+from bench_models.kernels.cpu.eligible import plain_path as plain_path  # its first public home
+
+_TASK = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+_HUGE = 1 << 20  # floats; from this size on, NumPy asks Linux for huge pages
+
+
+def launch(
+    function: Callable[..., None], *arguments: Tensor | int | None, scratch: int = 0
+) -> None:
+    """Run one part of a kernel on each of torch's threads, with tensors passed as addresses.
+
+    None is the address 0. With `scratch`, a last argument is the address of that many floats for
+    the part's own use.
+    """
+    prepare(function)
+    parts = torch.get_num_threads()
+    values = [a if type(a) is int else _integer(a) for a in arguments]
+    spaces = [buffer(scratch) for _ in range(parts if scratch else 0)]
+    waiting, errors = iter(range(parts)), []
+
+    def work(_: object = None) -> None:
+        try:
+            for part in waiting:  # one iterator for all threads, however many turn up
+                function(part, parts, *values, *map(address, spaces[part : part + 1]))
+        except BaseException as error:  # it could not cross the C code that called us
+            errors.append(error)
+
+    if parts == 1:
+        work()
+    elif team := _openmp():
+        team(_TASK(work), None, parts, 0)
+    else:
+        with ThreadPoolExecutor(parts) as pool:
+            pool.map(work, range(parts))
+    if errors:
+        raise errors[0]
+
+
+def _integer(argument: Tensor | int | None) -> int:
+    return address(argument) if isinstance(argument, Tensor) else int(argument or 0)
+
+
+def address(tensor: Tensor) -> int:
+    return tensor.data_ptr() // 4
+
+
+def buffer(*shape: int) -> Tensor:
+    """Uninitialised floats. Large ones come from NumPy, whose huge pages spare most page faults."""
+    count = math.prod(shape)
+    if count < _HUGE:
+        return torch.empty(shape, dtype=torch.float32, device="cpu")
+    block = np.empty(count + 16, np.float32)
+    start = -block.ctypes.data % 64 // 4  # onto a cache line
+    return torch.from_numpy(block[start : start + count].reshape(shape))
+
+
+def maps(batch: int, channels: int, rows: int, columns: int) -> Tensor:
+    """A `buffer` with the channels last in memory. It is no view, so it can be changed in place."""
+    if batch * channels * rows * columns < _HUGE:
+        shape, layout = (batch, channels, rows, columns), torch.channels_last
+        return torch.empty(shape, dtype=torch.float32, device="cpu", memory_format=layout)
+    return buffer(batch, rows, columns, channels).permute(0, 3, 1, 2).detach()
+
+
+def summed(parts: Tensor) -> Tensor:
+    """The sum of what each thread found."""
+    return parts[0] if parts.shape[0] == 1 else parts.sum(0)
+
+
+def by_pixel(images: Tensor) -> Tensor:
+    return images.contiguous(memory_format=torch.channels_last)
+
+
+@routine
+def share(count: int, part: int, parts: int) -> tuple[int, int]:
+    """Where one part's share of `count` items starts and stops."""
+    return count * part // parts, count * (part + 1) // parts
+
+
+@cache
+def _openmp() -> Any:
+    """The entry to torch's own thread team, if it has one.
+
+    Its threads spin for a while after each operation, and would take cores from any others.
+    """
+    try:
+        team = ctypes.CDLL(torch._C.__file__).GOMP_parallel
+    except (OSError, AttributeError):
+        return None
+    team.argtypes, team.restype = [_TASK, ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint], None
+    return team

@@ -16,8 +16,8 @@ from bench.data.prepare.labels import Classes, Several
 from bench.data.prepare.pixels import Channels, Images, Labels
 from bench.data.where import EVERYWHERE, Where
 from bench.names import match
+from bench.store.facts import DatasetInfo
 from bench.store.records import digest, digest_arrays
-from bench.store.summary import DatasetInfo
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from bench.report.glossary import phrase
 from bench.report.index import ArmKey, Index, arm_of
 from bench.report.method import datasets
 from bench.report.wording import counted, distinct, large, listed
-from bench.store.summary import Answer, Summary
+from bench.store.answers import Answer
+from bench.store.summary import Summary
 
 FAIR_SIZE = 0.1  # two models are matched when their parameters differ by this share or less
 FEW_SEEDS = 5

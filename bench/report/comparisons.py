@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from bench.report import wording
 from bench.report.index import Index, layer_of
 from bench.report.wording import counted, distinct
+from bench.store.answers import Answer, Role, SideScore, Verdict
 from bench.store.metrics import MetricInfo
-from bench.store.summary import Answer, Role, SideScore, Verdict
 
 ROLES: dict[Role, str] = {"rival": "Rivals", "gate": "Gates", "control": "Controls"}
 # Only a rival's verdict is about the claim, so the others get words that can't pass for one.

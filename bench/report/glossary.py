@@ -6,7 +6,7 @@ A name that is not here, such as a plug-in's, is printed as the suite gave it.
 import re
 from collections import Counter
 
-from bench.store.summary import ModelInfo
+from bench.store.facts import ModelInfo
 
 RECONSTRUCTION = 0.0005  # the weight of a built-in decoder's loss, unless a suite sets another
 _FAMILIES = {

@@ -10,9 +10,10 @@ from typing import NamedTuple, Protocol
 from bench.report import wording
 from bench.report.ranges import metric_of, within_range
 from bench.report.wording import distinct, plural
+from bench.store.facts import ConditionInfo
 from bench.store.metrics import MetricInfo
 from bench.store.run_folder import COLUMNS, Run
-from bench.store.summary import Cell, ConditionInfo, TrialInfo
+from bench.store.summary import Cell, TrialInfo
 
 CLEAN = "clean"
 

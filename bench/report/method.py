@@ -6,7 +6,8 @@ from collections import defaultdict
 from bench.report import glossary, recipes, wording
 from bench.report.index import CLEAN, Index
 from bench.report.wording import counted, distinct, extent, large, listed, plural, sentence
-from bench.store.summary import ConditionInfo, DatasetInfo, RegimeInfo, Training, TrialInfo
+from bench.store.facts import ConditionInfo, DatasetInfo, RegimeInfo
+from bench.store.summary import Training, TrialInfo
 
 
 def datasets(index: Index) -> list[DatasetInfo]:

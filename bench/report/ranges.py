@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
+from bench.store.answers import Rank, Verdict
 from bench.store.metrics import MetricInfo
 from bench.store.run_folder import Run
-from bench.store.summary import Cell, Rank, Summary, Verdict
+from bench.store.summary import Cell, Summary
 
 Spread = TypeVar("Spread", Cell, Rank, Verdict)
 

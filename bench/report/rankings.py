@@ -8,8 +8,8 @@ from bench.report.glossary import families
 from bench.report.index import ArmKey, Index, arm_of
 from bench.report.table import RowGroup, Table, TableCell
 from bench.report.wording import axis_label, distinct, listed, mid_sentence
+from bench.store.answers import Rank, Ranking
 from bench.store.metrics import MISSING
-from bench.store.summary import Rank, Ranking
 
 LEADS, TIES, BEHIND, UNTESTED = "leads", "ties", "behind", "untested"
 _TIES = (

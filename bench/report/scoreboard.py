@@ -16,8 +16,8 @@ from bench.report.model_tables import model_table
 from bench.report.rendering import render, write_table, write_text
 from bench.report.table import RowGroup, Table, TableCell
 from bench.report.wording import distinct, listed
+from bench.store.answers import Ruling
 from bench.store.run_folder import Run
-from bench.store.summary import Ruling
 
 # What the templates of a report and of a scoreboard share.
 WORDS: dict[str, object] = {

@@ -6,8 +6,8 @@ from rich.text import Text
 from bench.report import caveats, comparisons, rankings
 from bench.report.escape import one_line
 from bench.report.index import Index
+from bench.store.answers import Answer
 from bench.store.run_folder import Run
-from bench.store.summary import Answer
 
 _STYLES = {"yes": "bold green", "no": "bold red", "negligible": "bold cyan"}
 _ASCII = str.maketrans({"−": "-", "–": "-", "±": "+/-", "×": "x", "²": "2", "°": " deg"})

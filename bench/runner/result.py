@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from bench.errors import BadInput, unknown
+from bench.store.answers import Answer, Verdict
 from bench.store.examples import examples
 from bench.store.run_folder import Run, read_run
-from bench.store.summary import Answer, Failure, Summary, TrialInfo, Verdict
+from bench.store.summary import Failure, Summary, TrialInfo
 
 if TYPE_CHECKING:
     from torch import nn

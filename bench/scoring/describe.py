@@ -12,12 +12,12 @@ from bench.names import match
 from bench.plan.trials import Arm, Plan
 from bench.refs.ref import Ref
 from bench.refs.sources import ENTRY
-from bench.store import summary
+from bench.store.facts import ConditionInfo, ModelInfo, RegimeInfo, TestInfo
 from bench.suite.suite import Condition, Model
 
 
-def model_info(name: str, model: Model, first: Arm, folder: Path) -> summary.ModelInfo:
-    return summary.ModelInfo(
+def model_info(name: str, model: Model, first: Arm, folder: Path) -> ModelInfo:
+    return ModelInfo(
         name=name,
         description=_described(model.about, model.ref),
         tuned=model.tuned_on == first.data.training_digest,
@@ -39,11 +39,11 @@ def _augmentation(step: Step) -> str:
     return str(step.perturbation) if idle else f"{step.perturbation} up to {step.level:g}"
 
 
-def regime_info(plan: Plan, name: str) -> summary.RegimeInfo:
+def regime_info(plan: Plan, name: str) -> RegimeInfo:
     steps = plan.suite.regimes[name].augment
     arm = next(arm for arm in plan.arms.values() if arm.regime == name)
     tests = [
-        summary.TestInfo(
+        TestInfo(
             condition=condition,
             level=level,
             identity=test.identity,
@@ -52,7 +52,7 @@ def regime_info(plan: Plan, name: str) -> summary.RegimeInfo:
         )
         for (condition, level, measure), test in arm.tests.items()
     ]
-    return summary.RegimeInfo(
+    return RegimeInfo(
         name=name,
         augmentation=", ".join(map(_augmentation, steps)),
         dataset=arm.data.info,
@@ -83,7 +83,7 @@ def _trained_levels(condition: Condition, train: Split) -> list[float]:
     return [x for x in condition.levels if (names[int(x)] if names else x) in held]
 
 
-def condition_info(name: str, condition: Condition, noun: str) -> summary.ConditionInfo:
+def condition_info(name: str, condition: Condition, noun: str) -> ConditionInfo:
     twin = ", ".join(f"{key}: {value}".lower() for key, value in (condition.twin or {}).items())
     other = ", ".join(f"{key}: {value}" for key, value in (condition.dataset or {}).items())
     parts = [
@@ -99,7 +99,7 @@ def condition_info(name: str, condition: Condition, noun: str) -> summary.Condit
         description = f"{description}, made on the model of another seed"
     if condition.one_way:
         description = f"{description}, each level in one direction"
-    return summary.ConditionInfo(
+    return ConditionInfo(
         name=name,
         description=_described(condition.about, description),
         level_label=condition.label,

@@ -6,7 +6,7 @@ from bench.scoring.caveats import caveats_of, on_its_network
 from bench.scoring.history import seeds_shown_before
 from bench.scoring.looks import Evidence, Look
 from bench.scoring.sentences import sentence
-from bench.store.summary import Answer, SideScore, Verdict
+from bench.store.answers import Answer, SideScore, Verdict
 from bench.suite.suite import Opponent
 
 

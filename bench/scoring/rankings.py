@@ -7,7 +7,7 @@ from bench.analysis.ranking import rank
 from bench.plan.trials import Arm
 from bench.scoring.readings import Readings
 from bench.scoring.scores import Scores
-from bench.store import summary
+from bench.store.answers import Rank, Ranking
 from bench.store.metrics import MetricInfo
 
 
@@ -17,7 +17,7 @@ def bounds(scores: Scores, metric: MetricInfo) -> dict[str, float | None]:
     return {"low": metric.clip(spread.low), "high": metric.clip(spread.high)}
 
 
-def rankings(readings: Readings) -> list[summary.Ranking]:
+def rankings(readings: Readings) -> list[Ranking]:
     """One for each `rank` entry and test set."""
     return [
         _ranking(readings, arms, condition, readings.plan.suite.metrics.info(metric))
@@ -26,9 +26,7 @@ def rankings(readings: Readings) -> list[summary.Ranking]:
     ]
 
 
-def _ranking(
-    readings: Readings, arms: list[Arm], condition: str, metric: MetricInfo
-) -> summary.Ranking:
+def _ranking(readings: Readings, arms: list[Arm], condition: str, metric: MetricInfo) -> Ranking:
     levels = readings.plan.suite.conditions[condition].levels
     found = [(arm, readings.scores(arm, condition, levels, metric.name)) for arm in arms]
     tables = [(arm, s) for arm, s in found if s and np.isfinite(s.values).any()]
@@ -36,7 +34,7 @@ def _ranking(
     values = [scores.values for _, scores in tables]
     order = rank(values, higher_is_better=metric.higher_is_better, groups=groups)
     ranks = [
-        summary.Rank(
+        Rank(
             model=arm.model,
             regime=arm.regime,
             rank=place,
@@ -47,4 +45,4 @@ def _ranking(
         for place, (index, tied) in enumerate(order, 1)
         for arm, scores in [tables[index]]
     ]
-    return summary.Ranking(condition=condition, metric=metric.name, ranks=ranks)
+    return Ranking(condition=condition, metric=metric.name, ranks=ranks)

@@ -4,21 +4,23 @@ import csv
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import TypeAdapter
 
 from bench.errors import BadInput
+from bench.store.answers import Answer, Verdict
 from bench.store.files import write_whole
-from bench.store.migrations import migrated
+from bench.store.migrations.folder import migrate
 from bench.store.samples import SampleSet
-from bench.store.summary import Answer, Summary, Verdict
+from bench.store.summary import Summary
 
-FORMAT = 2
+FORMAT = 3
 COLUMNS = ["model", "regime", "seed", "condition", "level", "metric", "value"]
 _TEXT = ["model", "regime", "condition", "metric"]
 _TYPES = dict.fromkeys(_TEXT, "str") | {"seed": "int64", "level": "float64", "value": "float64"}
@@ -54,8 +56,7 @@ def write_run(folder: Path, run: Run, suite_yaml: str) -> None:
 
 
 def read_summary(folder: Path) -> Summary:
-    summary: Summary = _read_json(folder / "run.json", None, Summary)
-    return summary
+    return read_run(folder).summary
 
 
 def read_run(folder: Path) -> Run:
@@ -63,14 +64,18 @@ def read_run(folder: Path) -> Run:
         inside = sorted(str(path.parent) for path in folder.glob("*/**/run.json"))[:5]
         hint = f"Try {', '.join(inside)}" if inside else "`bench run` writes OUT/SUITE/PROFILE"
         raise BadInput(f"{folder}: not a run folder, as it has no run.json. {hint}.")
-    summary = read_summary(folder)
-    return Run(
-        summary=summary,
-        verdicts=_read_json(folder / "verdicts.json", "claims", list[Verdict]),
-        metrics=_read_metrics(folder / "metrics.csv", summary),
-        samples=_read_json(folder / "exhibits.json", "exhibits", list[SampleSet]),
-        answers=_read_json(folder / "verdicts.json", "answers", list[Answer]),
+    run, verdicts, exhibits = (
+        _read_json(folder / name) for name in ("run.json", "verdicts.json", "exhibits.json")
     )
+    with _reading(folder / "run.json"):
+        migrate(run, verdicts, exhibits)
+        summary = Summary.model_validate(run)
+    with _reading(folder / "verdicts.json"):
+        claims = [Verdict.model_validate(claim) for claim in verdicts["claims"]]
+        answers = [Answer.model_validate(answer) for answer in verdicts["answers"]]
+    with _reading(folder / "exhibits.json"):
+        samples = [SampleSet.model_validate(exhibit) for exhibit in exhibits["exhibits"]]
+    return Run(summary, claims, _read_metrics(folder / "metrics.csv", summary), samples, answers)
 
 
 def metrics_frame(rows: list[tuple[str, str, int, str, float, str, float]]) -> pd.DataFrame:
@@ -87,14 +92,12 @@ def _metrics_csv(metrics: pd.DataFrame) -> str:
 
 
 def _read_metrics(path: Path, summary: Summary) -> pd.DataFrame:
-    try:
+    with _reading(path):
         metrics = pd.read_csv(path, dtype=str, keep_default_na=False)[COLUMNS]
         metrics[_TEXT] = metrics[_TEXT].map(_plain_text)
         metrics = metrics.astype(_TYPES)
         _require_whole(metrics, summary)
         return metrics
-    except (OSError, ValueError, KeyError) as error:
-        raise _damaged(path, error) from None
 
 
 def _require_whole(metrics: pd.DataFrame, summary: Summary) -> None:
@@ -115,20 +118,22 @@ def _write_json(path: Path, content: dict[str, Any], indent: int | None) -> None
     write_whole(path, (text + "\n").encode())
 
 
-def _read_json(path: Path, key: str | None, kind: Any) -> Any:
-    try:
-        content = json.loads(path.read_bytes())
+def _read_json(path: Path) -> dict[str, Any]:
+    with _reading(path):
+        content: dict[str, Any] = json.loads(path.read_bytes())
         if content["format"] > FORMAT:
             raise BadInput(
                 f"{path}: format {content['format']} is newer than this release reads "
                 f"({FORMAT}). Upgrade capsbench."
             )
-        content = migrated(path.name, content)
-        return TypeAdapter(kind).validate_python(content[key] if key else content)
+        return content
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    """Report any error in the block as damage to this file."""
+    try:
+        yield
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise _damaged(path, error) from None
-
-
-def _damaged(path: Path, error: Exception) -> BadInput:
-    cause = str(error).splitlines()[0]
-    return BadInput(f"{path}: can't be read ({cause}). `bench run` writes it again.")
+        cause = str(error).splitlines()[0]
+        raise BadInput(f"{path}: can't be read ({cause}). `bench run` writes it again.") from None

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from bench.store.summary import Stored
+from bench.store.stored import Stored
 
 Png = str  # base64
 

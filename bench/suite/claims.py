@@ -7,8 +7,8 @@ from typing import Any
 
 from bench.errors import unknown
 from bench.names import match
+from bench.store.answers import Role
 from bench.store.metrics import MetricInfo
-from bench.store.summary import Role
 from bench.suite.document import Document, Key
 from bench.suite.grid import point_name
 from bench.suite.metrics import Metrics

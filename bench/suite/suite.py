@@ -11,7 +11,8 @@ from bench.data.views import Step, View
 from bench.data.where import EVERYWHERE, Where
 from bench.names import plural
 from bench.refs.ref import Ref
-from bench.store.summary import Published, Role
+from bench.store.answers import Role
+from bench.store.summary import Published
 from bench.suite.command import Command
 from bench.suite.document import Document
 from bench.suite.metrics import Metrics

@@ -11,7 +11,7 @@ from torch import nn
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import flop_registry
 
-from bench.store.summary import DatasetInfo
+from bench.store.facts import DatasetInfo
 from bench.trial.model import Objective, drawer, predict
 from bench_models.contract import Batch
 

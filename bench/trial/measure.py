@@ -16,10 +16,10 @@ from bench.analysis.crossed import Values
 from bench.data.dataset import Dataset
 from bench.data.perturbations.contract import Perturbed
 from bench.errors import NotApplicable
+from bench.store.facts import DatasetInfo
 from bench.store.metrics import MetricInfo
 from bench.store.records import Record
 from bench.store.samples import Png, to_png
-from bench.store.summary import DatasetInfo
 from bench.trial import measures
 from bench.trial.evaluation import Arrays, Evaluation
 from bench_models.contract import Output

@@ -17,7 +17,7 @@ from bench.data.prepare.labels import Classes, Given, as_labels, encodable
 from bench.data.prepare.pixels import Images, as_images
 from bench.data.prepare.selection import choose_rows, shared_groups
 from bench.errors import BadInput
-from bench.store.summary import DatasetInfo, Placement
+from bench.store.facts import DatasetInfo, Placement
 
 Reader = Callable[[str], tuple[Any, ...]]  # a split's name -> images, labels and maybe About
 

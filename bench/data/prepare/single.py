@@ -10,7 +10,7 @@ from bench.data.options import LoadOptions
 from bench.data.prepare.depth import edge_shade
 from bench.data.prepare.pixels import Images
 from bench.errors import BadInput
-from bench.store.summary import DatasetInfo
+from bench.store.facts import DatasetInfo
 
 
 def prepared(path: Path, data: DatasetInfo) -> tuple[Images, list[str]]:

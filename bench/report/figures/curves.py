@@ -25,7 +25,8 @@ from bench.report.figures.fonts import inches, short
 from bench.report.figures.palette import SHADE, pens
 from bench.report.index import ArmKey, Index, Measurement, arm_of, layer_of
 from bench.report.wording import distinct
-from bench.store.summary import Cell, ConditionInfo
+from bench.store.facts import ConditionInfo
+from bench.store.summary import Cell
 
 
 def level_charts(index: Index, measured: list[Measurement]) -> list[Chart]:

@@ -11,7 +11,7 @@ from bench.report.figures.palette import pens
 from bench.report.figures.rows import PUBLISHED, DotPanel, DotRow, rows_chart
 from bench.report.index import CLEAN, ArmKey, Index, Measurement, arm_of
 from bench.report.wording import distinct
-from bench.store.summary import Ranking
+from bench.store.answers import Ranking
 
 _MOST_PANELS = 6
 

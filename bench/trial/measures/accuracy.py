@@ -11,8 +11,8 @@ from bench.analysis.crossed import Values
 from bench.data.perturbations.attacks import has_gradient
 from bench.data.perturbations.contract import Perturbed
 from bench.data.views import View
+from bench.store.facts import DatasetInfo
 from bench.store.metrics import MetricInfo
-from bench.store.summary import DatasetInfo
 from bench.trial.evaluation import Arrays, Evaluation, only
 from bench.trial.measure import Measure, Reading
 from bench.trial.model import SOFTMAXED_TWICE, gives_probabilities

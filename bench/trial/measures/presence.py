@@ -7,8 +7,8 @@ import numpy as np
 from bench.analysis import pseudo
 from bench.data.perturbations.contract import Perturbed
 from bench.data.views import View
+from bench.store.facts import DatasetInfo
 from bench.store.metrics import MetricInfo
-from bench.store.summary import DatasetInfo
 from bench.trial.evaluation import Evaluation, only
 from bench.trial.measure import Measure, Reading
 from bench.trial.measures import accuracy

@@ -17,8 +17,8 @@ from bench.analysis.crossed import Values
 from bench.data.dataset import Split
 from bench.data.options import CHUNK
 from bench.data.perturbations.contract import Perturbed
+from bench.store.facts import DatasetInfo
 from bench.store.metrics import MetricInfo
-from bench.store.summary import DatasetInfo
 from bench.trial.evaluation import Evaluation, only
 from bench.trial.measure import Measure, Reading
 from bench_models.contract import Output

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bench.data.perturbations.contract import Perturbed
+from bench.store.facts import DatasetInfo
 from bench.store.metrics import MetricInfo
-from bench.store.summary import DatasetInfo
 from bench.trial.evaluation import Evaluation
 from bench.trial.measure import Measure, Reading
 from bench.trial.measures.accuracy import commonest, correct

@@ -6,6 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from bench.store import summary as s
+from bench.store.answers import Answer, Rank, Ranking, SideScore, Verdict
+from bench.store.facts import ConditionInfo, DatasetInfo, ModelInfo, RegimeInfo
 from bench.store.run_folder import Run, metrics_frame
 from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen, to_png
 
@@ -67,7 +69,7 @@ def answer(deciding, word="no", **changes):
     sentence = f"{word.capitalize()}. On turned photos {deciding.model} scores 0.6 points below "
     sentence += f"{deciding.baseline} (−1.1 to −0.1), over 5 seeds."
     fields = {"id": deciding.claim, "says": deciding.says, "deciding": deciding.id, "seeds": 5}
-    return s.Answer(**fields | {"answer": word, "sentence": sentence, "looks": [5, 10]} | changes)
+    return Answer(**fields | {"answer": word, "sentence": sentence, "looks": [5, 10]} | changes)
 
 
 def with_claims(verdicts, answers=(), **shape):
@@ -84,7 +86,7 @@ def verdict(ruling="supported", means=(0.75, 0.7), baseline="cnn", **changes):
     under |= changes.pop("under", {})
     names = (changes.get("model", "capsnet"), baseline)
     sides = tuple(
-        s.SideScore(model=name, mean=mean, seeds=0 if mean is None else 3, **under)
+        SideScore(model=name, mean=mean, seeds=0 if mean is None else 3, **under)
         for name, mean in zip(names, means, strict=True)
     )
     gap = None if ruling == "untested" else means[0] - means[1]
@@ -95,7 +97,7 @@ def verdict(ruling="supported", means=(0.75, 0.7), baseline="cnn", **changes):
     fields = {"id": "rotation", "claim": "rotation", "says": "Capsules cope with turns."}
     fields |= {"model": names[0], "baseline": baseline, "metric": under["metric"], "margin": 0.01}
     fields |= {"verdict": ruling, "higher_is_better": True, "sides": sides, "examples": 500}
-    return s.Verdict(**fields | numbers | changes)
+    return Verdict(**fields | numbers | changes)
 
 
 def _cell(shape, key, values):
@@ -129,13 +131,13 @@ def _verdicts(shape, cells):
 
 
 def _summary(shape, conditions, arms, cells):
-    data = s.DatasetInfo(
+    data = DatasetInfo(
         name="bugs", noun="photo", classes=shape.classes, image_shape=shape.image_shape,
         train=4000, validation=200, test=500, credit="Drawn for the tests",
     )  # fmt: skip
     clean = [c for c in cells if (c.condition, c.metric) == ("clean", "accuracy")]
     ranks = [
-        s.Rank(**c.model_dump(), rank=place, tied_with=[3 - place] if place < 3 else [])
+        Rank(**c.model_dump(), rank=place, tied_with=[3 - place] if place < 3 else [])
         for place, c in enumerate(sorted(clean, key=lambda cell: -cell.mean), 1)
     ]
     return s.Summary(
@@ -147,15 +149,15 @@ def _summary(shape, conditions, arms, cells):
         versions={"capsbench": "0.1.0", "torch": "2.11"},
         metrics=METRICS,
         models=[
-            s.ModelInfo(name=m, description=f"{m}, tiny", tuned=i > 0, reference={}, source="")
+            ModelInfo(name=m, description=f"{m}, tiny", tuned=i > 0, reference={}, source="")
             for i, m in enumerate(shape.models)
         ],
         regimes=[
-            s.RegimeInfo(name=r, augmentation=a, dataset=data, seen={"rotated": 45} if a else {})
+            RegimeInfo(name=r, augmentation=a, dataset=data, seen={"rotated": 45} if a else {})
             for r, a in shape.regimes.items()
         ],
         conditions=[
-            s.ConditionInfo(name=c, description=f"made {c}", level_label="Angle", levels=levels)
+            ConditionInfo(name=c, description=f"made {c}", level_label="Angle", levels=levels)
             for c, (levels, _) in conditions.items()
         ],
         trials=[_trial(shape, *arm, seed) for arm in arms for seed in range(shape.seeds)],
@@ -167,7 +169,7 @@ def _summary(shape, conditions, arms, cells):
         ],
         cells=cells,
         not_applicable=[],
-        rankings=[s.Ranking(condition="clean", metric="accuracy", ranks=ranks)] * shape.extras,
+        rankings=[Ranking(condition="clean", metric="accuracy", ranks=ranks)] * shape.extras,
         published=[s.Published(label="Theirs", value=0.9975, source="A paper")] * shape.extras,
     )
 

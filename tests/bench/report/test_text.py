@@ -7,8 +7,8 @@ from bench.report import caveats, comparisons, glossary, method, rankings, wordi
 from bench.report.answer_tables import claim_table, verdict_table
 from bench.report.index import Index
 from bench.report.result_tables import result_tables
+from bench.store.answers import Rank, Ranking
 from bench.store.run_folder import metrics_frame
-from bench.store.summary import Rank, Ranking
 from tests.bench.report.synthetic import answer, synthetic_run, verdict, with_claims, with_summary
 
 

@@ -1,0 +1,1 @@
+"""Everything that opens what an earlier release stored. Nothing here changes a file."""

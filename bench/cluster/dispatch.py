@@ -6,7 +6,7 @@ resubmits instead, from the last checkpoint that reached it.
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
@@ -18,7 +18,7 @@ from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 from bench.cluster import worker
 from bench.cluster.allocation import Allocation, Node, Request, allocate, refusal
-from bench.cluster.driver import Driver
+from bench.cluster.driver import Driver, Retrying, TrialEvent
 from bench.errors import BadInput
 from bench.plan.trials import PendingTrial
 from bench.signals import OverTime
@@ -51,6 +51,7 @@ class Dispatcher:
         self.running: dict[Any, _Attempt] = {}  # by stream
         self.nodes, self.counted = _nodes(), time.monotonic()
         self.waiting: deque[_Attempt] = deque()
+        self.events: deque[TrialEvent] = deque()  # received, and not yet passed on
 
     def _attempts(self, pending: Sequence[PendingTrial]) -> list[_Attempt]:
         if self.device == "cuda" and not any(node.gpus for node in self.nodes):
@@ -62,7 +63,8 @@ class Dispatcher:
             self.driver.refuse(reasons)
         return attempts
 
-    def run(self, pending: Sequence[PendingTrial]) -> None:
+    def run(self, pending: Sequence[PendingTrial]) -> Generator[TrialEvent, None, None]:
+        """Run the trials, and yield their events. Closing the generator kills those that run."""
         self.waiting += self._attempts(pending)
         try:
             while self.waiting or self.running:
@@ -72,6 +74,8 @@ class Dispatcher:
                 for stream in ready:
                     self._follow(stream)
                 self._enforce_time_limits()
+                while self.events:  # before any retry, which starts from a stored checkpoint
+                    yield self.events.popleft()
         finally:
             for attempt in set(self.running.values()):
                 self._end(attempt, kill=True)
@@ -134,7 +138,7 @@ class Dispatcher:
         elif isinstance(event, Failed):
             self._failed(attempt, event)
         elif stream is attempt.streams[0]:
-            self.driver.note(attempt.trial, event)
+            self.events.append((attempt.trial, event))
             if isinstance(event, Keep) and event.kind != "measured":
                 attempt.losses = 0
             if isinstance(event, Finished):
@@ -146,7 +150,7 @@ class Dispatcher:
         if event.kind == "worker":
             self.waiting.appendleft(_Attempt(attempt.trial, attempt.allocation, attempt.losses))
         elif larger is None:
-            self.driver.note(attempt.trial, event)
+            self.events.append((attempt.trial, event))
         else:
             why = f"out of memory; trying again with {larger.gpus:g} of a GPU."
             self._again(attempt, larger, attempt.losses, why)
@@ -160,10 +164,10 @@ class Dispatcher:
         else:
             times = "once" if losses == 1 else f"{losses} times in a row"
             failure = Failed(f"its worker process died {times} ({cause})", str(error))
-            self.driver.note(attempt.trial, failure)
+            self.events.append((attempt.trial, failure))
 
     def _again(self, attempt: _Attempt, allocation: Allocation, losses: int, why: str) -> None:
-        self.driver.warn(why, attempt.trial)
+        self.events.append((attempt.trial, Retrying(why)))
         self.waiting.appendleft(_Attempt(attempt.trial, allocation, losses))
 
     def _enforce_time_limits(self) -> None:
@@ -171,7 +175,7 @@ class Dispatcher:
             limit = attempt.trial.arm.resources.time_limit
             if limit and attempt.started and time.monotonic() - attempt.started > limit:
                 self._end(attempt, kill=True)
-                self.driver.note(attempt.trial, Failed(str(OverTime(limit))))
+                self.events.append((attempt.trial, Failed(str(OverTime(limit)))))
 
     def _end(self, attempt: _Attempt, *, kill: bool) -> None:
         for stream in attempt.streams:

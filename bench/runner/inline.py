@@ -1,16 +1,17 @@
 """Run the trials one by one in this process."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 
 import torch
 
+from bench.cluster.driver import TrialEvent
 from bench.plan.trials import PendingTrial
-from bench.runner.ledger import Ledger
 from bench.signals import OverTime, time_limit
 from bench.suite.suite import Regime, Suite
 from bench.trial.devices import usable_gpus
-from bench.trial.job import Failed
+from bench.trial.job import Event, Failed, Finished, Job
 from bench.trial.run import Place, run_job
 
 
@@ -24,15 +25,34 @@ def without_workers(suite: Suite) -> Suite:
     return replace(suite, regimes={name: alone(regime) for name, regime in suite.regimes.items()})
 
 
-def run_inline(ledger: Ledger, device: str, pending: Sequence[PendingTrial]) -> None:
+def run_inline(
+    job_of: Callable[[PendingTrial], Job], device: str, pending: Sequence[PendingTrial]
+) -> Generator[TrialEvent, None, None]:
+    """Run the trials one after another, and yield their events."""
     for trial in pending:
         resources = trial.arm.resources
-        card = device != "cpu" and resources.gpus != 0 and usable_gpus() > 0
         threads = max(int(resources.cpus or 1), 1)
-        place = Place(torch.device("cuda:0" if card else "cpu"), threads, ("0",) if card else ())
-        try:
-            with time_limit(resources.time_limit):
-                for event in run_job(ledger.job(trial), trial.datasets, place):
-                    ledger.note(trial, event)
-        except OverTime as error:
-            ledger.note(trial, Failed(str(error)))
+        if device != "cpu" and resources.gpus != 0 and usable_gpus() > 0:
+            place = Place(torch.device("cuda:0"), threads, ("0",))
+        else:
+            place = Place(torch.device("cpu"), threads)
+        events = run_job(job_of(trial), trial.datasets, place)
+        for event in _within_limit(events, resources.time_limit):
+            yield trial, event
+
+
+def _within_limit(events: Iterator[Event], seconds: float | None) -> Iterator[Event]:
+    """Pass a trial's events on, and end them with a failure once its time is up.
+
+    The alarm is set only while the trial runs, so it never interrupts the caller.
+    """
+    deadline = time.monotonic() + (seconds or 0)
+    try:
+        while True:
+            with time_limit(seconds and max(deadline - time.monotonic(), 1e-6)):
+                event = next(events)
+            yield event
+            if isinstance(event, Finished | Failed):
+                return
+    except OverTime:
+        yield Failed(str(OverTime(seconds or 0)))

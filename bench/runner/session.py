@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from rich.console import Console
 
 from bench.cluster.allocation import Node, Request, allocate, at_once
 from bench.cluster.connect import callers_ray
+from bench.cluster.driver import Driver, Retrying
 from bench.cluster.scheduler import Executor, on_ray
 from bench.errors import BadInput
 from bench.plan.loading import Loader
@@ -134,7 +135,11 @@ class Session:
                 ledger.keep_aliases()
                 if pending:
                     with self.display.running(len(pending), sum(t.effort for t in pending)):
-                        executor().run(pending)
+                        for trial, event in stack.enter_context(closing(executor().run(pending))):
+                            if isinstance(event, Retrying):
+                                ledger.warn(event.why, trial)
+                            else:
+                                ledger.note(trial, event)
 
     def workers(self, pending: Sequence[PendingTrial], cluster: Sequence[Node] | None) -> int:
         nodes = cluster or [Node(usable_cores(), usable_gpus())]
@@ -162,9 +167,11 @@ class Session:
     @contextmanager
     def _executor(self, ledger: Ledger) -> Iterator[Executor]:
         if self.inline:
-            yield Executor(partial(run_inline, ledger, self.device))
+            yield Executor(partial(run_inline, ledger.job, self.device))
         else:
-            with on_ray(ledger, self.device, self.address) as executor:
+            with on_ray(
+                Driver(ledger.job, ledger.warn, ledger.refuse), self.device, self.address
+            ) as executor:
                 yield executor
 
     def _show_answers(self, looks: Looks) -> None:

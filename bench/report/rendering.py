@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from bench.report import escape
-from bench.report.table import Table
+from bench.report.table import Table, csv, pages
 from bench.store.files import write_whole
 
 _ESCAPES: dict[str, Callable[[str], str]] = {".md": escape.markdown, ".tex": escape.latex}
@@ -24,8 +24,10 @@ def write_text(path: Path, text: str) -> None:
 
 def write_table(folder: Path, stem: str, table: Table, label: str) -> None:
     """`label` is what a paper refers to the table by; it must be a safe file stem too."""
-    write_text(folder / f"{stem}.tex", render("table.tex", table=table, label=Markup(label)))
-    write_text(folder / f"{stem}.csv", table.csv())
+    write_text(
+        folder / f"{stem}.tex", render("table.tex", table=table, pages=pages, label=Markup(label))
+    )
+    write_text(folder / f"{stem}.csv", csv(table))
 
 
 @cache

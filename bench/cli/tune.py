@@ -66,8 +66,7 @@ def tune(
         session.display.say("To use these choices, repeat this with --write. Nothing trains again.")
     asked = [*rates] if rates else tuning.RATES  # a rate past the edge may well fail
     if len(found.choices) < len(found.tried) or any(
-        one.accuracy is None
-        and (len(one.point) > 1 or one.point.get("train.lr", asked[0]) in asked)
+        one.value is None and (len(one.point) > 1 or one.point.get("train.lr", asked[0]) in asked)
         for tried in found.tried.values()
         for one in tried
     ):
@@ -89,7 +88,7 @@ def _tables(found: "Tuning") -> list[Table]:
     rates = sorted({float(one.point[RATE]) for tried in by_rate.values() for one in tried})
     tables = [table("Validation accuracy", "Model", *(f"{rate:g}" for rate in rates), "Best")]
     for model, tried in by_rate.items():
-        cells = {float(one.point[RATE]): score(one.accuracy) for one in tried}
+        cells = {float(one.point[RATE]): score(one.value) for one in tried}
         chosen = shown(best[model][RATE]) if model in best else "none"
         tables[0].add_row(Text(model), *(cells.get(rate, "") for rate in rates), chosen)
     for model, tried in found.tried.items():
@@ -97,7 +96,5 @@ def _tables(found: "Tuning") -> list[Table]:
             tables.append(table(model, *tried[0].point, "Validation accuracy", "Best"))
             for one in tried:
                 values = (Text(shown(value)) for value in one.point.values())
-                tables[-1].add_row(
-                    *values, score(one.accuracy), "*" * (one.point == best.get(model))
-                )
+                tables[-1].add_row(*values, score(one.value), "*" * (one.point == best.get(model)))
     return tables[0 if by_rate else 1 :]

@@ -9,38 +9,33 @@ from bench.data.dataset import Dataset, Subset
 from bench.data.prepare.attributes import column
 from bench.errors import BadInput
 from bench.plan.loading import Loader
-from bench.suite.claims import Names
+from bench.suite.problems import Problems
 from bench.suite.schema import MOST_LEVELS
-from bench.suite.suite import Claim, Condition, Side, Suite
+from bench.suite.suite import Condition, Suite
 
 Loaded = Mapping[str, tuple[Dataset, dict[str, str]]]  # by regime, as the Loader gives them
 
 
 def with_subsets(suite: Suite, loaded: Loaded, loader: Loader) -> Suite:
-    document, conditions = suite.document, dict(suite.conditions)
+    problems, conditions = Problems(suite.origins), dict(suite.conditions)
     for name, condition in suite.conditions.items():
         values: set[str | float] = set()
         for regime, (data, keys) in loaded.items() if condition.own_examples else ():
-            with document.blaming(("conditions", name, "where")):
+            with problems.blaming(("conditions", name, "where")):
                 subset = Subset(keys[name] if condition.dataset else None, condition.where)
                 source, rows = data.select(subset)
                 notes = condition.where.idle(source.attributes, "test")
                 loader.say(suite.regimes[regime].data, notes)
-                with document.blaming(("conditions", name, "by")):
+                with problems.blaming(("conditions", name, "by")):
                     if condition.by:
                         values.update(
                             np.unique(column(source.attributes, condition.by)[rows]).tolist()
                         )
         if values:
-            with document.blaming(("conditions", name, "by")):
+            with problems.blaming(("conditions", name, "by")):
                 conditions[name] = _with_levels(condition, values)
-    document.raise_problems()
-    names = Names(document, {}, {}, {**conditions})
-    for name, level in suite.showcase.items():
-        names.levels(name, [level], ("showcase", name))
-    claims = [_with_all_levels(claim, names) for claim in suite.claims]
-    document.raise_problems()
-    return replace(suite, conditions=conditions, claims=claims)
+    problems.raise_if_any()
+    return suite.with_conditions(conditions)
 
 
 def _with_levels(condition: Condition, values: set[str | float]) -> Condition:
@@ -56,12 +51,3 @@ def _with_levels(condition: Condition, values: set[str | float]) -> Condition:
         raise BadInput(f"'{condition.by}' holds names. Choose among them with `where`.")
     names = tuple(sorted(set(map(str, values))))
     return replace(condition, levels=tuple(map(float, range(len(names)))), names=names)
-
-
-def _with_all_levels(claim: Claim, names: Names) -> Claim:
-    def whole(side: Side) -> Side:
-        key = ("claims", claim.id, "levels")
-        return replace(side, levels=names.levels(side.condition, [*side.levels], key))
-
-    baselines = tuple(replace(other, side=whole(other.side)) for other in claim.baselines)
-    return replace(claim, model=whole(claim.model), baselines=baselines)

@@ -16,7 +16,7 @@ from bench.plan.loading import Loader
 from bench.plan.subsets import with_subsets
 from bench.refs.guard import Guard
 from bench.store.records import digest, digest_arrays
-from bench.suite.document import Key
+from bench.suite.problems import Key, Problems
 from bench.suite.suite import SEED, Condition, Regime, Suite
 from bench.trial.job import Test, TrainingSpec
 from bench.trial.normalised import statistics
@@ -114,21 +114,22 @@ class Plan:
 def make_plan(suite: Suite, loader: Loader) -> Plan:
     loaded = {name: loader.for_regime(regime) for name, regime in suite.regimes.items()}
     suite, arms = with_subsets(suite, loaded, loader), {}
+    problems = Problems(suite.origins)
     for regime_name, regime in suite.regimes.items():
         data, keys = loaded[regime_name]
-        with suite.document.blaming(("regimes", regime_name, "augment")):
+        with problems.blaming(("regimes", regime_name, "augment")):
             _try_augmentation(regime, data, loader.guard)
         tests: dict[tuple[str, float, str], Test] = {}
         for name in suite.conditions:
-            with suite.document.blaming(("conditions", name)):
-                tests |= _tests(suite, name, data, keys.get(name), loader.guard)
-        suite.document.raise_problems()
+            with problems.blaming(("conditions", name)):
+                tests |= _tests(suite, name, data, keys.get(name), loader.guard, problems)
+        problems.raise_if_any()
         for name, recipe in regime.recipes.items():
             model = suite.models[name]
             spec, files = TrainingSpec(model.ref, recipe, regime.augment), {}
             if model.weights:
                 spec = TrainingSpec(model.ref, Recipe(epochs=0))
-                with suite.document.blaming(("models", model.family, "weights")):
+                with problems.blaming(("models", model.family, "weights")):
                     files = _weights(suite, model.weights, (name, regime_name))
             fixed = bool(files) and SEED not in str(model.weights)
             arms[name, regime_name] = Arm(
@@ -136,10 +137,10 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
             )
     for claim in suite.claims:
         if len({arms[side.arm].data.test.digest for side in claim.sides}) > 1:
-            suite.document.complain(
+            problems.add(
                 ("claims", claim.id), "its sides have different test images. Use one dataset."
             )
-    suite.document.raise_problems()
+    problems.raise_if_any()
     return Plan(suite, arms)
 
 
@@ -173,7 +174,7 @@ def _try_augmentation(regime: Regime, data: Dataset, guard: Guard) -> None:
 
 
 def _tests(
-    suite: Suite, name: str, data: Dataset, key: str | None, guard: Guard
+    suite: Suite, name: str, data: Dataset, key: str | None, guard: Guard, problems: Problems
 ) -> dict[tuple[str, float, str], Test]:
     """Of one condition. A plug-in is tried at every level, and a built-in at the last."""
     condition, ref = suite.conditions[name], suite.conditions[name].perturbation
@@ -186,7 +187,7 @@ def _tests(
         if not tests or (ref and not ref.is_builtin):
             with guard.running(*filter(None, [ref])):
                 sample = view.sample(shown)
-            measures = measures or _measures(suite, name, condition, sample, shown)
+            measures = measures or _measures(suite, name, condition, sample, shown, problems)
         for measure in measures:
             test = Test.of(view, measure, shown, suite.metrics.plugins.get(measure), data.digest)
             tests[name, level, measure] = replace(test, subset=subset)
@@ -194,7 +195,12 @@ def _tests(
 
 
 def _measures(
-    suite: Suite, name: str, condition: Condition, sample: Perturbed, data: Dataset
+    suite: Suite,
+    name: str,
+    condition: Condition,
+    sample: Perturbed,
+    data: Dataset,
+    problems: Problems,
 ) -> list[str]:
     """Those always taken where they fit, and those that the suite asks for."""
     known = suite.metrics
@@ -205,13 +211,13 @@ def _measures(
         }
     asked: list[tuple[Key, str]] = [(("conditions", name), m) for m in condition.measures]
     for claim in suite.claims:
-        if any(side.condition == name for side in claim.sides):
-            asked.append((("claims", claim.id, "metric"), known.source(claim.metric)))
+        metrics = [metric for side, metric in claim.measured if side.condition == name]
+        asked += [(("claims", claim.id, "metric"), known.source(metric)) for metric in metrics]
     asked += [(("rank",), known.source(metric)) for under, metric in suite.rank if under == name]
     fitting = [metric for metric, (measure, _) in known.known.items() if not unfit[measure]]
     for key, measure in asked:
         if unfit[measure]:
-            suite.document.complain(
+            problems.add(
                 key,
                 f"{measure} can't be measured under '{name}': it needs {unfit[measure]}. "
                 f"These metrics can: {', '.join(fitting)}.",

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
-from io import StringIO
 from json import dumps
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +9,6 @@ from typing import Any
 
 from filelock import FileLock
 from rich.console import Console
-from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from bench.errors import BadInput
@@ -28,7 +26,7 @@ from bench.scoring.summarise import summarise
 from bench.store.run_folder import read_run, write_run
 from bench.suite.file import SuiteFile, open_suite
 from bench.suite.read import read_suite
-from bench.suite.suite import Suite
+from bench.suite.write import as_yaml
 
 
 def run(
@@ -78,7 +76,7 @@ def run_file(
         for look in looks.final.values():
             remember(look)
         with FileLock(ledger.store.root / "reports.lock"):
-            write_run(folder, finished, _as_yaml(plan.suite))
+            write_run(folder, finished, as_yaml(plan.suite, folder))
             result = load(folder)
             write_report(folder, result.run)
     show_verdicts(session.display.console, result.run)
@@ -92,7 +90,7 @@ def _rehearse(ledger: Ledger, folder: Path) -> None:
         draft = Path(name)
         try:
             empty = summarise(Looks(ledger.readings), folder)
-            write_run(draft, empty, _as_yaml(ledger.plan.suite))
+            write_run(draft, empty, as_yaml(ledger.plan.suite, folder))
             write_report(draft, read_run(draft))
         except (ValueError, YAMLError) as error:
             raise BadInput(f"no report could be written of this suite: {error!a}") from None
@@ -106,10 +104,3 @@ def _as_flags(settings: Sequence[str] | Mapping[str, Any]) -> list[str]:
     if isinstance(settings, Mapping):
         return [f"{key}={dumps(value, default=str)}" for key, value in settings.items()]
     return [settings] if isinstance(settings, str) else list(settings)
-
-
-def _as_yaml(suite: Suite) -> str:
-    yaml, text = YAML(), StringIO()
-    yaml.width = 100
-    yaml.dump(suite.resolved, text)
-    return text.getvalue()

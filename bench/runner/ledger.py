@@ -14,6 +14,7 @@ from bench.scoring.readings import Readings, Trial
 from bench.store.leases import Lease
 from bench.store.records import Record, Store
 from bench.store.summary import Training
+from bench.suite.problems import Problems
 from bench.trial.job import (
     Checked,
     Event,
@@ -183,7 +184,7 @@ class Ledger:
             self.display.say(text, "yellow")
 
     def refuse(self, reasons: Mapping[str, str]) -> NoReturn:
-        document = self.plan.suite.document
+        problems = Problems(self.plan.suite.origins)
         for model, reason in sorted(reasons.items()):
-            document.complain(("models", self.plan.suite.models[model].family), reason)
-        raise BadInput(*document.problems)
+            problems.add(("models", self.plan.suite.models[model].family), reason)
+        raise BadInput(*problems.messages)

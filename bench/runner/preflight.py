@@ -10,6 +10,7 @@ from bench.plan.trials import Arm, PendingTrial
 from bench.refs.ref import Ref
 from bench.runner.ledger import Ledger
 from bench.store.records import digest
+from bench.suite.problems import Problems
 from bench.trial.cost import Cost, cost_of, least_memory
 from bench.trial.job import passes
 from bench.trial.model import build
@@ -22,12 +23,13 @@ def check_and_order_trials(ledger: Ledger) -> None:
     """
     plan, pending = ledger.plan, ledger.pending
     costs: dict[str, Cost | None] = {}
+    problems = Problems(plan.suite.origins)
     for trial in pending:
         if _model_key(trial.arm) not in costs:
             costs[_model_key(trial.arm)] = None
-            with plan.suite.document.blaming(("models", plan.suite.models[trial.arm.model].family)):
+            with problems.blaming(("models", plan.suite.models[trial.arm.model].family)):
                 costs[_model_key(trial.arm)] = cost_on_paper(trial.arm)
-    plan.suite.document.raise_problems()
+    problems.raise_if_any()
     known = [cost for cost in costs.values() if cost]
     dearest = max(known, key=lambda cost: cost.training_flops, default=Cost(0, 0, 1, 3))
     for trial in pending:

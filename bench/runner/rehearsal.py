@@ -14,7 +14,7 @@ from bench.errors import BadInput, unknown
 from bench.plan.trials import Arm, Plan
 from bench.refs.guard import Guard
 from bench.runner.preflight import cost_on_paper
-from bench.suite.document import Key
+from bench.suite.problems import Key, Problems
 from bench.suite.suite import Claim, Side
 from bench.trial.evaluation import Evaluation
 from bench.trial.job import Test
@@ -26,21 +26,22 @@ _CPU = torch.device("cpu")
 
 
 def check_models(plan: Plan, guard: Guard) -> None:
-    """It only complains. `check_and_order_trials` raises the problems."""
+    """Raise BadInput if a model can't give what the suite asks of it."""
     rehearsal = _Rehearsal(plan, guard)
     for arm in plan.arms.values():
         rehearsal.check_weights(arm)
         rehearsal.check_augmentation(arm)
     rehearsal.check_tests()
     for claim in plan.suite.claims:
-        for side in claim.sides:
-            rehearsal.check_side(claim, side)
+        for side, metric in claim.measured:
+            rehearsal.check_side(claim, side, metric)
+    rehearsal.problems.raise_if_any()
 
 
 class _Rehearsal:
     def __init__(self, plan: Plan, guard: Guard) -> None:
-        self.plan, self.guard, self.document = plan, guard, plan.suite.document
-        self.problems: dict[tuple[Arm, str], str] = {}  # by arm and test
+        self.plan, self.guard, self.problems = plan, guard, Problems(plan.suite.origins)
+        self.failures: dict[tuple[Arm, str], str] = {}  # by arm and test
 
     def untrained(self, arm: Arm) -> tuple[nn.Module, Output] | None:
         """The model, and its output on blank images.
@@ -62,7 +63,7 @@ class _Rehearsal:
     def check_weights(self, arm: Arm) -> None:
         if arm.weights and (model := self.model(arm)) is not None:
             family = self.plan.suite.models[arm.model].family
-            with self.document.blaming(("models", family, "weights")):
+            with self.problems.blaming(("models", family, "weights")):
                 for file in arm.weights.values():
                     file.require_fit(model)
 
@@ -73,7 +74,7 @@ class _Rehearsal:
             assert clean.targets is not None
             augment = Augmentation(arm.spec.augment, arm.data.train.background, model)
             key = ("regimes", arm.regime, "augment")
-            with self.document.blaming(key), self.guard.running(*attacks):
+            with self.problems.blaming(key), self.guard.running(*attacks):
                 augment(clean.images, clean.targets, torch.Generator())
 
     def check_tests(self) -> None:
@@ -86,10 +87,10 @@ class _Rehearsal:
                     problem = self._try(arm, model, test)
                     found[("conditions", condition), test.measure].append(problem)
                     if problem:
-                        self.problems[arm, test.identity] = problem
+                        self.failures[arm, test.identity] = problem
         for (key, measure), problems in found.items():
             if all(problems):
-                self.document.complain(key, f"{measure} works for no model. {problems[0]}")
+                self.problems.add(key, f"{measure} works for no model. {problems[0]}")
 
     def _doubtful(self, arm: Arm) -> Iterator[tuple[str, Test]]:
         conditions = self.plan.suite.conditions
@@ -108,21 +109,21 @@ class _Rehearsal:
             return f"On '{arm.model}': {error}"
         return lack and f"It needs {lack}, and gets none from '{arm.model}'."
 
-    def check_side(self, claim: Claim, side: Side) -> None:
-        key, complain, known = ("claims", claim.id), self.document.complain, self.plan.suite.metrics
-        measure, arm = known.measures[known.source(claim.metric)], self.plan.arms[side.arm]
+    def check_side(self, claim: Claim, side: Side, metric: str) -> None:
+        key, complain, known = ("claims", claim.id), self.problems.add, self.plan.suite.metrics
+        measure, arm = known.measures[known.source(metric)], self.plan.arms[side.arm]
         last = self.plan.suite.conditions[side.condition].levels[-1:]
-        (test,) = self.plan.tests_of(arm, side.condition, last, claim.metric)
-        if problem := self.problems.get((arm, test.identity)):
-            complain(key, f"{claim.metric} can't be measured under '{side.condition}'. {problem}")
+        (test,) = self.plan.tests_of(arm, side.condition, last, metric)
+        if problem := self.failures.get((arm, test.identity)):
+            complain(key, f"{metric} can't be measured under '{side.condition}'. {problem}")
         if side.layer and not measure.layers:
-            problem = f"{claim.metric} is not taken layer by layer. Remove `layer`."
+            problem = f"{metric} is not taken layer by layer. Remove `layer`."
             complain((*key, "layer"), problem)
         if not measure.lacks or (found := self.untrained(arm)) is None:
             return
         model, output = found
         if lack := measure.lacks(model, output):
-            complain(key, f"{claim.metric} needs {lack}, which '{side.model}' doesn't give.")
+            complain(key, f"{metric} needs {lack}, which '{side.model}' doesn't give.")
         elif measure.layers and side.layer not in (layers := measure.layers(output)):
             problem = f"name a `layer`: {', '.join(layers)}."
             if side.layer:

@@ -10,9 +10,7 @@ from bench.errors import BadInput
 from bench.refs import format_1
 from bench.store.records import STORE, Store
 from bench.store.summary import Summary, TrialInfo
-from bench.suite.document import Document
-from bench.suite.resolve import Resolver
-from bench.suite.schema import Using
+from bench.suite.reference import resolve_reference
 from bench.trial.normalised import Normalised
 from bench.trial.state import load_weights
 
@@ -28,12 +26,9 @@ def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
             f"{store.root} has no weights for {wanted}. A run folder holds none: copy the store "
             f"too, or train them with `{run.command}`."
         )
-    document = Document(str(folder / "run.json"))
     folders = [folder, *((folder / root).resolve() for root in models[name].folders)]
-    entry = Using(**models[name].reference)
-    ref = Resolver(document, folders).resolve("model", entry, ("models", name))
-    document.raise_problems()
-    assert ref is not None
+    source = f"{folder / 'run.json'}: models.{name}"
+    ref = resolve_reference("model", models[name].reference, folders, source)
     data = next(entry.dataset for entry in run.regimes if entry.name == regime)
     ref = ref.at(trial.revisions, len(data.classes))
     revised = ref.revisions(len(data.classes), training=True).items() - trial.revisions.items()

@@ -67,7 +67,7 @@ class Search:
 
     def tried(self) -> list[Tried]:
         return [
-            Tried(point=self.points[n][0] | ({RATE: rate} if rate else {}), accuracy=accuracy)
+            Tried(point=self.points[n][0] | ({RATE: rate} if rate else {}), value=accuracy)
             for (n, rate), accuracy in self.accuracies.items()
         ]
 
@@ -97,9 +97,7 @@ def tune(
             tried = [] if RATE in grid else rates or (() if grid else RATES)
             searches[family] = Search(points, [*sorted(set(tried))] or [None])
     if not searches:
-        raise BadInput(
-            f"{file.document.source}: none of these models trains, so none can be tuned."
-        )
+        raise BadInput(f"{file.source}: none of these models trains, so none can be tuned.")
     ledger = session.ledger(Plan(replace(suite, claims=[]), {}))
 
     def rounds() -> Iterator[Round]:
@@ -131,6 +129,7 @@ def tune(
                 lr=rate,
                 seeds=list(plan.seeds(search.points[n][1], suite.seeds)),
                 tried=search.tried(),
+                sets=list(file.command.sets),
             )
             for n, rate in search.leaders[:1]
         ]

@@ -104,7 +104,7 @@ class Looks:
         """The seeds of each arm for the next looks, or if every open claim stays so to its last."""
         seeds = dict.fromkeys(self.plan.arms, self.plan.suite.seeds)
         for claim in self.plan.suite.claims:
-            needs = [(side.arm, claim.looks[0]) for side in claim.sides]
+            needs = [(name, claim.looks[0]) for name in claim.arms]
             if ahead := self.ahead[claim.id]:
                 needs += [(name, ahead[-1 if at_most else 0]) for name in claim.deciding_arms]
             for name, count in needs:

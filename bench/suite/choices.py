@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from bench.data.options import LoadOptions
 from bench.errors import BadInput
@@ -24,7 +24,8 @@ from bench.trial.recipe import Recipe
 
 class Tried(BaseModel):
     point: Point
-    accuracy: float | None  # the mean on validation data; None if a trial failed
+    # The mean of the choice's metric on validation data; None if a trial failed.
+    value: float | None = Field(validation_alias=AliasChoices("value", "accuracy"))
 
 
 class Choice(BaseModel):
@@ -37,6 +38,9 @@ class Choice(BaseModel):
     lr: Positive | None  # where the rate was searched apart from that
     seeds: list[int]
     tried: list[Tried]
+    metric: str = "accuracy"  # what the choice optimised
+    under: str = "clean"  # the condition under which that was measured
+    sets: list[str] = []  # each `--set` of the command that made it
 
     @property
     def values(self) -> dict[str, Any]:
@@ -44,7 +48,7 @@ class Choice(BaseModel):
 
 
 class _File(BaseModel):
-    format: Literal[1]
+    format: Literal[1, 2]
     choices: list[Choice]
 
 
@@ -70,7 +74,7 @@ def write_choices(suite: Path, made: Sequence[Choice]) -> Path:
     new = {(choice.model, choice.profile) for choice in made}
     kept = [old for old in read_choices(suite) if (old.model, old.profile) not in new]
     lines = ",\n".join(choice.model_dump_json() for choice in [*kept, *made])
-    write_whole(choices_path(suite), f'{{"format": 1, "choices": [\n{lines}\n]}}\n'.encode())
+    write_whole(choices_path(suite), f'{{"format": 2, "choices": [\n{lines}\n]}}\n'.encode())
     return choices_path(suite)
 
 

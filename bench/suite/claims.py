@@ -13,8 +13,8 @@ from bench.suite.document import Document, Key
 from bench.suite.grid import point_name
 from bench.suite.metrics import Metrics
 from bench.suite.resolve import Resolver
-from bench.suite.schema import ClaimEntry, Map, SideEntry, check
-from bench.suite.suite import CLEAN, Claim, Condition, Model, Opponent, Regime, Side
+from bench.suite.schema import CheckEntry, ClaimEntry, Map, SideEntry, check
+from bench.suite.suite import CLEAN, Check, Claim, Condition, Model, Opponent, Regime, Side
 
 ROLES: dict[str, Role] = {"beats": "rival", "gates": "gate", "also": "control"}
 
@@ -82,7 +82,16 @@ def read_claims(
     for name, value in entries.items():
         if entry := check(ClaimEntry, value, ("claims", name), names.document):
             metric = metrics.find("metric", entry.metric, ("claims", name, "metric"), resolver)
-            claims += _claims(name, entry, metric, names, looks)
+            checks = tuple(
+                found
+                for n, item in enumerate(entry.checks)
+                for found in _checks(
+                    item, entry, metric, ("claims", name, "checks", n), names, metrics, resolver
+                )
+            )
+            claims += [
+                replace(c, checks=checks) for c in _claims(name, entry, metric, names, looks)
+            ]
             if metric and metric not in metrics.plugins:
                 _check_margin(name, entry.margin, metrics.info(metric), names.document)
     counts = Counter(baseline.id for claim in claims for baseline in claim.baselines)
@@ -92,6 +101,35 @@ def read_claims(
                 ("claims", claim.id), f"two verdicts would have the id '{twice}'. Rename one."
             )
     return claims
+
+
+def _checks(
+    value: Any,
+    claim: ClaimEntry,
+    metric: str | None,
+    key: Key,
+    names: Names,
+    metrics: Metrics,
+    resolver: Resolver,
+) -> list[Check]:
+    if (entry := check(CheckEntry, value, key, names.document)) is None:
+        return []
+    if entry.metric is not None:
+        metric = metrics.find("metric", entry.metric, (*key, "metric"), resolver)
+    if metric is None:
+        return []
+    if entry.min is None and entry.max is None:
+        names.document.complain(key, "a check needs `min`, `max` or both.")
+    if entry.min is not None and entry.max is not None and entry.min > entry.max:
+        names.document.complain(key, f"min {entry.min:g} is above max {entry.max:g}. Swap them.")
+    for bound, limit in (("min", entry.min), ("max", entry.max)):
+        if limit is not None and metrics.info(metric).clip(limit) != limit:
+            problem = f"{metric} can't be {limit:g}. For a percentage, add %."
+            names.document.complain((*key, bound), problem)
+    if not metrics.measures[metrics.source(metric)].layers:
+        claim = claim.model_copy(update={"layer": None})
+    side = entry.model_dump(include=set(SideEntry.model_fields))
+    return [Check(one, metric, entry.min, entry.max) for one in _sides(side, claim, key, names)]
 
 
 def _check_margin(claim: str, margin: float, metric: MetricInfo, document: Document) -> None:

@@ -13,6 +13,8 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from bench.errors import BadInput
 from bench.names import fold
+from bench.suite.problems import Key as Key
+from bench.suite.problems import Origin as Origin
 
 MOST_BYTES = 256 * 1024
 MOST_DEPTH = 32
@@ -21,14 +23,7 @@ MOST_CHARACTERS = 1_000_000  # likewise
 MOST_KEY = 1024  # characters, as in YAML's own rule for plain keys
 MOST_PROBLEMS = 100
 
-Key = tuple[str | int, ...]
 _TAG = "tag:yaml.org,2002:"
-
-
-@dataclass(frozen=True)
-class Origin:
-    place: str  # "suite.yaml:12", or "suite.yaml, --set"
-    folder: Path | None = None  # where a relative path that was written there starts
 
 
 @dataclass

@@ -26,6 +26,14 @@ class SuiteFile:
     command: Command  # that opens the same suite
     files: list[Path]  # its parents, and last itself
 
+    @property
+    def source(self) -> str:
+        return self.document.source
+
+    @property
+    def about(self) -> str:
+        return self.entry.about
+
 
 def open_suite(
     suite: str | Path,

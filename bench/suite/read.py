@@ -19,6 +19,7 @@ from bench.suite.file import SuiteFile
 from bench.suite.merge import long_form, merge, use_of
 from bench.suite.metrics import Metrics
 from bench.suite.models import ModelReader
+from bench.suite.problems import Origins
 from bench.suite.resolve import Resolver
 from bench.suite.schema import Map, changes_to, check
 from bench.suite.suite import Data, Model, Regime, Suite
@@ -68,7 +69,8 @@ def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
         showcase=reader.showcase(names),
         metrics=reader.metrics,
         notes=list(dict.fromkeys(reader.resolver.notes)),
-        document=document,
+        origins=Origins(document.source, document.origins),
+        resolved={"name": file.name, **document.value},
     )
     document.raise_problems()
     return suite

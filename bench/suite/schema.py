@@ -148,11 +148,18 @@ class SideEntry(Entry):
     layer: str | None = None
 
 
+class CheckEntry(SideEntry):
+    metric: Any = None
+    min: Fraction | None = None
+    max: Fraction | None = None
+
+
 class ClaimEntry(SideEntry):
     model: Any
     beats: Annotated[Items, Field(min_length=1)]
     gates: Items = []
     also: Items = []
+    checks: Items = []
     seeds: SeedCounts | None = None
     says: str = ""
     metric: Any = "accuracy"

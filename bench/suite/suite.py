@@ -1,7 +1,8 @@
 """A suite with every name checked and every reference resolved."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,14 @@ from bench.data.dataset import Subset
 from bench.data.options import LoadOptions
 from bench.data.views import Step, View
 from bench.data.where import EVERYWHERE, Where
+from bench.errors import BadInput
 from bench.names import plural
 from bench.refs.ref import Ref
 from bench.store.answers import Role
 from bench.store.summary import Published
 from bench.suite.command import Command
-from bench.suite.document import Document
 from bench.suite.metrics import Metrics
+from bench.suite.problems import Origins, Problems
 from bench.suite.schema import Map
 from bench.trial.recipe import Recipe, Resources
 
@@ -63,6 +65,16 @@ class Condition:
         level = 0.0 if not (self.perturbation or twin) else self.strength if self.by else level
         return View(level, self.perturbation, twin, self.one_way, self.transfer)
 
+    def levels_among(self, wanted: Sequence[float]) -> tuple[float, ...]:
+        """Return the wanted levels in order, or all levels if none is wanted.
+
+        With `by` the levels may be unknown until the data is read, and any level passes until then.
+        """
+        if self.levels and (missing := sorted(set(wanted) - set(self.levels))):
+            has = ", ".join(f"{level:g}" for level in self.levels)
+            raise BadInput(f"the condition has no level {missing[0]:g}. It has {has}.")
+        return tuple(sorted(set(wanted or self.levels)))
+
     def subset(self, level: float, source: str | None = None) -> Subset:
         if not self.by:
             return Subset(source, self.where)
@@ -106,6 +118,10 @@ class Side:
     def arm(self) -> tuple[str, str]:
         return self.model, self.regime
 
+    def with_layer(self, metric: str) -> str:
+        """Return the name under which this side's reading holds the metric."""
+        return f"{metric}/{self.layer}" if self.layer else metric
+
 
 @dataclass(frozen=True)
 class Opponent:
@@ -114,6 +130,16 @@ class Opponent:
     id: str  # of its verdict
     role: Role
     side: Side
+
+
+@dataclass(frozen=True)
+class Check:
+    """A model whose result is known beforehand. Its mean must lie from `min` to `max`."""
+
+    side: Side
+    metric: str
+    min: float | None
+    max: float | None
 
 
 @dataclass(frozen=True)
@@ -128,6 +154,7 @@ class Claim:
     setting: str = ""
     limit: str = ""
     tries: int = 1  # the points of a grid for each of which the suite makes this claim
+    checks: tuple[Check, ...] = ()
 
     @property
     def chances(self) -> int:
@@ -143,8 +170,15 @@ class Claim:
         return [self.model, *(baseline.side for baseline in self.baselines)]
 
     @property
+    def measured(self) -> list[tuple[Side, str]]:
+        """Each side and each check, with the metric that is read from it."""
+        checked = [(check.side, check.metric) for check in self.checks]
+        return [(side, self.metric) for side in self.sides] + checked
+
+    @property
     def arms(self) -> list[tuple[str, str]]:
-        return [side.arm for side in self.sides]
+        """The arms that the first look needs: those of the sides and of the checks."""
+        return [side.arm for side, _ in self.measured]
 
     @property
     def deciding_arms(self) -> list[tuple[str, str]]:
@@ -152,7 +186,7 @@ class Claim:
         return [self.model.arm, *(baseline.side.arm for baseline in self.counted)]
 
     def metric_of(self, side: Side) -> str:
-        return f"{self.metric}/{side.layer}" if side.layer else self.metric
+        return side.with_layer(self.metric)
 
 
 @dataclass(frozen=True)
@@ -173,14 +207,34 @@ class Suite:
     showcase: dict[str, float]  # condition and level
     metrics: Metrics
     notes: list[str]  # of what may not be meant
-    document: Document  # for complaints that only the data can reveal
+    origins: Origins  # for problems that only the data or the models can reveal
+    resolved: dict[str, Any]
 
     @property
     def has_more_data(self) -> bool:
         """Whether this is one of the small profiles of a suite that has a `full` one."""
         return self.profile in ("smoke", "quick") and "full" in self.profiles
 
-    @property
-    def resolved(self) -> dict[str, Any]:
-        """The suite as written, after its profile and overrides."""
-        return {"name": self.name, **self.document.value}
+    def with_conditions(self, conditions: dict[str, Condition]) -> "Suite":
+        """Return the suite with the conditions whose levels the data has settled."""
+        problems = Problems(self.origins)
+
+        def settled(side: Side, claim: Claim) -> Side:
+            with problems.blaming(("claims", claim.id, "levels")):
+                side = replace(side, levels=conditions[side.condition].levels_among(side.levels))
+            return side
+
+        claims = [
+            replace(
+                claim,
+                model=settled(claim.model, claim),
+                baselines=tuple(replace(b, side=settled(b.side, claim)) for b in claim.baselines),
+                checks=tuple(replace(c, side=settled(c.side, claim)) for c in claim.checks),
+            )
+            for claim in self.claims
+        ]
+        for name, level in self.showcase.items():
+            with problems.blaming(("showcase", name)):
+                conditions[name].levels_among([level])
+        problems.raise_if_any()
+        return replace(self, conditions=conditions, claims=claims)

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from bench.refs.builtins import BUILTINS, Kind, builtin_name
 from bench.refs.options import REQUIRED, Option, is_the_model, options_of
-from bench.suite.document import Document
 from bench.suite.file import open_suite
-from bench.suite.resolve import Resolver
+from bench.suite.reference import find_reference
 from bench.suite.shipped import shipped_suites
 from bench.trial.measure import all_measures, module_of
 
@@ -33,12 +32,11 @@ def catalogue() -> dict[str, list[Item]]:
 
 def _suite(name: str) -> Item:
     file = open_suite(shipped_suites()[name])
-    return Item(name, file.entry.about, [f"profiles: {', '.join(file.profiles)}"])
+    return Item(name, file.about, [f"profiles: {', '.join(file.profiles)}"])
 
 
 def _builtin(kind: Kind, name: str) -> Item:
-    ref = Resolver(Document(name), []).find(kind, name, ())
-    assert ref is not None
+    ref = find_reference(kind, name, [], name)
     options = [o for o in options_of(ref.target, kind).values() if not is_the_model(o, kind)]
     return Item(name, _first_line(ref.target), [*map(_option, options)])
 

@@ -13,10 +13,7 @@ from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind
 from bench.refs.options import options_of
 from bench.refs.ref import Ref
 from bench.store.summary import DatasetInfo
-from bench.suite.document import Document
-from bench.suite.overrides import apply_sets
-from bench.suite.resolve import Resolver
-from bench.suite.schema import Using
+from bench.suite.reference import find_reference, resolve_reference
 from bench.tools.plugins.data_checks import DatasetChecks, PerturbationChecks
 from bench.tools.plugins.metric_checks import MetricChecks
 from bench.tools.plugins.model_checks import ModelChecks
@@ -28,8 +25,6 @@ from bench_models import CapsNet
 
 
 def find(use: str, kind: str | None = None, sets: Sequence[str] = ()) -> Ref:
-    document = Document("bench check", {})
-    resolver = Resolver(document, [Path.cwd()])
     known = next((k for k in BUILTINS if k == kind), None)
     if kind and not known:
         raise BadInput(f"--kind: {unknown('kind', kind, BUILTINS)}")
@@ -37,17 +32,11 @@ def find(use: str, kind: str | None = None, sets: Sequence[str] = ()) -> Ref:
     if not known and ":" not in use:
         names = [name for names in BUILTINS.values() for name in names]
         raise BadInput(f"{unknown('built-in', use, names)} Or name your own, as file.py:Name.")
-    bare = resolver.find(known or "model", use, ())
-    document.raise_problems()
-    assert bare is not None
-    known = known or _kind_of(bare)
+    bare = find_reference(known or "model", use, [Path.cwd()], "bench check")
+    known, entry = known or _kind_of(bare), {"use": use}
     if bare.is_builtin and "size" in options_of(bare.target, known):
-        document.value["size"] = "compact"
-    apply_sets(document, sets)
-    ref = resolver.resolve(known, Using(**document.value | {"use": use}), ())
-    document.raise_problems()
-    assert ref is not None
-    return ref
+        entry["size"] = "compact"
+    return resolve_reference(known, entry, [Path.cwd()], "bench check", sets)
 
 
 def _kind_of(ref: Ref) -> Kind:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bench.analysis.answers import alpha_for, seeds_to_settle
 from bench.names import plural
-from bench.scoring.looks import Look
+from bench.scoring.evidence import Look
 from bench.suite.schema import MOST_TRIALS
 from bench.suite.suite import Suite
 

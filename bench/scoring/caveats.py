@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from bench.plan.trials import Arm
-from bench.scoring.looks import Evidence, Look
+from bench.scoring.evidence import Evidence, Look
 from bench.scoring.masking import signs_of_masking
 from bench.scoring.readings import Readings, Trial
 from bench.suite.suite import CLEAN

@@ -3,19 +3,18 @@
 from bench.analysis.answers import alpha_for, seeds_to_settle
 from bench.scoring.advice import fresh_seed, to_settle
 from bench.scoring.caveats import caveats_of, on_its_network
-from bench.scoring.history import seeds_shown_before
-from bench.scoring.looks import Evidence, Look
+from bench.scoring.evidence import Evidence, Look
 from bench.scoring.sentences import sentence
 from bench.store.answers import Answer, SideScore, Verdict
 from bench.suite.suite import Opponent
 
 
-def answer_of(look: Look) -> Answer:
+def answer_of(look: Look, earlier: int | None = None) -> Answer:
     claim, decision = look.claim, look.decision
     deciding = claim.counted[decision.deciding]
     sides = [look.evidence(side) for side in (claim.model, deciding.side)]
     caveats = caveats_of(look, *sides)
-    if earlier := seeds_shown_before(look):
+    if earlier:
         caveats.append(
             f"An answer was already shown at {earlier} seeds, so this is a further look, which its "
             "interval doesn't allow for. The valid way is to start from new seeds, with "
@@ -42,6 +41,8 @@ def answer_of(look: Look) -> Answer:
         command=command,
         caveats=caveats,
         setting=claim.setting,
+        comparisons=verdicts_of(look),
+        look=look.seeds,
     )
 
 

@@ -2,7 +2,7 @@
 
 from bench.analysis.answers import Lead
 from bench.names import plural
-from bench.scoring.looks import Look
+from bench.scoring.evidence import Look
 from bench.suite.suite import CLEAN, Side
 
 

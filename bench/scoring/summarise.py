@@ -9,15 +9,16 @@ import numpy as np
 
 from bench.plan.trials import Arm
 from bench.scoring.caveats import warnings_of
+from bench.scoring.claims import answer_claim
 from bench.scoring.describe import condition_info, model_info, regime_info
-from bench.scoring.judge import answer_of, verdicts_of
-from bench.scoring.looks import Look, Looks
+from bench.scoring.looks import Looks
 from bench.scoring.masking import checks_for_masking
 from bench.scoring.rankings import bounds, rankings
 from bench.scoring.readings import Readings, for_intervals
 from bench.scoring.samples import choose_samples
 from bench.scoring.scores import Scores
 from bench.store import summary
+from bench.store.answers import Answer
 from bench.store.run_folder import Run, metrics_frame
 from bench.suite.suite import CLEAN
 from bench.trial.devices import installed
@@ -28,7 +29,14 @@ Row = tuple[str, str, int, str, float, str, float]
 
 def summarise(looks: Looks, folder: Path) -> Run:
     """A claim that has had no look yet is untested."""
-    plan, suite, readings = looks.plan, looks.plan.suite, looks.readings
+    readings, claims = looks.readings, looks.plan.suite.claims
+    seeds = {c.id: looks.final[c.id].seeds if c.id in looks.final else c.looks[0] for c in claims}
+    return summarise_run(readings, [answer_claim(c, seeds[c.id], readings) for c in claims], folder)
+
+
+def summarise_run(readings: Readings, answers: list[Answer], folder: Path) -> Run:
+    """Gather the contents of a run folder."""
+    plan, suite = readings.plan, readings.plan.suite
     noun = next(iter(plan.arms.values())).data.info.noun
     rows: list[Row] = []
     cells: list[summary.Cell] = []
@@ -72,10 +80,9 @@ def summarise(looks: Looks, folder: Path) -> Run:
         published=suite.published,
         checks=checks_for_masking(readings),
     )
-    final = [looks.final.get(c.id) or Look(readings, c, c.looks[0]) for c in suite.claims]
-    verdicts = [verdict for look in final for verdict in verdicts_of(look)]
+    verdicts = [verdict for answer in answers for verdict in answer.comparisons]
     samples = choose_samples(plan, readings) if any(readings.ended.values()) else []
-    return Run(overview, verdicts, metrics_frame(rows), samples, [*map(answer_of, final)])
+    return Run(overview, verdicts, metrics_frame(rows), samples, answers)
 
 
 def _tabulate(

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from bench.analysis.words import Ruling as Ruling
 from bench.analysis.words import Word as Word
 from bench.store.stored import Stored
@@ -79,3 +81,5 @@ class Answer(Stored):
     command: str = ""  # if open, and a command can settle it
     caveats: list[str] = []  # whole sentences, to be shown with it
     setting: str = ""  # its column in a table of answers, and after a colon, a note in its cell
+    look: int = 0  # the seeds that each side was to have when it was answered
+    comparisons: list[Verdict] = Field([], exclude=True)  # stored beside it, under `claims`

@@ -56,7 +56,7 @@ class Augmentation:
             level = most * (draws if rule.drawn else torch.ones_like(draws).copysign(draws))
             shown = perturb(batch.images, batch.targets, level, generator, training=True)
             assert shown.targets is not None
-            batch = Batch(shown.images, shown.targets, shown.masks)
+            batch = Batch(shown.images, shown.targets, shown.masks, pose=shown.pose)
         return batch
 
 

@@ -13,6 +13,7 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "cnn-bag": "bench_models.baselines.bag:BagCNN",
         "cnn-blurpool": "bench_models.baselines.blurpool:BlurPoolCNN",
         "cnn-p4": "bench_models.baselines.p4:P4CNN",
+        "cnn-pose": "bench_models.baselines.pose:PoseCNN",
         "resnet": "bench_models.baselines.resnet:PooledResNet",
         "vit": "bench_models.baselines.vit:ViT",
         "pixels": "bench_models.baselines.pixels:Pixels",

@@ -63,7 +63,8 @@ class Ranks:
         if paired and count < 2:
             rows = [self.rank * count] * 2
         masks = None if batch.masks is None else batch.masks[rows].contiguous()
-        own = Batch(batch.images[rows].contiguous(), batch.targets[rows], masks)
+        pose = {name: values[rows] for name, values in batch.pose.items()}
+        own = Batch(batch.images[rows].contiguous(), batch.targets[rows], masks, pose=pose)
         return own, count * self.size / total
 
     def mean(self, value: torch.Tensor) -> float:

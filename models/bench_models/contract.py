@@ -29,6 +29,8 @@ class Batch:
     targets: Tensor  # [B, K] multi-hot floats: a row may hold two classes, or none
     masks: Tensor | None = None  # [B, P, C, H, W]: each of P objects alone, by ascending class
     progress: Tensor | None = None  # []: the share of the planned steps that is done
+    # [B] each, by name: the x, y, angle and scale that the last augmentation step applied
+    pose: Mapping[str, Tensor] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

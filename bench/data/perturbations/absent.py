@@ -6,7 +6,7 @@ from torch import Tensor
 
 from bench.data.background import BLACK, Background
 from bench.data.perturbations.contract import Levels, Perturbed, uniform, where_rows
-from bench.data.synthetic.scenes import OBJECTS, draw
+from bench.data.synthetic.scenes import OBJECTS, Camera, draw
 
 # To train on nothing but such images would teach no class.
 _share = Levels("Share of the images", most=1, drawn=False, in_training=0.5)
@@ -37,8 +37,8 @@ def distractor(
     """A drawn face, house, car or boat in place of the image, with no class as its target."""
     seed = torch.randint(2**31, (), generator=generator, device=generator.device)
     kinds, random = list(OBJECTS["different"].values()), np.random.RandomState(int(seed))
-    size = (images.shape[2], images.shape[3])
-    drawn = np.stack([draw(kinds[n % len(kinds)], size, random) for n in range(len(images))])
+    camera = Camera((images.shape[2], images.shape[3]))
+    drawn = np.stack([draw(kinds[n % len(kinds)], camera, random) for n in range(len(images))])
     ink = torch.from_numpy(drawn)[:, None].to(images) / 255
     return _replaced(images, targets, level, generator, background.inked(ink))
 

@@ -24,6 +24,11 @@ class Shape:
     points: Points
     filled: bool = True
 
+    def within(self, radius: float) -> "Shape":
+        """The same shape, scaled so that its farthest point is at `radius`."""
+        factor = radius / np.hypot(*np.transpose(self.points)).max()
+        return Shape(tuple((factor * x, factor * y) for x, y in self.points), self.filled)
+
 
 @dataclass(frozen=True)
 class Part:
@@ -64,7 +69,12 @@ def _parts(*parts: tuple[Shape, float, float]) -> tuple[Part, ...]:
     return tuple(Part(*part) for part in parts)
 
 
-# A scramble trades the places of an object's first and last parts: the face's eye and mouth.
+def _spaced(*parts: tuple[Shape, float, float]) -> tuple[Part, ...]:
+    """Parts of one size, so that a scramble leaves the gaps between them as wide."""
+    return tuple(Part(shape.within(0.25), x, y) for shape, x, y in parts)
+
+
+# A scramble swaps an object's first and last parts: the face's eye and mouth.
 OBJECTS = {
     "different": {
         "face": _parts((DISC, -0.45, -0.5), (DISC, 0.45, -0.5), (NOSE, 0, 0), (SMILE, 0, 0.6)),
@@ -78,6 +88,32 @@ OBJECTS = {
         "car": _parts((DISC, -0.45, 0.5), (DISC, 0.45, 0.5), (WEDGE, 0, -0.5), (BAR, 0, 0)),
         "boat": _parts((DISC, 0.5, -0.6), (DISC, 0.5, 0), (WEDGE, -0.25, 0), (BAR, 0, 0.6)),
     },
+    "spaced": {
+        "face": _spaced((DISC, -0.65, -0.5), (DISC, 0.65, -0.5), (SMILE, 0, 0.8)),
+        "house": _spaced((ROOF, 0, -0.8), (WINDOW, -0.65, 0.5), (DOOR, 0.65, 0.5)),
+        "car": _spaced((RING, -0.65, 0.5), (RING, 0.65, 0.5), (DOME, 0, -0.8)),
+        "boat": _spaced((GULL, 0.65, -0.5), (SAIL, -0.65, -0.5), (HULL, 0, 0.8)),
+    },
+}
+
+
+@dataclass(frozen=True)
+class Camera:
+    """The size of the picture, and how much an object's pose varies in it."""
+
+    size: tuple[int, int] = (40, 40)  # pixels
+    zoom: float = 0.33  # the share of the shorter side that one unit of the object covers
+    shift: float = 0.2  # units, each way
+    scales: tuple[float, float] = (0.8, 1.1)
+    wobble: float = 0.06  # how far a part may lie from its place, likewise
+    pen: float = 0.035  # the width of a line, as a share of the shorter side
+
+
+# No window of 10×10 pixels, which is what a feature of `cnn-bag` sees, holds two spaced parts.
+CAMERAS = {
+    "different": Camera(),
+    "same": Camera(),
+    "spaced": Camera((56, 56), zoom=0.31, shift=0.15, scales=(0.95, 1.1), wobble=0.04, pen=0.022),
 }
 
 
@@ -89,22 +125,24 @@ def place(parts: tuple[Part, ...], whole: Pose, *, scrambled: bool = False) -> l
 
 def draw(
     parts: tuple[Part, ...],
-    size: tuple[int, int],
+    camera: Camera,
     random: np.random.RandomState,
     *,
     scrambled: bool = False,
 ) -> NDArray[np.uint8]:
-    """One `[H, W]` picture in a random pose. The same state draws the same pose when scrambled."""
-    height, width = (side * _OVERSAMPLE for side in size)
-    camera = pose(width / 2, height / 2, scale=0.33 * min(height, width))
-    whole = pose(*random.uniform([-0.2, -0.2, -15, 0.8], [0.2, 0.2, 15, 1.1]))
+    """Draw one `[H, W]` picture in a random pose. The same state gives a scramble the same pose."""
+    height, width = (side * _OVERSAMPLE for side in camera.size)
+    shift, wobble = camera.shift, camera.wobble
+    view = pose(width / 2, height / 2, scale=camera.zoom * min(height, width))
+    smallest, largest = camera.scales
+    whole = pose(*random.uniform([-shift, -shift, -15, smallest], [shift, shift, 15, largest]))
     sheet = Image.new("L", (width, height))
     pen = ImageDraw.Draw(sheet)
-    for part, seen in zip(parts, place(parts, camera @ whole, scrambled=scrambled), strict=True):
-        wobble = pose(*random.uniform([-0.06, -0.06, -10, 0.85], [0.06, 0.06, 10, 1.15]))
-        corners = np.array([(x, y, 1) for x, y in part.shape.points]) @ (seen @ wobble).T
+    for part, seen in zip(parts, place(parts, view @ whole, scrambled=scrambled), strict=True):
+        own = pose(*random.uniform([-wobble, -wobble, -10, 0.85], [wobble, wobble, 10, 1.15]))
+        corners = np.array([(x, y, 1) for x, y in part.shape.points]) @ (seen @ own).T
         outline = [(x, y) for x, y, _ in corners]
         if part.shape.filled:
             pen.polygon(outline, fill=255)
-        pen.line(outline, fill=255, width=max(round(0.035 * min(height, width)), 1))
+        pen.line(outline, fill=255, width=max(round(camera.pen * min(height, width)), 1))
     return np.asarray(sheet.reduce(_OVERSAMPLE))

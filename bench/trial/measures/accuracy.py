@@ -21,13 +21,17 @@ SAMPLE = 32  # clean images on which the model's raw output is looked at
 NO_GRADIENT = "gives no gradient to most images"
 
 
-def correct(seen: Arrays) -> Values:
-    """1 where the n best scores are the n classes present, and NaN where there is no class."""
-    present = seen["targets"] > 0
-    count = present.sum(axis=1)
+def named(seen: Arrays) -> NDArray[np.bool_]:
+    """`[N, K]`: the classes with the n best scores, in an image that holds n classes."""
     place = np.argsort(-seen["log_scores"], axis=1, kind="stable").argsort(axis=1)
-    kept = seen["valid"] & (count > 0)
-    return only(kept, ((place < count[:, None]) == present).all(axis=1)[kept])
+    return np.asarray(place < (seen["targets"] > 0).sum(axis=1, keepdims=True))
+
+
+def correct(seen: Arrays) -> Values:
+    """`[N]`: 1 where the model names exactly the classes present, and NaN where there is none."""
+    present = seen["targets"] > 0
+    kept = seen["valid"] & present.any(axis=1)
+    return only(kept, (named(seen) == present).all(axis=1)[kept])
 
 
 def commonest(present: NDArray[np.bool_]) -> float:

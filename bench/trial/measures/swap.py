@@ -1,4 +1,4 @@
-"""Whether the model notices that parts have traded places."""
+"""Whether the model notices that parts have been swapped."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,15 +10,19 @@ from bench.trial.evaluation import Evaluation, only
 from bench.trial.measure import Measure, Reading
 
 
+def sums_to_one(log_scores: Values) -> bool:
+    return bool(np.allclose(np.exp(log_scores).sum(axis=1), 1, rtol=0, atol=1e-4))
+
+
 def confidence(log_scores: Values, labels: NDArray[np.int64]) -> Values:
-    """Numbers in the order of each row's score for its label.
+    """Give numbers that are in the same order as each row's score for its label.
 
     A confident softmax rounds that score to exactly 1, and its logarithm to 0, so that images tie.
     The other classes' scores still tell them apart: where scores sum to 1, this gives the log odds.
     """
     own = np.arange(log_scores.shape[1]) == labels[:, None]
     score: Values = log_scores[own]
-    if np.allclose(np.exp(log_scores).sum(axis=1), 1, rtol=0, atol=1e-4):
+    if sums_to_one(log_scores):
         score -= np.logaddexp.reduce(np.where(own, -np.inf, log_scores), axis=1)
     return score
 

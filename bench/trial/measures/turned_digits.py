@@ -1,4 +1,4 @@
-"""Accuracy on turned digits, without the two that turn into each other."""
+"""Accuracy on rotated digits, without the two that a rotation makes alike."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ MEASURE = Measure(
         MetricInfo(
             name=NAME,
             label="Accuracy without 6 and 9",
-            meaning="Accuracy on the other eight digits, since a turned 6 is a 9.",
+            meaning="Accuracy on the other eight digits, since a rotated 6 is a 9.",
             percent=True,
             perfect=1,
             lowest=0,

@@ -20,16 +20,18 @@ def spread(votes: Tensor) -> Tensor:
     return 1 - together / apart
 
 
-def take(evaluation: Evaluation) -> Reading:
-    def of_true_class(output: Output, labels: Tensor) -> Tensor:
-        assert output.votes is not None
-        rows = torch.arange(len(labels), device=labels.device)
-        return spread(output.votes.dense()[rows, :, labels])
+def spread_for(output: Output, labels: Tensor) -> Tensor:
+    """`[B]`: the spread of each image's votes for its own class."""
+    assert output.votes is not None
+    rows = torch.arange(len(labels), device=labels.device)
+    return spread(output.votes.dense()[rows, :, labels])
 
+
+def take(evaluation: Evaluation) -> Reading:
     def read(shown: Perturbed, output: Output, labels: Tensor) -> dict[str, Tensor]:
-        found = {"vote_spread": of_true_class(output, labels)}
+        found = {"vote_spread": spread_for(output, labels)}
         if shown.control is not None:
-            ordered = of_true_class(evaluation.ask(shown.control), labels)
+            ordered = spread_for(evaluation.ask(shown.control), labels)
             found["agreement_lost"] = found["vote_spread"] - ordered
         return found
 

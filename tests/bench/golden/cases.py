@@ -50,6 +50,7 @@ LEVELS |= dict.fromkeys(["fgsm", "pgd", "vote-attack"], 0.05)
 SMALL = {"objects": ["count=32"], "toys": ["instances=2"], "smallnorb": ["centre=32"]}
 SMALL |= {"torchvision": ["name=MNIST"]}
 VIEWS = {"presence": "blank", "probes": "affine", "segmentation": "overlap", "swap": "part-swap"}
+VIEWS |= {"agreement": "part-swap", "per_object": "overlap"}
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ def perturbation(ref, training):
     if training:
         clean, generator = View().chunk(data(), 0), torch.Generator().manual_seed(0)
         augment = Augmentation([Step(ref, level)], model=model)
-        found = vars(augment(clean.images, clean.targets, generator))
+        found = vars(augment(clean.images, clean.targets, generator)) | {"pose": None}
     else:
         shown = View(level, ref).chunk(data(), 0, victim=(model, CPU))
         found = vars(shown) | {"pose": None} | dict(shown.pose) | defaults(ref)

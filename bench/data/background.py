@@ -18,6 +18,8 @@ class Background(Supplied):
     """A perturbation is passed the dataset's if it has `background: Background = Background()`."""
 
     shades: tuple[float, ...] = (0.0,)  # in [0, 1]: one for all channels, or one for each
+    reflect: bool = False  # the images fill their frame, so moving them mirrors their edges
+    detected: bool = False  # the colour was found on the images' edges, and not given by the suite
 
     @staticmethod
     def parse(value: Any) -> "Background":

@@ -5,20 +5,30 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from math import prod
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, ValidationError
 
 from bench.data.background import Background
-from bench.data.prepare.depth import blocks
-from bench.data.prepare.pixels import Form, Images, Labels, Size, resized
+from bench.data.prepare.depth import Range, blocks
+from bench.data.prepare.pixels import Channels, Form, Images, Labels, Sides, Size, resized
 from bench.data.where import EVERYWHERE, Where
 from bench.errors import BadInput
+from bench.fields import Count, Entry, lower
 from bench.memory import require_memory
 
 CHUNK = 250  # part of the protocol: a perturbation's generator is seeded once for each chunk
 VALIDATION_SHARE, MOST_VALIDATION = 1 / 8, 5000
+VALIDATION_NAMES = ("val", "valid", "validation")
 Rows = NDArray[np.intp]
+
+# These keys are never passed to a dataset function. Any other key of DatasetKeys goes to the
+# function instead if its signature names it, as `folder` names `resize`.
+RESERVED_KEYS = ("canvas", "validation", "train_size", "test_size")
+# A further test set with another `use` inherits only these keys from the suite's dataset.
+KEYS_OF_ANY_TEST_SET = ("canvas", "resize", "test_size", "background", "group")
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,27 @@ class LoadOptions:
     group: str | None = None
     where: Where = EVERYWHERE  # of training and validation images
     test_only: bool = False  # it is a further test set, and needs no training images
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """The options that are set, for the digest of a saved choice.
+
+        Users' files hold that digest, so these names and this spelling must never change.
+        """
+        form, colour = self.form, self.background
+        layout = f"Form(channels={form.channels!r}, shape={form.shape}, range={form.range})"
+        values = {
+            "canvas": self.canvas,
+            "validation": self.validation,
+            "train_size": self.train_size,
+            "test_size": self.test_size,
+            "resize": self.resize,
+            "background": colour and f"Background(shades={colour.shades})",
+            "form": None if form == Form() else layout,
+            "group": self.group,
+            "where": self.where.identity if self.where.rules else None,
+        }
+        return {name: value for name, value in values.items() if value is not None}
 
     def held_out(self, count: int) -> int:
         """How many of `count` training images go to validation."""
@@ -88,6 +119,36 @@ class LoadOptions:
             for place, row in enumerate(rows):
                 window[place] = resized(images[row], (height, width))
         return taken
+
+
+def _count_or_split(value: Any) -> int | str:
+    if isinstance(value, str) and value.strip().lower() in VALIDATION_NAMES:
+        return value.strip().lower()
+    try:
+        return TypeAdapter[int](Count).validate_python(value)
+    except ValidationError:
+        raise ValueError("expected a number of images, or `val` for a split of its own") from None
+
+
+class DatasetKeys(Entry):
+    """The keys that a suite may write beside `use` in any dataset. See docs/datasets.md."""
+
+    canvas: Size | None = None
+    validation: Annotated[int | str, PlainValidator(_count_or_split)] | None = None
+    train_size: Count | None = None
+    test_size: Count | None = None
+    resize: Size | None = None
+    background: Annotated[Background, PlainValidator(Background.parse)] | None = None
+    channels: Annotated[Channels, BeforeValidator(lower)] | None = None
+    shape: Sides | None = None
+    range: Range | None = None
+    group: Annotated[str, Field(min_length=1)] | None = None
+
+    def load_options(self, where: Where = EVERYWHERE) -> LoadOptions:
+        """Turn the keys into options. `where` is a regime's choice of training images."""
+        keys = dict(self)
+        form = Form(keys.pop("channels"), keys.pop("shape"), keys.pop("range"))
+        return LoadOptions(**keys, form=form, where=where)
 
 
 _coming: ContextVar[LoadOptions] = ContextVar("coming")

@@ -10,11 +10,13 @@ from bench.data.background import BLACK, Background
 from bench.data.dataset import Dataset, Split
 from bench.data.options import CHUNK
 from bench.data.perturbations.contract import Perturbation, Perturbed, levels_of, uniform
+from bench.refs.options import runner_keywords
 from bench.refs.ref import Ref
 from bench.store.records import digest
 from bench_models.contract import Batch
 
 SAMPLED_VALUES = 2**24
+_NEVER_REFLECT = ("occlude", "part_swap", "blank", "distractor")  # they move no edge into view
 Victim = tuple[nn.Module, torch.device]  # the model that an attack sees, and where it is
 
 
@@ -26,12 +28,34 @@ def seed_for(*parts: object) -> int:
     return int(digest(*parts)[:8], 16)
 
 
+def _fill_key(
+    ref: Ref | None, level: float, background: Background, *, training: bool
+) -> tuple[object, ...]:
+    """Name the fill if it changes this perturbation's images, and the data's digest lacks it.
+
+    That digest holds only a colour that the suite gave. So a fill that was detected retrains no
+    model, and repeats no reading, that does not use it.
+    """
+    if ref is None or (ref.is_builtin and level == 0):
+        return ()
+    if "background" not in runner_keywords(ref.target):
+        return ()
+    if background.reflect:
+        paints = ref.name in _NEVER_REFLECT or (training and ref.name == "crop")
+        return () if ref.is_builtin and paints else ("reflect",)
+    return (background.shades,) if background.detected else ()
+
+
 @dataclass(frozen=True)
 class Step:
     """One perturbation of a training regime."""
 
     perturbation: Ref
     level: float
+
+    def fill_key(self, background: Background) -> tuple[object, ...]:
+        """What the background adds to the key of a trial that trains with this step."""
+        return _fill_key(self.perturbation, self.level, background, training=True)
 
 
 class Augmentation:
@@ -81,6 +105,10 @@ class View:
     def identity(self) -> object:
         drawn = self.level, self.perturbation and self.perturbation.identity, self.twin
         return *drawn, self.one_way, *["transfer"] * self.transfer
+
+    def fill_key(self, background: Background) -> tuple[object, ...]:
+        """What the background adds to the key of a reading of this view."""
+        return _fill_key(self.perturbation, self.level, background, training=False)
 
     def chunks(
         self, data: Dataset, split: Split | None = None, victim: Victim | None = None

@@ -61,6 +61,11 @@ class Where:
             raise ValueError("expected a map such as {azimuth: {from: 300, to: 40}}")
         return Where(tuple((str(name), _rule(rule)) for name, rule in value.items()))
 
+    @property
+    def identity(self) -> str:
+        """The rules for the digest of a saved choice, which holds the names of Span and Among."""
+        return f"Where(rules={self.rules!r})"
+
     def with_value(self, name: str, value: Value) -> "Where":
         return Where((*self.rules, (name, Among((value,)))))
 

@@ -15,7 +15,7 @@ from bench.data.prepare.assemble import Reader, another_test_set, assemble
 from bench.errors import BadInput
 from bench.refs.guard import Guard
 from bench.store.records import digest
-from bench.suite.suite import Data, Regime
+from bench.suite.suite import Data, Regime, Suite
 
 T = TypeVar("T")
 
@@ -29,6 +29,10 @@ class Loader:
     _loaded: dict[str, Dataset] = field(default_factory=dict)
     _others: dict[str, tuple[Split, list[str]]] = field(default_factory=dict)
     _said: set[str] = field(default_factory=set)
+
+    def for_suite(self, suite: Suite) -> dict[str, tuple[Dataset, dict[str, str]]]:
+        """Load the data of every regime."""
+        return {name: self.for_regime(regime) for name, regime in suite.regimes.items()}
 
     def for_regime(self, regime: Regime) -> tuple[Dataset, dict[str, str]]:
         """Its dataset, and for some conditions their key in `Dataset.twins` or `Dataset.others`."""

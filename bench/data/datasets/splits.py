@@ -2,10 +2,8 @@
 
 from collections.abc import Collection
 
-from bench.data.options import coming_cut
+from bench.data.options import VALIDATION_NAMES, coming_cut
 from bench.errors import BadInput
-
-VALIDATION_NAMES = ("val", "valid", "validation")
 
 
 def part_for(split: str, parts: Collection[str], where: str) -> tuple[str | None, list[str]]:

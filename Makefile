@@ -1,20 +1,33 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
+
+# Ray has no wheels for a later Python.
+CHECK_VERSION := import sys; sys.exit(0 if (3, 11) <= sys.version_info[:2] <= (3, 14) else \
+	'capsbench needs Python 3.11 to 3.14, but this is %d.%d. ' % sys.version_info[:2] + \
+	'Name another one, as in: make run PYTHON=python3.12')
+TOUCH := $(PYTHON) -c "import pathlib, sys; [pathlib.Path(name).touch() for name in sys.argv[1:]]"
 
 .PHONY: run test
 
 run: .venv/.installed
-	$(BIN)/bench run suites/robustness.yaml $(ARGS)
+	"$(BIN)/bench" run suites/robustness.yaml $(ARGS)
 
 test: .venv/.installed-dev
-	$(BIN)/tox $(ARGS)
+	"$(BIN)/tox" $(ARGS)
 
 .venv/.installed: pyproject.toml
+	@$(PYTHON) -c "$(CHECK_VERSION)"
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable .
-	touch $@
+	"$(BIN)/pip" install --quiet --editable .
+	@$(TOUCH) $@
 
 .venv/.installed-dev: pyproject.toml
+	@$(PYTHON) -c "$(CHECK_VERSION)"
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
-	touch .venv/.installed $@
+	"$(BIN)/pip" install --quiet --editable ".[dev]"
+	@$(TOUCH) .venv/.installed $@

@@ -24,7 +24,7 @@ from bench.trial.recipe import Recipe
 from bench.trial.run import placed
 from bench.trial.train import Trainer
 from bench_models import plain_path
-from bench_models.kernels.cuda import SWITCH
+from bench_models.kernels import SWITCH
 
 IMAGES, WARM_UP, STEPS = 55_000, 3, 50
 MODELS = {"paper": ("1x28x28", 128), "compact": ("1x40x40", 64)}

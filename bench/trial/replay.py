@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from bench.refs.ref import Ref
-from bench_models.kernels.cuda import switched_on
+from bench_models.kernels import switched_on
 
 
 def replayable(refs: Iterable[Ref]) -> bool:

@@ -4,7 +4,7 @@ from bench_models.backbones import ResNet
 from bench_models.capsnet import CapsNet
 from bench_models.contract import Backbone, Batch, Output, Routed, RoutingShape
 from bench_models.decoder import Decoder
-from bench_models.kernels.cpu.eligible import plain_path
+from bench_models.kernels import plain_path
 from bench_models.layers.capsules import ClassCapsules, PrimaryCapsules, RoutedCapsules
 from bench_models.layers.conv_capsules import ConvCapsules
 from bench_models.layers.softmax import softmax

@@ -6,7 +6,7 @@ from typing import Literal
 from torch import Tensor, nn
 
 from bench_models.contract import Batch, ImageShape, Output, Routing, RoutingShape
-from bench_models.kernels.cpu.matrices import POSE
+from bench_models.kernels import POSE
 from bench_models.layers.conv import Conv
 from bench_models.layers.conv_capsules import ConvCapsules, RoutedMatrices
 from bench_models.losses import spread_loss

@@ -6,9 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from bench_models.kernels.cpu.eligible import can_use_kernel
-from bench_models.kernels.cpu.matrices import POSE, SIDE, MatrixSums
-from bench_models.kernels.cpu.simd import LANES
+from bench_models.kernels import LANES, POSE, SIDE, MatrixSums, can_use_kernel
 from bench_models.layers.windows import Windows
 from bench_models.trees import tensor_tree
 from bench_models.votes import Votes

@@ -6,12 +6,15 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from bench_models.kernels.cpu.attend import DIM
-from bench_models.kernels.cpu.dynamic import DynamicRouting
-from bench_models.kernels.cpu.eligible import can_use_kernel
-from bench_models.kernels.cpu.simd import LANES
-from bench_models.kernels.cpu.sums import TunedSums
-from bench_models.kernels.cuda import dynamic as card
+from bench_models.kernels import (
+    DIM,
+    LANES,
+    DynamicRouting,
+    TritonRouting,
+    TunedSums,
+    can_use_kernel,
+    suits_triton,
+)
 from bench_models.layers.softmax import softmax
 from bench_models.layers.windows import Windows
 from bench_models.trees import tensor_tree
@@ -101,9 +104,9 @@ class Votes:
 
     def dynamic(self, iterations: int, scale: float) -> tuple[Tensor, tuple[Tensor, ...]] | None:
         """`Dynamic`'s poses, and its couplings after the first; None if no kernel suits."""
-        if card.suits(self.children, self.weight):
+        if suits_triton(self.children, self.weight):
             votes = self._dense.transpose(0, 1).contiguous()
-            poses, couplings = card.CardRouting.apply(votes, iterations, scale)
+            poses, couplings = TritonRouting.apply(votes, iterations, scale)
             return poses, couplings.unbind()
         if not self._suits_kernels(self.children):
             return None

@@ -7,7 +7,7 @@ import torch
 
 from bench.memory import in_units, usable_memory
 from bench.trial.devices import device_name, gpu_problem, installed, usable_cores, usable_gpus
-from bench_models.kernels.cpu.processor import PROCESSOR
+from bench_models.kernels import PROCESSOR
 
 
 def describe() -> dict[str, str | int]:

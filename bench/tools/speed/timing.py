@@ -9,7 +9,7 @@ from time import perf_counter
 import torch
 from torch.nn import functional as F
 
-from bench_models.kernels.cpu.dense import multiply
+from bench_models.kernels import multiply
 
 SHORTEST = 0.2  # seconds; quicker steps are repeated within a sample
 

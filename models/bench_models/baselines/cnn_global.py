@@ -10,7 +10,7 @@ from bench_models.baselines.budget import Size, budget_for, check_size
 from bench_models.baselines.cnn import Layout
 from bench_models.capsnet import SIZES
 from bench_models.contract import ImageShape
-from bench_models.kernels.cpu.eligible import skippable
+from bench_models.kernels import skippable
 from bench_models.layers.conv import conv_max, convolve
 
 Design = Literal["deep", "large-kernel"]

@@ -1,1 +1,51 @@
-"""Tuned paths for the layers. Each must equal the plain PyTorch path beside its caller."""
+"""The one entry point to the tuned kernels: Numba on a CPU, and Triton on a GPU.
+
+A layer asks `can_use_kernel`, checks its shapes against the sizes below, and then either applies a
+kernel or runs the plain PyTorch beside it. Tests hold the two paths equal. A kernel is compiled
+when it is first used, and Triton is imported only then.
+"""
+
+from bench_models.kernels.cpu.attend import DIM
+from bench_models.kernels.cpu.dense import DenseLayer, multiply
+from bench_models.kernels.cpu.direct import DirectConv
+from bench_models.kernels.cpu.dynamic import DynamicRouting
+from bench_models.kernels.cpu.matrices import POSE, SIDE, MatrixSums
+from bench_models.kernels.cpu.pooled import ConvMax
+from bench_models.kernels.cpu.processor import PROCESSOR
+from bench_models.kernels.cpu.simd import LANES, SHORT
+from bench_models.kernels.cpu.squash import Squash
+from bench_models.kernels.cpu.sums import TunedSums
+from bench_models.kernels.cpu.tiles import BLOCK
+from bench_models.kernels.cpu.toom_cook import TERMS, TILES
+from bench_models.kernels.cpu.winograd import WinogradConv
+from bench_models.kernels.cuda import SWITCH, switched_on
+from bench_models.kernels.cuda.dynamic import TritonRouting, suits_triton
+from bench_models.kernels.eligible import can_use_kernel, plain_path, skippable
+
+__all__ = [
+    "BLOCK",
+    "DIM",
+    "LANES",
+    "POSE",
+    "PROCESSOR",
+    "SHORT",
+    "SIDE",
+    "SWITCH",
+    "TERMS",
+    "TILES",
+    "ConvMax",
+    "DenseLayer",
+    "DirectConv",
+    "DynamicRouting",
+    "MatrixSums",
+    "Squash",
+    "TritonRouting",
+    "TunedSums",
+    "WinogradConv",
+    "can_use_kernel",
+    "multiply",
+    "plain_path",
+    "skippable",
+    "suits_triton",
+    "switched_on",
+]

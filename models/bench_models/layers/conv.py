@@ -5,13 +5,18 @@ from typing import cast
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from bench_models.kernels.cpu.direct import DirectConv
-from bench_models.kernels.cpu.eligible import can_use_kernel, skippable
-from bench_models.kernels.cpu.pooled import ConvMax
-from bench_models.kernels.cpu.simd import LANES, SHORT
-from bench_models.kernels.cpu.tiles import BLOCK
-from bench_models.kernels.cpu.toom_cook import TERMS, TILES
-from bench_models.kernels.cpu.winograd import WinogradConv
+from bench_models.kernels import (
+    BLOCK,
+    LANES,
+    SHORT,
+    TERMS,
+    TILES,
+    ConvMax,
+    DirectConv,
+    WinogradConv,
+    can_use_kernel,
+    skippable,
+)
 
 WIDEST_DIRECT = 1 << 17  # weights; the direct kernels need them all to stay in cache
 

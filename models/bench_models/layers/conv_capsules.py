@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from bench_models.contract import Routed, Routing, RoutingShape
-from bench_models.kernels.cpu.matrices import POSE, SIDE
+from bench_models.kernels import POSE, SIDE
 from bench_models.layers.capsules import CHILD_DIM, RoutedCapsules
 from bench_models.layers.windows import Windows
 from bench_models.matrix_votes import MatrixVotes

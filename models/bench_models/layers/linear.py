@@ -5,9 +5,7 @@ from typing import cast
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from bench_models.kernels.cpu.dense import DenseLayer
-from bench_models.kernels.cpu.eligible import can_use_kernel
-from bench_models.kernels.cpu.processor import PROCESSOR
+from bench_models.kernels import PROCESSOR, DenseLayer, can_use_kernel
 
 # torch's matrix products come from MKL, which leaves an AMD processor's AVX-512 unused.
 SLOW_LIBRARY = PROCESSOR.name.startswith("znver") and PROCESSOR.lanes == 16

@@ -3,8 +3,7 @@
 import torch
 from torch import Tensor
 
-from bench_models.kernels.cpu.eligible import can_use_kernel
-from bench_models.kernels.cpu.squash import Squash
+from bench_models.kernels import Squash, can_use_kernel
 
 
 def squash(vectors: Tensor) -> Tensor:

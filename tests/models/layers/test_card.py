@@ -7,7 +7,7 @@ import torch
 
 from bench_models import CapsNet, plain_path, squash
 from bench_models.kernels.cuda import SWITCH
-from bench_models.kernels.cuda.dynamic import CardRouting
+from bench_models.kernels.cuda.dynamic import TritonRouting
 
 DEVICE = "cpu" if os.environ.get("TRITON_INTERPRET") else "cuda"
 needs_a_card = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")
@@ -39,7 +39,7 @@ def test_outputs_and_gradients_match_the_paper(shape, iterations, scale, through
     exact = (0.5 * torch.randn(shape, dtype=torch.float64)).requires_grad_()
     votes = exact.detach().float().to(DEVICE).requires_grad_()
     ours, theirs = (
-        CardRouting.apply(votes, iterations, scale),
+        TritonRouting.apply(votes, iterations, scale),
         procedure_1(exact, iterations, scale),
     )
     weights = [torch.randn_like(part) for part in theirs][
@@ -54,6 +54,6 @@ def test_outputs_and_gradients_match_the_paper(shape, iterations, scale, through
 @needs_a_card
 def test_the_capsnet_takes_the_kernel_unless_told_not_to():
     model, images = CapsNet((1, 28, 28), 10, size="tiny").cuda(), torch.rand(2, 1, 28, 28).cuda()
-    assert "CardRouting" in model(images).poses.grad_fn.name()
+    assert "TritonRouting" in model(images).poses.grad_fn.name()
     with plain_path():
-        assert "CardRouting" not in model(images).poses.grad_fn.name()
+        assert "TritonRouting" not in model(images).poses.grad_fn.name()

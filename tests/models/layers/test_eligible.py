@@ -16,7 +16,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from bench_models import CapsNet, Votes, plain_path, squash
 from bench_models.baselines.cnn_global import GlobalCNN
-from bench_models.kernels.cpu import eligible, launch
+from bench_models.kernels import eligible
 
 SHAPE = (1, 28, 28)
 
@@ -207,5 +207,5 @@ def test_ordinary_settings_keep_the_kernels(images):
         with context:
             assert eligible.can_use_kernel(images[:, :, ::2] + 1, nn.Parameter(images))
     assert not eligible.can_use_kernel(images.to_sparse())
-    with launch.plain_path():
+    with eligible.plain_path():
         assert not eligible.can_use_kernel(images)

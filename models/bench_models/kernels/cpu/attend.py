@@ -30,17 +30,20 @@ Sizes = tuple[int, int, int]  # the children, the parents, and the batch with it
 
 
 def padded(batch: int) -> int:
-    """An odd number of whole vectors, since rows a power of two apart evict each other."""
+    """Round a batch size up to an odd number of vectors.
+
+    Rows that are a power of two apart would evict each other from the cache.
+    """
     return LANES * (-(-batch // LANES) | 1)
 
 
 def room(parents: int) -> int:
-    """The scratch floats that `attend_lanes` needs."""
+    """Count the floats of scratch memory that `attend_lanes` needs."""
     return parents * (3 * LANES + 1) * LANES
 
 
 def batch_last(values: Tensor) -> Tensor:
-    """[B, m, n] -> [m, n, B], with zeros to fill the last vector."""
+    """Transpose [B, m, n] to [m, n, B], and fill the last vector with zeros."""
     batch, m, n = values.shape
     result = buffer(m, n, padded(batch))
     launch(_transpose, result, values.contiguous(), batch, m * n, result.shape[2])
@@ -50,7 +53,7 @@ def batch_last(values: Tensor) -> Tensor:
 def attend(
     children: Tensor, weight: Tensor, poses: Tensor, couplings: Tensor | None, extra: Tensor | None
 ) -> tuple[Tensor, Tensor]:
-    """Shares [I, J, B] made from the votes' agreement with `poses`, and the sum that they weigh.
+    """Compute shares [I, J, B] from the votes' agreement with `poses`, and the weighted sum.
 
     The shares are the softmax of the agreements. Given that softmax as `couplings`, they are
     instead the agreements, plus `extra`, taken back through it as a gradient.
@@ -64,7 +67,7 @@ def attend(
 
 @routine
 def lanes_share(batch: int, part: int, parts: int) -> tuple[int, int]:
-    """Where one part's images start and stop, in whole vectors."""
+    """Return the range of images that one thread takes, in whole vectors."""
     start, stop = share(-(-batch // LANES), part, parts)
     return start * LANES, min(stop * LANES, batch)
 
@@ -104,7 +107,7 @@ def attend_lanes(
     shares: int, sums: int, children: int, weight: int, poses: int, couplings: int, extra: int,
     first: int, images: int, sizes: Sizes, votes: int,
 ) -> None:  # fmt: skip
-    """`attend`, for one vector of images. Each child's votes are added as the next replace them."""
+    """Run `attend` on one vector of images. A child's votes are summed as the next are made."""
     count, parents, pitch = sizes
     width = parents * LANES
     targets = votes + width * LANES  # one child's votes, the poses and the sums: [J × 16] each
@@ -133,8 +136,9 @@ def attend_lanes(
 
 @routine
 def _vote(votes: int, logits: int, inputs: tuple[int, int], matrix: int, parents: int) -> None:
-    """Add the votes, weighed by `logits`, to the totals. Then put there one child's votes [J × 16],
-    and their dot products with the targets [J].
+    """Add the previous child's weighted votes to the totals, and compute the next child's.
+
+    The new votes [J × 16] go to `votes`, and their dot products with the targets [J] to `logits`.
     """
     width, (at, step) = parents * LANES, inputs
     targets, totals = votes + width * LANES, votes + 2 * width * LANES

@@ -1,4 +1,4 @@
-"""Compiling kernels, and keeping them on disk."""
+"""Compile kernels with Numba, and cache them on disk."""
 
 import hashlib
 from collections.abc import Callable
@@ -44,8 +44,10 @@ def kernel(function: F) -> F:
 
 
 def prepare(wanted: Any) -> None:
-    """Compile a kernel or load it. Processes that start together share the work, and never wait:
-    while another has this kernel in hand, this one compiles those that it will want next.
+    """Compile a kernel, or load it from the cache.
+
+    Processes that start together share the work. While another process compiles this kernel, this
+    one does not wait, but compiles other kernels that it is likely to need.
     """
     for other in reversed(_kernels):
         if wanted.overloads or _compile_unless_taken(wanted):

@@ -1,4 +1,4 @@
-"""Copies of floats, straight and transposed."""
+"""Fill, copy and transpose arrays of floats inside a kernel."""
 
 from bench_models.kernels.cpu.compiling import routine
 from bench_models.kernels.cpu.product import Rows
@@ -19,7 +19,7 @@ def move(into: int, source: int, count: int) -> None:
 
 @routine
 def flip(into: Rows, source: Rows, rows: int, columns: int) -> None:
-    """into [columns, rows] = the transpose of source [rows, columns]."""
+    """Write the transpose of `source` [rows, columns] to `into` [columns, rows]."""
     if min(rows, columns) < SHORT:
         for row in range(rows):
             for column in range(columns):

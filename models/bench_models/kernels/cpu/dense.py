@@ -1,4 +1,4 @@
-"""A linear layer's three matrix products."""
+"""The forward and backward matrix products of a linear layer."""
 
 from typing import Any
 
@@ -8,16 +8,16 @@ from torch.nn import functional as F
 
 from bench_models.kernels.cpu.compiling import kernel, routine
 from bench_models.kernels.cpu.copy import fill, flip
-from bench_models.kernels.cpu.first_order import needs_plain, plain_gradients
 from bench_models.kernels.cpu.launch import buffer, launch, share
 from bench_models.kernels.cpu.product import Rows, product
 from bench_models.kernels.cpu.simd import LANES, load, read, store, write
+from bench_models.kernels.first_order import needs_plain, plain_gradients
 
 PANEL = 32  # columns of the right operand that are copied together, to stay in cache
 
 
 class DenseLayer(torch.autograd.Function):
-    """`F.linear` of inputs [B, k], weight [n, k] and bias [n]."""
+    """Computes `F.linear` of inputs [B, k], weight [n, k] and bias [n]."""
 
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
@@ -34,7 +34,7 @@ class DenseLayer(torch.autograd.Function):
 
 
 def multiply(a: Tensor, b: Tensor) -> Tensor:
-    """a @ b, where `b` or its transpose is contiguous."""
+    """Compute a @ b. Either `b` or its transpose must be contiguous."""
     (m, k), n = a.shape, b.shape[1]
     result, sizes = buffer(m, n), (m, n, k, *a.stride(), b.is_contiguous())
     launch(_product, result, a, b, *sizes, scratch=(k + m) * PANEL)
@@ -46,7 +46,7 @@ def _product(
     part: int, parts: int, c: int, a: int, b: int, m: int, n: int, k: int, row_step: int,
     column_step: int, upright: int, panel: int,
 ) -> None:  # fmt: skip
-    """A last, narrow panel is multiplied whole, and only its own columns are kept."""
+    """Multiply by one panel of `b` at a time. A narrow last panel is padded with zeros."""
     spare = panel + k * PANEL
     start, stop = share(-(-n // PANEL), part, parts)
     for left in range(start * PANEL, stop * PANEL, PANEL):

@@ -9,17 +9,20 @@ from torch.nn import functional as F
 
 from bench_models.kernels.cpu.compiling import kernel
 from bench_models.kernels.cpu.copy import fill, flip
-from bench_models.kernels.cpu.first_order import first_order
 from bench_models.kernels.cpu.launch import buffer, by_pixel, launch, maps, share, summed
 from bench_models.kernels.cpu.product import product
 from bench_models.kernels.cpu.simd import LANES, gate, load, offset, plus, store, table
+from bench_models.kernels.first_order import first_order
 
 CHUNK = 120  # output pixels that are finished while they are in cache
 UNFOLDED = 2**19  # entries of patches that are folded back while they are in cache
 
 
 class DirectConv(torch.autograd.Function):
-    """Unpadded convolution, bias and optional ReLU. The outputs are a multiple of the lanes."""
+    """Computes an unpadded convolution with a bias and an optional ReLU.
+
+    The number of output channels must be a multiple of `LANES`.
+    """
 
     @staticmethod
     def forward(
@@ -64,7 +67,7 @@ class DirectConv(torch.autograd.Function):
 
 
 def _to_few_channels(grad: Tensor, weight: Tensor, sides: torch.Size, stride: int) -> Tensor:
-    """The images' gradient, patch by patch. On grey images torch's is several times slower."""
+    """Compute the images' gradient patch by patch. On grey images torch is several times slower."""
     matrix, size = weight.flatten(1).T, weight.shape[-1]  # [taps, outputs]
     by_patch = grad.flatten(2)  # [B, outputs, patches]
     chunks = by_patch.split(max(UNFOLDED // (len(matrix) * by_patch.shape[2]), 1))
@@ -75,7 +78,7 @@ def _to_few_channels(grad: Tensor, weight: Tensor, sides: torch.Size, stride: in
 def _patches(
     shape: tuple[int, ...], strides: tuple[int, ...], size: int, stride: int
 ) -> tuple[Tensor, Tensor]:
-    """Where each patch starts [B, rows, columns], and each tap from there [C, size, size]."""
+    """Return the offset of each patch [B, rows, columns], and of each tap in it [C, size, size]."""
 
     def offsets(*axes: tuple[int, int]) -> Tensor:
         a, b, c = (torch.arange(count, device="cpu") * step for count, step in axes)

@@ -1,6 +1,6 @@
-"""Every iteration of dynamic routing in one kernel each way.
+"""All iterations of dynamic routing, in one forward kernel and one backward kernel.
 
-It spares the many small torch operations between the sums, which matter at the compact size.
+This avoids many small torch operations between the sums, whose overhead matters in a small model.
 """
 
 from typing import Any
@@ -17,19 +17,21 @@ from bench_models.kernels.cpu.attend import (
     to_lanes,
 )  # fmt: skip
 from bench_models.kernels.cpu.compiling import kernel, routine
-from bench_models.kernels.cpu.first_order import first_order
 from bench_models.kernels.cpu.launch import address, buffer, launch
 from bench_models.kernels.cpu.product import product
 from bench_models.kernels.cpu.simd import LANES, fma, load, read, splat, store
 from bench_models.kernels.cpu.squash import squash_rows
 from bench_models.kernels.cpu.votes import gradients
+from bench_models.kernels.first_order import first_order
 
 DEPTH = 32  # rows of the weight that the first iteration's product keeps in cache
 
 
 class DynamicRouting(torch.autograd.Function):
-    """Children [B, I, 8] and weight [I, 8, J, 16] -> poses [B, J, 16], and the couplings of each
-    iteration after the first, [T - 1, I, J, B] with the batch padded. Both are contiguous.
+    """Routes children [B, I, 8] through weight [I, 8, J, 16]. Both must be contiguous.
+
+    It returns the poses [B, J, 16], and the couplings of each iteration after the first, [T - 1, I,
+    J, B] with the batch padded.
     """
 
     @staticmethod
@@ -108,7 +110,11 @@ def _backward(
     sums: int, columns: int, weight: int, factors: int, iterations: int, batch: int, count: int,
     parents: int, pitch: int, scratch: int,
 ) -> None:  # fmt: skip
-    """The first of `to_sums` ends up times its equal couplings, as the gradient to every vote."""
+    """Go back through the iterations, from the last to the first.
+
+    The first entry of `to_sums` ends up multiplied by the uniform coupling 1 / J, which makes it
+    the gradient that every vote gets.
+    """
     width = parents * LANES
     step, sheet = batch * width, count * parents * pitch
     to_target, to_poses = to_sums + iterations * step, to_sums + (iterations + 1) * step
@@ -132,7 +138,7 @@ def _backward(
 
 @routine
 def _add(into: int, start: int, values: int, factor: float, count: int) -> None:
-    """into = start + factor × values, where there is a `start`."""
+    """Set into = start + factor × values. The address 0 for `start` stands for zeros."""
     for index in range(0, count, LANES):
         base = load(start, index) if start else splat(0)
         store(into, index, fma(splat(factor), load(values, index), base))

@@ -1,4 +1,4 @@
-"""Running kernels on torch's threads, and the buffers that they fill."""
+"""Run kernels on torch's threads, and allocate the buffers that they fill."""
 
 import ctypes
 import math
@@ -12,7 +12,6 @@ import torch
 from torch import Tensor
 
 from bench_models.kernels.cpu.compiling import prepare, routine
-from bench_models.kernels.cpu.eligible import plain_path as plain_path  # its first public home
 
 _TASK = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 _HUGE = 1 << 20  # floats; from this size on, NumPy asks Linux for huge pages
@@ -34,7 +33,7 @@ def launch(
 
     def work(_: object = None) -> None:
         try:
-            for part in waiting:  # one iterator for all threads, however many turn up
+            for part in waiting:  # one iterator for all threads, however many of them start
                 function(part, parts, *values, *map(address, spaces[part : part + 1]))
         except BaseException as error:  # it could not cross the C code that called us
             errors.append(error)
@@ -55,11 +54,12 @@ def _integer(argument: Tensor | int | None) -> int:
 
 
 def address(tensor: Tensor) -> int:
+    """Return where a tensor's data starts, counted in floats."""
     return tensor.data_ptr() // 4
 
 
 def buffer(*shape: int) -> Tensor:
-    """Uninitialised floats. Large ones come from NumPy, whose huge pages spare most page faults."""
+    """Allocate uninitialised floats. Large buffers use NumPy's huge pages, for fewer page faults."""
     count = math.prod(shape)
     if count < _HUGE:
         return torch.empty(shape, dtype=torch.float32, device="cpu")
@@ -69,7 +69,7 @@ def buffer(*shape: int) -> Tensor:
 
 
 def maps(batch: int, channels: int, rows: int, columns: int) -> Tensor:
-    """A `buffer` with the channels last in memory. It is no view, so it can be changed in place."""
+    """Allocate feature maps with the channels last. They are no view, so in-place changes work."""
     if batch * channels * rows * columns < _HUGE:
         shape, layout = (batch, channels, rows, columns), torch.channels_last
         return torch.empty(shape, dtype=torch.float32, device="cpu", memory_format=layout)
@@ -77,7 +77,7 @@ def maps(batch: int, channels: int, rows: int, columns: int) -> Tensor:
 
 
 def summed(parts: Tensor) -> Tensor:
-    """The sum of what each thread found."""
+    """Add up the threads' partial results, which lie along the first axis."""
     return parts[0] if parts.shape[0] == 1 else parts.sum(0)
 
 
@@ -87,15 +87,15 @@ def by_pixel(images: Tensor) -> Tensor:
 
 @routine
 def share(count: int, part: int, parts: int) -> tuple[int, int]:
-    """Where one part's share of `count` items starts and stops."""
+    """Return the range of `count` items that one thread takes."""
     return count * part // parts, count * (part + 1) // parts
 
 
 @cache
 def _openmp() -> Any:
-    """The entry to torch's own thread team, if it has one.
+    """Find the function that runs work on torch's own OpenMP threads. None if there is none.
 
-    Its threads spin for a while after each operation, and would take cores from any others.
+    Those threads spin for a while after each operation, so they would slow any other threads down.
     """
     try:
         team = ctypes.CDLL(torch._C.__file__).GOMP_parallel

@@ -12,7 +12,6 @@ from torch import Tensor
 
 from bench_models.kernels.cpu.attend import lanes_share
 from bench_models.kernels.cpu.compiling import kernel, routine
-from bench_models.kernels.cpu.first_order import first_order
 from bench_models.kernels.cpu.launch import buffer, launch
 from bench_models.kernels.cpu.simd import (
     LANES,
@@ -25,6 +24,7 @@ from bench_models.kernels.cpu.simd import (
     store,
     times,
 )  # fmt: skip
+from bench_models.kernels.first_order import first_order
 
 SIDE = 4
 POSE = SIDE * SIDE
@@ -32,7 +32,7 @@ _TILE = POSE * LANES  # floats of one pose for a vector of rows
 
 
 class MatrixSums(torch.autograd.Function):
-    """From weights to moments, or from terms to the quadratic. Each is the other's transpose.
+    """Maps weights to moments, or terms to the quadratic. Each map is the other's transpose.
 
     `matrices` is [I, J, 4, 4], and `offsets` [I, 16] is added to each of a child's votes. All are
     contiguous, and the batch is whole vectors.
@@ -56,7 +56,7 @@ class MatrixSums(torch.autograd.Function):
 def _run(
     poses: Tensor, matrices: Tensor, offsets: Tensor, given: Tensor, other: Tensor | None
 ) -> tuple[Tensor, Tensor | None, Tensor | None]:
-    """The transpose of `given`; with the `other` factor too, the gradients of the votes' parts."""
+    """Apply the map to `given`. With `other`, also return the gradients to poses and matrices."""
     (count, parents, _, _), batch, weighted = matrices.shape, poses.shape[2], given.dim() == 3
     result = buffer(2, parents, POSE, batch) if weighted else buffer(count, parents, batch)
     factors = (given, other, result, None) if weighted else (other, given, None, result)
@@ -71,7 +71,7 @@ def _run(
 
 @routine
 def _copy(into: int, into_step: int, source: int, source_step: int, vectors: int) -> None:
-    """Zeros, if there is no source."""
+    """Copy vectors with a stride. The address 0 for `source` stands for zeros."""
     for index in range(vectors):
         store(into, index * into_step, load(source, index * source_step) if source else splat(0))
 

@@ -9,15 +9,7 @@ from torch.nn import functional as F
 
 from bench_models.kernels.cpu.compiling import kernel, routine
 from bench_models.kernels.cpu.copy import fill, flip
-from bench_models.kernels.cpu.first_order import needs_plain, plain_gradients
-from bench_models.kernels.cpu.launch import (
-    buffer,
-    by_pixel,
-    launch,
-    maps,
-    share,
-    summed,
-)
+from bench_models.kernels.cpu.launch import buffer, by_pixel, launch, maps, share, summed
 from bench_models.kernels.cpu.processor import PROCESSOR
 from bench_models.kernels.cpu.product import product
 from bench_models.kernels.cpu.simd import (
@@ -32,12 +24,16 @@ from bench_models.kernels.cpu.simd import (
     table,
 )  # fmt: skip
 from bench_models.kernels.cpu.winners import GROUP, through_winners
+from bench_models.kernels.first_order import needs_plain, plain_gradients
 
 CHUNK = 120  # positions that are pooled while they are in cache
 
 
 class ConvMax(torch.autograd.Function):
-    """Unpadded, at stride 1. The outputs are a multiple of 8."""
+    """Computes an unpadded convolution at stride 1, max pooling and an optional ReLU.
+
+    The number of output channels must be a multiple of 8.
+    """
 
     @staticmethod
     def forward(
@@ -93,12 +89,15 @@ def _plain(images: Tensor, weight: Tensor, bias: Tensor, window: int | None, rel
 def _tables(
     channels: int, height: int, width: int, size: int, window: int | None
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """Where each window's patches start [rows, columns, area], and from there each piece; and the
-    slot of each tap [C, size, size] in a filter whose rows are whole pieces.
+    """Build the three tables of offsets that the backward kernel reads.
+
+    They hold the start of each patch in each pooling window [rows, columns, area]; the start of
+    each piece of 8 floats within a patch; and the slot of each tap [C, size, size] in a filter
+    whose rows are padded to whole pieces.
     """
 
     def members(pixels: int, step: int) -> Tensor:
-        """[windows, their length]. A last, short window repeats its last position."""
+        """Return the offsets [windows, length]. A short last window repeats its last position."""
         count = pixels - size + 1
         length = window or count
         positions = torch.arange(count + -count % length, device="cpu").clamp(max=count - 1)
@@ -118,7 +117,10 @@ def _tables(
 def _patches(
     channels: int, height: int, width: int, size: int, window: int | None, abreast: int
 ) -> tuple[Tensor, Tensor]:
-    """Where each patch that covers so many positions starts, and its taps [C, size, columns]."""
+    """Return the offsets of patches that cover `abreast` positions, and of their taps.
+
+    The taps are [C, size, columns].
+    """
     along = torch.arange(size + abreast - 1, device="cpu")
     pixels = along[:size, None] * width + along
     taps = pixels * channels + torch.arange(channels, device="cpu")[:, None, None]
@@ -152,7 +154,7 @@ def _forward(
 def _pool(
     result: int, winners: int, sums: int, bias: int, count: int, area: int, outputs: int, relu: int
 ) -> None:
-    """Each window's maximum plus the bias, and which of its members had it first."""
+    """Store each window's maximum plus the bias, and the first position that has the maximum."""
     for window in range(count):
         for column in range(0, outputs, SHORT):
             values = sums + window * area * outputs + column

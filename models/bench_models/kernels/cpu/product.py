@@ -34,6 +34,8 @@ _INT = ir.IntType(64)
 
 
 def product_with(lanes: int, tiles: Tiles) -> Callable[..., None]:
+    """Build the matrix product for registers of `lanes` floats and for these tile sizes."""
+
     def typer(
         context: Any, c: Any, a: Any, b: Any, m: Any, n: Any, k: Any, add: Any, ahead: Any = None
     ) -> Any:
@@ -61,7 +63,7 @@ product = product_with(PROCESSOR.lanes, TILES[PROCESSOR.lanes, PROCESSOR.registe
 
 
 def _function(module: Any, operands: list[Any], lanes: int, tiles: Tiles) -> Any:
-    """One for each kind of operands, and never inlined, so that it is compiled once."""
+    """Emit the product as an LLVM function that is never inlined, once for each signature."""
     kinds = [operand.type for operand in operands]
     shapes = "_".join(f"{height}x{width}" for width in tiles for height in tiles[width])
     name = f"product_{lanes}_{shapes}_" + "".join("i" if kind == _INT else "t" for kind in kinds)
@@ -77,7 +79,7 @@ def _function(module: Any, operands: list[Any], lanes: int, tiles: Tiles) -> Any
 
 @dataclass
 class _Product:
-    """It writes the loops, as LLVM instructions."""
+    """Writes the loops of the product as LLVM instructions."""
 
     builder: Any
     lanes: int
@@ -102,7 +104,7 @@ class _Product:
                 ops.ret_void()
 
     def bands(self, width: int, heights: tuple[int, ...]) -> None:
-        """The last two bands of rows share what is left, so that neither is mostly empty."""
+        """Emit the loop over bands of rows. The last two bands share the remaining rows evenly."""
         ops, done = self.builder, cgutils.alloca_once_value(self.builder, _INT(0))
         head, body, end = (ops.append_basic_block() for _ in range(3))
         ops.branch(head)
@@ -164,7 +166,7 @@ class _Product:
             ops.store(ops.load(total), result, align=4)
 
     def vectors(self, start: Any, width: int) -> list[Any]:
-        """Pointers to a row's floats, a register at a time."""
+        """Return pointers to a row's floats, one for each register."""
         ops = self.builder
         kinds = {
             at: ir.VectorType(ir.FloatType(), min(self.lanes, width - at))

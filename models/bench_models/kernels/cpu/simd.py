@@ -44,7 +44,7 @@ _table = types.CPointer(_int)
 
 
 def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Make a function of an LLVM builder and operands callable from a kernel, less the builder."""
+    """Turn a function that emits LLVM code into one that a kernel calls, without the builder."""
 
     def settled(kind: Any, given: Any) -> Any:
         return next(t for t in given if isinstance(t, _VectorType)) if kind is _either else kind
@@ -134,7 +134,7 @@ def prefetch(builder: Any, address: Any, index: Any) -> None:
 
 @_instruction(_vector, _float)
 def splat(builder: Any, value: Any) -> Any:
-    """The same value in every lane."""
+    """Put the same value in every lane."""
     return broadcast(builder, value, LANES)
 
 
@@ -165,14 +165,17 @@ def larger(builder: Any, a: Any, b: Any) -> Any:
 
 @_instruction(_either, _either, _either, _either, _either)
 def if_above(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    """`then` in the lanes where a > b. As in max pooling, a NaN in `a` counts as above."""
+    """Choose `then` in the lanes where a > b. As in max pooling, a NaN in `a` counts as above."""
     above = builder.or_(builder.fcmp_ordered(">", a, b), builder.fcmp_unordered("uno", a, a))
     return builder.select(above, then, otherwise)
 
 
 @_instruction(_vector, _vector)
 def exp(builder: Any, x: Any) -> Any:
-    """For x ≤ 0, as 2ⁿ exp(r) with |r| ≤ ln 2 / 2. Below e⁻⁸⁰, near the denormals, it gives 0."""
+    """Compute exp(x) for x ≤ 0, as 2ⁿ exp(r) with |r| ≤ ln 2 / 2.
+
+    Below x = -80, where denormal numbers are near, the result is 0.
+    """
 
     def line(a: Any, slope: Any, intercept: Any) -> Any:
         slope, intercept = (_VECTOR(v) if isinstance(v, float) else v for v in (slope, intercept))
@@ -197,7 +200,7 @@ def times(builder: Any, a: Any, b: Any) -> Any:
 
 @_instruction(_either, _either, _either, _either)
 def fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    """a × b + c."""
+    """Compute a × b + c."""
     return multiply_add(builder, a, b, c)
 
 
@@ -209,7 +212,7 @@ def gate(builder: Any, vector: Any, by: Any) -> Any:
 
 @_instruction(_float, _vector)
 def total(builder: Any, vector: Any) -> Any:
-    """The sum of the lanes, by halves, so that its order is the same on every processor."""
+    """Sum the lanes by halves, so that the order is the same on every processor."""
     for half in (8, 4, 2, 1):
         low, high = range(half), range(half, 2 * half)
         vector = builder.fadd(_lanes(builder, vector, low), _lanes(builder, vector, high))
@@ -218,7 +221,7 @@ def total(builder: Any, vector: Any) -> Any:
 
 @_instruction(types.void, _int, _int, _vector, _vector, _vector, _vector)
 def store_totals(builder: Any, address: Any, index: Any, *vectors: Any) -> None:
-    """The `total` of each of four vectors, side by side, in under half the instructions."""
+    """Store the `total` of each of four vectors side by side, in under half the instructions."""
 
     def halved(a: Any, b: Any, half: int) -> Any:
         low = [lane for lane in range(2 * a.type.count) if not lane & half]
@@ -234,14 +237,14 @@ def store_totals(builder: Any, address: Any, index: Any, *vectors: Any) -> None:
 
 @_instruction(types.void, _int, _int, _int, _int)
 def transpose(builder: Any, into: Any, into_step: Any, source: Any, source_step: Any) -> None:
-    """An 8×8 block, whose rows are the steps apart."""
+    """Transpose an 8×8 block. The steps are the distances between its rows."""
     kind = ir.VectorType(_FLOAT, SHORT)
 
     def row(address: Any, step: Any, index: int) -> Any:
         return _pointer(builder, address, builder.mul(step, _INT64(index)), kind)
 
     rows = [builder.load(row(source, source_step, index), align=4) for index in range(SHORT)]
-    for bit in (1, 2, 4):  # trade this bit of the row for the same bit of the column
+    for bit in (1, 2, 4):  # swap this bit of the row for the same bit of the column
         low = [lane - bit + SHORT if lane & bit else lane for lane in range(SHORT)]
         for a in (index for index in range(SHORT) if not index & bit):
             pair = rows[a], rows[a + bit]
@@ -253,12 +256,12 @@ def transpose(builder: Any, into: Any, into_step: Any, source: Any, source_step:
 
 @_instruction(_table, _int, _int)
 def table(builder: Any, address: Any, start: Any) -> Any:
-    """The int64 tensor at an address, from entry `start` on."""
+    """Point to entry `start` of the int64 tensor at an address."""
     return builder.gep(_pointer(builder, address, _INT64(0), _INT64), [start])
 
 
 def _offset(context: Any, steps: Any, index: Any) -> Any:
-    """How far away entry `index` is, when `steps` is either a stride or a table of offsets."""
+    """Return the offset of entry `index`. `steps` is either a stride or a table of offsets."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return distance(builder, *values)

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 
 from bench_models.kernels.cpu.compiling import kernel, routine
-from bench_models.kernels.cpu.first_order import first_order
 from bench_models.kernels.cpu.launch import buffer, launch, share
 from bench_models.kernels.cpu.simd import read, write
+from bench_models.kernels.first_order import first_order
 
 
 class Squash(torch.autograd.Function):
-    """v = s n / (1 + n²), where n is the length of s along the last axis."""
+    """Computes v = s n / (1 + n²), where n is the length of s along the last axis."""
 
     @staticmethod
     def forward(ctx: Any, vectors: Tensor) -> Tensor:
@@ -45,7 +45,7 @@ def _squash(
 
 @routine
 def squash_rows(result: int, vectors: int, grad: int, count: int, size: int) -> None:
-    """The squashed vectors or, given the gradient to those, the gradient to the vectors."""
+    """Squash the vectors or, if `grad` is given, take that gradient back through the squash."""
     one = np.float32(1)
     for at in range(0, count * size, size):
         square = along = np.float32(0)

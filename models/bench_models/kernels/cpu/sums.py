@@ -12,15 +12,15 @@ import torch
 from torch import Tensor
 
 from bench_models.kernels.cpu.attend import attend, batch_last, padded
-from bench_models.kernels.cpu.first_order import first_order
 from bench_models.kernels.cpu.launch import address
 from bench_models.kernels.cpu.votes import agreement, gradients, weighted_sum
+from bench_models.kernels.first_order import first_order
 
 SLOTS = 6  # sums for each `_Collect`: three routing iterations make five, and shuffling one more
 
 
 class TunedSums:
-    """Sums over the votes of children [B, I, 8] through weight [I, 8, J, 16]."""
+    """Computes sums over the votes of children [B, I, 8] through weight [I, 8, J, 16]."""
 
     def __init__(self, children: Tensor, weight: Tensor) -> None:
         self.children, self.weight = children.contiguous(), weight.contiguous()
@@ -51,7 +51,7 @@ class TunedSums:
 
 
 class _Sum(torch.autograd.Function):
-    """A weighted sum or an agreement. Each is the other's transpose."""
+    """Computes a weighted sum or an agreement. Each is the other's transpose."""
 
     @staticmethod
     def forward(ctx: Any, votes: TunedSums, weighted: bool, operand: Tensor, *_: Tensor) -> Tensor:
@@ -69,7 +69,7 @@ class _Sum(torch.autograd.Function):
 
 
 class _Attend(torch.autograd.Function):
-    """An agreement, its softmax over parents, and the sum that those couplings weigh."""
+    """Computes an agreement, its softmax over parents, and the sum weighted by those couplings."""
 
     @staticmethod
     def forward(ctx: Any, votes: TunedSums, poses: Tensor, *_: Tensor) -> tuple[Tensor, Tensor]:
@@ -117,7 +117,7 @@ class _Collect(torch.autograd.Function):
 
 
 def _in_lanes(shares: Tensor) -> Tensor:
-    """Laid out as by `batch_last`, which those of `attend` already are."""
+    """Lay shares out as `batch_last` does. Those that come from `attend` need no copy."""
     batch, _, parents = shares.shape
     strides = 1, parents * padded(batch), padded(batch)
     return shares if shares.stride() == strides else batch_last(shares)

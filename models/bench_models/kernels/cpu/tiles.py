@@ -17,7 +17,7 @@ Checkers = tuple[int, int, int, int]
 
 @routine
 def checkered(c: Rows, a: Checkers, b: Rows, m: int, n: int, k: int, add: bool) -> None:
-    """`product`, without the zeros of `a`."""
+    """Compute `product`, and skip the entries of `a` that are known to be zero."""
     period = a[3]
     for phase in range(period):
         into, rows = (c[0] + phase * c[1], period * c[1]), (b[0] + phase * b[1], period * b[1])
@@ -28,7 +28,7 @@ def checkered(c: Rows, a: Checkers, b: Rows, m: int, n: int, k: int, add: bool) 
 
 @routine
 def corner(index: int, down: int, across: int, step: int) -> tuple[int, int, int]:
-    """A tile's image, first row and first column."""
+    """Return a tile's image, first row and first column."""
     return index // (down * across), index // across % down * step, index % across * step
 
 
@@ -66,7 +66,7 @@ def pack(half: Rows, weight: Matrix, count: int, widen: Checkers, span: int, spa
 
 @routine
 def unpack(half: Rows, weight: Matrix, count: int, narrow: Checkers, span: int, spare: int) -> None:
-    """The transpose of `pack`: from the gradient to `half`, the gradient to the filters."""
+    """Turn the gradient to `half` into the gradient to the filters. It is `pack` transposed."""
     taps = narrow[2]
     line = taps * BLOCK
     for row in range(count):
@@ -76,6 +76,6 @@ def unpack(half: Rows, weight: Matrix, count: int, narrow: Checkers, span: int, 
 
 @routine
 def across_rows(c: Matrix, a: Checkers, b: Matrix, count: int, m: int, k: int) -> None:
-    """For each of `count` rows, c[row] [m, BLOCK] = a [m, k] @ b[row] [k, BLOCK]."""
+    """Compute c[row] [m, BLOCK] = a [m, k] @ b[row] [k, BLOCK] for each of `count` rows."""
     for row in range(count):
         checkered((c[0] + row * c[1], c[2]), a, (b[0] + row * b[1], b[2]), m, BLOCK, k, False)

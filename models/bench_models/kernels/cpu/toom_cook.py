@@ -23,7 +23,7 @@ class Tiling(NamedTuple):
 
 @lru_cache(maxsize=32)
 def tiling(rows: int, columns: int, taps: int, stride: int) -> Tiling:
-    """The one that gives these outputs with the fewest products."""
+    """Choose the tile size that gives these outputs with the fewest products."""
     choices = (
         Tiling(
             -(-rows // tile), -(-columns // tile), tile, taps + stride * (tile - 1), taps, stride
@@ -35,7 +35,7 @@ def tiling(rows: int, columns: int, taps: int, stride: int) -> Tiling:
 
 @cache
 def transforms(tile: int, span: int, taps: int, stride: int) -> tuple[Tensor, Tensor, Tensor]:
-    """X [span, span], W [span, taps] and Y [span, tile]: outputs = Yᵀ (X inputs ⊙ W taps).
+    """Build X [span, span], W [span, taps] and Y [span, tile]: outputs = Yᵀ (X inputs ⊙ W taps).
 
     At stride 2, even taps meet only even inputs and odd taps odd ones. Those are two filters of
     stride 1, each half as long. Their products are interleaved, so X and W are checkerboards.
@@ -52,10 +52,11 @@ def transforms(tile: int, span: int, taps: int, stride: int) -> tuple[Tensor, Te
 
 
 def _evaluation(points: int, terms: int) -> NDArray[np.float64]:
-    """[points, terms]: evaluates a polynomial at the tangents of evenly spaced angles.
+    """Build the matrix [points, terms] that evaluates a polynomial at evenly spread points.
 
-    Any distinct points are exact in theory, and evenly spread ones amplify rounding little. Each
-    row is scaled by a power of the cosine, which cancels between the three matrices.
+    The points are the tangents of evenly spaced angles. Any distinct points are exact in theory,
+    but these amplify rounding errors little. Each row is scaled by a power of the cosine, which
+    cancels between the three matrices.
     """
     angles = np.pi * (np.arange(points)[:, None] + 0.5) / points
     powers = np.arange(terms)

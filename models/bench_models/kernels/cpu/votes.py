@@ -49,9 +49,10 @@ def agreement(children: Tensor, weight: Tensor, poses: Tensor) -> Tensor:
 def gradients(
     children: Tensor, weight: Tensor, terms: list[tuple[int, int]], even: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
-    """To the children and the weight, when that to the votes is `even` + Σ shares ⊗ poses.
+    """Compute the gradients to the children and the weight from the gradient to the votes.
 
-    A term is the addresses of shares, as `batch_last` lays them out, and of poses.
+    That gradient is `even` + Σ shares ⊗ poses. Each term is a pair of addresses: of shares, laid
+    out as by `batch_last`, and of poses.
     """
     to_children, to_weight = buffer(*children.shape), buffer(*weight.shape)
     (batch, count, _), parents = children.shape, weight.shape[2]
@@ -66,7 +67,7 @@ def _sum(
     part: int, parts: int, children: int, weight: int, poses: int, shares: int, image_step: int,
     child_step: int, parent_step: int, batch: int, count: int, parents: int, weighted: int,
 ) -> None:  # fmt: skip
-    """With `weighted`, poses += Σ shares × votes. Without, shares = votes · poses."""
+    """Compute poses += Σ shares × votes if `weighted`, and otherwise shares = votes · poses."""
     width = parents * LANES
     start, stop = share(batch, part, parts)
     for first in range(start, stop, CHUNK):
@@ -137,7 +138,10 @@ def _expand(
     into: Rows, terms: int, term_count: int, even: int, shares: tuple[int, int, int, int],
     poses: int, images: int, width: int,
 ) -> None:  # fmt: skip
-    """The gradient to four children's votes for one parent. `shares` and `poses` are offsets."""
+    """Compute the gradient to four children's votes for one parent.
+
+    `shares` and `poses` are offsets into each term.
+    """
     for image in range(images):
         row = poses + image * width
         s0 = s1 = s2 = s3 = load(even, row) if even else splat(0)
@@ -158,7 +162,7 @@ def _expand(
 
 @routine
 def _dots(into: Rows, vectors: int, matrix: int, count: int, width: int) -> None:
-    """into [count, 8] = vectors [count, width] @ the transpose of matrix [8, width]."""
+    """Compute into [count, 8] = vectors [count, width] @ the transpose of matrix [8, width]."""
     for row in range(0, DIM, 4):
         m0, m1, m2, m3 = _four(matrix, width, row, row + 1, row + 2, row + 3)
         for image in range(count):

@@ -8,9 +8,7 @@ from typing import Any
 
 from bench_models.kernels.cpu.compiling import kernel, routine
 from bench_models.kernels.cpu.copy import fill, move
-from bench_models.kernels.cpu.launch import (
-    share,
-)
+from bench_models.kernels.cpu.launch import share
 from bench_models.kernels.cpu.simd import (
     LANES,
     SHORT,
@@ -38,9 +36,10 @@ def through_winners(
     volume: int, windows: int, area: int, piece_count: int, tap_count: int, outputs: int,
     filters: int,
 ) -> None:  # fmt: skip
-    """A row's last piece may reach past its patch, so each image is copied to where that is safe.
+    """Compute the gradients to the weight, bias and images from each window's winner.
 
-    The extra lanes meet zeros in `filters`, and are dropped from the sums.
+    A row's last piece may reach past its patch, so each image is first copied to where that is
+    safe. The extra lanes meet zeros in `filters`, and are dropped from the sums.
     """
     start, stop = share(batch, part, parts)
     length, starts = piece_count * SHORT, table(members, 0)
@@ -113,7 +112,7 @@ def _gather(into: int, image: int, steps: Any, won: Winners) -> None:
 
 @routine
 def _scatter(image: int, weights: int, steps: Any, won: Winners) -> None:
-    """The transpose: add a group of pieces of a filter, times the gradient, to each patch."""
+    """Add a group of pieces of a filter, times the gradient, to each winning patch."""
     patches, scales, count = won
     p0, p1, p2, p3, p4 = _group(image, steps)
     w0, w1, w2 = load_short(weights, 0), load_short(weights, SHORT), load_short(weights, 2 * SHORT)

@@ -15,7 +15,6 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from bench_models.kernels.cpu.compiling import kernel
-from bench_models.kernels.cpu.first_order import needs_plain, plain_gradients
 from bench_models.kernels.cpu.launch import buffer, by_pixel, launch, maps, share
 from bench_models.kernels.cpu.product import product
 from bench_models.kernels.cpu.simd import LANES, prefetch
@@ -29,10 +28,14 @@ from bench_models.kernels.cpu.tiles import (
     unpack,
 )  # fmt: skip
 from bench_models.kernels.cpu.toom_cook import Tiling, tiling, transforms
+from bench_models.kernels.first_order import needs_plain, plain_gradients
 
 
 class WinogradConv(torch.autograd.Function):
-    """Unpadded, at stride 1 or 2. The channels in and out are multiples of the block."""
+    """Computes an unpadded convolution at stride 1 or 2.
+
+    The numbers of input and output channels must be multiples of `BLOCK`.
+    """
 
     @staticmethod
     def forward(ctx: Any, images: Tensor, weight: Tensor, bias: Tensor, stride: int) -> Tensor:
@@ -97,7 +100,7 @@ def _spread(
 
 
 def _filters(plan: Tiling, channels: int) -> int:
-    """Scratch floats for `spare`, `half` and `weights`."""
+    """Count the floats of scratch memory for `spare`, `half` and `weights`."""
     return plan.taps**2 * BLOCK + plan.span * (channels * (plan.taps + 1) * BLOCK + 2 * LANES)
 
 

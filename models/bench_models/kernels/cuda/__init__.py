@@ -1,10 +1,14 @@
-"""Triton kernels for NVIDIA cards."""
+"""Triton kernels for NVIDIA GPUs."""
 
 import os
 
-SWITCH = "BENCH_TUNED_CARD"
+SWITCH = "BENCH_TUNED_GPU"
+_EARLIER_NAME = "BENCH_TUNED_CARD"
 
 
 def switched_on() -> bool:
-    """These kernels, and a trial's CUDA graphs, are off until a card has shown that they pay."""
-    return os.environ.get(SWITCH) == "1"
+    """Tell whether the user has asked for the Triton kernels and for CUDA graphs.
+
+    Both are off by default, because neither has been measured on a GPU.
+    """
+    return os.environ.get(SWITCH, os.environ.get(_EARLIER_NAME)) == "1"

@@ -1,4 +1,4 @@
-"""Every iteration of dynamic routing on a card, in one launch forward and two back."""
+"""All iterations of dynamic routing on a GPU, in one forward launch and two backward."""
 
 import os
 import shutil
@@ -10,16 +10,17 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from bench_models.kernels.cpu.eligible import can_use_kernel
-from bench_models.kernels.cpu.first_order import first_order
 from bench_models.kernels.cuda import switched_on
+from bench_models.kernels.eligible import can_use_kernel
+from bench_models.kernels.first_order import first_order
 
 # The values in a block of votes, and the warps that hold them.
 ROUTING, SPREADING = (8192, 16), (4096, 4)
 WIDEST = 4096  # of one child's votes, padded
 
 
-def suits(children: Tensor, weight: Tensor) -> bool:
+def suits_triton(children: Tensor, weight: Tensor) -> bool:
+    """Tell whether the Triton kernels are switched on, and can route these tensors."""
     return (
         switched_on()
         and can_use_kernel(children, weight, on="CUDA")
@@ -30,7 +31,7 @@ def suits(children: Tensor, weight: Tensor) -> bool:
 
 @cache
 def _compiles(device: torch.device) -> bool:
-    """Triton comes with torch on Linux alone, and builds its launchers with a C compiler."""
+    """Tell whether Triton can compile here: it needs Linux, a C compiler and an Ampere GPU."""
     compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
     return (
         bool(compiler and find_spec("triton")) and torch.cuda.get_device_capability(device)[0] > 7
@@ -57,9 +58,11 @@ def _kernels() -> Any:
     return import_module("bench_models.kernels.cuda.kernels")  # and with them, Triton
 
 
-class CardRouting(torch.autograd.Function):
-    """Contiguous votes [I, B, J, D] -> poses [B, J, D], and the couplings of each iteration after
-    the first, [T - 1, B, I, J].
+class TritonRouting(torch.autograd.Function):
+    """Routes contiguous votes [I, B, J, D].
+
+    It returns the poses [B, J, D], and the couplings of each iteration after the first, [T - 1, B,
+    I, J].
     """
 
     @staticmethod

@@ -1,4 +1,4 @@
-"""Dynamic routing over votes that are in memory. One program takes one image through it all.
+"""Triton kernels for dynamic routing over stored votes. One program routes one image.
 
 Votes are [I, B, J, D]. Couplings and their logits are [T - 1, B, I, J], from the second iteration
 on. Sums and targets are [T, B, J, D]. A block holds ROWS children, and J and D padded to JP and DP.
@@ -10,21 +10,21 @@ import triton.language as tl
 
 @triton.jit
 def _poses(J: tl.constexpr, D: tl.constexpr, JP: tl.constexpr, DP: tl.constexpr):
-    """The offsets of a [J, D] array within its padded block, and which of them exist."""
+    """Return the offsets of a [J, D] array within its padded block, and a mask of the real ones."""
     parents, dims = tl.arange(0, JP)[:, None], tl.arange(0, DP)[None, :]
     return parents * D + dims, (parents < J) & (dims < D)
 
 
 @triton.jit
 def _shares(rows, count, J: tl.constexpr, JP: tl.constexpr):
-    """Likewise for these rows of an [I, J] array."""
+    """Return the offsets and the mask of these rows of an [I, J] array."""
     parents = tl.arange(0, JP)[None, :]
     return rows[:, None] * J + parents, (rows[:, None] < count) & (parents < J)
 
 
 @triton.jit
 def _votes(rows, count, pitch, at, real):
-    """And for their votes [ROWS, JP, DP], of one image."""
+    """Return the offsets and the mask of these rows' votes [ROWS, JP, DP], for one image."""
     offsets = rows.to(tl.int64)[:, None, None] * pitch + at[None, :, :]
     return offsets, (rows[:, None, None] < count) & real[None, :, :]
 
@@ -75,7 +75,7 @@ def backward(
     EXTRA: tl.constexpr, T: tl.constexpr, J: tl.constexpr, D: tl.constexpr,
     ROWS: tl.constexpr, JP: tl.constexpr, DP: tl.constexpr,
 ):  # fmt: skip
-    """With EXTRA, `extra` is a gradient to the couplings themselves."""
+    """Go back through the iterations. With EXTRA, `extra` is a gradient to the couplings."""
     image = tl.program_id(0).to(tl.int64)
     at, real = _poses(J, D, JP, DP)
     to_pose = tl.load(grad + image * J * D + at, real, 0.0)
@@ -110,12 +110,12 @@ def spread(
     T: tl.constexpr, J: tl.constexpr, D: tl.constexpr,
     ROWS: tl.constexpr, JP: tl.constexpr, DP: tl.constexpr,
 ):  # fmt: skip
-    """The gradient to one block of votes: two outer products for each iteration, written once."""
+    """Write the gradient to one block of votes: two outer products for each iteration."""
     image, rows = tl.program_id(0).to(tl.int64), tl.program_id(1) * ROWS + tl.arange(0, ROWS)
     at, real = _poses(J, D, JP, DP)
     places, used = _shares(rows, count, J, JP)
-    equal = tl.load(to_sums + image * J * D + at, real, 0.0) / J
-    total = tl.zeros((ROWS, JP, DP), tl.float32) + equal[None, :, :]
+    uniform = tl.load(to_sums + image * J * D + at, real, 0.0) / J
+    total = tl.zeros((ROWS, JP, DP), tl.float32) + uniform[None, :, :]
     for t in range(1, T):
         step, sheet = (t * batch + image) * J * D, ((t - 1) * batch + image) * count * J
         shares = tl.load(couplings + sheet + places, used, 0.0)[:, :, None]

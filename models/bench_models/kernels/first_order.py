@@ -1,6 +1,7 @@
-"""A kernel's backward pass has no derivative of its own, and reads plain gradients only.
+"""Guard the kernels' backward passes, which can't be differentiated a second time.
 
-Asked for more, it says so or leaves the work to torch.
+They also read plain tensors only. In any other case they leave the work to torch, or raise an
+error.
 """
 
 from collections.abc import Callable
@@ -11,19 +12,20 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from bench_models.kernels.cpu.eligible import readable
+from bench_models.kernels.eligible import readable
 
 WAY_OUT = "run the model inside `with bench_models.plain_path():`"
 
 
 def needs_plain(grad: Tensor) -> bool:
+    """Tell whether torch must do this backward pass. `create_graph` enables gradients in it."""
     return torch.is_grad_enabled() or not readable(grad)  # the first by create_graph
 
 
 def plain_gradients(
     ctx: Any, plain: Callable[..., Tensor], inputs: tuple[Tensor, ...], grad: Tensor
 ) -> tuple[Tensor | None, ...]:
-    """A backward pass through `plain(*inputs)`, which are the function's first inputs."""
+    """Compute gradients through `plain(*inputs)`. `inputs` are the function's first arguments."""
     with torch.enable_grad():
         # Views, or a weight that also made another input would get that share a second time.
         inputs = tuple(tensor.view_as(tensor) for tensor in inputs)
@@ -34,7 +36,10 @@ def plain_gradients(
 
 
 def first_order(backward: Callable[..., Any]) -> Callable[..., Any]:
-    """Like torch's `once_differentiable`, under which `autograd.grad` can drop a term silently."""
+    """Make a backward pass raise an error if its result is differentiated again.
+
+    Under torch's own `once_differentiable`, `autograd.grad` can silently drop such a term.
+    """
 
     @wraps(backward)
     def guarded(ctx: Any, *grads: Tensor | None) -> Any:
@@ -51,7 +56,7 @@ def first_order(backward: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _resolved(grad: Tensor) -> Tensor:
-    """The forward pass is over, so it is too late to choose the plain path."""
+    """Return a gradient that a kernel can read. It is too late here to choose the plain path."""
     on = "CUDA" if grad.is_cuda else "CPU"
     if not readable(grad, on=on):
         grad = grad.clone()  # carries out a lazy negation
@@ -63,7 +68,7 @@ def _resolved(grad: Tensor) -> Tensor:
 
 
 class _DeadEnd(torch.autograd.Function):
-    """A gradient, tied in the graph to the tensors that it depends on."""
+    """Ties a gradient to the tensors that it depends on, and refuses to be differentiated."""
 
     @staticmethod
     def forward(ctx: Any, gradient: Tensor, *sources: Tensor) -> Tensor:

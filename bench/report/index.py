@@ -85,7 +85,7 @@ class Index:
 
     def condition(self, name: str) -> ConditionInfo:
         known = (condition for condition in self.summary.conditions if condition.name == name)
-        return next(known, ConditionInfo(name=name, description="", level_label="", levels=[0]))
+        return next(known, ConditionInfo(name=name, level_label="", levels=[0]))
 
     def cell(self, arm: ArmKey, condition: str, level: float, metric: str) -> Cell | None:
         return self._cells.get(_key(arm, condition, level, metric))

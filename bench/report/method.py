@@ -73,7 +73,7 @@ def regime_definition(index: Index, regime: RegimeInfo) -> str:
 
 
 def augmentation(regime: RegimeInfo) -> str:
-    return listed(glossary.steps(regime.augmentation)) or "no augmentation"
+    return listed([step.use for step in regime.augmentation]) or "no augmentation"
 
 
 def provenance(index: Index) -> list[str]:
@@ -106,7 +106,7 @@ def _models(index: Index) -> str:
             size = f"{extent((t.parameters for t in trainings), large)} parameters"
             if decoders := [t.decoder_parameters for t in trainings if t.decoder_parameters]:
                 size += f" and a decoder of {extent(decoders, large)}"
-            about = wording.mid_sentence(glossary.about(model.description))
+            about = wording.mid_sentence(model.about)
             parts = [about, size if any(t.history for t in trainings) else "not trained"]
             if model.weights:
                 parts = [about, size, f"trained elsewhere, with the weights in {model.weights}"]
@@ -132,7 +132,7 @@ def _training(index: Index, trials: list[TrialInfo]) -> str:
 
 def _tests(index: Index) -> str:
     def described(condition: ConditionInfo) -> str:
-        words = glossary.about(condition.description) or glossary.phrase(condition.description)
+        words = condition.about
         parts = [wording.mid_sentence(words)] * (" " in words)
         if index.graded(condition.name):
             levels = listed([index.level(condition.name, level) for level in condition.levels])

@@ -71,9 +71,9 @@ def model_table(index: Index) -> Table:
 def setup_table(index: Index) -> Table:
     summary = index.summary
     parts = {
-        "model": [(m.name, m.description) for m in summary.models],
+        "model": [(m.name, m.definition) for m in summary.models],
         "regime": [(r.name, method.regime_definition(index, r)) for r in summary.regimes],
-        "condition": [(c.name, c.description) for c in summary.conditions if c.name != CLEAN],
+        "condition": [(c.name, c.about) for c in summary.conditions if c.name != CLEAN],
     }
     return Table(
         "setup",

@@ -1,6 +1,7 @@
-"""What a run folder says of a suite's models, regimes and conditions."""
+"""Collect the facts about a suite's models, regimes and conditions for its run folder."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,23 @@ from bench.names import match
 from bench.plan.trials import Arm, Plan
 from bench.refs.ref import Ref
 from bench.refs.sources import ENTRY
-from bench.store.facts import ConditionInfo, ModelInfo, RegimeInfo, TestInfo
+from bench.store.facts import (
+    AugmentationStep,
+    Component,
+    ConditionInfo,
+    ModelInfo,
+    RegimeInfo,
+    TestInfo,
+)
 from bench.suite.suite import Condition, Model
 
 
 def model_info(name: str, model: Model, first: Arm, folder: Path) -> ModelInfo:
+    """Describe a model. `first` is its first arm, and `folder` is the run folder."""
     return ModelInfo(
         name=name,
-        description=_described(model.about, model.ref),
+        about=model.about,
+        definition=str(model.ref),
         tuned=model.tuned_on == first.data.training_digest,
         reference=reference(model.ref, folder),
         source=model.ref.plugin_digest,
@@ -32,15 +42,17 @@ def model_info(name: str, model: Model, first: Arm, folder: Path) -> ModelInfo:
     )
 
 
-def _augmentation(step: Step) -> str:
-    """A level that has no name and can go no higher, as overlap's, tells the reader nothing."""
-    rule = levels_of(step.perturbation.target)
-    idle = rule.label == Levels.label and step.level == rule.most
-    return str(step.perturbation) if idle else f"{step.perturbation} up to {step.level:g}"
+def _augmentation(step: Step) -> AugmentationStep:
+    """Describe a step, leaving out a level that only switches it on, as overlap's does."""
+    ref, rule = step.perturbation, levels_of(step.perturbation.target)
+    switch = rule.label == Levels.label and step.level == rule.most
+    level = None if switch else step.level
+    return AugmentationStep(use=ref.use, options=_as_text(ref.options), level=level)
 
 
 def regime_info(plan: Plan, name: str) -> RegimeInfo:
-    steps = plan.suite.regimes[name].augment
+    """Describe a regime: its data, its augmentation and the tests of its arms."""
+    regime = plan.suite.regimes[name]
     arm = next(arm for arm in plan.arms.values() if arm.regime == name)
     tests = [
         TestInfo(
@@ -54,14 +66,14 @@ def regime_info(plan: Plan, name: str) -> RegimeInfo:
     ]
     return RegimeInfo(
         name=name,
-        augmentation=", ".join(map(_augmentation, steps)),
-        dataset=arm.data.info,
+        augmentation=[_augmentation(step) for step in regime.augment],
+        dataset=arm.data.info.model_copy(update={"component": _component(regime.data.ref)}),
         tests=tests,
         labels=arm.labels_key,
         seen={
             condition: step.level
             for condition, entry in plan.suite.conditions.items()
-            for step in sorted(steps, key=lambda step: step.level)
+            for step in sorted(regime.augment, key=lambda step: step.level)
             if entry.perturbation and entry.perturbation.identity == step.perturbation.identity
             if not entry.by
         },
@@ -74,7 +86,7 @@ def regime_info(plan: Plan, name: str) -> RegimeInfo:
 
 
 def _trained_levels(condition: Condition, train: Split) -> list[float]:
-    """Those that some training image has."""
+    """Return the levels of a condition with `by` that some training image has."""
     assert condition.by is not None
     if not match(condition.by, usable(train.attributes)):
         return []
@@ -84,39 +96,44 @@ def _trained_levels(condition: Condition, train: Split) -> list[float]:
 
 
 def condition_info(name: str, condition: Condition, noun: str) -> ConditionInfo:
-    twin = ", ".join(f"{key}: {value}".lower() for key, value in (condition.twin or {}).items())
-    other = ", ".join(f"{key}: {value}" for key, value in (condition.dataset or {}).items())
-    parts = [
-        other and f"another test set ({other})",
-        condition.where.rules and f"those with {condition.where}",
-        condition.by and f"by {condition.by}",
-        twin and f"redrawn with {twin}",
-        condition.perturbation,
-        condition.by and condition.perturbation and f"at level {condition.strength:g}",
-    ]
-    description = ", ".join(str(part) for part in parts if part) or "unchanged"
-    if condition.transfer:
-        description = f"{description}, made on the model of another seed"
-    if condition.one_way:
-        description = f"{description}, each level in one direction"
+    """Describe a condition. `noun` is the dataset's word for one example."""
     return ConditionInfo(
         name=name,
-        description=_described(condition.about, description),
+        about=condition.about,
         level_label=condition.label,
         levels=list(condition.levels),
         called=condition.phrase(noun),
         attack=condition.view(0).sees_model,
         own_examples=condition.own_examples,
         names=list(condition.names),
+        perturbation=_component(condition.perturbation) if condition.perturbation else None,
+        transfer=condition.transfer,
+        one_way=condition.one_way,
+        redrawn=_as_text(condition.twin or {}),
+        test_set=_as_text(condition.dataset or {}),
+        where=str(condition.where),
+        by=condition.by or "",
+        strength=condition.strength if condition.by and condition.perturbation else None,
     )
 
 
-def _described(about: str, definition: object) -> str:
-    return f"{about} [{definition}]" if about else str(definition)
+def _component(ref: Ref) -> Component:
+    return Component(use=ref.use, options=_as_text(ref.options))
+
+
+def _as_text(options: Mapping[str, Any]) -> dict[str, str]:
+    """Spell each value as a suite does. Only a path's last part is kept, as runs get published."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, bool):
+            return str(value).lower()
+        return value.name if isinstance(value, Path) else str(value)
+
+    return {name: text(value) for name, value in options.items()}
 
 
 def reference(ref: Ref, folder: Path) -> dict[str, Any]:
-    """The `use:` entry that names the same thing from inside `folder`."""
+    """Return the `use:` entry that names the same thing from inside `folder`."""
 
     def relative(value: Any) -> Any:
         if isinstance(value, Ref):
@@ -130,7 +147,7 @@ def reference(ref: Ref, folder: Path) -> dict[str, Any]:
 
 
 def _roots(ref: Ref, folder: Path) -> list[str]:
-    """The folders in which the user's top-level modules and packages lie."""
+    """Return the folders in which the user's top-level modules and packages lie."""
     tops = (
         Path(file.path).parents[file.is_package]
         for part in ref.walk()

@@ -1,75 +1,168 @@
-"""The facts about a run's data, models, regimes and conditions that `run.json` keeps."""
+"""The facts about a run's data, models, regimes and conditions that `run.json` keeps.
+
+They are data, with no sentences of ours. The report puts them into words.
+"""
 
 from typing import Any
 
 from bench.store.stored import Stored
 
 
-class Placement(Stored):
-    """How an image came onto the canvas."""
+class Component(Stored):
+    """A dataset or a perturbation, as the suite named it."""
 
-    size: tuple[int, int]  # its height and width there
-    resized: bool  # whether images were stretched to that, or had it
+    use: str
+    """A built-in's name, or a plug-in's reference."""
+    options: dict[str, str] = {}
+    """The options that the suite gave, with each value as text."""
+
+
+class Placement(Stored):
+    """How an image was put onto the canvas."""
+
+    size: tuple[int, int]
+    """Its height and width there."""
+    resized: bool
+    """Whether images were stretched to that size, or already had it."""
     background: tuple[float, ...]
-    ranges: dict[str, tuple[float, float]] = {}  # black and white, by the depth of an image file
-    edge: float  # the mean shade at the edges of training images
+    """The value of each channel around the image."""
+    ranges: dict[str, tuple[float, float]] = {}
+    """The values of black and white, by the bit depth of an image file."""
+    edge: float
+    """The mean brightness at the edges of the training images."""
 
 
 class DatasetInfo(Stored):
+    """The data of one regime."""
+
     name: str
-    noun: str  # what one example is called: "digit", "image"
+    """Its reference with its options, as in `npz (path: d.npz)`."""
+    component: Component | None = None
+    """The same as data. It is filled in when the run folder is written."""
+    noun: str
+    """What one example is called: "digit", "image"."""
     classes: list[str]
-    image_shape: tuple[int, int, int]  # channels, height, width, on the canvas
+    """The name of each class, in the order of the labels."""
+    image_shape: tuple[int, int, int]
+    """Channels, height and width, on the canvas."""
     train: int
+    """The number of training examples."""
     validation: int
+    """The number of validation examples."""
     test: int
+    """The number of test examples."""
     credit: str = ""
-    notes: list[str] = []  # what its reader left out, or took for what
+    """Who made the data."""
+    notes: list[str] = []
+    """What its reader left out or assumed."""
     preparation: Placement | None = None
-    attributes: list[str] = []  # that its test examples have
-    where: str = ""  # what its training images were chosen by: "azimuth from 300 to 40"
-    group: str = ""  # the attribute whose values the intervals count
+    """How `bench predict` prepares a new image."""
+    attributes: list[str] = []
+    """The names of the attributes that its test examples have."""
+    where: str = ""
+    """The rule that chose its training images: "azimuth from 300 to 40"."""
+    group: str = ""
+    """The attribute whose values the intervals count, in place of single images."""
     test_groups: int = 0
+    """How many values that attribute has among the test images."""
 
 
 class ModelInfo(Stored):
+    """One model of the suite, or one point of its grid."""
+
     name: str
-    description: str  # the reference with the options that the suite gave
-    tuned: bool  # on validation data. With nothing `chosen`, on the suite's word alone
-    reference: dict[str, Any]  # enough to build it again; plug-in paths are relative to the run
-    source: str  # digest of its plug-ins' code; empty for a built-in
-    folders: list[str] = []  # where its plug-ins' imports start, relative to the run
-    called: str = ""  # in a sentence: "the CapsNet"; empty where the name must serve
-    chosen: dict[str, Any] = {}  # by `bench tune`; unless `tuned`, in another setting
-    family: str = ""  # for a point of a grid, the model's name in the suite
+    about: str = ""
+    """The suite's own description of it."""
+    definition: str
+    """Its reference with the options that the suite gave, as in `cnn (size: compact)`."""
+    tuned: bool
+    """Whether `chosen` was tuned on this run's validation data, for this model and recipe."""
+    reference: dict[str, Any]
+    """Enough to build it again. The paths of plug-ins are relative to the run folder."""
+    source: str
+    """The digest of its plug-ins' code. It is empty for a built-in."""
+    folders: list[str] = []
+    """Where its plug-ins' imports start, relative to the run folder."""
+    called: str = ""
+    """Its name in a sentence, such as "the CapsNet". If it is empty, `name` serves."""
+    chosen: dict[str, Any] = {}
+    """The values that `bench tune` chose. Unless `tuned`, that was in another setting."""
+    family: str = ""
+    """For a point of a grid, the model's name in the suite."""
     point: dict[str, Any] = {}
-    weights: str = ""  # the name of its file or files, if it was trained elsewhere
+    """For a point of a grid, the value of each option."""
+    weights: str = ""
+    """The name of its file or files, if it was trained elsewhere."""
 
 
 class TestInfo(Stored):
+    """One measure at one level of a condition."""
+
     condition: str
     level: float
-    identity: str  # with a trial's key and weights, it gives the key of a reading in the store
-    metrics: list[str] = []  # that such a reading can hold
-    labels: str = ""  # in place of its regime's, where it has other examples
+    identity: str
+    """With a trial's key and weights, this gives the key of a reading in the store."""
+    metrics: list[str] = []
+    """The metrics that such a reading can hold."""
+    labels: str = ""
+    """The key of its labels, where it has other examples than its regime."""
+
+
+class AugmentationStep(Component):
+    """One perturbation that is applied to the training images."""
+
+    level: float | None = None
+    """The largest level. It is None for a perturbation that is only on or off."""
 
 
 class RegimeInfo(Stored):
+    """What models are trained on."""
+
     name: str
-    augmentation: str  # "rotate up to 180, shift up to 2", or empty
+    augmentation: list[AugmentationStep]
+    """The steps, in the order in which they are applied."""
     dataset: DatasetInfo
-    seen: dict[str, float]  # condition -> the largest level of it that training showed
-    tests: list[TestInfo] = []  # none in a run that doesn't say where its readings are
-    labels: str = ""  # the key, among the readings, of its test images' classes
-    trained_on: dict[str, list[float]] = {}  # condition with `by` -> the levels that training held
+    seen: dict[str, float]
+    """For each condition, the largest level of it that training showed."""
+    tests: list[TestInfo] = []
+    """Empty in a run that doesn't say where its readings are."""
+    labels: str = ""
+    """The key, among the readings, of its test images' classes."""
+    trained_on: dict[str, list[float]] = {}
+    """For each condition with `by`, the levels that some training image has."""
 
 
 class ConditionInfo(Stored):
+    """What models are tested on."""
+
     name: str
-    description: str
-    level_label: str  # for an axis: "Angle (degrees)"
-    levels: list[float]  # `clean` has the one level 0, and is level 0 of a perturbation too
-    called: str = ""  # its images in a sentence: "turned digits"; may be empty
+    about: str = ""
+    """The suite's own description of it."""
+    level_label: str
+    """For an axis: "Angle (degrees)"."""
+    levels: list[float]
+    """`clean` has the one level 0, and is level 0 of a perturbation too."""
+    names: list[str] = []
+    """The names of its levels 0, 1..., where those stand for the values of a text attribute."""
+    called: str = ""
+    """Its images in a sentence, such as "rotated digits". It may be empty."""
+    perturbation: Component | None = None
+    """What changes the images."""
     attack: bool = False
-    own_examples: bool = False  # it takes a subset of the test images, or another set
-    names: list[str] = []  # of its levels 0, 1..., where those stand for an attribute's names
+    """Whether the perturbation sees the model."""
+    transfer: bool = False
+    """Whether the attack is made on the model of another seed."""
+    one_way: bool = False
+    """Whether each level goes in one direction, and not in both."""
+    redrawn: dict[str, str] = {}
+    """The dataset options with which the test examples are drawn again."""
+    own_examples: bool = False
+    """Whether it takes a subset of the test images, or another test set."""
+    test_set: dict[str, str] = {}
+    """The changes to the suite's dataset that give another test set."""
+    where: str = ""
+    """The rule that chooses its test images."""
+    by: str = ""
+    """The attribute whose values are its levels."""
+    strength: float | None = None
+    """The level of its perturbation, where `by` gives the levels."""

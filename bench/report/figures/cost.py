@@ -63,7 +63,7 @@ def _examples(index: Index, arm: ArmKey) -> int:
 
 def _kind(index: Index, arm: ArmKey) -> tuple[object, ...]:
     regime = index.regimes[arm.regime]
-    return regime.augmentation, regime.dataset.name
+    return repr(regime.augmentation), regime.dataset.name
 
 
 def _at_like_compute(index: Index, arms: list[ArmKey]) -> list[ArmKey]:

@@ -149,15 +149,20 @@ def _summary(shape, conditions, arms, cells):
         versions={"capsbench": "0.1.0", "torch": "2.11"},
         metrics=METRICS,
         models=[
-            ModelInfo(name=m, description=f"{m}, tiny", tuned=i > 0, reference={}, source="")
+            ModelInfo(name=m, definition=f"{m}, tiny", tuned=i > 0, reference={}, source="")
             for i, m in enumerate(shape.models)
         ],
         regimes=[
-            RegimeInfo(name=r, augmentation=a, dataset=data, seen={"rotated": 45} if a else {})
+            RegimeInfo(
+                name=r,
+                augmentation=[{"use": a, "level": 45}] if a else [],
+                dataset=data,
+                seen={"rotated": 45} if a else {},
+            )
             for r, a in shape.regimes.items()
         ],
         conditions=[
-            ConditionInfo(name=c, description=f"made {c}", level_label="Angle", levels=levels)
+            ConditionInfo(name=c, about=f"made {c}", level_label="Angle", levels=levels)
             for c, (levels, _) in conditions.items()
         ],
         trials=[_trial(shape, *arm, seed) for arm in arms for seed in range(shape.seeds)],

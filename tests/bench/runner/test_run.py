@@ -208,4 +208,5 @@ def test_a_store_written_by_format_1_still_opens_whole(tmp_path):
 def test_a_regime_is_described_with_only_the_levels_that_mean_something(run):
     steps = "{use: overlap, shift: 1}, {use: rotate, level: 180}, {use: blank}"
     (regime,) = run(f"regimes.plain.augment=[{steps}]", "train.epochs=1").run.summary.regimes
-    assert regime.augmentation == "overlap (shift: 1), rotate up to 180, blank up to 0.5"
+    steps = [(step.use, step.options, step.level) for step in regime.augmentation]
+    assert steps == [("overlap", {"shift": "1"}, None), ("rotate", {}, 180), ("blank", {}, 0.5)]

@@ -1,0 +1,94 @@
+"""What a report calls each built-in. This module imports nothing heavy, so a report can read it.
+
+A name that is missing here, such as a plug-in's, is printed as the suite gave it.
+"""
+
+from typing import NamedTuple
+
+RECONSTRUCTION_WEIGHT = 0.0005  # of a built-in decoder's loss, unless a suite sets another
+
+
+class ModelLabel(NamedTuple):
+    description: str
+    family: str  # models are ranked within a family
+    loss: str  # its default, as a key of LOSSES
+
+
+class PerturbationLabel(NamedTuple):
+    in_tests: str  # what happens to a test image
+    in_training: str  # the augmentation, where `{level}` stands for its level
+    fills: bool = False  # whether it uncovers pixels that need a fill
+
+
+LOSSES = {
+    "margin": "the margin loss",
+    "softmax": "cross-entropy",
+    "spread": "the spread loss, with a margin rising from 0.2 to 0.9",
+}
+
+MODELS = {
+    "capsnet": ModelLabel("a capsule network", "Capsule networks", "margin"),
+    "matrix-capsules": ModelLabel("a network of matrix capsules", "Capsule networks", "spread"),
+    "cnn": ModelLabel("a CNN with max pooling and a dense head", "CNNs", "softmax"),
+    "cnn-global": ModelLabel("a CNN with global pooling", "CNNs", "softmax"),
+    "cnn-bag": ModelLabel("a CNN that pools the evidence of small patches", "CNNs", "softmax"),
+    "cnn-blurpool": ModelLabel("a CNN that blurs before it subsamples", "CNNs", "softmax"),
+    "cnn-p4": ModelLabel("a CNN that is equivariant to 90° rotations", "CNNs", "softmax"),
+    "resnet": ModelLabel("a residual network", "CNNs", "softmax"),
+    "vit": ModelLabel("a vision transformer", "Other models", "softmax"),
+    "pixels": ModelLabel("the raw pixels", "Other models", ""),
+}
+
+DATASETS = {
+    "mnist-5k": "a 5,000-image subset of MNIST",
+    "mnist": "MNIST",
+    "fashion-mnist": "Fashion-MNIST",
+    "npz": "an npz file",
+    "folder": "a folder of images",
+    "csv": "a CSV file",
+    "objects": "synthetic drawings of objects",
+    "toys": "rendered solid toys",
+    "eth-80": "ETH-80",
+    "smallnorb": "smallNORB",
+    "torchvision": "a torchvision dataset",
+}
+
+PERTURBATIONS = {
+    "rotate": PerturbationLabel("rotated", "rotations of up to {level}°", fills=True),
+    "shift": PerturbationLabel(
+        "shifted along a diagonal", "shifts of up to {level} px on each axis", fills=True
+    ),
+    "part-swap": PerturbationLabel(
+        "cut into four tiles, which are then swapped", "up to {level} swaps of two tiles"
+    ),
+    "scale": PerturbationLabel(
+        "enlarged or shrunk", "changes of size by a fraction of up to {level}", fills=True
+    ),
+    "shear": PerturbationLabel("sheared", "shears of up to {level}°", fills=True),
+    "affine": PerturbationLabel(
+        "under a random affine map", "random affine maps of strength {level}", fills=True
+    ),
+    "flip": PerturbationLabel("mirrored", "random flips"),
+    "crop": PerturbationLabel(
+        "padded and cropped at random", "random crops after {level} px of padding"
+    ),
+    "normalize": PerturbationLabel("standardised", "standardised channels"),
+    "noise": PerturbationLabel(
+        "with Gaussian noise", "Gaussian noise with a standard deviation of up to {level}"
+    ),
+    "occlude": PerturbationLabel("with a square hidden", "a hidden square of up to {level} px"),
+    "overlap": PerturbationLabel("overlaid with a second image", "overlaid pairs of images"),
+    "blank": PerturbationLabel("replaced by the background", "blank images at level {level}"),
+    "distractor": PerturbationLabel(
+        "replaced by a drawing of no class", "drawings of no class at level {level}"
+    ),
+    "fgsm": PerturbationLabel(
+        "attacked with one gradient step, FGSM", "FGSM attacks with ε up to {level}"
+    ),
+    "pgd": PerturbationLabel(
+        "attacked with projected gradient descent, PGD", "PGD attacks with ε up to {level}"
+    ),
+    "vote-attack": PerturbationLabel(
+        "attacked through the capsules' votes", "attacks on the votes with ε up to {level}"
+    ),
+}

@@ -1,6 +1,6 @@
 name: affine
 about: >-
-  Trained on digits that are only moved, who copes with affine ones, at equal clean accuracy?
+  Trained on digits that are only moved, which model is the most robust to affine transformations, at equal clean accuracy?
   The published figures are on affNIST. Ours are on a set that is generated to be like it.
 extends: digits
 train: {epochs: 16, stop_at: 0.95}
@@ -21,24 +21,29 @@ models:
 
 regimes:
   placed: {augment: [{use: shift, level: 6}]}
+  transformed:
+    models: [cnn]
+    # affNIST's ranges, as far as they are known. A shear of 11.3° is one of 0.2.
+    augment: [&ranges {use: affine, angle: 20, scale: 0.2, each_axis: true, shear: 11.3, shift: free}]
+    called: trained on affine images
 
 conditions:
-  # affNIST's ranges, as far as they are known. A shear of 11.3° is one of 0.2.
-  affine: {use: affine, angle: 20, scale: 0.2, each_axis: true, shear: 11.3, shift: free, called: affine images}
-  centred: {use: affine, angle: 20, scale: 0.2, each_axis: true, shear: 11.3, shift: 0, about: The same without the shift}
+  affine: {<<: *ranges, called: affine images}
+  centred: {<<: *ranges, shift: 0, about: The same without the shift}
 
 claims:
   "*":
     under: affine
     margin: 0.01  # one image in a hundred; the paper's lead is thirteen
+    checks: [{model: cnn@transformed, min: 0.8}]
     limit: The test set is generated from affNIST's ranges, as recalled. It is not affNIST.
   affine:
-    says: At equal clean accuracy, capsules cope better with affine digits than CNNs.
+    says: At equal clean accuracy, capsules are more robust than CNNs to affine transformations.
     model: capsnet
     beats: [cnn, cnn-global, cnn-large-kernel]
     also: [uniform, shared-uniform]
   affine-pooled:
-    says: They cope better than the paper's kind of CNN, with max pooling and a dense head.
+    says: They are more robust than the paper's kind of CNN, with max pooling and a dense head.
     model: capsnet
     beats: cnn
     setting: "Digits: against the paper's kind"
@@ -54,7 +59,7 @@ profiles:
   smoke: {train: {epochs: 8, stop_at: 0.5}}
   full: {seeds: 3, train: {epochs: 6, stop_at: 0.985}}
   paper: {train: {stop_at: 0.992}}
-  # The paper's own comparison at its own size, in minutes on a card.
+  # The paper's own comparison at its own size, in minutes on a GPU.
   headline:
     dataset: {use: mnist}
     seeds: 3

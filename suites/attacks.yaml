@@ -4,6 +4,7 @@ extends: digits
 
 regimes:
   plain: {augment: [{use: shift, level: 2}]}
+  noisy: {models: [cnn], augment: [{use: shift, level: 2}, {use: noise, level: 0.4}], called: trained with noise}
 
 conditions:
   # For each image, the worse of an attack on the scores and, where there are any, on the votes.
@@ -21,12 +22,14 @@ claims:
     says: Capsules resist an attack better than CNNs.
     under: attacked
     levels: *small
+    checks: &nothing-left [{model: capsnet, under: attacked, levels: [0.5], max: 0.01}, {model: cnn, under: attacked, levels: [0.5], max: 0.01}]
     limit: No model was trained to resist. A stronger attack can only lower every score.
   attacks-fgsm:
     says: Capsules resist a single step better than CNNs.
     under: fgsm
+    checks: *nothing-left
     limit: A single step is a weak attack, and a lead under it alone is no robustness.
-  noise: {says: Capsules cope better than CNNs with noise., under: noisy}
+  noise: {says: Capsules are more robust than CNNs to noise., under: noisy, checks: [{model: cnn@noisy, min: 0.6}]}
 
 profiles:
   quick: {dataset: {test_size: 250}}

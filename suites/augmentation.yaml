@@ -4,25 +4,28 @@ extends: digits
 models: {uniform: null}
 
 regimes:
-  plain: {augment: &plain [{use: shift, level: 2}], called: trained without turns}
+  plain: {augment: &plain [{use: shift, level: 2}], called: trained without rotations}
   plain-scarce: {augment: *plain, train: {fraction: 0.1}, called: trained on a tenth of the data}
   rotated:
     augment: &rotated [{use: rotate, level: 45}, {use: shift, level: 2}]
-    called: trained with turns
+    called: trained with rotations
   rotated-short:
     <<: &both {models: [capsnet, cnn], augment: *rotated}
     train: {epochs: 2}
-    called: trained briefly with turns
-  rotated-long: {<<: *both, train: {epochs: 12}, called: trained longer with turns}
+    called: trained briefly with rotations
+  rotated-long: {<<: *both, train: {epochs: 12}, called: trained longer with rotations}
   rotated-scarce: {<<: *both, train: {fraction: 0.1}, called: trained likewise on a tenth of the data}
 
 conditions:
-  rotated: {use: rotate, levels: [15, 30, 45], called: turned images}
+  rotated: {use: rotate, levels: [15, 30, 45], called: rotated images}
 
 claims:
-  "*": {under: rotated, margin: 0.01}  # one image in a hundred, as for `rotation`
+  "*":
+    under: rotated
+    margin: 0.01  # one image in a hundred, as for `rotation`
+    checks: [{model: cnn-global@rotated, min: 0.6}]  # rotated images can be learned at all
   augmentation:
-    says: Augmentation buys a CNN robustness to turns.
+    says: Augmentation buys a CNN robustness to rotations.
     model: cnn@rotated
     beats: cnn
     limit: This is no point for capsules unless they need it less, which `augmentation-not-needed` asks.
@@ -41,7 +44,7 @@ claims:
     model: cnn@rotated
     beats: cnn@rotated-scarce
   augmentation-scarce:
-    says: With a tenth of the data and no turns in training, capsules cope better with turns.
+    says: With a tenth of the data and no rotations in training, capsules are more robust to rotations.
     <<: &scarce {model: capsnet@plain-scarce, beats: [cnn@plain-scarce, cnn-global@plain-scarce]}
   augmentation-scarce-clean:
     says: With a tenth of the data, capsules are the more accurate on clean digits.

@@ -16,61 +16,60 @@ models:
   trivial: {use: pixels, train: null, called: the trivial mask, about: All the ink goes to both objects}
 
 regimes:
-  # The paper's text shifts each digit by up to 4 pixels, and the authors' code by 6.
+  # The authors' code shifts each digit by up to 6 pixels, although the paper's text says 4.
   overlapped:
-    augment: [{use: overlap, shift: 4}]
-    train: &long {epochs: 20, validate_on: augmented}
-    called: trained on overlaps
-  apart:
-    models: [capsnet, cnn]
     augment: [{use: overlap, shift: 6}]
-    train: *long
-    called: trained on overlaps with the authors' shifts
+    train: {epochs: 20, validate_on: augmented}
+    called: trained on overlaps
   single:
     models: [capsnet, uniform, cnn, cnn-global, trivial]
-    augment: [{use: shift, level: 4}]
+    augment: [{use: shift, level: 6}]
     called: trained on single digits
 
 conditions:
-  overlapped: {use: overlap, shift: 4, called: overlapping images}
-  apart: {use: overlap, shift: 6, called: such overlaps, about: Overlaps with the shifts of the authors' code}
+  overlapped: {use: overlap, shift: 6, measure: [per_object], called: overlapping images}
+  close: {use: overlap, shift: 4, measure: [per_object], about: Overlaps with the shifts of the paper's text}
 
 claims:
-  # One pair in a hundred, or a hundredth of the ink. The paper's lead is three pairs.
-  "*": {under: overlapped, margin: 0.01}
+  "*":
+    under: overlapped
+    margin: 0.01  # one pair in a hundred, or a hundredth of the ink. The paper's lead is three pairs
+    # A CNN that was trained on overlaps must name both digits. Chance is 1 in 45.
+    checks: [{model: cnn, metric: accuracy, min: 0.4}]
   multiple-objects:
     says: Trained on overlaps, capsules name both digits more often.
-    <<: &taught {model: capsnet, beats: [cnn, cnn-global], also: [uniform, shuffled]}
+    <<: &overlaps {model: capsnet, beats: [cnn, cnn-global], also: [uniform, shuffled]}
     limit: >-
-      The two digits are of different classes, since one capsule can't hold two of its own. They are shifted by up to
-      4 pixels, as the paper says, and not by 6, as in the authors' code. Short of the `paper` profile, longer training
-      may still help every model.
-  multiple-objects-apart:
-    says: With the authors' shifts, capsules name both digits more often than the paper's kind of CNN.
-    model: capsnet@apart
-    beats: cnn@apart
-    under: apart
+      The two digits are of different classes, since one capsule can't hold two of its own. Short of the
+      `paper` profile, longer training may still help every model.
+  multiple-objects-each:
+    says: Counted digit by digit, capsules name more of them.
+    <<: *overlaps
+    metric: accuracy_per_object
   multiple-objects-untaught:
     says: Trained on single digits, capsules name both of two more often.
-    <<: &untaught {model: capsnet@single, beats: [cnn@single, cnn-global@single], also: uniform@single}
-    setting: "Digits: untaught"
+    <<: &single {model: capsnet@single, beats: [cnn@single, cnn-global@single], also: uniform@single}
+    setting: "Digits: trained on single digits"
   routing-overlaps:
     says: On overlaps, routing by agreement is what brings the accuracy.
     model: capsnet
     beats: [uniform, shuffled]
     setting: "Digits: on overlaps"
+    limit: >-
+      Shuffled couplings keep each class's total coupling, so the classes still compete. A tie with
+      them does not show that agreement is of no help.
   segmentation:
     says: Capsules assign the ink of two overlapping digits better.
-    <<: *taught
+    <<: *overlaps
     gates: trivial
     metric: iou
-    limit: A wrong name costs IoU too, and the decoders are small.
+    limit: A wrong class costs IoU too, and the decoders are small.
   segmentation-untaught:
     says: Trained on single digits, capsules assign the ink of two better.
-    <<: *untaught
+    <<: *single
     gates: trivial@single
     metric: iou
-    setting: "Digits: untaught"
+    setting: "Digits: trained on single digits"
   segmentation-graph:
     says: Graph routing assigns the ink better still.
     model: graph
@@ -85,23 +84,21 @@ published:
 
 profiles:
   smoke:
-    regimes: {overlapped: &brief {train: {epochs: 8}}, apart: *brief}
+    regimes: {overlapped: {train: {epochs: 8}}}
     models: &floor {trivial: {train: null}}
   full:
     seeds: 3
-    train: {epochs: 4, batch_size: 256}  # the rates were chosen at this batch size
-    # Long training of graph routing, and with the authors' shifts, would add half as much time again.
+    train: {epochs: 4, batch_size: 256}
+    # Long training of graph routing is left out, to fit two cores.
     regimes:
       overlapped: {models: [capsnet, uniform, shuffled, cnn, cnn-global, trivial], train: {epochs: 20}}
-      apart: null
       single: {models: [capsnet, uniform, graph, cnn, cnn-global, trivial]}
     claims:
-      multiple-objects-apart: null
       segmentation-graph:
         says: Trained on single digits, graph routing assigns the ink better still.
         <<: {model: graph@single, beats: [capsnet@single, cnn@single], gates: trivial@single}
-  paper: {regimes: {overlapped: &paper {train: {epochs: 100}}, apart: *paper}, models: *floor}
-  # The paper's own comparison at its own size, in minutes on a card.
+  paper: {regimes: {overlapped: {train: {epochs: 100}}}, models: *floor}
+  # The paper's own comparison at its own size, in minutes on a GPU.
   headline:
     dataset: {use: mnist}
     seeds: 3
@@ -110,9 +107,9 @@ profiles:
     models:
       "*": {size: paper, train: {lr: 0.002}}
       <<: {uniform: null, cnn-global: null, shuffled: null, graph: null, trivial: null}
-    regimes: {overlapped: &headline {train: {epochs: 16}}, apart: *headline, single: null}
+    regimes: {overlapped: {train: {epochs: 16}}, single: null}
     claims:
       multiple-objects: &two {beats: cnn, also: null, gates: null, setting: The paper's size}
       segmentation: *two
-      multiple-objects-apart: {setting: "The paper's size: the authors' shifts"}
+      multiple-objects-each: {<<: *two, setting: "The paper's size: digit by digit"}
       <<: {multiple-objects-untaught: null, routing-overlaps: null, segmentation-untaught: null, segmentation-graph: null}

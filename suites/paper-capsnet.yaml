@@ -28,7 +28,7 @@ profiles:
   full:
     dataset: {use: mnist}
     first_seed: 100
-    train: {epochs: 8, lr: 0.004}  # the best of five rates on validation data, at 4 epochs
+    train: {epochs: 8, lr: 0.004}  # the best of five learning rates on validation data, at 4 epochs
   paper:
     dataset: {use: mnist}
     seeds: 3  # as in the paper

@@ -12,15 +12,16 @@ models:
   dynamic: {use: capsnet, called: dynamic routing, about: The ResNet under capsules with dynamic routing}
   em: {use: capsnet, routing: em, called: EM routing, about: The same with EM routing}
   self: {use: capsnet, routing: self, called: self-routing, about: The same with self-routing}
-  uniform: {use: capsnet, routing: uniform, called: equal couplings, about: The same with equal couplings}
+  uniform: {use: capsnet, routing: uniform, called: uniform routing, about: The same with uniform routing}
   resnet: {use: resnet, called: average pooling, about: The same ResNet under average pooling}
   vit: {use: vit, train: {lr: 0.003}, called: the transformer, about: A vision transformer of the same size}
+  untrained: {use: resnet, train: {epochs: 0}, called: the untrained ResNet, about: The ResNet before any training}
 
 regimes:
   plain: {augment: [{use: flip}, {use: crop, level: 4}, {use: normalize}]}
 
 conditions:
-  rotated: {use: rotate, levels: [15, 30, 45], called: turned images}
+  rotated: {use: rotate, levels: [15, 30, 45], called: rotated images}
   shifted: {use: shift, levels: [6, 8], called: images shifted further than in training}
   swapped: {use: part-swap, called: images with swapped tiles}
   noisy: {use: noise, levels: [0.05, 0.1], called: noisy images}
@@ -29,26 +30,28 @@ claims:
   "*":
     margin: 0.01  # one photograph in a hundred
     setting: Photographs
+    checks: [{model: untrained, max: 0.3}]  # the labels can't be guessed
   accuracy:
     says: On the same backbone, capsules name photographs more often than average pooling does.
     <<: &heads {model: dynamic, beats: resnet, also: [em, self, uniform, vit]}
-  rotation: {says: They cope better with turns., <<: *heads, under: rotated}
-  translation: {says: They cope better with shifts., <<: *heads, under: shifted}
+  rotation: {says: They are more robust to rotations., <<: *heads, under: rotated}
+  translation: {says: They are more robust to shifts., <<: *heads, under: shifted}
   spatial-relations:
-    says: They notice better when tiles trade places.
+    says: They notice better when tiles are swapped.
     <<: *heads
     under: swapped
     metric: swap_auroc
+    checks: [{model: untrained, min: 0.4, max: 0.6}]  # the swap itself moves no score
     setting: "Photographs: against global pooling alone"
     limit: >-
       The one rival pools over the whole image, and a CNN that keeps position might do as well.
       Tiles are cut apart by gaps, which no photograph has. The control image has them too.
-  noise: {says: They cope better with noise., <<: *heads, under: noisy}
+  noise: {says: They are more robust to noise., <<: *heads, under: noisy}
   routing:
-    says: Dynamic routing is more accurate than equal couplings.
+    says: Dynamic routing is more accurate than uniform routing.
     model: dynamic
     beats: uniform
-    setting: "Photographs: against equal couplings alone"
+    setting: "Photographs: against uniform routing alone"
     limit: There are no shuffled couplings here, so a lead would not show that agreement is its cause.
 
 rank: [{under: clean}]

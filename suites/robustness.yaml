@@ -1,5 +1,5 @@
 name: robustness
-about: Do capsules cope better than pooled CNNs with rotation, shifts and misplaced parts?
+about: Are capsules more robust than pooled CNNs to rotation and shifts, and do they notice swapped parts?
 extends: digits  # capsnet, uniform, cnn and cnn-global, in parents/digits.yaml
 
 models:
@@ -17,76 +17,93 @@ models:
 regimes:
   plain: {augment: [{use: shift, level: 2}]}
   rotated:
-    models: &taught [capsnet, cnn, cnn-global]
+    models: &augmented [capsnet, cnn, cnn-global]
     augment: [{use: rotate, level: 45}, {use: shift, level: 2}]
-    called: trained with turns
-  shifted: {models: *taught, augment: [{use: shift, level: 6}], called: trained with shifts}
+    called: trained with rotations
+  shifted: {models: *augmented, augment: [{use: shift, level: 6}], called: trained with shifts}
   swapped:
-    models: *taught
+    models: *augmented
     augment: [{use: shift, level: 2}, {use: part-swap, level: 3}]
     called: trained with swaps
 
 conditions:
-  rotated: {use: rotate, levels: [15, 30, 45, 60, 90, 135, 180], called: turned images}
-  rotated-back: {use: rotate, back: true, levels: [45], about: Turned and turned back to show the blur}
+  rotated: {use: rotate, levels: [15, 30, 45, 60, 90, 135, 180], called: rotated images}
+  rotated-back: {use: rotate, back: true, levels: [45], about: Rotated and rotated back to show the blur}
   shifted: {use: shift, levels: [2, 3, 4, 6]}
   swapped:
     use: part-swap
     levels: [1, 2, 3]
     called: images with swapped parts
-    about: Cut into four tiles that trade places
+    about: Cut into four tiles that are swapped
 
 claims:
-  # One image in a hundred, or for AUROC one pair. The article promises a difference in kind, and
+  # One image in a hundred, or for AUROC one pair. The claims promise a difference in kind, and
   # a lead smaller than the models' error on clean digits is not that.
   "*": {margin: 0.01}
   spatial-relations:
-    says: Capsules notice better than CNNs when parts trade places.
+    says: Capsules notice better than CNNs when parts are swapped.
     model: capsnet
     beats: [cnn, cnn-global]
     also: [uniform, cnn-margin]
     under: swapped
     metric: swap_auroc
+    # Each positive control is a CNN that was trained on the perturbation. The bounds are low, so
+    # that they also hold on harder data than digits.
+    checks: &sees-swaps [{model: cnn@swapped, min: 0.75}]
   rotation:
-    says: Capsules cope better than CNNs with turns that training never showed.
+    says: Capsules are more robust than CNNs to rotations that training never showed.
     model: capsnet
     beats: [cnn, cnn-global]
     also: uniform
     under: rotated
+    checks: &sees-rotations [{model: cnn@rotated, levels: [45], min: 0.6}]
   translation:
-    says: Capsules cope better than CNNs with shifts that training never showed.
+    says: Capsules are more robust than CNNs to shifts that training never showed.
     model: capsnet
     beats: [cnn, cnn-global]
     also: uniform
     under: shifted
     levels: [3, 4, 6]
+    checks: &sees-shifts [{model: cnn@shifted, min: 0.6}]
+  translation-pooled:
+    says: Capsules are more robust to new shifts than the CNN with a dense head alone.
+    model: capsnet
+    beats: cnn
+    under: shifted
+    levels: [3, 4, 6]
+    checks: *sees-shifts
+    limit: A CNN that pools over the whole image is robust to shifts by design. The claim `translation` has it as a rival.
   spatial-relations-bag:
-    says: Capsules notice swaps better than a CNN that is only a bag of parts, as the article pictures it.
+    says: Capsules notice swaps better than a CNN that is only a bag of parts.
     model: capsnet
     beats: cnn-bag
     under: swapped
     metric: swap_auroc
+    checks: *sees-swaps
   spatial-relations-taught:
-    says: Taught with some swaps, capsules notice new ones better.
+    says: Trained with some swaps, capsules notice new ones better.
     model: capsnet@swapped
     beats: [cnn@swapped, cnn-global@swapped]
     under: swapped
     metric: swap_auroc
+    checks: *sees-swaps
   rotation-taught:
-    says: Taught with turns of up to 45°, capsules cope better with larger ones.
+    says: Trained with rotations of up to 45°, capsules are more robust to larger ones.
     model: capsnet@rotated
     beats: [cnn@rotated, cnn-global@rotated]
     under: rotated
     levels: [60, 90, 135, 180]
+    checks: *sees-rotations
   translation-taught:
-    says: Taught with shifts of up to 6 pixels, capsules cope better with them.
+    says: Trained with shifts of up to 6 pixels, capsules are more robust to them.
     model: capsnet@shifted
     beats: [cnn@shifted, cnn-global@shifted]
     under: shifted
+    checks: *sees-shifts
 
 profiles:
   full:
-    # Their best rates differ on all of MNIST.
+    # Their best learning rates differ on all of MNIST.
     models: {cnn-margin: {train: {lr: 0.01}}, cnn-bag: {train: {lr: 0.01}}}
     claims:
       spatial-relations: &looks {seeds: [5, 10, 20, 40]}

@@ -6,33 +6,40 @@ train: {batch_size: 128, lr: 0.003, precision: tf32}
 
 models:
   capsnet-tiny: {use: capsnet, size: tiny, called: the tiny CapsNet}
-  uniform-tiny: {use: capsnet, size: tiny, routing: uniform, called: the same without routing}
+  uniform-tiny: {use: capsnet, size: tiny, routing: uniform, called: the same with uniform routing}
   cnn-tiny: {use: cnn, size: tiny, called: the tiny CNN}
   capsnet-compact: {use: capsnet, size: compact, called: the compact CapsNet}
-  uniform-compact: {use: capsnet, size: compact, routing: uniform, called: the same without routing}
+  uniform-compact: {use: capsnet, size: compact, routing: uniform, called: the same with uniform routing}
   cnn-compact: {use: cnn, size: compact, called: the compact CNN}
   capsnet-paper: {use: capsnet, size: paper, called: the paper-size CapsNet}
-  uniform-paper: {use: capsnet, size: paper, routing: uniform, called: the same without routing}
+  uniform-paper: {use: capsnet, size: paper, routing: uniform, called: the same with uniform routing}
   cnn-paper: {use: cnn, size: paper, called: the paper-size CNN}
 
 regimes:
   long: {augment: &plain [{use: shift, level: 2}], train: {epochs: 3}}
   short: {augment: *plain, train: {epochs: 1}, called: trained for one epoch}
+  # The positive controls.
+  rotated: {models: [cnn-compact], augment: [{use: rotate, level: 60}], train: {epochs: 3}, called: trained with rotations}
+  swapped: {models: [cnn-compact], augment: [{use: part-swap}], train: {epochs: 3}, called: trained with swaps}
 
 conditions:
-  rotated: {use: rotate, levels: [30, 60], called: turned images}
+  rotated: {use: rotate, levels: [30, 60], called: rotated images}
   swapped: {use: part-swap, called: images with swapped parts}
 
 # Claims that say the same are drawn as one trend. The margins are those of `robustness` and `routing`.
 anchors:
   - &column The paper's size
   - &spatial-relations
-    says: Capsules notice better than a CNN when parts trade places.
+    says: Capsules notice better than a CNN when parts are swapped.
     <<: {under: swapped, metric: swap_auroc, margin: 0.01}
+    checks: [{model: cnn-compact@swapped, min: 0.75}]
     limit: &one The only rival is the CNN with a dense head.
-  - &rotation {says: Capsules cope better than a CNN with turns., under: rotated, margin: 0.01, limit: *one}
+  - &rotation
+    says: Capsules are more robust than a CNN to rotations.
+    <<: {under: rotated, margin: 0.01, limit: *one}
+    checks: [{model: cnn-compact@rotated, min: 0.6}]
   - &routing
-    says: Routing is more accurate than equal couplings.
+    says: Routing is more accurate than uniform routing.
     margin: 0.001
     limit: There are no shuffled couplings here, so a lead would not show that agreement is its cause.
 

@@ -11,13 +11,13 @@ models:
   shared: {use: capsnet, shared: true, kernel: 9, train: {lr: 0.03}, about: One set of matrices for all children}
   stacked: {use: capsnet, hidden: [16], train: {lr: 0.03}, about: Two routed layers}
   cnn-blurpool: {use: cnn-blurpool, train: {lr: 0.03}, about: A CNN that blurs before it subsamples}
-  cnn-p4: {use: cnn-p4, train: {lr: 0.03}, called: the p4 CNN, about: A CNN that is invariant to quarter turns}
+  cnn-p4: {use: cnn-p4, train: {lr: 0.03}, called: the p4 CNN, about: A CNN that is invariant to 90° rotations}
 
 regimes:
   plain: {augment: [{use: shift, level: 2}]}
 
 conditions:
-  rotated: {use: rotate, levels: [30, 45, 60, 90], called: turned images}
+  rotated: {use: rotate, levels: [30, 45, 60, 90], called: rotated images}
   shifted: {use: shift, levels: [4]}
   swapped: {use: part-swap}
 
@@ -30,11 +30,13 @@ claims:
     beats: [em, self, attention, inverted-attention, graph]
     margin: 0.001  # the paper's own gain from routing
   rotation-p4:
-    says: A CNN with quarter-turn symmetry copes better with quarter turns.
+    says: A CNN with symmetry under 90° rotations is more robust to 90° rotations.
     <<: &control {model: cnn-p4, beats: [capsnet, cnn], under: rotated, margin: 0.01}  # as for `rotation`
+    checks: &invariant [{model: cnn-p4, levels: [90], min: 0.6}]
     levels: [90]
     limit: It is the positive control, and holds by construction.
   rotation-p4-between:
-    says: It also copes better at 45°, where its symmetry is no help.
+    says: It is also more robust at 45°, where its symmetry is no help.
     <<: *control
     levels: [45]
+    checks: *invariant

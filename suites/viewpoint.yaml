@@ -13,7 +13,7 @@ models:
   equal:
     use: matrix-capsules
     routing: {use: em, iterations: 1}
-    called: the same with equal couplings
+    called: the same with uniform routing
     about: One M-step, so that every coupling stays equal
   cnn: {use: cnn, called: the CNN, about: A CNN with max pooling and a dense head}
   cnn-global: {use: cnn-global, called: the globally pooled CNN, about: A CNN that pools over the whole image}
@@ -39,11 +39,11 @@ claims:
     setting: Solids
     limit: The models are stopped alike on a few validation objects, which leaves them a little apart on the test objects.
   viewpoint:
-    says: At equal accuracy on familiar views, matrix capsules cope better than CNNs with new azimuths.
+    says: At equal accuracy on familiar views, matrix capsules are more robust than CNNs to new azimuths.
     <<: &front-rivals {model: matrix, beats: [cnn, cnn-global], also: equal}
     under: round
   viewpoint-elevation:
-    says: They cope better with new elevations.
+    says: They are more robust to new elevations.
     <<: &low-rivals {model: matrix@low, beats: [cnn@low, cnn-global@low], also: equal@low}
     under: high
     setting: "Solids: elevations"
@@ -51,17 +51,10 @@ claims:
   familiar-azimuths: {says: They are already ahead on familiar azimuths., <<: *front-rivals, under: front}
   familiar-elevations: {says: They are already ahead on familiar elevations., <<: *low-rivals, under: low}
   routing-viewpoint:
-    says: On new azimuths, EM routing does better than equal couplings.
+    says: On new azimuths, EM routing does better than uniform routing.
     model: matrix
     beats: equal
     under: round
-  equivariance-viewpoint:
-    says: The azimuth can be read better from a class capsule than from as many numbers of a CNN.
-    model: {model: matrix@low, layer: capsule}
-    beats: [{model: cnn@low, layer: top}, {model: cnn-global@low, layer: top}]
-    under: low
-    metric: probe_r2_azimuth
-    limit: The probes are linear, and are fitted and tested on familiar elevations.
 
 published:
   - {label: "Matrix capsules, new azimuths of smallNORB", value: 0.865, under: round, source: &hinton "Hinton, Sabour and Frosst 2018"}
@@ -84,7 +77,7 @@ profiles:
     seeds: 5
     first_seed: 100
     train: {epochs: 4, stop_at: 0.93}
-    models: {equal: {train: {epochs: 12}}}  # at no rate does it reach the stop in 4
+    models: {equal: {train: {epochs: 12}}}  # at no learning rate does it reach the stop in 4
   # Its views are unevenly spread, from 0° to 90° of elevation. 11 of the 41 are from the front.
   eth-80:
     dataset: {use: eth-80, instances: null}

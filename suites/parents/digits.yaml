@@ -1,5 +1,5 @@
 # What the shipped suites have in common: the digits, four matched models, and the profiles.
-# A rate that `bench tune --write` chose, in the file beside a suite, takes the place of one here.
+# A learning rate that `bench tune --write` chose, in the file beside a suite, takes the place of one here.
 dataset: {use: mnist-5k, canvas: 40}
 seeds: 5
 train: {epochs: 6, batch_size: 64}
@@ -10,8 +10,8 @@ models:
   uniform:
     use: capsnet
     routing: uniform
-    called: the CapsNet without routing
-    about: The same capsules with equal couplings
+    called: the CapsNet with uniform routing
+    about: The same capsules with uniform routing
   cnn: {use: cnn, called: the CNN, about: A CNN with max pooling and a dense head}
   cnn-global: {use: cnn-global, called: the globally pooled CNN, about: A CNN that pools over the whole image}
 

@@ -1,14 +1,15 @@
-"""How much of a cluster each trial asks for. Plain arithmetic, with no Ray in it."""
+"""Work out how much of a cluster each trial asks for. This is plain arithmetic, without Ray."""
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bench.plan.trials import PendingTrial
 from bench.trial.recipe import Resources
 
-MOST_TO_A_CARD = 4
-SMALL = 2_000_000  # parameters; a larger model gets a card to itself
+MOST_PER_GPU = 4
+SMALL = 2_000_000  # parameters; a larger model gets a GPU to itself
 
 
 @dataclass(frozen=True)
@@ -19,20 +20,20 @@ class Node:
 
 @dataclass(frozen=True)
 class Allocation:
-    """What each of a trial's `workers` processes holds. They all sit on one node."""
+    """The resources that each of a trial's `workers` processes holds, all on one node."""
 
     cpus: float
     gpus: float
     workers: int = 1
 
     def fits(self, node: Node) -> int:
-        """How many such trials the node can hold at once."""
+        """Count how many such trials the node can run at once."""
         by_cpus = node.cpus // self.cpus
         by_gpus = node.gpus * (1 // self.gpus) if self.gpus else math.inf
         return int(min(by_cpus, by_gpus) // self.workers) if self.gpus <= 1 else 0
 
     def doubled(self) -> "Allocation | None":
-        """The share to retry with after running out of GPU memory."""
+        """Return the allocation to retry with after running out of GPU memory, if any is larger."""
         return replace(self, gpus=min(2 * self.gpus, 1)) if 0 < self.gpus < 1 else None
 
 
@@ -48,26 +49,30 @@ class Request:
 
 
 def allocate(requests: Sequence[Request], nodes: Sequence[Node], *, gpus: bool) -> list[Allocation]:
-    """Ray packs fractions onto one card before it uses the next, so the fractions do the spreading.
+    """Give each trial its CPUs and its share of a GPU.
 
-    With five small trials and four cards, three get a whole card and two get half of one.
+    Ray fills one GPU with fractions before it uses the next, so the size of the fractions has to
+    spread the trials. With five small trials and four GPUs, three trials get a whole GPU and two
+    get half of one.
     """
-    cards = int(sum(node.gpus for node in nodes)) if gpus else 0
-    free = [n for n, request in enumerate(requests) if _may_share(request)] if cards else []
-    fractions = dict(zip(free, _spread(len(free), cards), strict=True))
-    # A trial on a card hardly needs a core, and cores must not keep a card idle.
+    gpu_count = int(sum(node.gpus for node in nodes)) if gpus else 0
+    free = [n for n, request in enumerate(requests) if _may_share(request)] if gpu_count else []
+    fractions = dict(zip(free, _spread(len(free), gpu_count), strict=True))
+    # A trial on a GPU hardly needs a core, and a lack of cores must not leave a GPU idle.
     cores = min((node.cpus / node.gpus for node in nodes if node.gpus and node.cpus), default=1)
     result = []
     for n, request in enumerate(requests):
         asked = request.resources
-        card = fractions.get(n, min(cards, 1)) if asked.gpus is None or not gpus else asked.gpus
-        cpus = asked.cpus or (min(1, _down(cores * card)) if card else 1)
-        result.append(Allocation(cpus, card, request.workers))
+        share = (
+            fractions.get(n, min(gpu_count, 1)) if asked.gpus is None or not gpus else asked.gpus
+        )
+        cpus = asked.cpus or (min(1, _down(cores * share)) if share else 1)
+        result.append(Allocation(cpus, share, request.workers))
     return result
 
 
 def at_once(granted: Sequence[Allocation], nodes: Sequence[Node]) -> int:
-    """How many processes work when these trials start, in this order."""
+    """Count the processes that run at once when these trials start in this order."""
     free, count = 1.0, 0
     for allocation in granted:
         free -= 1 / max(sum(allocation.fits(node) for node in nodes), 1)
@@ -81,21 +86,27 @@ def _may_share(request: Request) -> bool:
     return request.resources.gpus is None and request.workers == 1 and request.parameters <= SMALL
 
 
-def _spread(trials: int, cards: int) -> list[float]:
-    if trials == 0 or trials >= cards * MOST_TO_A_CARD:
-        return [1 / MOST_TO_A_CARD] * trials
-    each, fuller = divmod(trials, cards)
-    loads = [each] * (cards - fuller) + [each + 1] * fuller
+def _spread(trials: int, gpu_count: int) -> list[float]:
+    """Return each trial's share of a GPU, so that the GPUs' loads differ by one at most."""
+    if trials == 0 or trials >= gpu_count * MOST_PER_GPU:
+        return [1 / MOST_PER_GPU] * trials
+    each, fuller = divmod(trials, gpu_count)
+    loads = [each] * (gpu_count - fuller) + [each + 1] * fuller
     return [_down(1 / load) for load in loads for _ in range(load)]
 
 
 def _down(amount: float) -> float:
-    """Ray counts in ten-thousandths, and three rounded-up thirds would not fit."""
+    """Round down to Ray's unit of 0.0001. Three thirds that were rounded up would not fit."""
     return math.floor(amount * 10_000) / 10_000
 
 
 def refusal(allocation: Allocation, nodes: Sequence[Node]) -> str | None:
-    """Why no node could ever run it, where Ray would wait for ever."""
+    """Explain why no node could ever run such a trial. Ray itself would wait for ever."""
+    if allocation.workers > 1 and sys.platform == "win32":
+        return (
+            "train.workers above 1 needs Linux or macOS, because Windows has neither NCCL nor the "
+            "loopback interface that the workers use. Set train.workers to 1, or use WSL."
+        )
     if allocation.workers > 1 and 0 < allocation.gpus < 1:
         return "each of train.workers needs a whole GPU, as NCCL can't share one. Set gpus to 1."
     if any(allocation.fits(node) for node in nodes):

@@ -30,6 +30,7 @@ _TOKEN = secrets.token_hex(32)  # Ray reads it once a process
 
 @contextmanager
 def environment(values: Mapping[str, str]) -> Iterator[None]:
+    """Set environment variables, and restore them afterwards."""
     before = {name: os.environ.get(name) for name in values}
     os.environ.update(values)
     try:
@@ -44,7 +45,10 @@ def environment(values: Mapping[str, str]) -> Iterator[None]:
 
 @contextmanager
 def private_settings() -> Iterator[Path]:
-    """What must hold before Ray is imported. Gives the folder to use as HOME while it starts."""
+    """Confine Ray to this machine. Enter this before Ray is imported.
+
+    It gives a private folder, which must be HOME while Ray starts.
+    """
     constants = sys.modules.get("ray._private.ray_constants")
     if constants and constants.ENABLE_RAY_CLUSTER:
         raise BadInput(
@@ -71,7 +75,7 @@ def private_settings() -> Iterator[Path]:
 
 
 def _private_folder() -> Path:
-    """In the temporary folder, or where that is too deep for Ray's sockets, in another."""
+    """Make a temporary folder whose path is short enough for Ray's sockets."""
     places = gettempdir(), os.environ.get("XDG_RUNTIME_DIR"), "/tmp", "/var/tmp", str(Path.home())
     for place in filter(None, places):
         length = len(os.fsencode(place)) + len("/bench-12345678")
@@ -82,7 +86,7 @@ def _private_folder() -> Path:
 
 
 def _end_leftovers(folder: Path) -> None:
-    """A Ray that is stopped as it starts leaves agents behind. Only ours name this folder."""
+    """Kill the agents that Ray leaves if it is stopped as it starts. Only ours name this folder."""
     for process in psutil.process_iter(["cmdline"]):
         if any(str(folder / "session_") in word for word in process.info["cmdline"] or ()):
             with suppress(psutil.Error):
@@ -90,11 +94,13 @@ def _end_leftovers(folder: Path) -> None:
 
 
 def callers_ray() -> bool:
+    """Tell whether the calling program has already started Ray, or joined a cluster."""
     return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
 
 
 @contextmanager
 def connected(address: str | None, *, gpus: bool) -> Iterator[None]:
+    """Stay connected to the caller's Ray, to the cluster at `address`, or to a new private Ray."""
     if callers_ray():
         yield  # the caller's own Ray, which is theirs to stop
         return

@@ -1,11 +1,13 @@
-"""Time a little of each kind of trial, in a process that a plug-in may crash or hang."""
+"""Time a few steps and tests of each arm for a dry run, in a process that may crash or hang."""
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import count
 from multiprocessing import get_context
 
 import psutil
@@ -15,8 +17,10 @@ from bench.cluster.connect import environment
 from bench.data.dataset import WHOLE, Dataset
 from bench.data.options import CHUNK
 from bench.plan.trials import Arm
+from bench.runner.precision import in_float32
 from bench.trial.cost import fastest
-from bench.trial.job import Failed, Job, Keep
+from bench.trial.devices import has_bf16
+from bench.trial.job import Failed, Job, Keep, passes
 from bench.trial.model import TrialError, build
 from bench.trial.process import computing, keep_freed_memory
 from bench.trial.ranks import Ranks
@@ -24,45 +28,74 @@ from bench.trial.run import Place, run_job
 from bench.trial.train import Trainer
 from bench.trial.validation import validate
 
-PATIENCE = 120.0  # seconds for one arm, with the kernels to compile
+BUDGET = 90.0  # seconds in which a dry run plans and times everything, so that it ends within 120
+_TESTING_SECONDS = 2.0  # about how long the tests of one model are timed
+_FEWEST_IMAGES = 32
 _CPU = torch.device("cpu")
 
 
 @dataclass(frozen=True, order=True)
 class Pace:
-    """Seconds an image, on one core."""
+    """The seconds that one image takes on one core."""
 
     training: float = 0
     validating: float = 0
-    testing: float = 0  # under every condition
+    testing: float = 0  # under all conditions together
 
 
-def paces(arms: Iterable[Arm], say: Callable[[str], None]) -> tuple[dict[Arm, Pace], float]:
-    """Those that could be timed, and the seconds that a fresh worker takes to start."""
+def paces(
+    arms: Iterable[Arm], say: Callable[[str], None], seconds: float = BUDGET
+) -> tuple[dict[Arm, Pace], float]:
+    """Time as many arms as `seconds` allow. Return their paces, and a worker's start-up time.
+
+    No arm but the last gets more than half of the time that is left, so one that hangs leaves time
+    for the others. `say` is told of every arm that was not timed.
+    """
+    deadline, waiting = time.monotonic() + seconds, _each_model_first(arms)
     found: dict[Arm, Pace] = {}
     testing: dict[tuple[str, str], float] = {}  # by model and test set
     with ExitStack() as stack:
         pool, start = None, 0.0
-        for arm in arms:
+        while waiting and (began := time.monotonic()) < deadline:
             if pool is None:
-                began, pool = time.perf_counter(), stack.enter_context(_worker())
-                start = time.perf_counter() - began
+                pool = stack.enter_context(_worker())
+                start = time.monotonic() - began
+                continue
+            arm = waiting.pop(0)
             key = arm.model, arm.data.test.digest
             tests = [t for t in arm.tests.values() if not (t.first_seed_only or key in testing)]
-            limit = min(arm.resources.time_limit or PATIENCE, PATIENCE)
+            limit = (deadline - began) / (2 if waiting else 1)
+            limit = min(arm.resources.time_limit or limit, limit)
             try:
                 job = Job("", 0, arm.spec, tuple(tests))
-                pace = pool.submit(_pace, job, _little(arm)).result(limit)
+                pace = pool.submit(_pace, job, _sample(arm)).result(limit)
                 found[arm] = replace(pace, testing=testing.setdefault(key, pace.testing))
             except (Exception, SystemExit) as error:
                 if isinstance(error, TimeoutError | BrokenExecutor):
                     pool = None
                     stack.close()
-                why = f"not done in {limit:g} s" if isinstance(error, TimeoutError) else repr(error)
-                say(
-                    f"{arm.model}@{arm.regime} can't be timed; it counts as the slowest: {why:.200}"
+                why = (
+                    f"not done in {limit:.0f} s" if isinstance(error, TimeoutError) else repr(error)
                 )
+                say(f"{arm.model}@{arm.regime} could not be timed: {why:.200}")
+    if waiting:
+        names = ", ".join(f"{arm.model}@{arm.regime}" for arm in waiting)
+        say(f"Not timed, so that the dry run ends within two minutes: {names}.")
     return found, start
+
+
+def nearest_pace(arm: Arm, found: Mapping[Arm, Pace]) -> Pace:
+    """Return the arm's pace. If it was not timed, take the same model's, or else the slowest."""
+    if arm in found:
+        return found[arm]
+    same_model = [pace for other, pace in found.items() if other.model == arm.model]
+    return max(same_model or found.values(), default=Pace())
+
+
+def _each_model_first(arms: Iterable[Arm]) -> list[Arm]:
+    """Order the arms so that every model is timed once before any is timed in a second regime."""
+    counts: defaultdict[str, Iterator[int]] = defaultdict(count)
+    return sorted(arms, key=lambda arm: next(counts[arm.model]))
 
 
 @contextmanager
@@ -82,7 +115,8 @@ def _start() -> int:
     return os.getpid()
 
 
-def _little(arm: Arm) -> Dataset:
+def _sample(arm: Arm) -> Dataset:
+    """Cut the arm's data down to one batch to train on, and one chunk to validate and test on."""
     data = arm.data
     return replace(
         data.testing_on(CHUNK),
@@ -92,6 +126,8 @@ def _little(arm: Arm) -> Dataset:
 
 
 def _pace(job: Job, data: Dataset) -> Pace:
+    if not has_bf16(gpus=False):  # emulating it would say nothing of a GPU that has it
+        job = replace(job, spec=replace(job.spec, recipe=in_float32(job.spec.recipe)))
     with computing(1):
         model, training = build(job.spec.model, data, job.spec.normalisation), 0.0
         if job.spec.recipe.epochs and any(p.requires_grad for p in model.parameters()):
@@ -100,6 +136,8 @@ def _pace(job: Job, data: Dataset) -> Pace:
             training = fastest(lambda: trainer.step(rows, torch.Generator())) / len(rows)
         validating = fastest(lambda: validate(model, data, _CPU)) / len(data.validation)
 
+    affordable = int(_TESTING_SECONDS / validating / max(passes(job.tests), 1))
+    data = data.testing_on(max(affordable, _FEWEST_IMAGES))
     untrained = replace(job.spec, recipe=job.spec.recipe.model_copy(update={"epochs": 0}))
     tests = tuple(replace(test, dataset=data.digest, subset=WHOLE) for test in job.tests)
     for event in run_job(replace(job, spec=untrained, tests=tests), [data], Place(_CPU)):

@@ -1,11 +1,13 @@
-"""The processor and the cards of this machine."""
+"""Find out which CPU and GPUs this machine has, and whether torch can use them."""
 
 import os
 import platform
+import subprocess
 import warnings
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from subprocess import DEVNULL
 
 import joblib
 import torch
@@ -13,11 +15,14 @@ import torch
 from bench.errors import BadInput, unknown
 
 DEVICES = ("auto", "cpu", "cuda")
+_AMPERE = 8  # the major compute capability of the first NVIDIA GPUs that have bfloat16
+_BF16_FEATURES = ("avx512_bf16", "amx_bf16", "bf16")  # the last one is ARM's
+_CUDA_WHEELS = "https://download.pytorch.org/whl/cu130"
 _OUT_OF_MEMORY = ("out of memory", "CUBLAS_STATUS_ALLOC_FAILED", "CUDNN_STATUS_ALLOC_FAILED")
 
 
 def installed(package: str) -> str:
-    """Its version. A machine that only runs inline may lack Ray."""
+    """Return a package's version. A machine that only runs inline may lack Ray."""
     try:
         return version(package)
     except PackageNotFoundError:
@@ -25,7 +30,7 @@ def installed(package: str) -> str:
 
 
 def usable_cores() -> int:
-    """Under `taskset`, a container's quota, or a SLURM job's share of its node."""
+    """Count the cores that `taskset`, a container's quota and a SLURM job allow."""
     granted = os.environ.get("SLURM_CPUS_ON_NODE", "")
     cores = int(joblib.cpu_count())
     return max(min(cores, int(granted)), 1) if granted.isdecimal() else cores
@@ -33,7 +38,7 @@ def usable_cores() -> int:
 
 @cache
 def device_name(device: torch.device) -> str:
-    """The make of a card or processor, as a paper would give it."""
+    """Return the product name of a GPU or CPU, as a paper would give it."""
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
     cpuinfo = Path("/proc/cpuinfo")
@@ -43,42 +48,77 @@ def device_name(device: torch.device) -> str:
 
 
 def gpu_problem() -> str | None:
-    """Why the installed torch can't use a card that is here. It takes no memory on any."""
+    """Explain why the installed torch can't use this machine's GPU. It takes no GPU memory.
+
+    The result is None if the GPUs work, and also if there are none.
+    """
     with warnings.catch_warnings(action="ignore"):
         if not torch.cuda.is_available():
-            # Without a working driver, torch still counts the cards through NVML.
-            if not torch.cuda.device_count():
-                return None
-            return (
-                f"this machine has a GPU, but its driver is too old for torch {torch.__version__} "
-                f"(CUDA {torch.version.cuda}), or is not loaded. Update the driver, or install a "
-                "torch built for an older CUDA."
-            )
+            return _why_unavailable()
         kinds = (name.rstrip("af").partition("_") for name in torch.cuda.get_arch_list())
         built = [int(number) for _, _, number in kinds if number.isdecimal()]
-        for card in range(torch.cuda.device_count()):
-            major, minor = torch.cuda.get_device_capability(card)
+        for gpu in range(torch.cuda.device_count()):
+            major, minor = torch.cuda.get_device_capability(gpu)
             if built and 10 * major + minor < min(built):
                 return (
-                    f"the {torch.cuda.get_device_name(card)} (compute capability {major}.{minor}) "
+                    f"the {torch.cuda.get_device_name(gpu)} (compute capability {major}.{minor}) "
                     f"is too old for torch {torch.__version__}. Install a torch built for an "
-                    "older CUDA, or hide the card with CUDA_VISIBLE_DEVICES."
+                    "older CUDA, or hide this GPU with CUDA_VISIBLE_DEVICES."
                 )
     return None
+
+
+def _why_unavailable() -> str | None:
+    if torch.cuda.device_count():  # without a working driver, torch still counts them through NVML
+        return (
+            "this machine has a GPU, but its driver is too old for torch "
+            f"{torch.__version__} (CUDA {torch.version.cuda}), or is not loaded. Its NVIDIA driver "
+            f"is {nvidia_driver() or 'unknown'}. Update it, or install a torch built for an older "
+            "CUDA."
+        )
+    hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
+    if torch.version.cuda or hidden or not nvidia_driver():
+        return None
+    return (
+        f"this machine has an NVIDIA GPU, but torch {torch.__version__} was built without CUDA, "
+        "as PyPI's torch for Windows is. Install a CUDA build: pip install --force-reinstall "
+        f"torch --index-url {_CUDA_WHEELS}"
+    )
+
+
+def nvidia_driver() -> str | None:
+    """Ask `nvidia-smi` for the driver's version. None if it is missing, or finds no GPU."""
+    query = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
+    try:
+        return subprocess.check_output(query, stderr=DEVNULL, text=True, timeout=30).split("\n")[0]
+    except (OSError, subprocess.SubprocessError):
+        return None
 
 
 def usable_gpus() -> int:
     return torch.cuda.device_count() if torch.cuda.is_available() and not gpu_problem() else 0
 
 
+def has_bf16(gpus: bool) -> bool:
+    """Tell whether this machine has bfloat16 in hardware. Elsewhere torch emulates it, slowly.
+
+    With `gpus` the answer is for all of its usable GPUs, if it has any. Otherwise it is the CPU's.
+    """
+    if gpus and (count := usable_gpus()):
+        oldest = min(torch.cuda.get_device_capability(gpu)[0] for gpu in range(count))
+        return bool(torch.version.hip) or oldest >= _AMPERE
+    features = torch.cpu.get_capabilities()
+    return torch.backends.mkldnn.is_available() and any(map(features.get, _BF16_FEATURES))
+
+
 def is_out_of_memory(error: BaseException) -> bool:
-    """On a card. The allocator has an error of its own; the driver and the libraries don't."""
+    """Tell whether a GPU ran out of memory. Only torch's allocator has an error type for it."""
     said = isinstance(error, RuntimeError) and any(text in str(error) for text in _OUT_OF_MEMORY)
     return said or isinstance(error, torch.OutOfMemoryError)
 
 
 def require_device(device: str, *, here: bool = True) -> None:
-    """Check `--device`. With `here`, a card that it names must be in this machine."""
+    """Check `--device`. With `here`, `cuda` is refused unless this machine has a usable GPU."""
     if device not in DEVICES:
         raise BadInput(f"--device: {unknown('device', device, DEVICES)}")
     if here and device == "cuda" and not usable_gpus():

@@ -22,19 +22,29 @@ def keep_freed_memory() -> None:
 
 @contextmanager
 def computing(threads: int) -> Iterator[None]:
-    """Fix what decides a trial's rounding, so that it is the same in a worker and inline.
+    """Set everything that affects a trial's rounding, so that a worker and inline agree.
 
     Denormal numbers are flushed to zero: Adam's moments and sharp couplings drift into them,
     and most processors handle them many times slower.
     """
-    with settings_kept():
+    with settings_kept(), _stock_kernels():
         torch.set_num_threads(threads)
-        torch.backends.cudnn.allow_tf32 = False  # so that fp32 on a card is fp32
+        torch.backends.cudnn.allow_tf32 = False  # so that fp32 on a GPU is fp32
         torch.set_flush_denormal(True)
         try:
             yield
         finally:
             torch.set_flush_denormal(False)
+
+
+def _stock_kernels() -> AbstractContextManager[object]:
+    """Keep torch from replacing its own GPU kernels with ones that Triton must compile first.
+
+    Recent versions do that for some batched matrix products, which then fail on a machine that has
+    no C compiler or no Python headers.
+    """
+    triton = getattr(getattr(torch.backends, "python_native", None), "triton", None)
+    return triton.disabled() if triton and triton.available else nullcontext()
 
 
 def autocast_to(precision: str, device: torch.device) -> AbstractContextManager[object]:
@@ -43,7 +53,7 @@ def autocast_to(precision: str, device: torch.device) -> AbstractContextManager[
 
 @contextmanager
 def products_in(precision: str) -> Iterator[None]:
-    """With tf32, a card's convolutions round their factors to ten bits. Nothing else changes."""
+    """Let a GPU's convolutions round their inputs to TensorFloat-32, if `precision` is tf32."""
     if precision != "tf32":
         yield
         return

@@ -1,4 +1,4 @@
-"""One trial over several processes, with the same global batch as one process would take."""
+"""Data-parallel training of one trial, with the same global batch as a single process takes."""
 
 import os
 import sys
@@ -19,12 +19,15 @@ _PEER_GONE = ("gloo", "ncclRemoteError", "remote process exited", "collective op
 
 @dataclass(frozen=True)
 class Ranks:
+    """Identifies one of the processes that train a trial together. Rank 0 is the leader."""
+
     rank: int = 0
     size: int = 1
     rendezvous: str = ""  # a file's name, the same for every rank; they share a node
 
     @contextmanager
     def joined(self, device: torch.device, folder: Path) -> Iterator[None]:
+        """Join the other ranks in a process group, over loopback."""
         if self.size == 1:
             yield
             return
@@ -39,7 +42,7 @@ class Ranks:
         distributed.destroy_process_group()  # not after a fault: it could wait for a stuck peer
 
     def lost_a_peer(self, error: BaseException) -> bool:
-        """Any other error of NCCL's is one of set-up, which would only come again."""
+        """Tell whether another rank went away. Other NCCL errors would only come again."""
         kinds = distributed.DistNetworkError, distributed.DistStoreError
         said = isinstance(error, RuntimeError) and any(text in str(error) for text in _PEER_GONE)
         return self.size > 1 and (said or isinstance(error, kinds))
@@ -50,9 +53,9 @@ class Ranks:
         return DistributedDataParallel(objective, find_unused_parameters=True)
 
     def share(self, batch: Batch, *, paired: bool = False) -> tuple[Batch, float]:
-        """This rank's rows, and the weight that makes the ranks' mean loss the whole batch's.
+        """Return this rank's rows, and the weight that makes the ranks' mean loss the batch's.
 
-        With `paired`, a lone row is given twice.
+        With `paired`, a single row is given twice, because batch normalisation needs two.
         """
         if self.size == 1:
             return batch, 1.0
@@ -73,6 +76,6 @@ class Ranks:
         return float(value) / self.size
 
     def leaders(self, value: float, device: torch.device) -> float:
-        """Rank 0's value, so that every rank takes the same decision on it."""
+        """Return rank 0's value on every rank, so that all take the same decision."""
         own = value * self.size if self.rank == 0 else 0
         return self.mean(torch.tensor(own, dtype=torch.float64, device=device))

@@ -1,4 +1,4 @@
-"""A training step recorded once as a CUDA graph, since a card waits for each small launch."""
+"""Record a training step once as a CUDA graph, and replay it with a single launch."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from bench_models.kernels import switched_on
 
 
 def replayable(refs: Iterable[Ref]) -> bool:
-    """A replay skips the Python in a step, so a plug-in must say that it can do without."""
+    """Tell whether a step may be replayed. That skips its Python, so a plug-in must opt in."""
     return switched_on() and all(
         getattr(ref.target, "replayable", ref.is_builtin and not ref.sees_model) for ref in refs
     )
@@ -25,7 +25,7 @@ def _stream(device: torch.device) -> torch.cuda.Stream:
 
 @dataclass
 class Replay:
-    """For each size of batch, the first step runs as usual, and the second is recorded.
+    """Runs the first step of each batch size as usual, records the second, and replays it.
 
     It is handed the step at each call: holding it would make a cycle, and the collector might then
     free a graph while another is being recorded.
@@ -51,7 +51,7 @@ class Replay:
 
     @staticmethod
     def _warm_up(step: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:
-        """On the stream that records, for which the libraries then have their workspaces."""
+        """Run a step on the recording stream, so that the libraries allocate their workspaces."""
         torch.cuda.synchronize(rows.device)
         with torch.cuda.stream(_stream(rows.device)):
             loss = step(rows)

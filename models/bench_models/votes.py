@@ -15,6 +15,7 @@ from bench_models.kernels import (
     can_use_kernel,
     suits_triton,
 )
+from bench_models.layers.matmul import matmul
 from bench_models.layers.softmax import softmax
 from bench_models.layers.windows import Windows
 from bench_models.trees import tensor_tree
@@ -69,7 +70,7 @@ class Votes:
             poses = self._tuned.weighted_sum(couplings)
             return poses if size == LANES else poses[..., :size]
         with self._full_precision():
-            return (couplings.mT[:, :, None] @ self._by_parent).squeeze(2)
+            return matmul(couplings.mT[:, :, None], self._by_parent).squeeze(2)
 
     def agreement(self, poses: Tensor) -> Tensor:
         """[B, J, D] -> [B, I, J]: the dot product of each vote with its parent's pose."""
@@ -78,7 +79,7 @@ class Votes:
         if self._suits_kernels(poses):
             return self._tuned.agreement(_fill_lanes(poses))
         with self._full_precision():
-            return (self._by_parent @ poses[..., None]).squeeze(3).mT
+            return matmul(self._by_parent, poses[..., None]).squeeze(3).mT
 
     def moments(self, weights: Tensor) -> tuple[Tensor, Tensor]:
         """The `weighted_sum` of the votes, and that of their squares."""
@@ -131,7 +132,8 @@ class Votes:
     @cached_property
     def _dense(self) -> Tensor:
         with self._full_precision(), torch.set_grad_enabled(self._recording):
-            votes = self.children.transpose(0, 1) @ self._matrices.flatten(2)  # [I, B, J × D]
+            # [I, B, J × D]
+            votes = matmul(self.children.transpose(0, 1), self._matrices.flatten(2))
             return torch.unflatten(votes.transpose(0, 1), 2, self.weight.shape[2:])
 
     @cached_property

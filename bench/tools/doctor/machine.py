@@ -1,12 +1,18 @@
 """What a machine has, as a report of a fault would need it."""
 
 import platform
-import subprocess
 
 import torch
 
 from bench.memory import in_units, usable_memory
-from bench.trial.devices import device_name, gpu_problem, installed, usable_cores, usable_gpus
+from bench.trial.devices import (
+    device_name,
+    gpu_problem,
+    installed,
+    nvidia_driver,
+    usable_cores,
+    usable_gpus,
+)
 from bench_models.kernels import PROCESSOR
 
 
@@ -19,15 +25,7 @@ def describe() -> dict[str, str | int]:
         "cores": usable_cores(),
         "memory": in_units(usable_memory()),
         "cards": ", ".join(cards) or gpu_problem() or "none",
-        "driver": f"{_driver()}; torch is built for CUDA {torch.version.cuda}",
+        "driver": f"{nvidia_driver() or 'none'}; torch is built for CUDA {torch.version.cuda}",
         "system": f"{platform.system()} {platform.machine()}",
         "versions": ", ".join([f"Python {platform.python_version()}", *versions]),
     }
-
-
-def _driver() -> str:
-    query = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
-    try:
-        return subprocess.check_output(query, text=True, timeout=30).partition("\n")[0]
-    except (OSError, subprocess.SubprocessError):
-        return "none"

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from bench_models.contract import Routed, RoutingShape
+from bench_models.layers.matmul import matmul
 from bench_models.layers.squash import squash
 from bench_models.votes import Votes
 
@@ -48,7 +49,7 @@ class Graph(nn.Module):
     def forward(self, votes: Votes) -> Routed:
         batch, nodes, parents = votes.children.shape[0], len(self.adjacency), len(self.query)
         scores = votes.agreement(self.query / self.vote_scale)  # X W: [B, I, J]
-        logits = self.adjacency @ scores.reshape(batch, nodes, -1)  # A X W: [B, N, heads × J]
+        logits = matmul(self.adjacency, scores.reshape(batch, nodes, -1))  # AXW: [B, N, heads × J]
         attention = logits.softmax(dim=1, dtype=scores.dtype)
         couplings = (attention * (nodes / parents)).reshape(scores.shape)
         poses = squash(votes.weighted_sum(couplings))

@@ -12,6 +12,7 @@ import torch
 from torch import nn
 
 from bench_models.contract import Routed, RoutingShape
+from bench_models.layers.matmul import matmul
 from bench_models.layers.softmax import softmax
 from bench_models.layers.squash import squash
 from bench_models.votes import Votes
@@ -32,10 +33,10 @@ class SelfRouting(nn.Module):
         self.router = nn.Parameter(torch.zeros(shape.children, shape.child_dim, shape.parents))
 
     def forward(self, votes: Votes) -> Routed:
-        logits = torch.einsum("bid,idj->bij", votes.children, self.router)
+        logits = matmul(votes.children.transpose(0, 1), self.router).transpose(0, 1)  # [B, I, J]
         if self.activation == "share":  # among many parents, a share has further to rise
             logits = self.vote_scale * logits
-        couplings = softmax(logits.to(self.router.dtype))  # [B, I, J]
+        couplings = softmax(logits.to(self.router.dtype))
         weights = couplings * votes.activations[..., None]
         inputs = votes.weighted_sum(weights)  # [B, J, D]
         if self.activation == "length":

@@ -77,14 +77,7 @@ def test_a_node_with_other_code_is_caught(monkeypatch):
     assert worker.foreign_code("another digest", same) == "capsbench"
     assert worker.foreign_code(worker.own_digest(), changed) == "torch.nn"
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,6")
-    assert worker.card_index("6") == 1
-
-
-def test_a_worker_that_has_had_another_card_is_spent(monkeypatch):
-    with private_settings():
-        from bench.cluster import worker
-    monkeypatch.setattr(worker, "_cards_used", set())
-    assert [worker._spent(card) for card in "001"] == [False, False, True]
+    assert worker.gpu_index("6") == 1
 
 
 def test_a_signal_while_ray_starts_leaves_no_process_behind(toy):

@@ -59,7 +59,7 @@ def address(tensor: Tensor) -> int:
 
 
 def buffer(*shape: int) -> Tensor:
-    """Allocate uninitialised floats. Large buffers use NumPy's huge pages, for fewer page faults."""
+    """Allocate uninitialised floats. Large ones use NumPy's huge pages, for fewer page faults."""
     count = math.prod(shape)
     if count < _HUGE:
         return torch.empty(shape, dtype=torch.float32, device="cpu")

@@ -20,7 +20,7 @@ def _not_a_truth(value: Any) -> Any:
 
 
 def _percentage(value: Any) -> Any:
-    pattern = r"\s*(\d+\.?\d*|\.\d+)\s*(%|pts?|pp|points?)\s*"
+    pattern = r"\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*(%|pts?|pp|points?)\s*"
     found = re.fullmatch(pattern, value, re.IGNORECASE) if isinstance(value, str) else None
     return float(Decimal(found[1]) / 100) if found else value
 

@@ -56,9 +56,13 @@ published:
   - {label: "Two 9×9 convolutions with global pooling, on affNIST", value: 0.941, under: affine, source: *gu}
 
 profiles:
-  smoke: {train: {epochs: 8, stop_at: 0.5}}
+  smoke:
+    train: {epochs: 8, stop_at: 0.5}
+    models: {"*": {train: {lr: 0.01}}}
   full: {seeds: 3, train: {epochs: 6, stop_at: 0.985}}
-  paper: {train: {stop_at: 0.992}}
+  paper:
+    train: {epochs: 30, stop_at: 0.992}
+    models: {"*": {train: {lr: 0.001}}}
   # The paper's own comparison at its own size, in minutes on a GPU.
   headline:
     dataset: {use: mnist}

@@ -102,6 +102,7 @@ profiles:
     train: {epochs: 3}
   full:
     dataset: {count: 12000}
+    train: {epochs: 3}
     claims:
       spatial-relations: &looks {seeds: [5, 10, 20]}
       rotation: *looks

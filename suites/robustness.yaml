@@ -102,6 +102,9 @@ claims:
     checks: *sees-shifts
 
 profiles:
+  # The learning rates above are for the compact models.
+  smoke: {models: {"*": {train: {lr: 0.01}}}}
+  paper: {models: {"*": {train: {lr: 0.001}}}}
   full:
     # Their best learning rates differ on all of MNIST.
     models: {cnn-margin: {train: {lr: 0.01}}, cnn-bag: {train: {lr: 0.01}}}

@@ -96,6 +96,9 @@ claims:
     setting: "Digits: as a sign of presence"
 
 profiles:
+  # The learning rates above are for the compact models.
+  smoke: {models: {"*": {train: {lr: 0.01}}}}
+  paper: {models: {"*": {train: {lr: 0.001}}}}
   full:
     models: {cnn-margin: {train: {lr: 0.01}}}
     claims:

@@ -40,3 +40,8 @@ claims:
     <<: *control
     levels: [45]
     checks: *invariant
+
+profiles:
+  # The learning rates above are for the compact models.
+  smoke: {models: {"*": {train: {lr: 0.01}}}}
+  paper: {models: {"*": {train: {lr: 0.001}}}}

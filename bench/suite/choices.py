@@ -18,14 +18,15 @@ from bench.store.files import write_whole
 from bench.store.records import digest
 from bench.suite.file import SuiteFile
 from bench.suite.grid import RATE, Point
-from bench.suite.suite import Model, Regime
+from bench.suite.suite import Model, Objective, Regime
 from bench.trial.recipe import Recipe
 
 
 class Tried(BaseModel):
     point: Point
-    # The mean of the choice's metric on validation data; None if a trial failed.
+    # The mean validation accuracy; None if a trial failed.
     value: float | None = Field(validation_alias=AliasChoices("value", "accuracy"))
+    scores: list[float | None] = []  # the mean validation value of each objective
 
 
 class Choice(BaseModel):
@@ -38,8 +39,7 @@ class Choice(BaseModel):
     lr: Positive | None  # where the rate was searched apart from that
     seeds: list[int]
     tried: list[Tried]
-    metric: str = "accuracy"  # what the choice optimised
-    under: str = "clean"  # the condition under which that was measured
+    objectives: list[Objective] = []  # what it optimised; empty for clean accuracy
     sets: list[str] = []  # each `--set` of the command that made it
 
     @property
@@ -134,7 +134,13 @@ def with_choices(
             if choice.lr and any(map(file.document.is_set, keys)):
                 choice = choice.model_copy(update={"lr": None, "data": ""})
             images = choice.data if exact else ""
-            kept[family] = replace(members[name], point={}, chosen=choice.values, tuned_on=images)
+            kept[family] = replace(
+                members[name],
+                point={},
+                chosen=choice.values,
+                tuned_on=images,
+                tuned_for=tuple(choice.objectives),
+            )
             sources[family] = name, choice.lr
         else:
             kept |= members

@@ -123,13 +123,17 @@ def _checks(
     if entry.min is not None and entry.max is not None and entry.min > entry.max:
         names.document.complain(key, f"min {entry.min:g} is above max {entry.max:g}. Swap them.")
     for bound, limit in (("min", entry.min), ("max", entry.max)):
-        if limit is not None and metrics.info(metric).clip(limit) != limit:
+        info = metrics.info(metric)
+        clip = info.clip_difference if entry.minus else info.clip
+        if limit is not None and clip(limit) != limit:
             problem = f"{metric} can't be {limit:g}. For a percentage, add %."
             names.document.complain((*key, bound), problem)
     if not metrics.measures[metrics.source(metric)].layers:
         claim = claim.model_copy(update={"layer": None})
     side = entry.model_dump(include=set(SideEntry.model_fields))
-    return [Check(one, metric, entry.min, entry.max) for one in _sides(side, claim, key, names)]
+    others = _sides(side | {"model": entry.minus}, claim, key, names) if entry.minus else [None]
+    ones = _sides(side, claim, key, names)
+    return [Check(one, metric, entry.min, entry.max, other) for one in ones for other in others]
 
 
 def _check_margin(claim: str, margin: float, metric: MetricInfo, document: Document) -> None:

@@ -150,6 +150,7 @@ class SideEntry(Entry):
 
 class CheckEntry(SideEntry):
     metric: Any = None
+    minus: Any = None
     min: Fraction | None = None
     max: Fraction | None = None
 

@@ -32,6 +32,17 @@ class Data:
 
 
 @dataclass(frozen=True)
+class Objective:
+    """A validation value that `bench tune` optimised in place of clean accuracy."""
+
+    metric: str  # with its layer, as in `probe_r2_pose/top`
+    condition: str
+    levels: list[float]
+    regime: str
+    higher_is_better: bool = True
+
+
+@dataclass(frozen=True)
 class Model:
     ref: Ref
     family: str  # its name in the suite, which the points of a grid share
@@ -42,6 +53,7 @@ class Model:
     point: Map = field(default_factory=dict)  # of a grid from which nothing has been chosen
     chosen: Map = field(default_factory=dict)  # by `bench tune`
     tuned_on: str = ""  # the digest of its images, if that was for this very model and recipe
+    tuned_for: tuple[Objective, ...] = ()  # what `chosen` optimised; empty for accuracy
     weights: Path | None = None  # of a network trained elsewhere; it may hold SEED
 
 
@@ -140,6 +152,7 @@ class Check:
     metric: str
     min: float | None
     max: float | None
+    minus: Side | None = None  # if given, its mean is subtracted from that of `side`
 
 
 @dataclass(frozen=True)
@@ -172,7 +185,7 @@ class Claim:
     @property
     def measured(self) -> list[tuple[Side, str]]:
         """Each side and each check, with the metric that is read from it."""
-        checked = [(check.side, check.metric) for check in self.checks]
+        checked = [(s, c.metric) for c in self.checks for s in (c.side, c.minus) if s]
         return [(side, self.metric) for side in self.sides] + checked
 
     @property
@@ -229,7 +242,12 @@ class Suite:
                 claim,
                 model=settled(claim.model, claim),
                 baselines=tuple(replace(b, side=settled(b.side, claim)) for b in claim.baselines),
-                checks=tuple(replace(c, side=settled(c.side, claim)) for c in claim.checks),
+                checks=tuple(
+                    replace(
+                        c, side=settled(c.side, claim), minus=c.minus and settled(c.minus, claim)
+                    )
+                    for c in claim.checks
+                ),
             )
             for claim in self.claims
         ]

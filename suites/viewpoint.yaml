@@ -33,6 +33,13 @@ conditions:
   azimuth: {by: azimuth}
   elevation: {by: elevation}
 
+anchors:
+  # The models must be equally accurate on familiar views of the test objects. Stopping on a few
+  # validation objects can't match them more closely than this. `familiar-azimuths` and
+  # `familiar-elevations` measure what is left.
+  - &equal-front {model: matrix, under: front, min: -5%, max: 5%}
+  - &equal-low {model: matrix@low, under: low, min: -5%, max: 5%}
+
 claims:
   "*":
     margin: 0.01  # one view in a hundred; the papers' leads are one and a half to six and a half
@@ -42,10 +49,12 @@ claims:
     says: At equal accuracy on familiar views, matrix capsules are more robust than CNNs to new azimuths.
     <<: &front-rivals {model: matrix, beats: [cnn, cnn-global], also: equal}
     under: round
+    checks: [{<<: *equal-front, minus: cnn}, {<<: *equal-front, minus: cnn-global}]
   viewpoint-elevation:
     says: They are more robust to new elevations.
     <<: &low-rivals {model: matrix@low, beats: [cnn@low, cnn-global@low], also: equal@low}
     under: high
+    checks: [{<<: *equal-low, minus: cnn@low}, {<<: *equal-low, minus: cnn-global@low}]
     setting: "Solids: elevations"
   # Controls: a lead here would not be about new views.
   familiar-azimuths: {says: They are already ahead on familiar azimuths., <<: *front-rivals, under: front}
@@ -55,6 +64,7 @@ claims:
     model: matrix
     beats: equal
     under: round
+    checks: [{<<: *equal-front, minus: equal}]
 
 published:
   - {label: "Matrix capsules, new azimuths of smallNORB", value: 0.865, under: round, source: &hinton "Hinton, Sabour and Frosst 2018"}
@@ -67,6 +77,9 @@ published:
   - {label: "CNN, new azimuths of smallNORB", value: 0.7824, under: round, source: *hahn}
 
 profiles:
+  quick:
+    dataset: {instances: 12, validation: 1080}  # four objects of each class validate
+    models: {equal: {train: {epochs: 16}}}  # it often misses the stop in 8
   smoke:
     dataset: {instances: 4, train_size: 256, test_size: 400}
     seeds: 2

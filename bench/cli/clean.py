@@ -1,8 +1,8 @@
-"""`bench clean`."""
+"""`bench clean`: show what the store holds, or remove what no run needs."""
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
@@ -13,50 +13,76 @@ from bench.cli import options
 from bench.errors import BadInput
 from bench.memory import in_units
 
-TITLES = {
+if TYPE_CHECKING:
+    from bench.store.records import Store
+    from bench.store.usage import Records
+
+KINDS = {
     "trained": "Trained models",
     "checkpoint": "Checkpoints",
     "measured": "Readings",
     "alias": "Links to older keys",
+    "fingerprint": "Plug-ins' fingerprints",
     "shown": "Answers shown",
+    "started": "Lists of started trials",
 }
+USERS = {"latest": "In use", "earlier": "Earlier runs", "stopped": "Stopped runs", None: "Unused"}
 
 
 def clean(
     out: options.Out = Path("results"),
     unused: Annotated[
-        bool, typer.Option("--unused", help="Remove what no run folder under --out refers to.")
+        bool, typer.Option("--unused", help="Remove what no run under --out refers to.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Remove nothing.")] = False,
+    earlier: Annotated[
+        bool, typer.Option("--earlier", help="As --unused, and delete the earlier runs first.")
+    ] = False,
+    stopped: Annotated[
+        bool, typer.Option("--stopped", help="As --unused, and give up stopped and failed runs.")
+    ] = False,
 ) -> None:
     """Show what the store holds, or remove what no run needs."""
     from bench.store.leases import alone_in
-    from bench.store.records import STORE
-    from bench.store.usage import usage
+    from bench.store.records import STORE, Store
+    from bench.store.replacing import remove_run
+    from bench.store.usage import run_folders, usage
 
-    out, console, removing = out.expanduser(), Console(soft_wrap=True), unused and not dry_run
-    if not (out / STORE).is_dir():
+    out, console = out.expanduser(), Console(soft_wrap=True)
+    store, removing = Store(out / STORE), (unused or earlier or stopped) and not dry_run
+    if not store.root.is_dir():
         raise BadInput(
             f"--out {out}: it has no {STORE}. Name the folder that `bench run` wrote to."
         )
-    with alone_in(out / STORE) if removing else nullcontext():
-        found = usage(out)
-        table = Table("", "In use", "Size", "Unused", "Size", title=Text(str(out / STORE)))
-        for kind in found.used:
-            if found.used[kind] or found.unused[kind]:
-                table.add_row(TITLES[kind], *_tally(found.used[kind]), *_tally(found.unused[kind]))
+    with alone_in(store.root) if removing else nullcontext():
+        latest, older = run_folders(out)
+        found = usage(store, latest, [] if earlier else older, stopped=not stopped)
+        table = Table("", *(USERS[user] for user in found), title=Text(str(store.root)))
+        for kind, title in KINDS.items():
+            row = [
+                {record for record in records if record[0] == kind} for records in found.values()
+            ]
+            if any(row):
+                table.add_row(title, *(_amount(store, records) for records in row))
         console.print(table)
-        spare = [path for paths in found.unused.values() for path in paths]
-        count, size = _tally(spare)
-        for path in spare if removing else ():
-            path.unlink()
-    for folder in found.vague:
-        text = f"{folder} doesn't name its readings, so all are kept. Running it again mends that."
-        console.print(Text(text))
-    runs = f"{len(found.runs)} run folder{'s' * (len(found.runs) != 1)}"
-    verb = "Removed" if removing else "`bench clean --unused` would remove"
-    console.print(Text(f"Found {runs}. {verb} {count} records, {size}."))
+        spare = f"unused records: {_amount(store, found[None])}"
+        if earlier:
+            spare += f", and earlier runs: {len(older)}"
+        if removing:
+            for folder in older if earlier else ():
+                remove_run(folder)
+            for kind, key in found[None]:
+                store.drop(kind, key)
+    console.print(f"Run folders: {len(latest)}, and {len(older)} earlier.")
+    command = "That" if unused or earlier or stopped else "`bench clean --unused`"
+    console.print(Text(f"Removed {spare}." if removing else f"{command} would remove {spare}."))
+    for user in ("earlier", "stopped"):
+        if found[user]:
+            console.print(f"To remove what only {user} runs need, use `bench clean --{user}`.")
 
 
-def _tally(paths: list[Path]) -> tuple[str, str]:
-    return f"{len(paths):,}", in_units(sum(path.stat().st_size for path in paths if path.exists()))
+def _amount(store: "Store", records: "Records") -> str:
+    """Return the number of records and their size: `12 (3.4 MB)`."""
+    paths = [store.path(kind, key) for kind, key in records]
+    size = sum(path.stat().st_size for path in paths if path.exists())
+    return f"{len(paths):,} ({in_units(size)})" if paths else "0"

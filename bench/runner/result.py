@@ -10,6 +10,7 @@ import pandas as pd
 from bench.errors import BadInput, unknown
 from bench.store.answers import Answer, Verdict
 from bench.store.examples import examples
+from bench.store.metrics_file import with_level_names
 from bench.store.run_folder import Run, read_run
 from bench.store.summary import Failure, Summary, TrialInfo
 
@@ -22,16 +23,16 @@ class Result:
     folder: Path
     run: Run
 
-    @property
+    @cached_property
     def metrics(self) -> pd.DataFrame:
         """The rows of `metrics.csv`."""
-        return self.run.metrics
+        return with_level_names(self.run.metrics, self.run.summary)
 
     @cached_property
     def answers(self) -> pd.DataFrame:
         """One row for each claim. A run of format 1 has none."""
         rows = [answer.model_dump() for answer in self.run.answers]
-        return pd.DataFrame(rows, columns=list(Answer.model_fields))
+        return pd.DataFrame(rows, columns=[f for f in Answer.model_fields if f != "comparisons"])
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
@@ -78,7 +79,7 @@ class Result:
         *,
         regime: str | None = None,
         seed: int | None = None,
-        level: float | None = None,
+        level: float | str | None = None,
         metric: str | None = None,
     ) -> pd.DataFrame:
         """The values behind `metrics`, with `example` and its `label`. None keeps them all.

@@ -1,13 +1,9 @@
-"""A run folder: all that a report needs, with no weights and no link to the store."""
+"""Write and read a run folder's results: all that a report needs, and no weights."""
 
-import csv
 import json
-import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -16,50 +12,52 @@ import pandas as pd
 from bench.errors import BadInput
 from bench.store.answers import Answer, Verdict
 from bench.store.files import write_whole
-from bench.store.migrations.folder import migrate
+from bench.store.metrics_file import COLUMNS as COLUMNS
+from bench.store.metrics_file import metrics_csv, read_metrics
+from bench.store.metrics_file import metrics_frame as metrics_frame
+from bench.store.metrics_file import spreadsheet_text as spreadsheet_text
+from bench.store.migrations.folder import migrate, with_exact_levels
+from bench.store.replacing import recover
 from bench.store.samples import SampleSet
 from bench.store.summary import Summary
 
 FORMAT = 3
-COLUMNS = ["model", "regime", "seed", "condition", "level", "metric", "value"]
-_TEXT = ["model", "regime", "condition", "metric"]
-_TYPES = dict.fromkeys(_TEXT, "str") | {"seed": "int64", "level": "float64", "value": "float64"}
 
 
 @dataclass(frozen=True)
 class Run:
+    """The results in a run folder."""
+
     summary: Summary
+    """The contents of `run.json`."""
     verdicts: list[Verdict]
-    metrics: pd.DataFrame  # COLUMNS
+    """Every comparison of every claim."""
+    metrics: pd.DataFrame
+    """The rows of `metrics.csv`."""
     samples: list[SampleSet]
-    answers: list[Answer] = field(default_factory=list)  # none in a run of format 1
-
-
-def spreadsheet_text(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return "'" + text if re.match(r"'*[=+\-@\t\r]", text) else text
-
-
-def _plain_text(cell: str) -> str:
-    return re.sub(r"^'(?='*[=+\-@\t\r])", "", cell)
+    """The images that the report shows."""
+    answers: list[Answer] = field(default_factory=list)
+    """One for each claim. A run of format 1 has none."""
+    format: int = FORMAT
+    """The format in which the folder was written."""
 
 
 def write_run(folder: Path, run: Run, suite_yaml: str) -> None:
+    """Write the files that `read_run` reads, and the resolved suite."""
     claims = [verdict.model_dump(mode="json") for verdict in run.verdicts]
     answers = [answer.model_dump(mode="json") for answer in run.answers]
     samples = [sample_set.model_dump(mode="json") for sample_set in run.samples]
     write_whole(folder / "suite.yaml", suite_yaml.encode())
-    write_whole(folder / "metrics.csv", _metrics_csv(run.metrics).encode())
+    write_whole(folder / "metrics.csv", metrics_csv(run.metrics, run.summary).encode())
     _write_json(folder / "verdicts.json", {"answers": answers, "claims": claims}, indent=2)
     _write_json(folder / "exhibits.json", {"exhibits": samples}, indent=None)
     _write_json(folder / "run.json", run.summary.model_dump(mode="json"), indent=None)
 
 
-def read_summary(folder: Path) -> Summary:
-    return read_run(folder).summary
-
-
 def read_run(folder: Path) -> Run:
+    """Read a run folder of any format up to today's. This runs none of its code."""
+    with _reading(folder):
+        recover(folder)
     if not (folder / "run.json").is_file():
         inside = sorted(str(path.parent) for path in folder.glob("*/**/run.json"))[:5]
         hint = f"Try {', '.join(inside)}" if inside else "`bench run` writes OUT/SUITE/PROFILE"
@@ -72,44 +70,15 @@ def read_run(folder: Path) -> Run:
         summary = Summary.model_validate(run)
     with _reading(folder / "verdicts.json"):
         claims = [Verdict.model_validate(claim) for claim in verdicts["claims"]]
-        answers = [Answer.model_validate(answer) for answer in verdicts["answers"]]
+        answers = [
+            Answer(**answer, comparisons=[claim for claim in claims if claim.claim == answer["id"]])
+            for answer in verdicts["answers"]
+        ]
     with _reading(folder / "exhibits.json"):
         samples = [SampleSet.model_validate(exhibit) for exhibit in exhibits["exhibits"]]
-    return Run(summary, claims, _read_metrics(folder / "metrics.csv", summary), samples, answers)
-
-
-def metrics_frame(rows: list[tuple[str, str, int, str, float, str, float]]) -> pd.DataFrame:
-    return pd.DataFrame(sorted(rows), columns=COLUMNS).astype(_TYPES)
-
-
-def _metrics_csv(metrics: pd.DataFrame) -> str:
-    text = StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    for row in metrics.itertuples(index=False):
-        writer.writerow(spreadsheet_text(x) if isinstance(x, str) else f"{x:.10g}" for x in row)
-    return text.getvalue()
-
-
-def _read_metrics(path: Path, summary: Summary) -> pd.DataFrame:
-    with _reading(path):
-        metrics = pd.read_csv(path, dtype=str, keep_default_na=False)[COLUMNS]
-        metrics[_TEXT] = metrics[_TEXT].map(_plain_text)
-        metrics = metrics.astype(_TYPES)
-        _require_whole(metrics, summary)
-        return metrics
-
-
-def _require_whole(metrics: pd.DataFrame, summary: Summary) -> None:
-    """A file that is cut short, even inside its last number, no longer agrees with run.json."""
-    trials = Counter((trial.model, trial.regime) for trial in summary.trials)
-    counts = [cell.seeds or trials[cell.model, cell.regime] for cell in summary.cells]
-    if len(metrics) != sum(counts):
-        raise ValueError(f"it has {len(metrics):,} rows, where run.json counts {sum(counts):,}")
-    total = sum(count * cell.mean for count, cell in zip(counts, summary.cells, strict=True))
-    rounding = 1e-3 + 1e-9 * metrics["value"].abs().sum()  # the file keeps ten figures
-    if not abs(metrics["value"].sum(skipna=False) - total) < rounding:
-        raise ValueError("its values are not those that run.json has the means of")
+    with _reading(folder / "metrics.csv"):
+        metrics = with_exact_levels(read_metrics(folder / "metrics.csv", summary), run)
+    return Run(summary, claims, metrics, samples, answers, run["format"])
 
 
 def _write_json(path: Path, content: dict[str, Any], indent: int | None) -> None:

@@ -4,4 +4,6 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Stored(BaseModel):
+    """An immutable value. The string below each field describes it."""
+
     model_config = ConfigDict(frozen=True)

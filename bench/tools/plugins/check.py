@@ -12,7 +12,7 @@ from bench.names import match
 from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind
 from bench.refs.options import options_of
 from bench.refs.ref import Ref
-from bench.store.summary import DatasetInfo
+from bench.store.facts import DatasetInfo
 from bench.suite.reference import find_reference, resolve_reference
 from bench.tools.plugins.data_checks import DatasetChecks, PerturbationChecks
 from bench.tools.plugins.metric_checks import MetricChecks

@@ -1,0 +1,46 @@
+"""Where things are: a run folder's own files, its earlier runs, and its store."""
+
+import os
+import re
+from pathlib import Path
+
+from bench.store.records import STORE, Store
+from bench.store.summary import Summary
+
+EARLIER = "earlier"
+SOURCES = "sources"
+READINGS = "readings.zip"
+EARLIER_NAME = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d(_\d+)?")
+_EXPORT_LINK = re.compile(r"\]\((figures/[a-z0-9-]+\.(?:pdf|png)|tables/[a-z0-9-]+\.(?:tex|csv))\)")
+
+
+def home_of(folder: Path) -> Path:
+    """Return the folder that a run was written to, which is where its relative paths start."""
+    real = folder.resolve()
+    moved = real.parent.name == EARLIER and EARLIER_NAME.fullmatch(real.name)
+    return real.parents[1] if moved else real
+
+
+def store_of(folder: Path) -> Store:
+    """Return the store of the `--out` that holds a run folder. The store may not exist."""
+    typed = Path(os.path.abspath(folder))  # noqa: PTH100, since this must not follow links
+    outs = [typed.parent.parent, *home_of(folder).parents[:3], *typed.parents[:4]]
+    return Store(next((out for out in outs if (out / STORE).is_dir()), outs[0]) / STORE)
+
+
+def copy_of(folder: Path, summary: Summary, original: Path) -> Path | None:
+    """Return a run's own copy of a plug-in's file or folder, if it has one."""
+    if summary.provenance is None:
+        return None
+    root = (home_of(folder) / summary.provenance.sources_root).resolve()
+    if not original.resolve().is_relative_to(root):
+        return None
+    copy = folder / SOURCES / original.resolve().relative_to(root)
+    return copy if copy.exists() else None
+
+
+def exported_files(folder: Path) -> set[str]:
+    """Return the figures and tables that `report.md` links to. Any others are the user's own."""
+    path = folder / "report.md"
+    text = path.read_text("utf-8", "replace") if path.is_file() else ""
+    return set(_EXPORT_LINK.findall(text))

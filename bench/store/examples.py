@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bench.errors import BadInput, unknown
 from bench.store.metrics_file import COLUMNS, with_level_names
 from bench.store.readings_file import FolderReadings, open_readings
-from bench.store.records import Record, reading_key
+from bench.store.records import Record, digest, digest_arrays, reading_key
 from bench.store.run_folder import Run
 from bench.store.summary import Summary
 
@@ -46,6 +46,31 @@ class Examples:
         groups = np.array(info["groups"])[arrays["groups"]] if "groups" in info else None
         rows = arrays.get("rows", np.arange(len(arrays["labels"])))
         return Examples(rows, arrays["labels"], info.get("source", ""), info.get("size", 0), groups)
+
+
+@dataclass(frozen=True)
+class Table:
+    """One arm's values of one metric under one condition."""
+
+    values: NDArray[np.float64]
+    """`[seeds, examples]` of the whole test set, with NaN for an example that is left out."""
+    groups: NDArray[np.str_] | None
+    """The group of each example."""
+    examples: str
+    """A digest that two tables share only if they are about the same examples."""
+
+
+def average_levels(levels: Sequence[tuple[Examples, Sequence[NDArray[Any]]]]) -> Table:
+    """Average each example over the levels. A level has its examples, and each seed's values."""
+    first, seeds = levels[0]
+    sums, counts = np.zeros((2, len(seeds), first.size))
+    asked = np.zeros(first.size, bool)
+    for shown, values in levels:
+        sums[:, shown.rows] += np.where(np.isfinite(values), values, 0)
+        counts[:, shown.rows] += np.isfinite(values)
+        asked[shown.rows] = True
+    examples = digest(first.source, digest_arrays({"asked": asked}))
+    return Table(sums / np.where(counts, counts, np.nan), first.groups, examples)
 
 
 class MissingReadings(BadInput):
@@ -83,6 +108,21 @@ class ExampleValues:
         trials = {t.seed: t for t in self.summary.trials if (t.model, t.regime) == (model, regime)}
         keys = [reading_key(trials[s].key, trials[s].weights, tests[0].identity) for s in seeds]
         return self._examples[key], [self._record(key) for key in keys]
+
+    def table(
+        self,
+        model: str,
+        regime: str,
+        condition: str,
+        levels: Sequence[float],
+        metric: str,
+        seeds: Sequence[int],
+    ) -> Table | None:
+        """Return a metric's values, averaged over `levels`, or None if a reading lacks them."""
+        found = [self.of(model, regime, condition, level, metric, seeds) for level in levels]
+        if any(metric not in reading.arrays for _, readings in found for reading in readings):
+            return None
+        return average_levels([(shown, [r.arrays[metric] for r in rs]) for shown, rs in found])
 
     def _record(self, key: str) -> Record:
         if not key or (record := self.readings.get(key)) is None:

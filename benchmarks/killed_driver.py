@@ -1,4 +1,4 @@
-"""Does a run survive its driver? SIGKILL it at ten random moments, on three nodes.
+"""Check that a run on three nodes survives ten SIGKILLs of its driver at random moments.
 
 python -m benchmarks.killed_driver
 """

@@ -1,4 +1,4 @@
-"""Does the driver scale? Time and peak memory of 100 trivial trials, and of 1,000.
+"""Measure the time and the driver's peak memory for 100 trivial trials, and for 1,000.
 
 python -m benchmarks.many_trials
 """

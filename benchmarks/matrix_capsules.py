@@ -1,4 +1,4 @@
-"""How fast do matrix capsules train, and where does a step go? At the batch of `viewpoint`.
+"""Time and profile a training step of matrix capsules, at the batch size of `viewpoint`.
 
 python -m benchmarks.matrix_capsules
 """
@@ -10,11 +10,11 @@ from bench.trial.process import computing, keep_freed_memory
 from bench_models.matrix_capsules import MatrixCapsules
 from benchmarks.pooled_cnns import CLASSES, in_words, labelled, race
 
-SHAPE, COUNT, STEPS, DEAREST = (1, 32, 32), 32, 10, 8
+SHAPE, COUNT, STEPS, LISTED = (1, 32, 32), 32, 10, 8
 
 
 def shares(model: MatrixCapsules, images: torch.Tensor) -> list[tuple[str, float]]:
-    """Each operation's own part of the time, dearest first."""
+    """Return each operation's share of the time, largest first."""
     batch = labelled(images)
     with profile() as timers:
         for _ in range(STEPS):
@@ -29,5 +29,5 @@ if __name__ == "__main__":
         with computing(1):
             model, images = MatrixCapsules(SHAPE, CLASSES, size=size), torch.rand(COUNT, *SHAPE)
             print(f"{size}: {in_words(race(model, images))}")
-            for name, share in shares(model, images)[:DEAREST]:
+            for name, share in shares(model, images)[:LISTED]:
                 print(f"  {share:4.0%} {name}")

@@ -1,4 +1,4 @@
-"""What do the kernels gain for the CNNs? A training step on both paths.
+"""Time a training step of each pooled CNN on the tuned path and on the plain path.
 
 python -m benchmarks.pooled_cnns
 """
@@ -6,7 +6,7 @@ python -m benchmarks.pooled_cnns
 import torch
 
 from bench.cli.speed import USUAL
-from bench.tools.speed.timing import Race, in_turn
+from bench.tools.speed.timing import Race, time_alternately
 from bench.trial.process import computing, keep_freed_memory
 from bench_models import Batch, plain_path
 from bench_models.baselines.bag import BagCNN
@@ -34,7 +34,7 @@ def in_words(found: Race) -> str:
 
 def race(model: Baseline | MatrixCapsules, images: torch.Tensor) -> Race:
     batch = labelled(images)
-    # A tiny rate, so that the share of active ReLUs, on which the tuned path depends, holds still.
+    # A tiny learning rate keeps the share of active ReLUs fixed. The tuned path's time follows it.
     optimizer = torch.optim.Adam(model.parameters(), lr=1e-5, fused=True)
 
     def tuned() -> None:
@@ -46,7 +46,7 @@ def race(model: Baseline | MatrixCapsules, images: torch.Tensor) -> Race:
         with plain_path():
             tuned()
 
-    fast, slow = in_turn([tuned, plain], ROUNDS, torch.device("cpu"))
+    fast, slow = time_alternately([tuned, plain], ROUNDS, torch.device("cpu"))
     return Race.of(fast, slow, len(images))
 
 

@@ -3,22 +3,21 @@
 #SBATCH --job-name=capsbench
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
-#SBATCH --cpus-per-task=8
 #SBATCH --mem=0
 #SBATCH --requeue
-# Whole nodes, since `ray symmetric-run` ends with `ray stop`.
+# Take whole nodes, because `ray symmetric-run` ends with `ray stop`.
 #SBATCH --exclusive
 set -euo pipefail
 
 nodes=$(scontrol show hostnames "$SLURM_JOB_NODELIST")
 address="${nodes%%$'\n'*}:6379"
 
-# In the environment, where other users can't read it as they could an argument.
+# The token goes in the environment, because other users could read an argument.
 RAY_AUTH_TOKEN=$(od -An -N32 -tx1 /dev/urandom | tr -d ' \n')
 export RAY_AUTH_TOKEN RAY_AUTH_MODE=token RAY_USAGE_STATS_ENABLED=0
 export RAY_SYMMETRIC_RUN_CLUSTER_WAIT_TIMEOUT=300
 
-cpus=${SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}
+cpus=$SLURM_CPUS_ON_NODE  # all that a node has. The nodes must be alike
 srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --cpus-per-task="$cpus" \
   --export=ALL \
   ray symmetric-run --address "$address" --min-nodes "$SLURM_JOB_NUM_NODES" \

@@ -19,7 +19,7 @@ from bench_models.routing.dynamic import Dynamic
 
 @dataclass(frozen=True)
 class Size:
-    """The two convolutions. The second, which makes the primary capsules, has stride 2."""
+    """The sizes of the two convolutions. The second makes the primary capsules, at stride 2."""
 
     channels: int
     kernel: int
@@ -28,7 +28,7 @@ class Size:
     primary_kernel: int
 
     def grid(self, height: int, width: int) -> tuple[int, int]:
-        """The rows and columns of primary capsules on an image."""
+        """Return the rows and columns of primary capsules on an image of this size."""
         smallest = self.kernel + self.stride * (self.primary_kernel - 1)
         if min(height, width) < smallest:
             raise ValueError(
@@ -47,7 +47,11 @@ SIZES = {
 
 
 def _primary_on(maps: ImageShape, types: int, kernel: int | None) -> tuple[Conv, tuple[int, int]]:
-    """A backbone's features see far already, so capsules tile its maps: by 2×2 if large."""
+    """Make the primary capsules' convolution for a backbone's maps, and return it with its grid.
+
+    A backbone's features already see far, so the capsules just tile the maps: by 2×2 if they are
+    large.
+    """
     channels, height, width = maps
     stride = 2 if min(height, width) >= 8 else 1
     if (kernel := kernel or stride) > min(height, width):
@@ -131,7 +135,7 @@ class CapsNet(nn.Module):
         return Output(routed.activations, poses=poses, layers=layers, votes=votes, routed=routed)
 
     def loss(self, batch: Batch) -> Tensor:
-        """The margin loss plus the weighted reconstruction error, as a mean over the batch."""
+        """Compute the margin loss plus the weighted reconstruction error, as a batch mean."""
         output = self(batch.images)
         loss = margin_loss(output.scores, batch.targets)
         if self.draw is None:

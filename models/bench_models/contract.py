@@ -23,7 +23,7 @@ ImageShape = tuple[int, int, int]  # channels, height, width
 @tensor_tree()
 @dataclass(frozen=True)
 class Batch:
-    """Training images and what is in them."""
+    """A batch of training images, with their classes."""
 
     images: Tensor  # [B, C, H, W] in [0, 1]
     targets: Tensor  # [B, K] multi-hot floats: a row may hold two classes, or none
@@ -53,7 +53,7 @@ class RoutingShape:
 @tensor_tree()
 @dataclass(frozen=True)
 class Routed:
-    """What a routing algorithm decided."""
+    """The result of a routing algorithm."""
 
     poses: Tensor  # [B, J, D]
     activations: Tensor  # [B, J] in [0, 1]
@@ -65,9 +65,10 @@ Routing = Callable[[RoutingShape], nn.Module]
 
 
 class Backbone(Protocol):
-    """It makes a network from images to feature maps. It is passed `image_shape` if it names that.
+    """A function that makes a network from images to feature maps.
 
-    An option with this annotation, called `backbone`, takes a `use:` entry in a suite.
+    It is passed `image_shape` if it has a parameter of that name. A model's option that is called
+    `backbone` and has this annotation takes a `use:` entry in a suite.
     """
 
     def __call__(self, *args: Any, **options: Any) -> nn.Module: ...
@@ -76,7 +77,7 @@ class Backbone(Protocol):
 @tensor_tree()
 @dataclass(frozen=True)
 class Output:
-    """A model's answer. Only `scores` is required; each other field opens more measurements."""
+    """A model's output. Only `scores` is required; each other field allows more measures."""
 
     scores: Tensor  # [B, K], the probability that each class is present
     log_scores: Tensor = None  # type: ignore[assignment]  # derived from scores when left out
@@ -87,7 +88,7 @@ class Output:
 
     @staticmethod
     def of(result: Output | Tensor) -> Output:
-        """Whatever a model returned. A bare tensor is taken for logits."""
+        """Wrap whatever a model returned. A bare tensor is taken to be logits."""
         if isinstance(result, Output):
             return result
         log_scores = result.to(torch.promote_types(result.dtype, torch.float32)).log_softmax(dim=1)

@@ -32,7 +32,7 @@ class Decoder(nn.Module):
         )
 
     def forward(self, poses: Tensor, classes: Tensor) -> Tensor:
-        """Poses [B, K, D] and the class to draw from each row [B] -> images [B, C, H, W]."""
+        """Draw images [B, C, H, W] from poses [B, K, D], of one given class [B] for each row."""
         chosen = classes[:, None] == torch.arange(poses.shape[1], device=poses.device)
         pixels: Tensor = self.layers((poses * chosen[..., None]).flatten(1))
         return pixels.view(len(pixels), *self.image_shape)

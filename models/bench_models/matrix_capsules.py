@@ -13,12 +13,12 @@ from bench_models.losses import spread_loss
 from bench_models.routing.em import EM
 
 MARGINS = 0.2, 0.9  # of the spread loss, at the start of training and at its end
-SMALLEST = 17  # pixels a side
+SMALLEST = 17  # the smallest height and width of an image
 
 
 @dataclass(frozen=True)
 class Widths:
-    """The paper's A, B, C and D."""
+    """The numbers of channels and capsule types: the paper's A, B, C and D."""
 
     channels: int
     primary: int
@@ -86,7 +86,7 @@ class MatrixCapsules(nn.Module):
         )
 
     def loss(self, batch: Batch) -> Tensor:
-        """The spread loss, with a margin that rises in step with the training."""
+        """Compute the spread loss, whose margin rises linearly over the training."""
         done = 0 if batch.progress is None else batch.progress
         margin = MARGINS[0] + (MARGINS[1] - MARGINS[0]) * done
         return spread_loss(self(batch.images).scores, batch.targets, margin)

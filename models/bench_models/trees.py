@@ -1,4 +1,4 @@
-"""Lets torch look inside our classes, so that `torch.export`, ONNX and `vmap` can return them."""
+"""Register our classes as pytrees, so that `torch.export`, ONNX and `vmap` can return them."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields

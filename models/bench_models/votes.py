@@ -1,4 +1,4 @@
-"""The predictions of I children for J parents, behind the sums that routing needs."""
+"""The votes of I child capsules for J parents, and the sums over them that routing needs."""
 
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
@@ -49,21 +49,21 @@ class Votes:
 
     @property
     def activations(self) -> Tensor:
-        """[B, I]: how present each child is. Its length, unless the layer below said otherwise."""
+        """How present each child is, [B, I]: the layer below's activation, or else its length."""
         if self._activations is not None:
             return self._activations
         length: Tensor = torch.linalg.vector_norm(self.children, dim=-1)
         return length
 
     def total(self) -> Tensor:
-        """[B, J, D]: the sum of each parent's votes, in one matrix product."""
+        """Sum each parent's votes in one matrix product, giving [B, J, D]."""
         with self._full_precision():
             inputs = self.children.sum(1) if len(self.weight) == 1 else self.children.flatten(1)
             matrix = self.weight.flatten(2).flatten(0, 1)
             return torch.unflatten(inputs @ matrix, 1, self.weight.shape[2:])
 
     def weighted_sum(self, couplings: Tensor) -> Tensor:
-        """[B, I, J] -> [B, J, D]: the sum of each parent's votes, each times its coupling."""
+        """Sum each parent's votes, each times its coupling: [B, I, J] -> [B, J, D]."""
         batch, count, parents, size = self._shape
         couplings = couplings.to(self.weight).expand(batch, count, parents)
         if self._suits_kernels(couplings):
@@ -73,7 +73,7 @@ class Votes:
             return matmul(couplings.mT[:, :, None], self._by_parent).squeeze(2)
 
     def agreement(self, poses: Tensor) -> Tensor:
-        """[B, J, D] -> [B, I, J]: the dot product of each vote with its parent's pose."""
+        """Take the dot product of each vote with its parent's pose: [B, J, D] -> [B, I, J]."""
         batch, _, parents, size = self._shape
         poses = poses.to(self.weight).expand(batch, parents, size)
         if self._suits_kernels(poses):
@@ -82,19 +82,19 @@ class Votes:
             return matmul(self._by_parent, poses[..., None]).squeeze(3).mT
 
     def moments(self, weights: Tensor) -> tuple[Tensor, Tensor]:
-        """The `weighted_sum` of the votes, and that of their squares."""
+        """Return the `weighted_sum` of the votes, and that of their squares."""
         return self.weighted_sum(weights), (weights[..., None] * self._squares).sum(1)
 
     def quadratic(self, linear: Tensor, square: Tensor) -> Tensor:
-        """[B, J, D] each -> [B, I, J]: vote · linear + vote² · square."""
+        """Compute vote · linear + vote² · square: two of [B, J, D] -> [B, I, J]."""
         return self.agreement(linear) + (self._squares * square[:, None]).sum(-1)
 
     def share(self, logits: Tensor) -> Tensor:
-        """[B, I, J]: each child's softmax over all its parents, in every window that sees it."""
+        """Take each child's softmax over all its parents, in every window that sees it."""
         return self.windows.share(logits) if self.windows else softmax(logits)
 
     def attend(self, poses: Tensor) -> tuple[Tensor, Tensor]:
-        """The couplings `agreement(poses).softmax(-1)` and their `weighted_sum`, in one pass."""
+        """Return `agreement(poses).softmax(-1)` and its `weighted_sum`, in one pass."""
         batch, _, parents, size = self._shape
         poses = poses.to(self.weight).expand(batch, parents, size)
         if not self._suits_kernels(poses):
@@ -104,7 +104,10 @@ class Votes:
         return couplings, sums if size == LANES else sums[..., :size]
 
     def dynamic(self, iterations: int, scale: float) -> tuple[Tensor, tuple[Tensor, ...]] | None:
-        """`Dynamic`'s poses, and its couplings after the first; None if no kernel suits."""
+        """Run all of dynamic routing in one kernel, or return None if no kernel suits.
+
+        The result is the poses, and the couplings of each iteration after the first.
+        """
         if suits_triton(self.children, self.weight):
             votes = self._dense.transpose(0, 1).contiguous()
             poses, couplings = TritonRouting.apply(votes, iterations, scale)
@@ -117,7 +120,7 @@ class Votes:
         return poses if size == LANES else poses[..., :size], history
 
     def dense(self) -> Tensor:
-        """[B, I, J, D]: every vote. On a CPU the sums above are much faster."""
+        """Build every vote, [B, I, J, D]. On a CPU the sums above are much faster."""
         return self._dense
 
     @property

@@ -153,8 +153,8 @@ def test_it_trains_under_distributed_data_parallel(tmp_path, monkeypatch):
 
 
 @pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")
-def test_a_card_agrees_with_the_cpu():
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_a_gpu_agrees_with_the_cpu():
     model, batch = CapsNet(SHAPE, 10, size="compact"), batch_of(8)
     with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
         on_card = gradients(copy.deepcopy(model).cuda(), batch)

@@ -13,7 +13,7 @@ SHAPE = (1, 28, 28)
 def model():
     torch.manual_seed(0)
     model = CapsNet(SHAPE, 10, size="compact")
-    model.capsules[0].weight.data *= 5  # long votes, so that the couplings are far from equal
+    model.capsules[0].weight.data *= 5  # long votes, so that the couplings are far from uniform
     return model
 
 

@@ -1,1 +1,1 @@
-"""Does this machine compute the built-ins right, and how fast?"""
+"""`bench doctor`: check that this machine computes the built-ins correctly, and time it."""

@@ -1,4 +1,4 @@
-"""Each built-in on a device, against torch's own operations on the CPU."""
+"""Compare each built-in on a device with plain PyTorch on the CPU."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -24,15 +24,18 @@ from bench.trial.run import placed
 from bench.trial.train import seed_everything
 from bench_models import Batch, plain_path
 
-OUTPUTS, GRADIENTS = 1e-4, 1e-3  # relative errors; a gradient gathers those of many layers
-READINGS = 0.01  # of a metric's mean, in which one close call may fall the other way
-IMAGES = 19  # which fill no kernel's vectors or tiles exactly
+OUTPUTS, GRADIENTS = 1e-4, 1e-3  # relative errors. A gradient adds up those of many layers
+READINGS = 0.01  # the error allowed in a metric's mean, as one near tie may go the other way
+IMAGES = 19  # a number that fills no kernel's vectors or tiles exactly
 ATTACKED = 48  # images
 _CPU = torch.device("cpu")
 
 
 def model(ref: Ref, device: torch.device) -> str:
-    """Rounding can tip a ReLU or a maximum the other way, so a fault must show on three draws."""
+    """Compare a model's outputs and gradients with those in float64.
+
+    Rounding can flip a ReLU or a maximum, so a fault must show on three random inputs in a row.
+    """
     for draw in range(2):
         with suppress(TrialError):
             return _model(ref, device, draw)
@@ -65,6 +68,7 @@ def _step(model: nn.Module, batch: Batch) -> tuple[dict[str, Tensor], dict[str, 
 
 
 def perturbation(ref: Ref, device: torch.device) -> None:
+    """Compare a perturbation's images with those in float64, in tests and in training."""
     if ref.sees_model:
         return _attack(ref, device)
     clean, rule = View().chunk(sample_data(), 0), levels_of(ref.target)
@@ -84,7 +88,7 @@ def perturbation(ref: Ref, device: torch.device) -> None:
 
 
 def _attack(ref: Ref, device: torch.device) -> None:
-    """Its random start differs on a card, and rounding turns some steps, so the outcome counts."""
+    """Compare an attack by its effect, since its random start and its rounding differ on a GPU."""
 
     def true_score(where: torch.device) -> float:
         model, data = trained_model(where), sample_data().testing_on(ATTACKED)
@@ -95,12 +99,12 @@ def _attack(ref: Ref, device: torch.device) -> None:
     ours = true_score(device)
     with plain_path():
         theirs = true_score(_CPU)
-    problem = f"it leaves a true score of {ours:.3f}, and on the plain path {theirs:.3f}"
+    problem = f"the true class then scores {ours:.3f}, and on the plain path {theirs:.3f}"
     require(abs(ours - theirs) < READINGS, problem)
 
 
 class DrawnOnTheCpu(TorchFunctionMode):
-    """Random numbers for any device from a CPU's generator, whose stream a card's doesn't share."""
+    """Draws all random numbers on the CPU, so that every device gets the same ones."""
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
@@ -112,13 +116,15 @@ class DrawnOnTheCpu(TorchFunctionMode):
 
 
 def view_for(measure: str) -> View:
-    """The first that the measure fits."""
+    """Find a perturbation under which the measure can be taken."""
     data, levels = sample_data(), {"affine": 1, "part-swap": 1, "overlap": 1, "rotate": 90}
     views = (View(level, find(name)) for name, level in levels.items())
     return next(v for v in views if not all_measures()[measure].unfit(v.sample(data), data.info))
 
 
 def measure(name: str, device: torch.device) -> None:
+    """Compare the mean of each of a measure's metrics with that on the plain path."""
+
     def read(where: torch.device) -> dict[str, float]:
         evaluation = Evaluation(trained_model(where), sample_data(), view_for(name), where)
         seed_everything("doctor")
@@ -135,7 +141,10 @@ def measure(name: str, device: torch.device) -> None:
 
 
 def _within(ours: Mapping[str, Tensor], theirs: Mapping[str, Tensor], tolerance: float) -> float:
-    """The largest error. A tensor that is nearly zero is held to the scale of the others."""
+    """Return the largest relative error, and fail if it is above the tolerance.
+
+    The error of a tensor that is nearly zero is taken relative to the size of the others.
+    """
     sizes = {name: float(tensor.detach().double().norm()) for name, tensor in theirs.items()}
     worst, floor = 0.0, 1e-3 * max(sizes.values(), default=0) or 1
     for name, exact in theirs.items():

@@ -1,4 +1,4 @@
-"""The checks for one device, in order."""
+"""Run the doctor's checks on one device."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -19,19 +19,22 @@ WAYS_OUT = {
     "cpu": "Don't trust this machine's results yet. Install capsbench and numba again, set "
     "NUMBA_CACHE_DIR to an empty folder, and try again. If it still fails, NUMBA_CPU_NAME=generic "
     "compiles slower kernels that use none of this processor's extensions.",
-    "cuda": "Use --device cpu until the card passes. Try a newer driver or another torch.",
+    "cuda": "Use --device cpu until the GPU passes. Try a newer driver or another torch.",
 }
 
 
 def devices_for(choice: str) -> list[torch.device]:
+    """List the devices to check. A GPU that torch can't use is listed, so that it fails."""
     require_device(choice)
-    card = choice != "cpu" and (usable_gpus() or gpu_problem())
-    return [torch.device("cpu")] * (choice != "cuda") + [torch.device("cuda:0")] * bool(card)
+    devices = [] if choice == "cuda" else [torch.device("cpu")]
+    if choice != "cpu" and (usable_gpus() or gpu_problem()):
+        devices.append(torch.device("cuda:0"))
+    return devices
 
 
 def examine(device: torch.device) -> Iterator[Outcome]:
     if device.type == "cuda" and (problem := gpu_problem()):
-        yield outcome_of("the card", partial(require, False, problem))
+        yield outcome_of("the GPU", partial(require, False, problem))
         return
     for check in _checks(device):
         with computing(1):
@@ -41,7 +44,7 @@ def examine(device: torch.device) -> Iterator[Outcome]:
 
 def _checks(device: torch.device) -> Iterator[Check]:
     models = {f"model {name}": find(name) for name in BUILTINS["model"]}
-    # In a deep one, rounding tips some ReLU the other way on every draw.
+    # A shallow ResNet: in a deep one, rounding flips some ReLU for every random input.
     models["model resnet"] = find("resnet", sets=["backbone={use: resnet, depth: 8, width: 4}"])
     for name in ("capsnet", "cnn"):
         models[f"model {name}, at the paper's size"] = find(name, sets=["size=paper"])
@@ -55,8 +58,9 @@ def _checks(device: torch.device) -> Iterator[Check]:
         yield f"measure {name}", partial(agreement.measure, name, device)
     yield "a trial, twice", partial(trials.repeats, device, stopped=False)
     yield "a trial, stopped and resumed", partial(trials.repeats, device, stopped=True)
+    yield "a trial in bf16", partial(trials.trains_in_bf16, device)
     if device.type == "cuda":
-        yield "out of memory, and back", partial(trials.recovers, device)
+        yield "a trial after running out of memory", partial(trials.recovers, device)
     yield "speed", partial(_speed, device)
 
 

@@ -1,4 +1,4 @@
-"""What a machine has, as a report of a fault would need it."""
+"""Describe a machine's hardware and software, as a bug report needs them."""
 
 import platform
 
@@ -17,14 +17,14 @@ from bench_models.kernels import PROCESSOR
 
 
 def describe() -> dict[str, str | int]:
-    cards = [device_name(torch.device("cuda", n)) for n in range(usable_gpus())]
+    gpus = [device_name(torch.device("cuda", n)) for n in range(usable_gpus())]
     versions = [f"{name} {installed(name)}" for name in ("capsbench", "torch", "numba", "ray")]
     return {
         "processor": f"{device_name(torch.device('cpu'))} ({PROCESSOR.name})",
         "vectors": f"{32 * PROCESSOR.lanes} bits, in {PROCESSOR.registers} registers",
         "cores": usable_cores(),
         "memory": in_units(usable_memory()),
-        "cards": ", ".join(cards) or gpu_problem() or "none",
+        "gpus": ", ".join(gpus) or gpu_problem() or "none",
         "driver": f"{nvidia_driver() or 'none'}; torch is built for CUDA {torch.version.cuda}",
         "system": f"{platform.system()} {platform.machine()}",
         "versions": ", ".join([f"Python {platform.python_version()}", *versions]),

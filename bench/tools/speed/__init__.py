@@ -1,1 +1,1 @@
-"""The tuned CapsNet timed beside a textbook one."""
+"""`bench speed`: time the tuned CapsNet beside a textbook one."""

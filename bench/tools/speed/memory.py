@@ -1,4 +1,4 @@
-"""Peak memory of training. Each side gets a fresh process, since a peak cannot be undone."""
+"""Measure the peak memory of training, in a fresh process for each side."""
 
 import json
 import subprocess
@@ -14,7 +14,7 @@ STEPS = 3  # the second is the first to hold the optimizer's state throughout
 
 
 def peak_memory(side: Side, setup: Setup) -> int | None:
-    """Bytes: of the whole process on a CPU, of tensors on a card. None where it is unknown."""
+    """Return the peak bytes of the whole process on a CPU, or of tensors on a GPU, if known."""
     command = [sys.executable, "-m", __name__, side, json.dumps(asdict(setup))]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
     peak: int | None = json.loads(done.stdout.splitlines()[-1])

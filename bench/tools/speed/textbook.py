@@ -1,4 +1,4 @@
-"""The yardstick: the CapsNet as it is usually written, with every vote built and broadcast."""
+"""The reference for speed: the CapsNet as it is usually written, which builds every vote."""
 
 import math
 
@@ -35,7 +35,7 @@ class Textbook(nn.Module):
         )
 
     def forward(self, images: Tensor) -> Tensor:
-        """The class poses [B, K, 16]."""
+        """Return the class poses [B, K, 16]."""
         grid = self.primary(torch.relu(self.first(images))).movedim(1, -1)
         children = _squash(grid.reshape(len(images), -1, 1, CHILD_DIM))  # [B, I, 1, 8]
         votes = (children @ self.matrices).view(*children.shape[:2], -1, CLASS_DIM)  # [B, I, K, 16]

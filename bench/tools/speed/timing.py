@@ -1,4 +1,4 @@
-"""Timing two things in turn, so that a noisy machine slows both alike."""
+"""Time two steps alternately, so that a noisy machine slows both alike."""
 
 import math
 import statistics
@@ -28,17 +28,17 @@ class Race:
 
     @classmethod
     def of(cls, tuned: Sequence[float], textbook: Sequence[float], batch: int) -> "Race":
-        """From the seconds that a step took in each round."""
+        """Summarise the seconds that each side's step took in each round."""
         ratios = [slow / fast for fast, slow in zip(tuned, textbook, strict=True)]
-        rates = batch / statistics.median(tuned), batch / statistics.median(textbook)
-        return cls(*rates, statistics.median(ratios), min(ratios), max(ratios))
+        speeds = batch / statistics.median(tuned), batch / statistics.median(textbook)
+        return cls(*speeds, statistics.median(ratios), min(ratios), max(ratios))
 
 
-def in_turn(steps: Sequence[Step], rounds: int, device: torch.device) -> list[list[float]]:
-    """Seconds a call, for each step in each round, after calls to compile and warm up."""
+def time_alternately(steps: Sequence[Step], rounds: int, device: torch.device) -> list[list[float]]:
+    """Return the seconds of one call, for each step in each round. Warm-up calls come first."""
     repeats = []
     for step in steps:
-        for _ in range(2 if device.type == "cuda" else 1):  # a card records the second
+        for _ in range(2 if device.type == "cuda" else 1):  # a CUDA graph records the second
             step()
         repeats.append(math.ceil(SHORTEST / _seconds(step, 1, device)))
     samples = [
@@ -48,9 +48,10 @@ def in_turn(steps: Sequence[Step], rounds: int, device: torch.device) -> list[li
     return [list(column) for column in zip(*samples, strict=True)]
 
 
-def product_rate(device: torch.device) -> float:
-    """FLOP a second in a large float32 matrix product, by the fastest of torch's two libraries and,
-    on a CPU, the kernels' own.
+def matmul_speed(device: torch.device) -> float:
+    """Measure the FLOPs a second of a large float32 matrix product.
+
+    It takes the fastest of torch's two libraries and, on a CPU, of our own kernel.
     """
     size = 1024 if device.type == "cpu" else 4096
     matrix = torch.rand(size, size, device=device)
@@ -58,7 +59,7 @@ def product_rate(device: torch.device) -> float:
     steps = [lambda: matrix @ matrix, lambda: F.conv2d(image, filters)]
     if device.type == "cpu":
         steps.append(lambda: multiply(matrix, matrix))
-    return 2 * size**3 / min(map(min, in_turn(steps, 2, device)))
+    return 2 * size**3 / min(map(min, time_alternately(steps, 2, device)))
 
 
 def _seconds(step: Step, repeats: int, device: torch.device) -> float:

@@ -1,4 +1,4 @@
-"""What is timed: one model, one batch of random images, and a step of training or inference."""
+"""The work that is timed: a step of training or inference on one batch of random images."""
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ class Setup:
     keep_memory: bool
 
     def applied(self) -> AbstractContextManager[None]:
-        """A trial's own settings, and the allocator, which cannot be given back."""
+        """Apply a trial's settings. The choice of allocator lasts for the rest of the process."""
         if self.keep_memory:
             keep_freed_memory()
         return computing(self.threads)
@@ -52,14 +52,14 @@ class Workload:
                 if side == "tuned"
                 else Textbook(shape, CLASSES, setup.size)
             )
-        on_a_card = side == "tuned" and self.device.type == "cuda"
-        if on_a_card:
+        tuned_on_gpu = side == "tuned" and self.device.type == "cuda"
+        if tuned_on_gpu:
             channels_last(self.model)
         self.model.to(self.device)
-        replayed = on_a_card and replayable(())
+        replayed = tuned_on_gpu and replayable(())
         self.replay = Replay(torch.Generator(self.device)) if replayed else None
         self.batch = Batch(images.to(self.device), targets.to(self.device))
-        # A small rate, so that neither side learns the batch by heart and sinks into denormals.
+        # A small learning rate, or a side would memorise the batch and slow down on denormals.
         fused = self.device.type != "meta"
         weights = self.model.parameters()
         self.optimizer = torch.optim.Adam(weights, lr=1e-5, fused=fused, capturable=replayed)
@@ -82,7 +82,7 @@ class Workload:
 
 
 def nominal_flops(setup: Setup) -> tuple[int, int]:
-    """The arithmetic of a training step and of inference, if the plain way is taken throughout."""
+    """Count the FLOPs of a training step and of inference on the plain path."""
     work = Workload("tuned", replace(setup, device="meta"))
     with FlopCounterMode(display=False) as training:
         work.model.loss(work.batch).backward()

@@ -1,4 +1,4 @@
-"""Capsule layers: the first, cut from feature maps, and those fed by the votes below."""
+"""Capsule layers: primary capsules made from feature maps, and routed layers above them."""
 
 import math
 
@@ -19,11 +19,15 @@ PAPER_CLASSES = 10  # with more, the class layer is scaled to start and learn as
 
 
 def as_capsules(maps: Tensor, dim: int) -> Tensor:
-    """[B, types × dim, rows, columns] -> squashed [B, I, dim], by row, then column, then type."""
+    """Cut maps [B, types × dim, rows, columns] into squashed capsules [B, I, dim].
+
+    The capsules are ordered by row, then column, then type.
+    """
     return squash(maps.permute(0, 2, 3, 1).flatten(1).unflatten(1, (-1, dim)))
 
 
 def vote_scale_for(classes: int) -> float:
+    """Return the default `RoutingShape.vote_scale` of a layer of class capsules."""
     return max(1.0, classes / PAPER_CLASSES)
 
 
@@ -39,7 +43,7 @@ class PrimaryCapsules(nn.Module):
         nn.init.kaiming_normal_(self.conv.weight)
 
     def grid(self, height: int, width: int) -> tuple[int, int]:
-        """The rows and columns of capsules on maps of this size."""
+        """Return the rows and columns of capsules on maps of this size."""
         kernel, stride = self.conv.kernel_size[0], self.conv.stride[0]
         if min(height, width) < kernel:
             raise ValueError(f"{height}×{width} maps are too small for a kernel of {kernel}")
@@ -53,11 +57,11 @@ class PrimaryCapsules(nn.Module):
 
 
 class RoutedCapsules(nn.Module):
-    """Transformation matrices, and a routing algorithm to combine the votes that they make.
+    """Transformation matrices, and a routing algorithm that combines the votes that they make.
 
-    With equal couplings, a parent's input starts out about `gain` times as long as a child. Of
-    the matrices' size, `shape.vote_scale` is a fixed factor outside `weight`. Adam moves a weight
-    by about its learning rate whatever its size, so large ones would hardly learn.
+    Under uniform routing, a parent's input starts out about `gain` times as long as a child. The
+    fixed factor `shape.vote_scale` is kept outside `weight`: Adam moves a weight by about the
+    learning rate whatever its size, so large weights would hardly learn.
     """
 
     def __init__(

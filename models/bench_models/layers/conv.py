@@ -48,7 +48,7 @@ class Conv(nn.Conv2d):
 
 
 def convolve(module: nn.Module, images: Tensor) -> Tensor:
-    """`module(images)`, with fewer products where it is an `nn.Conv2d` that Toom-Cook suits."""
+    """Compute `module(images)`, by the Toom-Cook kernel if it is an `nn.Conv2d` that suits it."""
     conv, margin = cast(nn.Conv2d, module), _margin(module, images)
     if margin is None or not _suits_winograd(conv, images, margin):
         return cast(Tensor, module(images))
@@ -57,7 +57,7 @@ def convolve(module: nn.Module, images: Tensor) -> Tensor:
 
 
 def conv_max(module: nn.Module, images: Tensor, window: int | None, *, relu: bool) -> Tensor | None:
-    """A convolution, max pooling and an optional ReLU at once; None if no kernel suits.
+    """Run a convolution, max pooling and an optional ReLU in one kernel. None if none suits.
 
     Without a `window` the whole map is pooled. Rows and columns left over make smaller windows.
     """
@@ -69,7 +69,7 @@ def conv_max(module: nn.Module, images: Tensor, window: int | None, *, relu: boo
 
 
 def _margin(module: nn.Module, images: Tensor) -> int | None:
-    """The padding of an `nn.Conv2d` that a kernel may stand in for; None for any other module."""
+    """Return the padding of an `nn.Conv2d` that a kernel may replace, and otherwise None."""
     if not can_use_kernel() or not skippable(module, nn.Conv2d):
         return None
     conv = cast(nn.Conv2d, module)
@@ -96,7 +96,7 @@ def _suits_direct(weight: Tensor, lanes: int) -> bool:
 
 
 def _suits_kernels(conv: nn.Conv2d, images: Tensor, margin: int) -> bool:
-    """Whether this is a square, dense convolution with a bias and `margin` zeros all round.
+    """Tell whether this is a square, dense convolution with a bias and `margin` zeros all round.
 
     Kernels check nothing, so malformed images and settings are left for torch to explain.
     """
@@ -115,7 +115,7 @@ def _suits_kernels(conv: nn.Conv2d, images: Tensor, margin: int) -> bool:
 
 
 def _side(setting: object) -> int | None:
-    """The n of a setting (n, n), if it is a whole number and not negative."""
+    """Return the n of a setting (n, n), if it is a whole number and not negative."""
     match setting:
         case (int(rows), int(columns)) if rows == columns >= 0:
             return rows

@@ -15,7 +15,7 @@ from bench_models.votes import Votes
 
 
 class RoutedMatrices(nn.Module):
-    """As `RoutedCapsules`, for poses that are 4×4 matrices, each voting through another.
+    """A routed layer whose poses are 4×4 matrices, which vote through other 4×4 matrices.
 
     With `coordinates`, the children of one type share their matrices over `shape.grid`, and each
     adds its row and column, from 0 to 1, to the top of its votes' last column.
@@ -77,7 +77,7 @@ class ConvCapsules(nn.Module):
         self.layer = (RoutedMatrices if matrices else RoutedCapsules)(self.shape, routing)
 
     def grid(self, height: int, width: int) -> tuple[int, int]:
-        """The rows and columns of parents on a map of this size."""
+        """Return the rows and columns of parents on a map of this size."""
         return Windows(height, width, self.kernel, self.stride, torch.device("cpu")).grid
 
     def forward(self, poses: Tensor, activations: Tensor | None = None) -> Routed:

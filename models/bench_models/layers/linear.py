@@ -9,7 +9,7 @@ from bench_models.kernels import PROCESSOR, DenseLayer, can_use_kernel
 
 # torch's matrix products come from MKL, which leaves an AMD processor's AVX-512 unused.
 SLOW_LIBRARY = PROCESSOR.name.startswith("znver") and PROCESSOR.lanes == 16
-FEWEST = 1 << 22  # multiplications; fewer don't pay for a launch
+FEWEST = 1 << 22  # multiplications; with fewer, the kernel's overhead is larger than its gain
 
 
 class Linear(nn.Linear):

@@ -43,23 +43,23 @@ class Windows:
 
     @cached_property
     def _cells(self) -> Tensor:
-        """[kernel² × windows]: which cell of the map is at each place of each window."""
+        """The index of the map's cell at each place of each window, [kernel² × windows]."""
         cells = torch.arange(self.height * self.width, device=self.device).view(self.height, -1)
         cut = cells.unfold(0, self.kernel, self.stride).unfold(1, self.kernel, self.stride)
         return cut.permute(2, 3, 0, 1).flatten()
 
     def cut(self, maps: Tensor) -> Tensor:
-        """[B, H, W, types, d] -> [windows × B, kernel² × types, d]."""
+        """Cut maps [B, H, W, types, d] into windows [windows × B, kernel² × types, d]."""
         taken = maps.permute(1, 2, 3, 4, 0).flatten(0, 1).contiguous().index_select(0, self._cells)
         taken = torch.unflatten(taken, 0, (self.kernel**2, -1))  # [K, P, T, d, B]
         return taken.permute(0, 2, 3, 1, 4).flatten(3).flatten(0, 1).contiguous().permute(2, 0, 1)
 
     def as_maps(self, rows: Tensor) -> Tensor:
-        """[windows × B, ...] -> [B, rows, columns, ...]."""
+        """Rearrange [windows × B, ...] as [B, rows, columns, ...]."""
         return torch.unflatten(rows, 0, (*self.grid, -1)).movedim(2, 0)
 
     def share(self, logits: Tensor) -> Tensor:
-        """[windows × B, I, J]: each child's softmax over the parents of all its windows."""
+        """Take each child's softmax over the parents of all its windows, [windows × B, I, J]."""
         (count, children, parents), places = logits.shape, self.kernel**2
         positions = self.grid[0] * self.grid[1]
         logits = logits.permute(1, 2, 0).reshape(places, children // places, parents, positions, -1)
@@ -68,7 +68,7 @@ class Windows:
         return shares.reshape(children, parents, count).permute(2, 0, 1)
 
     def _over_windows(self, values: Tensor, how: str) -> Tensor:
-        """[K, T, P, B] -> [K, T, 1, P, B]: the maximum or the sum of each child's entries."""
+        """Take the maximum or the sum of each child's entries: [K, T, P, B] -> [K, T, 1, P, B]."""
         rows = values.transpose(1, 2).flatten(0, 1).flatten(1)  # [K × P, T × B]
         cells = rows.new_zeros(self.height * self.width, rows.shape[1])
         if how == "sum":

@@ -17,17 +17,17 @@ class Dynamic(nn.Module):
 
     def forward(self, votes: Votes) -> Routed:
         batch, children, parents = *votes.children.shape[:2], self.shape.parents
-        equal = votes.children.new_full((), 1 / parents).expand(batch, children, parents)
-        # `_iterate` as one kernel. Not for a subclass of Votes, whose own sums it would skip.
+        uniform = votes.children.new_full((), 1 / parents).expand(batch, children, parents)
+        # The kernel does what `_iterate` does. It would skip the sums of a subclass of Votes.
         fused = type(votes) is Votes and votes.dynamic(self.iterations, self.shape.vote_scale)
-        poses, later = fused or self._iterate(votes, equal)
-        history = equal, *later
+        poses, later = fused or self._iterate(votes, uniform)
+        history = uniform, *later
         return Routed(poses, poses.norm(dim=-1), history[-1], history)
 
-    def _iterate(self, votes: Votes, equal: Tensor) -> tuple[Tensor, tuple[Tensor, ...]]:
+    def _iterate(self, votes: Votes, uniform: Tensor) -> tuple[Tensor, tuple[Tensor, ...]]:
         # The paper adds vote · pose to each logit after every iteration. Since a dot product is
         # linear, the logits are always the votes' agreement with the sum of the poses so far.
-        poses = so_far = squash(votes.weighted_sum(equal))  # [B, J, D]
+        poses = so_far = squash(votes.weighted_sum(uniform))  # [B, J, D]
         later = []
         for _ in range(self.iterations - 1):
             # A softmax over parents, then the weighted sum.

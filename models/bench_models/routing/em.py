@@ -1,6 +1,6 @@
 """Procedure 1 of Hinton, Sabour and Frosst 2018, "Matrix capsules with EM routing".
 
-The cost is divided by its mean number of terms under equal couplings, so that one schedule suits
+The cost is divided by its mean number of terms under uniform routing, so that one schedule suits
 layers of any size: the inverse temperature rises in equal steps to 1. That, the floor under the
 variance, and couplings that sum to one over windows avoid the pitfalls that Gritzman 2019 lists.
 
@@ -61,7 +61,7 @@ class EM(nn.Module):
 
 
 def fit_gaussians(votes: Votes, couplings: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The M-step: each parent's mass of children [B, J], and its means and variances [B, J, D]."""
+    """Run the M-step: return each parent's mass [B, J], and its means and variances [B, J, D]."""
     weights = votes.activations[..., None] * couplings
     mass = weights.sum(1)
     means, squares = (total / (mass[..., None] + EPSILON) for total in votes.moments(weights))
@@ -71,7 +71,7 @@ def fit_gaussians(votes: Votes, couplings: Tensor) -> tuple[Tensor, Tensor, Tens
 def log_joint(
     votes: Votes, log_priors: Tensor, means: Tensor, variances: Tensor, power: float
 ) -> Tensor:
-    """For the E-step [B, I, J]: `power` times the log of prior × density, up to a constant."""
+    """Compute `power` × log(prior × density), up to a constant, for the E-step: [B, I, J]."""
     precisions = power / variances
     offsets = (power * variances.log() + means.square() * precisions).sum(-1)  # [B, J]
     constant = power * log_priors - 0.5 * offsets

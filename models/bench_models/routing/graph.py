@@ -16,7 +16,7 @@ from bench_models.votes import Votes
 
 
 def adjacency(rows: int, columns: int, sigma: float) -> Tensor:
-    """[N, N]: a Gaussian of the distance between two cells, over the roots of their degrees."""
+    """Build the normalised adjacency matrix [N, N] of a grid, from a Gaussian of the distance."""
     cells = torch.arange(rows * columns)
     row, column = cells // columns, cells % columns
     squared = (row[:, None] - row).square() + (column[:, None] - column).square()

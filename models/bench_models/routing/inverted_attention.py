@@ -30,7 +30,7 @@ class InvertedAttention(nn.Module):
 
     def forward(self, votes: Votes) -> Routed:
         parents = self.shape.parents
-        # Parents start at zero, so the first couplings are equal.
+        # Parents start at zero, so the first couplings are uniform.
         couplings = votes.children.new_full((*votes.children.shape[:2], parents), 1 / parents)
         poses = self.norm(votes.total() / parents)  # [B, J, D], about √D long
         history = [couplings]

@@ -1,4 +1,4 @@
-"""A control that keeps how uneven dynamic couplings are and destroys what they mean."""
+"""A control whose couplings are as uneven as dynamic routing's, but carry no information."""
 
 import torch
 from torch import Tensor, nn

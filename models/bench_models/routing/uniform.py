@@ -8,7 +8,7 @@ from bench_models.votes import Votes
 
 
 class Uniform(nn.Module):
-    """Equal couplings, which make the capsule layer one linear map and a squash."""
+    """Uniform routing: every coupling is 1 / J, so the layer is one linear map and a squash."""
 
     def __init__(self, shape: RoutingShape) -> None:
         super().__init__()

@@ -15,7 +15,7 @@ QUICK_TO_NOTICE = {
 
 @contextmanager
 def raylets(*nodes):
-    """The first is the head. Drivers started meanwhile inherit the settings and the token."""
+    """Start the nodes, the first as the head. Drivers started meanwhile inherit the token."""
     with (
         private_settings() as folder,
         environment({"HOME": str(folder), "RAY_TMPDIR": str(folder)}),

@@ -9,11 +9,11 @@ SMALL = Request(Resources())
 
 
 @given(st.integers(1, 40), st.integers(1, 8))
-def test_packed_as_ray_packs_them_small_trials_spread_before_they_double_up(trials, cards):
-    free, loads = [1.0] * cards, [0] * cards
-    for allocation in allocate([SMALL] * trials, [Node(2, cards)], gpus=True)[: 4 * cards]:
-        card = next(n for n in range(cards) if free[n] >= allocation.gpus)
-        free[card], loads[card] = round(free[card] - allocation.gpus, 4), loads[card] + 1
+def test_packed_as_ray_packs_them_small_trials_spread_before_they_double_up(trials, gpus):
+    free, loads = [1.0] * gpus, [0] * gpus
+    for allocation in allocate([SMALL] * trials, [Node(2, gpus)], gpus=True)[: 4 * gpus]:
+        gpu = next(n for n in range(gpus) if free[n] >= allocation.gpus)
+        free[gpu], loads[gpu] = round(free[gpu] - allocation.gpus, 4), loads[gpu] + 1
     assert max(loads) - min(loads) <= 1
 
 
@@ -39,10 +39,16 @@ def test_a_request_that_no_single_node_can_meet_is_refused_with_what_there_is():
     assert "train.workers" in refusal(Allocation(1, 2), [Node(8, 8)])
 
 
-def test_running_out_of_memory_doubles_the_share_up_to_a_whole_card():
+def test_running_out_of_memory_doubles_the_share_up_to_a_whole_gpu():
     assert [Allocation(1, part).doubled() for part in (0.25, 0.75, 1, 0)] == [
         Allocation(1, 0.5),
         Allocation(1, 1),
         None,
         None,
     ]
+
+
+def test_several_workers_for_one_trial_are_refused_on_windows(monkeypatch):
+    monkeypatch.setattr("sys.platform", "win32")
+    assert "train.workers" in refusal(Allocation(1, 1, workers=2), [Node(8, 2)])
+    assert refusal(Allocation(1, 1), [Node(8, 2)]) is None

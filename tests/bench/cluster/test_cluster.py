@@ -1,4 +1,4 @@
-"""On real Ray: several raylets, with logical GPUs."""
+"""Runs on a real Ray cluster: several raylets on loopback, with logical GPUs."""
 
 from collections import Counter, defaultdict
 
@@ -7,10 +7,11 @@ import psutil
 import pytest
 
 import bench
+from bench.trial.devices import has_bf16
 from tests.bench.cluster.raylets import raylets, wait_until
 from tests.bench.toy import STEPS_AN_EPOCH
 
-pytestmark = pytest.mark.ray
+pytestmark = [pytest.mark.ray, pytest.mark.slow]
 
 
 def flags(*sets):
@@ -48,26 +49,26 @@ def test_three_nodes_with_one_killed_give_the_numbers_of_one_process(toy, run, t
 
 
 @pytest.fixture(scope="module")
-def four_cards():
+def four_gpus():
     with raylets({"num_cpus": 2, "num_gpus": 4}) as cluster:
         yield cluster.address
 
 
-def test_eight_small_trials_land_two_on_each_of_four_gpus(toy, four_cards):
+def test_eight_small_trials_land_two_on_each_of_four_gpus(toy, four_gpus):
     # Each waits for all the others, so none can take over the place of one that has finished.
     waiting = "self.misbehave()\n            while len(list(HERE.glob('*.here'))) < 8:\n"
     waiting += "                (HERE / f'{self.name}{self.seed}.here').touch(); time.sleep(0.1)"
     toy.write(
         "models.py", (toy.folder / "models.py").read_text().replace("self.misbehave()", waiting)
     )
-    status, output = toy.bench("run", toy.suite, "--address", four_cards, "--seeds", 4)
+    status, output = toy.bench("run", toy.suite, "--address", four_gpus, "--seeds", 4)
     assert status == 0, output
     trials = bench.load(toy.run_folder).run.summary.trials
     assert Counter(trial.training.gpus[0] for trial in trials) == dict.fromkeys("0123", 2)
 
 
 def test_two_workers_hold_the_weights_of_one_and_out_of_memory_gets_a_larger_share(
-    toy, run, four_cards
+    toy, run, four_gpus
 ):
     sets = (
         "seeds=1",
@@ -75,7 +76,7 @@ def test_two_workers_hold_the_weights_of_one_and_out_of_memory_gets_a_larger_sha
         "models.a.resources.gpus=0.25",
         "models.b.train.workers=2",
     )
-    status, output = toy.bench("run", toy.suite, "--address", four_cards, *flags(*sets))
+    status, output = toy.bench("run", toy.suite, "--address", four_gpus, *flags(*sets))
     assert status == 0, output
     assert "with 0.5 of a GPU" in output
     assert "with 1 of a GPU" in output
@@ -93,12 +94,11 @@ def test_two_workers_hold_the_weights_of_one_and_out_of_memory_gets_a_larger_sha
         np.testing.assert_allclose(together[name], weight, atol=1e-5)
 
 
-def test_a_request_that_the_cluster_can_never_meet_is_refused_with_what_it_has(toy, four_cards):
-    status, output = toy.bench(
-        "run", toy.suite, "--address", four_cards, *flags("resources.cpus=64")
-    )
-    assert (status, "needs 64 CPUs" in output, "have 2 CPUs and 4 GPUs" in output) == (
-        2,
-        True,
-        True,
-    )
+def test_a_request_that_the_cluster_can_never_meet_is_refused_with_what_it_has(toy, four_gpus):
+    # On the way, bf16 makes the driver ask the nodes for their hardware.
+    sets = flags("resources.cpus=64", "train.precision=bf16")
+    status, output = toy.bench("run", toy.suite, "--address", four_gpus, *sets)
+    assert ("train in float32" in output) != has_bf16(gpus=True)
+    assert status == 2
+    assert "needs 64 CPUs" in output
+    assert "have 2 CPUs and 4 GPUs" in output

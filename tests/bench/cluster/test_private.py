@@ -1,21 +1,16 @@
-"""On the private Ray that `bench run` starts for itself."""
+"""Runs on the private Ray that `bench run` starts for itself."""
 
 import ipaddress
 import json
 import signal
 from contextlib import suppress
-from dataclasses import replace
 
 import psutil
 import pytest
 
-from bench.cluster.connect import private_settings
-from bench.tools.plugins.check import find
-from bench.trial.job import Job, TrainingSpec
-from bench.trial.recipe import Recipe
 from tests.bench.cluster.raylets import wait_until
 
-pytestmark = pytest.mark.ray
+pytestmark = [pytest.mark.ray, pytest.mark.slow]
 
 
 def test_plugins_that_raise_die_and_hang_are_named_and_the_others_get_their_verdict(toy, run):
@@ -43,7 +38,7 @@ def test_plugins_that_raise_die_and_hang_are_named_and_the_others_get_their_verd
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_it_stays_on_loopback_and_a_signal_leaves_no_process_behind(toy, stop):
     pauses = "--set", "models.a.pause=60", "--set", "models.b.pause=60"
-    # A shell's background job, such as pytest may be, inherits a deaf ear for SIGINT.
+    # A shell's background job, such as pytest may be, starts with SIGINT ignored.
     driver = toy.start(
         "run", toy.suite, *pauses, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)
     )
@@ -65,19 +60,6 @@ def alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() != psutil.STATUS_ZOMBIE
     return False
-
-
-def test_a_node_with_other_code_is_caught(monkeypatch):
-    with private_settings():
-        from bench.cluster import worker
-    ref = find("cnn")
-    other = replace(ref, code=replace(ref.code, installed={"torch.nn": "another digest"}))
-    same, changed = (Job("key", 0, TrainingSpec(model, Recipe()), ()) for model in (ref, other))
-    assert worker.foreign_code(worker.own_digest(), same) is None
-    assert worker.foreign_code("another digest", same) == "capsbench"
-    assert worker.foreign_code(worker.own_digest(), changed) == "torch.nn"
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,6")
-    assert worker.gpu_index("6") == 1
 
 
 def test_a_signal_while_ray_starts_leaves_no_process_behind(toy):

@@ -1,4 +1,4 @@
-"""What is said and done about cores and cards, with stand-ins for torch's view of a card."""
+"""Cores and GPUs, with mocks for what torch says of a GPU."""
 
 import os
 import weakref
@@ -10,9 +10,10 @@ from torch import distributed
 from bench.errors import BadInput
 from bench.tools.plugins.check import find
 from bench.tools.plugins.sample_data import sample_data
-from bench.trial import run
+from bench.trial import devices, run
 from bench.trial.devices import is_out_of_memory, require_device, usable_cores, usable_gpus
 from bench.trial.job import Failed, Job, TrainingSpec
+from bench.trial.process import computing
 from bench.trial.ranks import Ranks
 from bench.trial.recipe import Recipe
 
@@ -41,16 +42,56 @@ def test_a_slurm_job_takes_only_its_share_of_a_node(monkeypatch):
         (True, (8, 6), None),
     ],
 )
-def test_a_card_or_driver_that_is_too_old_is_named(monkeypatch, driver, capability, problem):
+def test_a_gpu_or_driver_that_is_too_old_is_named(monkeypatch, driver, capability, problem):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: driver)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_90a", "compute_120"])
-    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda card: capability)
-    monkeypatch.setattr(torch.cuda, "get_device_name", lambda card: "card")
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda gpu: capability)
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda gpu: "GTX")
     assert usable_gpus() == (problem is None)
     if problem:
         with pytest.raises(BadInput, match=problem):
             require_device("cuda")
+
+
+@pytest.mark.parametrize(
+    ("driver", "visible", "named"), [("580.1", "0", True), (None, "0", False), ("580.1", "", False)]
+)
+def test_a_torch_without_cuda_beside_a_gpu_is_named(monkeypatch, driver, visible, named):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    monkeypatch.setattr(torch.version, "cuda", None)
+    monkeypatch.setattr(devices, "nvidia_driver", lambda: driver)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    assert ("pip install" in (devices.gpu_problem() or "")) == named
+
+
+@pytest.mark.parametrize(
+    ("majors", "cpu", "native"),
+    [
+        ([8, 9], "avx2", True),
+        ([9, 7], "amx_bf16", False),
+        ([], "avx512_f", False),
+        ([], "avx512_bf16", True),
+    ],
+)
+def test_bf16_counts_only_where_the_hardware_has_it(monkeypatch, majors, cpu, native):
+    monkeypatch.setattr(devices, "usable_gpus", lambda: len(majors))
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda gpu: (majors[gpu], 0))
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {cpu: True})
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    assert devices.has_bf16(gpus=True) == native
+
+
+def test_a_trial_uses_none_of_the_triton_kernels_that_torch_would_have_to_compile():
+    def overridden():
+        return "_native" in torch._C._dispatch_dump("aten::bmm")
+
+    if not overridden():
+        pytest.skip("this torch leaves bmm to its own kernels")
+    with computing(1):
+        assert not overridden()
+    assert overridden()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A kernel takes only what it fully understands, and the rest gives the plain path's values."""
 
 import copy
+import runpy
 
 import pytest
 import torch
@@ -209,3 +210,33 @@ def test_ordinary_settings_keep_the_kernels(images):
     assert not eligible.can_use_kernel(images.to_sparse())
     with eligible.plain_path():
         assert not eligible.can_use_kernel(images)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "torch._C.DispatchKeySet",
+        "torch._C._dispatch_keys",
+        "torch._C._dispatch_tls_local_include_set",
+        "torch._C._autograd._top_saved_tensors_default_hooks",
+        "torch.autograd.forward_ad._current_level",
+        "torch.overrides._get_current_function_mode_stack",
+    ],
+)
+def test_a_private_name_that_torch_lacks_means_the_plain_path(name, monkeypatch):
+    monkeypatch.delattr(name)
+    imported_again = runpy.run_path(eligible.__file__)
+    assert not imported_again["can_use_kernel"](torch.ones(3))
+
+
+def test_a_model_gives_the_same_scores_without_a_private_name(model, images, monkeypatch):
+    tuned = model(images).scores
+    monkeypatch.delattr("torch._C._dispatch_tls_local_include_set")
+    torch.testing.assert_close(model(images).scores, tuned)
+
+
+def test_a_module_whose_hooks_cannot_be_read_is_not_skipped(monkeypatch):
+    conv = nn.Conv2d(1, 1, 1)
+    assert eligible.skippable(conv, nn.Conv2d)
+    monkeypatch.delattr("torch.nn.modules.module._global_backward_pre_hooks")
+    assert not eligible.skippable(conv, nn.Conv2d)

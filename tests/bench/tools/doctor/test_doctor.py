@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import torch
@@ -6,7 +7,8 @@ from typer.testing import CliRunner
 
 from bench.cli.app import app
 from bench.errors import BadInput
-from bench.tools.doctor import examine
+from bench.tools.doctor import examine, trials
+from bench.trial.model import TrialError
 from bench_models.kernels.cpu import dynamic
 
 
@@ -15,6 +17,7 @@ def untimed(monkeypatch):
     monkeypatch.setattr(examine, "_speed", lambda device: "not timed in a test")
 
 
+@pytest.mark.slow
 def test_this_machine_passes():
     result = CliRunner().invoke(app, ["doctor", "--json"])
     found = json.loads(result.stdout)
@@ -22,8 +25,20 @@ def test_this_machine_passes():
     assert (result.exit_code, found["ok"], found["machine"]["cores"] > 0) == (0, True, True)
     names = {check["check"] for check in found["checks"]}
     assert {"model cnn-bag", "routing em", "perturbation overlap", "measure probes"} <= names
+    assert "a trial in bf16" in names
 
 
+@pytest.mark.slow
+def test_a_device_that_has_bf16_trains_in_it(monkeypatch):
+    monkeypatch.setattr(trials, "has_bf16", lambda gpus: True)
+    monkeypatch.setattr(trials, "BF16_GAP", 0)
+    with pytest.raises(TrialError, match="in float32") as failure:
+        trials.trains_in_bf16(torch.device("cpu"))
+    bf16, fp32 = map(float, re.findall(r"\d\.\d+", str(failure.value)))
+    assert bf16 == pytest.approx(fp32, rel=0.1)
+
+
+@pytest.mark.slow
 def test_a_broken_kernel_fails_by_name_with_the_way_out(monkeypatch):
     gradients, checks = dynamic.gradients, examine._checks
     monkeypatch.setattr(dynamic, "gradients", lambda *all: tuple(1.01 * g for g in gradients(*all)))
@@ -35,5 +50,5 @@ def test_a_broken_kernel_fails_by_name_with_the_way_out(monkeypatch):
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
-def test_a_card_that_is_not_there_is_bad_input():
+def test_a_gpu_that_is_not_there_is_bad_input():
     assert isinstance(CliRunner().invoke(app, ["doctor", "--device", "cuda"]).exception, BadInput)

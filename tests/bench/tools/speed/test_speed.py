@@ -1,4 +1,4 @@
-"""`bench speed`: a fair yardstick, correct arithmetic and clear errors. No test judges a time."""
+"""`bench speed`: a fair reference, correct arithmetic and clear errors. No test judges a time."""
 
 import json
 import sys
@@ -15,6 +15,7 @@ from bench.tools.speed.textbook import Textbook
 from bench_models import Batch, CapsNet
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", ["tiny", "compact", "paper"])
 def test_the_textbook_is_the_same_network(size):
     torch.manual_seed(0)
@@ -33,14 +34,15 @@ def test_ratios_pair_the_two_sides_round_by_round():
     assert race == timing.Race(tuned=8, textbook=2, ratio=5, low=4, high=6)
 
 
-def test_steps_take_turns_and_quick_ones_are_repeated(monkeypatch):
+def test_steps_alternate_and_quick_ones_are_repeated(monkeypatch):
     calls = []
     monkeypatch.setattr(timing, "perf_counter", lambda: sum(calls))
     steps = [lambda: calls.append(0.125), lambda: calls.append(1)]
-    assert timing.in_turn(steps, 2, torch.device("cpu")) == [[0.125, 0.125], [1, 1]]
+    assert timing.time_alternately(steps, 2, torch.device("cpu")) == [[0.125, 0.125], [1, 1]]
     assert calls[4:] == [0.125, 0.125, 1] * 2
 
 
+@pytest.mark.slow
 def test_the_command_prints_json_that_fills_the_table(capsys, monkeypatch):
     monkeypatch.setattr(timing, "SHORTEST", 1e-9)
     speed(size="tiny", batch=4, device="cpu", rounds=1, allocator="default", as_json=True)

@@ -1,4 +1,4 @@
-"""What only a real card can show."""
+"""CUDA graphs and Triton kernels in whole trials. These tests need a real GPU."""
 
 from dataclasses import replace
 
@@ -13,11 +13,11 @@ from bench.trial import train
 from bench.trial.job import Finished, Job, Keep, TrainingSpec
 from bench.trial.recipe import Recipe
 from bench.trial.run import Place, run_job
-from bench_models.kernels.cuda import SWITCH
+from bench_models.kernels import SWITCH
 
 pytestmark = [
     pytest.mark.gpu,
-    pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card"),
+    pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU"),
 ]
 RECIPE = Recipe(epochs=3, batch_size=48, lr=1e-3)
 CAPSNET = TrainingSpec(find("capsnet"), RECIPE, (Step(find("shift"), 2),))

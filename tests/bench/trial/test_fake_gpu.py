@@ -1,4 +1,4 @@
-"""On a fake `cuda` device, which has shapes and no values. It catches a tensor left on the CPU."""
+"""Run the built-ins on a fake GPU, which has shapes and no values, to catch stray CPU tensors."""
 
 import pytest
 import torch
@@ -20,24 +20,25 @@ from bench.trial.recipe import Recipe
 from bench.trial.run import channels_last
 from bench.trial.train import Trainer
 
-CARD = torch.device("cuda:0")
+pytestmark = pytest.mark.slow
+GPU = torch.device("cuda:0")
 MODELS = [[name] for name in BUILTINS["model"] if name != "pixels"]
 MODELS += [["capsnet", None, [f"routing={name}"]] for name in BUILTINS["routing"]]
 
 
-def of_the_card(value):
-    return isinstance(value, FakeTensor) or (isinstance(value, torch.device) and value == CARD)
+def is_on_gpu(value):
+    return isinstance(value, FakeTensor) or (isinstance(value, torch.device) and value == GPU)
 
 
-class FakeCard(TorchFunctionMode):
-    """Work on the CPU stays real. What comes back from the card is random."""
+class FakeGpu(TorchFunctionMode):
+    """Work on the CPU stays real. What comes back from the GPU is random."""
 
     def __init__(self):
         super().__init__()
         self.fake = FakeTensorMode(allow_non_fake_inputs=True)
 
     def __torch_function__(self, func, types, args=(), kwargs=None):
-        if not any(map(of_the_card, tree_leaves((args, kwargs)))):
+        if not any(map(is_on_gpu, tree_leaves((args, kwargs)))):
             return func(*args, **kwargs or {})
         if func in (torch.Tensor.cpu, torch.Tensor.numpy):
             values = torch.rand(args[0].shape).to(args[0].dtype)
@@ -49,42 +50,42 @@ class FakeCard(TorchFunctionMode):
 @pytest.fixture
 def data():
     real = sample_data()
-    with FakeCard(), DrawnOnTheCpu():
+    with FakeGpu(), DrawnOnTheCpu():
         yield real
 
 
-def on_the_card(ref, data):
+def built_on_gpu(ref, data):
     model = build(ref, data)
     channels_last(model)
-    return model.to(CARD)
+    return model.to(GPU)
 
 
 def test_it_catches_a_stray_tensor(data):
     with pytest.raises(RuntimeError, match="device"):
-        torch.ones(2, device=CARD) + torch.ones(2)
+        torch.ones(2, device=GPU) + torch.ones(2)
 
 
 @pytest.mark.parametrize("model", MODELS, ids=str)
 def test_a_training_step(data, model, monkeypatch):
-    """Going back needs a real card's threads, so test_train.py does that on the meta device."""
+    """A backward pass needs a real GPU, so test_train.py runs that on the meta device."""
     monkeypatch.setattr(torch.Tensor, "backward", lambda loss: None)
     spec = TrainingSpec(find(*model), Recipe(), (Step(find("shift"), 2),))
-    trainer = Trainer(on_the_card(spec.model, data), spec, data, 0, CARD, Ranks())
-    assert trainer.step(torch.arange(8, device=CARD), torch.Generator()).device == CARD
+    trainer = Trainer(built_on_gpu(spec.model, data), spec, data, 0, GPU, Ranks())
+    assert trainer.step(torch.arange(8, device=GPU), torch.Generator()).device == GPU
 
 
-# An attack goes back through the model, so test_train.py has those too.
+# An attack needs a backward pass, so test_train.py has those too.
 @pytest.mark.parametrize("name", [n for n in BUILTINS["perturbation"] if not find(n).sees_model])
 def test_a_perturbation(data, name):
     shown = View().chunk(data, 0)
     augment = Augmentation([Step(find(name), 1)])
-    batch = augment(shown.images.to(CARD), shown.targets.to(CARD), torch.Generator())
-    assert (batch.images.device, batch.targets.device) == (CARD, CARD)
+    batch = augment(shown.images.to(GPU), shown.targets.to(GPU), torch.Generator())
+    assert (batch.images.device, batch.targets.device) == (GPU, GPU)
 
 
 @pytest.mark.parametrize("name", all_measures())
 def test_a_measure(data, name):
     with torch.no_grad():
-        evaluation = Evaluation(on_the_card(find("capsnet"), data), data, view_for(name), CARD)
+        evaluation = Evaluation(built_on_gpu(find("capsnet"), data), data, view_for(name), GPU)
         reading = all_measures()[name].take(evaluation)
     assert reading.values or reading.details or reading.picture

@@ -1,4 +1,4 @@
-"""The card's routing kernels against float64. With TRITON_INTERPRET=1 they run on a CPU too."""
+"""Triton's routing kernels against float64. With TRITON_INTERPRET=1 they run on a CPU too."""
 
 import os
 
@@ -6,11 +6,10 @@ import pytest
 import torch
 
 from bench_models import CapsNet, plain_path, squash
-from bench_models.kernels.cuda import SWITCH
-from bench_models.kernels.cuda.dynamic import TritonRouting
+from bench_models.kernels import SWITCH, TritonRouting
 
 DEVICE = "cpu" if os.environ.get("TRITON_INTERPRET") else "cuda"
-needs_a_card = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")
+needs_a_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 pytestmark = pytest.mark.gpu
 
 
@@ -28,7 +27,7 @@ def procedure_1(votes, iterations, scale):
     return poses, torch.stack(history)[1:].transpose(1, 2)
 
 
-@pytest.mark.skipif(DEVICE == "cuda" and not torch.cuda.is_available(), reason="needs a CUDA card")
+@pytest.mark.skipif(DEVICE == "cuda" and not torch.cuda.is_available(), reason="needs a CUDA GPU")
 @pytest.mark.parametrize("through_couplings", [False, True])
 @pytest.mark.parametrize(
     ("shape", "iterations", "scale"),
@@ -51,7 +50,7 @@ def test_outputs_and_gradients_match_the_paper(shape, iterations, scale, through
         torch.testing.assert_close(found.cpu().double(), wanted, rtol=1e-4, atol=1e-5)
 
 
-@needs_a_card
+@needs_a_gpu
 def test_the_capsnet_takes_the_kernel_unless_told_not_to():
     model, images = CapsNet((1, 28, 28), 10, size="tiny").cuda(), torch.rand(2, 1, 28, 28).cuda()
     assert "TritonRouting" in model(images).poses.grad_fn.name()

@@ -1,6 +1,6 @@
-"""Seconds for an epoch of 55,000 images on a card, under each setting that might make it quicker.
+"""Time an epoch of 55,000 images on a GPU, under each setting that might make it faster.
 
-python -m benchmarks.card_epochs
+python -m benchmarks.gpu_epochs
 """
 
 import os
@@ -36,7 +36,7 @@ def seconds(size: str, precision: str, graphs: bool, kernels: bool, device: torc
     data = replace(data, train=data.train[np.arange(IMAGES) % len(data.train)])
     recipe = Recipe.model_validate({"batch_size": batch, "precision": precision, "lr": 1e-4})
     spec = TrainingSpec(find("capsnet", sets=[f"size={size}"]), recipe, (Step(find("shift"), 2),))
-    os.environ[SWITCH] = str(int(graphs))  # which a trainer reads once, and the kernels each time
+    os.environ[SWITCH] = str(int(graphs))  # a trainer reads it once, and the kernels every time
     trainer = Trainer(
         placed(build(spec.model, data), spec.model, device), spec, data, 0, device, Ranks()
     )
@@ -52,7 +52,7 @@ def seconds(size: str, precision: str, graphs: bool, kernels: bool, device: torc
 
 def main() -> None:
     if not usable_gpus():
-        raise SystemExit("This needs a CUDA card.")
+        raise SystemExit("This needs a CUDA GPU.")
     device = torch.device("cuda:0")
     print(
         f"{device_name(device)}, torch {torch.__version__}. `bench speed` has the textbook's time."

@@ -14,10 +14,13 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import torch
+from rich.console import Console
 
 from bench.data.views import Augmentation
 from bench.plan.trials import Plan
-from bench.runner.session import Session
+from bench.report.live import Display
+from bench.runner.planning import plan_suite
+from bench.runner.settings import read_settings
 from bench.suite.file import open_suite
 from bench.suite.read import read_suite
 from bench.trial.devices import usable_cores
@@ -30,7 +33,7 @@ from bench.trial.validation import validate
 @cache
 def plan() -> Plan:
     file = open_suite(sys.argv[1], sys.argv[2])
-    return Session(Path(), Path(sys.argv[3])).plan(file, read_suite(file))
+    return plan_suite(file, read_suite(file), read_settings("", sys.argv[3]), Display(Console()))
 
 
 def seconds_for(name: tuple[str, str]) -> float:

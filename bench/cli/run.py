@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.console import Console
 
 from bench.cli import options
 
@@ -33,15 +34,16 @@ def run(
         file = open_suite(suite, profile, sets or (), options.seed_counts(seeds), first_seed)
 
         with options.importing():
-            from bench.runner.api import run_file
+            from bench.runner.api import run_suite
             from bench.runner.preview import preview
-            from bench.runner.session import Session
+            from bench.runner.settings import read_settings
+            from bench.report.live import Display
             from bench.trial.process import keep_freed_memory
 
         if inline:  # this process will do the arithmetic
             keep_freed_memory()
-        session = Session(out, data_dir, device, address, inline)
+        settings = read_settings(out, data_dir, device, address, inline=inline)
         if dry_run:
-            preview(file, session, force=force)
-        elif run_file(file, session, force=force, log=log).failures:
+            preview(file, settings, Display(Console()), force=force)
+        elif run_suite(file, settings, Display(Console()), force=force, log=log).failures:
             raise typer.Exit(1)

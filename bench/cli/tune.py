@@ -1,10 +1,12 @@
 """`bench tune`."""
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -12,17 +14,27 @@ from bench.cli import options
 from bench.errors import BadInput
 
 if TYPE_CHECKING:
-    from bench.runner.tune import Tuning
+    from bench.runner.tune import Tuned
 
 
 def tune(
     suite: options.Suite,
     rates: Annotated[
         list[float] | None,
-        typer.Option("--lr", help="A rate to start from. Repeatable. Default: 0.001 to 0.03."),
+        typer.Option("--lr", help="A learning rate to start from. Repeatable. Default: 0.001 to 0.03."),
     ] = None,
     models: Annotated[
         list[str] | None, typer.Option("--model", help="Tune this model alone. Repeatable.")
+    ] = None,
+    claims: Annotated[
+        list[str] | None,
+        typer.Option("--claim", help="Choose by what this claim compares, not by accuracy. Repeatable."),
+    ] = None,
+    metric: Annotated[
+        str | None, typer.Option(help="Choose by this metric, written as NAME or NAME/LAYER.")
+    ] = None,
+    under: Annotated[
+        str | None, typer.Option(help="The condition for --metric. Default: clean.")
     ] = None,
     write: Annotated[
         bool, typer.Option("--write", help="Save the choices beside the suite, for `bench run`.")
@@ -37,64 +49,67 @@ def tune(
     sets: options.Sets = None,
     inline: options.Inline = False,
 ) -> None:
-    """Choose a point of each model's grid, or else its learning rate, on validation data alone."""
+    """Choose a point of each model's grid, or else its learning rate, on validation images."""
     if not all(0 < rate < math.inf for rate in rates or ()):
         raise BadInput("--lr: a learning rate is a number above 0.")
     with options.resumable():
+        from bench.report.live import Display
         from bench.runner import tune as tuning
-        from bench.runner.session import Session
+        from bench.runner.settings import read_settings, require_writable
         from bench.suite.choices import read_choices, write_choices
         from bench.suite.file import open_suite
 
-        session = Session(out, data_dir, device, address, inline)
+        settings = read_settings(out, data_dir, device, address, inline=inline)
         file = open_suite(suite, profile, sets or (), seeds, first_seed)
-        if write:
-            if Path(__file__).resolve().parents[1] in file.files[-1].parents:
+        path, display = file.files[-1], Display(Console())
+        if write:  # whatever would stop the saving is found before the training
+            if Path(__file__).resolve().parents[1] in path.parents:
                 raise BadInput(
                     f"--write: {suite} is part of the installed package. Tune a suite of your "
-                    f"own that says `extends: {file.files[-1].stem}`."
+                    f"own that says `extends: {path.stem}`."
                 )
-            read_choices(file.files[-1])
-            session.require_writable(file.files[-1].parent, "--write")
-        found = tuning.tune(file, session, rates or (), models or ())
-    for table in _tables(found):
-        session.display.console.print(table)
-    if write and found.choices:
-        path = write_choices(file.files[-1], found.choices)
-        session.display.say(f"Saved in {path}. From now on `bench run` uses these choices.")
-    elif found.choices:
-        session.display.say("To use these choices, repeat this with --write. Nothing trains again.")
-    asked = [*rates] if rates else tuning.RATES  # a rate past the edge may well fail
-    if len(found.choices) < len(found.tried) or any(
-        one.value is None and (len(one.point) > 1 or one.point.get("train.lr", asked[0]) in asked)
-        for tried in found.tried.values()
-        for one in tried
-    ):
+            read_choices(path)
+            require_writable(path.parent, "--write")
+        request = tuning.Request(rates or (), models or (), claims or (), metric, under)
+        results = tuning.tune(file, request, settings, display)
+    for tuned in results:
+        display.console.print(_table(tuned))
+        for note in _notes(tuned):
+            display.say(note, "yellow", prose=True)
+    choices = [tuned.choice for tuned in results if tuned.choice]
+    if choices and write:
+        display.say(f"Saved in {write_choices(path, choices)}. `bench run` now uses these choices.")
+    elif choices:
+        display.say("To use these choices, repeat this with --write. Nothing trains again.")
+    if any(tuned.failed for tuned in results):
         raise typer.Exit(1)
 
 
-def _tables(found: "Tuning") -> list[Table]:
-    """One for the models that tried rates alone, and one for each grid."""
-    from bench.suite.grid import RATE, shown
+def _table(tuned: "Tuned") -> Table:
+    """Return one model's table, with a row for each candidate."""
+    from bench.suite.grid import shown
 
-    def score(accuracy: float | None) -> str:
-        return "failed" if accuracy is None else f"{accuracy:.2%}"
+    goals = [f"{goal.metric} under {goal.condition}" for goal in tuned.goals]
+    headings = [*tuned.scores[0].settings, "accuracy", *goals, "best"]
+    columns = [Column(Text(heading), overflow="fold") for heading in headings]
+    table = Table(*columns, title=Text(f"{tuned.model}, on validation images"))
+    for score in tuned.scores:
+        cells = [shown(value) for value in score.settings.values()]
+        cells.append("failed" if score.accuracy is None else f"{score.accuracy:.2%}")
+        cells += [m.value(x) for m, x in zip(tuned.goals.values(), score.values, strict=True)]
+        cells.append("*" if tuned.choice and tuned.choice.values == score.settings else "")
+        table.add_row(*map(Text, cells))
+    return table
 
-    def table(title: str, *headings: str) -> Table:
-        return Table(*(Column(Text(h), overflow="fold") for h in headings), title=Text(title))
 
-    best = {choice.model: choice.values for choice in found.choices}
-    by_rate = {m: tried for m, tried in found.tried.items() if [*tried[0].point] == [RATE]}
-    rates = sorted({float(one.point[RATE]) for tried in by_rate.values() for one in tried})
-    tables = [table("Validation accuracy", "Model", *(f"{rate:g}" for rate in rates), "Best")]
-    for model, tried in by_rate.items():
-        cells = {float(one.point[RATE]): score(one.value) for one in tried}
-        chosen = shown(best[model][RATE]) if model in best else "none"
-        tables[0].add_row(Text(model), *(cells.get(rate, "") for rate in rates), chosen)
-    for model, tried in found.tried.items():
-        if model not in by_rate:
-            tables.append(table(model, *tried[0].point, "Validation accuracy", "Best"))
-            for one in tried:
-                values = (Text(shown(value)) for value in one.point.values())
-                tables[-1].add_row(*values, score(one.value), "*" * (one.point == best.get(model)))
-    return tables[0 if by_rate else 1 :]
+def _notes(tuned: "Tuned") -> Iterator[str]:
+    """Say where the choice was not made by the goals alone."""
+    if not tuned.choice or not tuned.goals:
+        return
+    for place, goal in enumerate(tuned.goals):
+        if all(score.values[place] is None for score in tuned.scores):
+            yield f"{tuned.model} gives no {goal.metric} under {goal.condition}."
+    if all(value is None for score in tuned.scores for value in score.values):
+        yield f"{tuned.model} was therefore tuned by accuracy."
+    elif len({score.learned for score in tuned.scores if score.accuracy is not None}) > 1:
+        yield f"Candidates of {tuned.model} whose accuracy ended at chance could not win."

@@ -64,8 +64,12 @@ class Dispatcher:
         return attempts
 
     def run(self, pending: Sequence[PendingTrial]) -> Generator[TrialEvent, None, None]:
-        """Run the trials, and yield their events. Closing the generator kills those that run."""
+        """Refuse at once any trial that fits no node. The rest start when the events are read."""
         self.waiting += self._attempts(pending)
+        return self._events()
+
+    def _events(self) -> Generator[TrialEvent, None, None]:
+        """Run the trials, and yield their events. Closing the generator kills those that run."""
         try:
             while self.waiting or self.running:
                 while self.waiting and self._has_room(self.waiting[0].allocation):

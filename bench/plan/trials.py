@@ -71,12 +71,18 @@ class PendingTrial:
     arms: list[Arm]
     seed: int
     tests: tuple[Test, ...]
+    tests_left: tuple[Test, ...] = ()  # those of which the store holds no reading
+    trained: bool = False  # whether the store holds its weights
     effort: float = 1.0  # relative to the others
     size: int = 0  # parameters, where they are known
 
     @property
     def arm(self) -> Arm:
         return self.arms[0]
+
+    @property
+    def must_train(self) -> bool:
+        return not self.trained and not self.arm.weights
 
     @property
     def datasets(self) -> list[Dataset]:

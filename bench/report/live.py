@@ -23,6 +23,8 @@ SETTLING = 3.0  # seconds of steady work before the time left is estimated
 
 @dataclass(frozen=True)
 class _Row:
+    """One running trial."""
+
     effort: float = 0
     done: float = 0
     doing: str = ""
@@ -30,6 +32,8 @@ class _Row:
 
 
 class Display:
+    """Everything that a run prints while it works. A trial is known by its label."""
+
     def __init__(self, console: Console) -> None:
         self.console = console
         self._rows: dict[str, _Row] = {}
@@ -38,14 +42,22 @@ class Display:
         self._began: tuple[float, float] | None = None  # the time, and the share done by then
         self._spoke = time.monotonic()
         self._stalls = Stalls(partial(self.say, style="yellow"))
+        self._warned: set[str] = set()
 
     def say(self, text: str, style: str = "", *, prose: bool = False) -> None:
-        """Only prose breaks between words: a path or a command must stay one line, to be copied."""
+        """Print a line. Only prose is wrapped, so that a path or a command can be copied."""
         self._spoke = time.monotonic()
         self.console.print(Text(text, style), soft_wrap=not (prose and self.console.is_terminal))
 
+    def warn(self, text: str) -> None:
+        """Print a warning, unless it has been printed before."""
+        if text not in self._warned:
+            self._warned.add(text)
+            self.say(text, "yellow")
+
     @contextmanager
     def running(self, total: int, effort: float) -> Iterator[None]:
+        """Show the progress of one round, given its number of trials and their total effort."""
         self._total, self._effort = total, effort
         self._finished, self._spent, self._began = 0, 0.0, None
         live = Live(console=self.console, get_renderable=self._table, transient=True)
@@ -56,6 +68,7 @@ class Display:
     def update(
         self, label: str, effort: float, done: float, doing: str, accuracy: float | None
     ) -> None:
+        """Note what a trial is doing, and the share of it that is done."""
         self._rows[label] = _Row(effort, done, doing, accuracy)
         self._stalls.progress(label)
         if done:
@@ -63,21 +76,25 @@ class Display:
         if not self.console.is_interactive and time.monotonic() - self._spoke > QUIET:
             self.say(f"{label}: {doing}{_validation(accuracy)}; {self._left()}")
 
-    def checked(self, label: str, epoch: Epoch, epochs: int) -> None:
+    def validated(self, label: str, epoch: Epoch, epochs: int) -> None:
+        """Print an epoch's loss and validation accuracy, where there is no live table."""
         if not self.console.is_interactive:
             accuracy = _validation(epoch.validation_accuracy)
             done = f"epoch {round(epoch.epoch, 2):g}/{epochs}"
             self.say(f"{label}: {done}, loss {epoch.loss:.4g}{accuracy}")
 
     def trained(self, label: str, accuracy: float) -> None:
+        """Note a trial's final validation accuracy."""
         self._rows[label] = replace(self._rows.get(label, _Row()), accuracy=accuracy)
 
     def pause(self, label: str, why: str) -> None:
+        """Take a trial out of the table until it is tried again, and say why."""
         self._rows.pop(label, None)
         self._stalls.forget(label)
         self.say(f"{label}: {why}", "yellow")
 
     def finish(self, label: str, effort: float, failure: str | None = None) -> None:
+        """Count a trial as ended, and print the cause if it failed."""
         row = self._rows.pop(label, _Row())
         self._stalls.forget(label)
         self._finished += 1
@@ -94,7 +111,7 @@ class Display:
         return min((self._spent + running) / (self._effort or 1), 1)
 
     def _begin(self) -> None:
-        """The pace counts from the first progress, since imports and compiling come before it."""
+        """Start timing at the first progress, because imports and compiling come before it."""
         self._began = self._began or (time.monotonic(), self._share_done())
 
     def _left(self) -> str:
@@ -115,8 +132,9 @@ class Display:
             table.add_row(Text(label), ProgressBar(1, row.done, width=14), row.doing, accuracy)
         count = Text(f"{self._finished} of {self._total} trials", "bold")
         table.add_row(count, ProgressBar(1, self._share_done(), width=14), "", self._left())
-        more = [Text(f"and {len(rows) - MOST_ROWS} more running")] if rows[MOST_ROWS:] else []
-        return Group(table, *more)
+        if len(rows) > MOST_ROWS:
+            return Group(table, Text(f"and {len(rows) - MOST_ROWS} more running"))
+        return table
 
 
 def _validation(accuracy: float | None) -> str:

@@ -1,29 +1,36 @@
-"""`bench.run`: a suite in, a result out."""
+"""The run loop, and `bench.run`, which calls it from Python."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing
 from json import dumps
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock
 from rich.console import Console
-from ruamel.yaml.error import YAMLError
 
-from bench.errors import BadInput
 from bench.names import folder_name
-from bench.report.build import EXPORTS, write_report
+from bench.report.build import write_report
 from bench.report.live import Display
 from bench.report.terminal import show_verdicts
-from bench.runner.curves import Curves, require_log
-from bench.runner.ledger import Ledger
+from bench.runner.answers import final_answers, show_new_answers
+from bench.runner.curves import remove_live_curves, require_log, store_curves, with_live_curves
+from bench.runner.folder import check_run_folder, reserve, store_labels
+from bench.runner.looks import Answers, open_claims, seeds_wanted, take_looks
+from bench.runner.planning import guard_for, plan_suite
+from bench.runner.preflight import check_and_order_trials
+from bench.runner.recorder import Recorder
+from bench.runner.rehearsal import check_models
 from bench.runner.result import Result, load
-from bench.runner.session import Session
-from bench.scoring.history import remember, remember_format_1
-from bench.scoring.looks import Looks
-from bench.scoring.summarise import summarise
-from bench.store.run_folder import read_run, write_run
+from bench.runner.settings import Settings, read_settings
+from bench.runner.work import find_work, set_aside_trials
+from bench.runner.workers import Workers
+from bench.scoring.history import remember_earlier_run
+from bench.scoring.readings import Readings
+from bench.scoring.summarise import summarise_run
+from bench.store.leases import Lease
+from bench.store.records import STORE, Store
+from bench.store.run_folder import write_run
 from bench.suite.file import SuiteFile, open_suite
 from bench.suite.read import read_suite
 from bench.suite.write import as_yaml
@@ -51,56 +58,68 @@ def run(
     that fail are listed in the result's `failures`.
     """
     file = open_suite(suite, profile, _as_flags(set), seeds, first_seed)
-    data, display = Path(data_dir) if data_dir else None, Display(Console(quiet=quiet))
-    session = Session(Path(out), data, device, address, inline, display)
-    return run_file(file, session, force=force, log=log)
+    settings = read_settings(out, data_dir, device, address, inline=inline)
+    return run_suite(file, settings, Display(Console(quiet=quiet)), force=force, log=log)
 
 
-def run_file(
-    file: SuiteFile, session: Session, *, force: bool = False, log: str | None = None
+def run_suite(
+    file: SuiteFile,
+    settings: Settings,
+    display: Display,
+    *,
+    force: bool = False,
+    log: str | None = None,
 ) -> Result:
+    """Take one suite from its file to its report. Every step of a run is called from here."""
+    # 1. Plan the trials, and refuse what cannot work before anything is trained.
     require_log(log)
-    plan = session.plan(file, read_suite(file))
-    ledger = session.ledger(plan, force=force)
-    folder = session.out / folder_name(plan.suite.name) / folder_name(plan.suite.profile)
-    with suppress(BadInput, OSError):  # no earlier run; or a folder that is refused below
-        remember_format_1(ledger.readings, read_run(folder))
-    _rehearse(ledger, folder)
-    with ExitStack() as stack:
-        stack.enter_context(closing(ledger.lease))
-        if log:
-            ledger.curves = stack.enter_context(closing(Curves(folder / "tensorboard")))
-        looks = session.carry_out(ledger, folder)
-        ledger.close_books()
-        finished = summarise(looks, folder)
-        for look in looks.final.values():
-            remember(look)
-        with FileLock(ledger.store.root / "reports.lock"):
+    plan = plan_suite(file, read_suite(file), settings, display)
+    check_models(plan, guard_for(plan.suite, display))
+    store = Store(settings.out / STORE, display.warn)
+    folder = settings.out / folder_name(plan.suite.name) / folder_name(plan.suite.profile)
+    readings = Readings(plan, store)
+    check_run_folder(readings, folder)
+    remember_earlier_run(readings, folder)
+
+    # 2. Train and measure, round after round, until no open claim has a further look.
+    answers: Answers = {}
+    recorder, title = Recorder(store, display), f"{plan.suite.name} ({plan.suite.profile})"
+    with closing(Lease(store.root)) as lease:
+        lease.take()
+        with Workers(plan.suite, recorder.job, settings, display) as workers:
+            while work := find_work(readings, seeds_wanted(plan, answers), force=force):
+                work = check_and_order_trials(plan, work)
+                reserve(work, lease, folder)
+                readings = readings.adding(work.stored)
+                with workers.running(title, work) as events:
+                    if force:
+                        set_aside_trials(plan, store, seeds_wanted(plan, {}, at_most=True))
+                    if log:
+                        events = with_live_curves(events, folder)
+                    for outcome in recorder.outcomes(events):
+                        readings = readings.adding([outcome])
+                        before, answers = answers, take_looks(readings, answers)
+                        show_new_answers(readings, before, answers, display)
+                answers, force = take_looks(readings, answers), False
+                title = f"More seeds for {', '.join(open_claims(plan, answers))}"
+
+        # 3. Write the run folder and its report.
+        finished = summarise_run(readings, final_answers(readings, answers), folder)
+        store_labels(plan, store)
+        remove_live_curves(folder)
+        with FileLock(store.root / "reports.lock"):
             write_run(folder, finished, as_yaml(plan.suite, folder))
+            if log:
+                store_curves(readings, folder)
             result = load(folder)
             write_report(folder, result.run)
-    show_verdicts(session.display.console, result.run)
-    session.display.say(f"Report: {result.report}")
+    show_verdicts(display.console, result.run)
+    display.say(f"Report: {result.report}")
     return result
 
 
-def _rehearse(ledger: Ledger, folder: Path) -> None:
-    """Write the report of a run with no trials, so that what would fail it fails now."""
-    with TemporaryDirectory() as name:
-        draft = Path(name)
-        try:
-            empty = summarise(Looks(ledger.readings), folder)
-            write_run(draft, empty, as_yaml(ledger.plan.suite, folder))
-            write_report(draft, read_run(draft))
-        except (ValueError, YAMLError) as error:
-            raise BadInput(f"no report could be written of this suite: {error!a}") from None
-        files = {path.name for path in draft.iterdir() if path.is_file()}
-    for entry in folder.iterdir() if folder.is_dir() else ():
-        if entry.name in (files if entry.is_dir() else EXPORTS):
-            raise BadInput(f"{entry} is in the way of the report. Move it, or change --out.")
-
-
 def _as_flags(settings: Sequence[str] | Mapping[str, Any]) -> list[str]:
+    """Return the argument `set` as the texts that would follow `--set`."""
     if isinstance(settings, Mapping):
         return [f"{key}={dumps(value, default=str)}" for key, value in settings.items()]
     return [settings] if isinstance(settings, str) else list(settings)

@@ -15,16 +15,6 @@ from bench.trial.job import Event, Failed, Finished, Job
 from bench.trial.run import Place, run_job
 
 
-def without_workers(suite: Suite) -> Suite:
-    """As it runs inline. The number of workers can be part of a trial's key."""
-
-    def alone(regime: Regime) -> Regime:
-        recipes = {n: r.model_copy(update={"workers": 1}) for n, r in regime.recipes.items()}
-        return replace(regime, recipes=recipes)
-
-    return replace(suite, regimes={name: alone(regime) for name, regime in suite.regimes.items()})
-
-
 def run_inline(
     job_of: Callable[[PendingTrial], Job], device: str, pending: Sequence[PendingTrial]
 ) -> Generator[TrialEvent, None, None]:

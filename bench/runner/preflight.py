@@ -1,14 +1,15 @@
-"""Count what the pending trials will cost, and refuse a model that fits no machine or data."""
+"""Estimate what the pending trials cost, and refuse a model that cannot be built or held."""
 
+import math
 from dataclasses import replace
 
 import torch
 
 from bench.errors import BadInput
 from bench.memory import require_memory
-from bench.plan.trials import Arm, PendingTrial
+from bench.plan.trials import Arm, PendingTrial, Plan
 from bench.refs.ref import Ref
-from bench.runner.ledger import Ledger
+from bench.runner.work import Work
 from bench.store.records import digest
 from bench.suite.problems import Problems
 from bench.trial.cost import Cost, cost_of, least_memory
@@ -16,43 +17,44 @@ from bench.trial.job import passes
 from bench.trial.model import build
 
 
-def check_and_order_trials(ledger: Ledger) -> None:
-    """Raise BadInput for a model that doesn't fit its data, and put the pending trials in order.
+def check_and_order_trials(plan: Plan, work: Work) -> Work:
+    """Return the work with its pending trials costed and in order, or raise BadInput.
 
-    What the first claim needs comes first, so that answers come early. Then the longest do.
+    The trials of the first claim come first, so that answers come early. Among those of one claim,
+    the longest come first.
     """
-    plan, pending = ledger.plan, ledger.pending
-    costs: dict[str, Cost | None] = {}
     problems = Problems(plan.suite.origins)
-    for trial in pending:
-        if _model_key(trial.arm) not in costs:
-            costs[_model_key(trial.arm)] = None
-            with problems.blaming(("models", plan.suite.models[trial.arm.model].family)):
-                costs[_model_key(trial.arm)] = cost_on_paper(trial.arm)
+    costs: dict[str, Cost] = {}  # a plug-in has none, because it is not built here
+    for key, arm in {_model_key(trial.arm): trial.arm for trial in work.pending}.items():
+        with problems.blaming(("models", plan.suite.models[arm.model].family)):
+            if cost := cost_on_paper(arm):
+                costs[key] = cost
     problems.raise_if_any()
-    known = [cost for cost in costs.values() if cost]
-    dearest = max(known, key=lambda cost: cost.training_flops, default=Cost(0, 0, 1, 3))
-    for trial in pending:
-        cost = costs[_model_key(trial.arm)] or dearest
-        trained, tested = _images_of(ledger, trial)
-        trial.effort = 1 + trained * cost.training_flops + tested * cost.flops
-        trial.size = cost.parameters if costs[_model_key(trial.arm)] else 0
-    claims = plan.suite.claims
-    turns = {
-        plan.arms[name]: n for n, c in reversed([*enumerate(claims)]) for name in c.deciding_arms
-    }
-    pending.sort(key=lambda t: (min(turns.get(arm, len(claims)) for arm in t.arms), -t.effort))
+    largest = max(costs.values(), key=lambda cost: cost.training_flops, default=Cost(0, 0, 1, 3))
+    unknown = replace(largest, parameters=0)
+    pending = [_costed(t, costs.get(_model_key(t.arm), unknown)) for t in work.pending]
+
+    first_claim: dict[Arm, int] = {}
+    for place, claim in enumerate(plan.suite.claims):
+        for name in claim.arms:
+            first_claim.setdefault(plan.arms[name], place)
+
+    def order(trial: PendingTrial) -> tuple[float, float]:
+        return min(first_claim.get(arm, math.inf) for arm in trial.arms), -trial.effort
+
+    return replace(work, pending=sorted(pending, key=order))
 
 
-def _images_of(ledger: Ledger, trial: PendingTrial) -> tuple[int, int]:
-    """How many images the trial trains on, and how many it only looks at."""
-    data, epochs = trial.arm.data, trial.arm.spec.recipe.epochs * (trial.key not in ledger.trained)
-    views = passes(ledger.tests_left(trial))
-    return epochs * len(data.train), epochs * len(data.validation) + views * len(data.test)
+def _costed(trial: PendingTrial, cost: Cost) -> PendingTrial:
+    """Return the trial with the FLOPs that are left of it as its effort."""
+    data, epochs = trial.arm.data, 0 if trial.trained else trial.arm.spec.recipe.epochs
+    tested = epochs * len(data.validation) + passes(trial.tests_left) * len(data.test)
+    effort = 1 + epochs * len(data.train) * cost.training_flops + tested * cost.flops
+    return replace(trial, effort=effort, size=cost.parameters)
 
 
 def _without_plugins(ref: Ref) -> Ref | None:
-    """A built-in model with its own routing in place of the user's; None if more is theirs."""
+    """Return a built-in model without the user's routing, or None if any other part is theirs."""
     if any(not part.is_builtin and part.kind != "routing" for part in ref.walk()):
         return None
     own = {k: v for k, v in ref.options.items() if not isinstance(v, Ref) or v.is_builtin}
@@ -68,7 +70,10 @@ def _batch(arm: Arm) -> int:
 
 
 def cost_on_paper(arm: Arm) -> Cost | None:
-    """It allocates nothing, and raises BadInput for a model that can't be built or held."""
+    """Count a built-in model's parameters and FLOPs without allocating it. A plug-in gives None.
+
+    Raise BadInput if the model cannot be built for this data, or would not fit in memory.
+    """
     ref, info = _without_plugins(arm.spec.model), arm.data.info
     if ref is None:
         return None

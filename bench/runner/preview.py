@@ -10,11 +10,17 @@ from rich.text import Text
 
 from bench.plan.trials import PendingTrial
 from bench.report.wording import counted
-from bench.runner.ledger import Ledger
+from bench.report.live import Display
+from bench.runner.looks import Answers, seeds_wanted, take_looks
+from bench.runner.planning import guard_for, plan_suite
+from bench.runner.rehearsal import check_models
+from bench.runner.settings import Settings
+from bench.runner.work import find_work
+from bench.runner.workers import count_workers
+from bench.scoring.readings import Readings
+from bench.store.records import STORE, Store
 from bench.runner.pace import Pace, paces
 from bench.runner.preflight import check_and_order_trials
-from bench.runner.session import Session
-from bench.scoring.looks import Looks
 from bench.suite.file import SuiteFile
 from bench.suite.read import read_suite
 
@@ -23,22 +29,25 @@ RAY = 2.5  # to start and stop it, workers included
 REPORT = 1.5
 
 
-def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
-    plan = session.plan(file, read_suite(file), dry_run=True)
-    ledger, say, suite = session.ledger(plan, force=force), session.display.say, plan.suite
-    looks = Looks(ledger.readings)
+def preview(file: SuiteFile, settings: Settings, display: Display, *, force: bool) -> None:
+    plan = plan_suite(file, read_suite(file), settings, display, dry_run=True)
+    check_models(plan, guard_for(plan.suite, display))
+    readings, say = Readings(plan, Store(settings.out / STORE, display.warn)), display.say
+    suite = plan.suite
+    answers: Answers = {}
     while True:  # through the looks that are stored
-        wanted = looks.wanted()
-        ledger.request(wanted)
-        looks.advance()
-        if looks.wanted() == wanted:
+        wanted = seeds_wanted(plan, answers)
+        work = find_work(readings, wanted, force=force, dry_run=True)
+        if not work.stored:
             break
-    check_and_order_trials(ledger)
-    least = ledger.pending
-    ledger.request(looks.wanted(at_most=True))
+        readings = readings.adding(work.stored)
+        answers = take_looks(readings, answers)
+    least = check_and_order_trials(plan, work).pending
+    at_most = seeds_wanted(plan, answers, at_most=True)
+    most = find_work(readings, at_most, force=force, dry_run=True).pending
     so_far = time.time() - psutil.Process().create_time()  # a real run does the same first
-    seconds, start = _seconds(ledger, [*least, *ledger.pending], say)
-    overhead = so_far + start * (REPORT + (0 if session.inline else RAY))
+    seconds, start = _seconds([*least, *most], say)
+    overhead = so_far + start * (REPORT + (0 if settings.inline else RAY))
 
     table = Table(
         Column("Model", overflow="fold"),
@@ -51,7 +60,7 @@ def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
     )
     for arm, count in wanted.items():
         left = [trial for trial in least if arm in trial.arms]
-        untrained = sum(map(ledger.must_train, left))
+        untrained = sum(trial.must_train for trial in left)
         counts = len(plan.seeds(arm, count)) - len(left), untrained, len(left) - untrained
         cells = arm.model, arm.regime, arm.spec.recipe.epochs, *counts
         time_left = _clock(sum(seconds[trial] for trial in left))
@@ -66,15 +75,15 @@ def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
         )
     for name, condition in plan.suite.conditions.items():
         say(f"Condition {name}: levels {', '.join(f'{level:g}' for level in condition.levels)}")
-    session.display.console.print(table)
-    workers = max(session.workers(ledger.pending, None), 1)
+    display.console.print(table)
+    workers = max(count_workers(most, settings), 1)
 
     def time_for(trials: list[PendingTrial]) -> str:
         each = [seconds[trial] for trial in trials]
         return _clock(overhead + max([sum(each) / workers, *each]))
 
     total = len({arm.key(seed) for arm, count in wanted.items() for seed in plan.seeds(arm, count)})
-    verdicts, more = sum(len(c.baselines) for c in suite.claims), len(ledger.pending) - len(least)
+    verdicts, more = sum(len(c.baselines) for c in suite.claims), len(most) - len(least)
     say(
         f"{total} trials, {total - len(least)} stored; {verdicts} verdicts. Estimated time: "
         f"{'at least ' * bool(more)}{time_for(least)} "
@@ -83,21 +92,21 @@ def preview(file: SuiteFile, session: Session, *, force: bool) -> None:
     if more:
         say(
             f"If claims stay open to their last look, {more} more trials: at most "
-            f"{time_for(ledger.pending)} in all."
+            f"{time_for(most)} in all."
         )
 
 
 def _seconds(
-    ledger: Ledger, trials: list[PendingTrial], say: Callable[[str], None]
+    trials: list[PendingTrial], say: Callable[[str], None]
 ) -> tuple[dict[PendingTrial, float], float]:
     """Of each trial on one core, and of a worker's start."""
     found, start = paces(dict.fromkeys(trial.arm for trial in trials), say)
     slowest, seconds = max(found.values(), default=Pace()), {}
     for trial in trials:
         pace, data = found.get(trial.arm, slowest), trial.arm.data
-        epochs = trial.arm.spec.recipe.epochs * (trial.key not in ledger.trained)
+        epochs = 0 if trial.trained else trial.arm.spec.recipe.epochs
         epoch = pace.training * len(data.train) + pace.validating * len(data.validation)
-        left = len(ledger.tests_left(trial)) / max(len(trial.tests), 1)
+        left = len(trial.tests_left) / max(len(trial.tests), 1)
         seconds[trial] = epochs * epoch + left * pace.testing * len(data.test)
     return seconds, start
 

@@ -1,136 +1,147 @@
-"""Choose on the validation split: a point of each model's grid, or else its learning rate."""
+"""Choose on validation images: a point of each model's grid, or else its learning rate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from bench.errors import BadInput, unknown
 from bench.names import match
+from bench.plan.loading import Loader
 from bench.plan.trials import Arm, Plan
-from bench.runner.session import Round, Session
+from bench.report.live import Display
+from bench.runner.folder import reserve
+from bench.runner.goals import Goal, find_claims, find_name, goals_of, measuring, on_validation, read_goal, value_of
+from bench.runner.planning import guard_for, plan_suite
+from bench.runner.preflight import check_and_order_trials
+from bench.runner.recorder import Recorder
+from bench.runner.rehearsal import check_models
+from bench.runner.choosing import Score
+from bench.runner.search import LEARNING_RATES, Search, score_search, start_search, widened
+from bench.runner.settings import Settings
+from bench.runner.work import find_work
+from bench.runner.workers import Workers
+from bench.scoring.caveats import warnings_of
 from bench.scoring.readings import Readings
+from bench.store.leases import Lease
+from bench.store.metrics import MetricInfo
+from bench.store.records import STORE, Store
 from bench.suite.choices import Choice, Tried, by_family, digests
 from bench.suite.file import SuiteFile
 from bench.suite.grid import RATE, Point
 from bench.suite.read import read_suite
+from bench.suite.suite import Model
 
-RATES = (0.001, 0.003, 0.01, 0.03)
-MOST_FURTHER = 4  # rates past the edge
-
-
-@dataclass
-class Search:
-    """One model's candidates: each point of its grid, at each rate. None is the point's own."""
-
-    points: list[tuple[Point, Arm]]
-    rates: list[float | None]
-    arms: dict[tuple[int, float | None], Arm] = field(default_factory=dict)
-    accuracies: dict[tuple[int, float | None], float | None] = field(default_factory=dict)
-    epochs: dict[tuple[int, float | None], float] = field(default_factory=dict)  # to `stop_at`
-
-    def wanted(self) -> list[Arm]:
-        for n, (_, arm) in enumerate(self.points):
-            for rate in self.rates:
-                recipe = arm.spec.recipe.model_copy(update={"lr": rate} if rate else {})
-                regime = f"{arm.regime} lr {rate:g}" if rate else arm.regime
-                at = replace(arm, regime=regime, spec=replace(arm.spec, recipe=recipe), tests={})
-                self.arms.setdefault((n, rate), at)
-        return list(self.arms.values())
-
-    def score(self, readings: Readings, seeds: int) -> None:
-        for key in ((n, rate) for n in range(len(self.points)) for rate in self.rates):
-            trainings = [trial.training for trial in readings.trials(self.arms[key])]
-            target = self.arms[key].spec.recipe.stop_at
-            found = [min(training.validation_accuracy, target or 1) for training in trainings]
-            self.epochs[key] = sum(training.epochs for training in trainings) if target else 0
-            self.accuracies.pop(key, None)  # to keep them in order
-            self.accuracies[key] = round(fmean(found), 9) if len(found) == seeds else None
-
-    @property
-    def leaders(self) -> list[tuple[int, float | None]]:
-        """The best, and any that tie with it: earlier points and lower rates first.
-
-        Of those that reach a `stop_at`, the best is the quickest.
-        """
-        merits = {k: (x, -self.epochs[k]) for k, x in self.accuracies.items() if x is not None}
-        best = max(merits.values(), default=None)
-        return [key for key, merit in merits.items() if merit == best]
-
-    def widen(self) -> None:
-        """By one rate, if the best is at an edge and no inner rate ties with it."""
-        rates, leading = [*filter(None, self.rates)], {rate for _, rate in self.leaders}
-        if len(rates) > 1 and leading in ({rates[0]}, {rates[-1]}):
-            outward = rates if leading == {rates[-1]} else rates[::-1]
-            inner, outer = outward[-3:][:2]  # their ratio carries on a ladder of 1, 3, 10
-            self.rates = [*sorted([*rates, float(f"{outward[-1] * outer / inner:.3g}")])]
-
-    def tried(self) -> list[Tried]:
-        return [
-            Tried(point=self.points[n][0] | ({RATE: rate} if rate else {}), value=accuracy)
-            for (n, rate), accuracy in self.accuracies.items()
-        ]
+MOST_FURTHER = 4  # learning rates beyond those that the search starts from
 
 
 @dataclass(frozen=True)
-class Tuning:
-    tried: dict[str, list[Tried]]  # by model
-    choices: list[Choice]  # of those with a candidate that finished
+class Request:
+    """The options of `bench tune` that say what to search, and by what to choose."""
+
+    learning_rates: Sequence[float] = ()
+    models: Sequence[str] = ()  # none means all
+    claims: Sequence[str] = ()
+    metric: str | None = None
+    under: str | None = None
 
 
-def tune(
-    file: SuiteFile, session: Session, rates: Sequence[float] = (), only: Sequence[str] = ()
-) -> Tuning:
-    """Each model is tried under the first regime that trains it. No test image is scored."""
-    suite = read_suite(file, chosen=False)
+@dataclass(frozen=True)
+class Tuned:
+    """The result of one model's search."""
+
+    model: str
+    goals: Mapping[Goal, MetricInfo]
+    scores: Sequence[Score]
+    choice: Choice | None  # None if every candidate failed
+    failed: bool  # whether a candidate failed. One that the search added itself does not count
+
+
+def tune(file: SuiteFile, request: Request, settings: Settings, display: Display) -> list[Tuned]:
+    """Train every candidate of every model, and choose the best. No test image is scored."""
+    plan, searches = _plan_searches(file, request, settings, display)
+    store, seeds = Store(settings.out / STORE, display.warn), plan.suite.seeds
+    readings, recorder = Readings(plan, store), Recorder(store, display)
+    title = f"{plan.suite.name} ({plan.suite.profile})"
+    with (
+        closing(Lease(store.root)) as lease,
+        Workers(plan.suite, recorder.job, settings, display) as workers,
+    ):
+        lease.take()
+        for _ in range(1 + MOST_FURTHER):
+            if readings.ended:
+                searches = {name: widened(search, readings) for name, search in searches.items()}
+                title = "More learning rates, because the best lies at an edge"
+            wanted = {arm: seeds for search in searches.values() for arm in search.arms}
+            if not (work := find_work(readings, wanted)):
+                break
+            work = check_and_order_trials(plan, work)
+            reserve(work, lease)
+            with workers.running(title, work) as events:
+                readings = readings.adding([*work.stored, *recorder.outcomes(events)])
+    return [
+        _result(name, search, readings, file, request)
+        for name, search in searches.items()
+        if _has_parameters(search, readings)
+    ]
+
+
+def _plan_searches(
+    file: SuiteFile, request: Request, settings: Settings, display: Display
+) -> tuple[Plan, dict[str, Search]]:
+    """Return a plan that tests on validation images alone, and each model's search."""
+    suite, named = read_suite(file, chosen=False), []
     families = by_family(suite.models)
-    names = [match(typed, families) for typed in only]
-    if None in names:
-        raise BadInput(f"--model: {unknown('model', only[names.index(None)], families)}")
-    plan = session.plan(file, suite)
-    firsts = {arm.model: arm for arm in reversed(plan.arms.values())}
+    wanted = [find_name("--model", "model", typed, families) for typed in request.models]
+    if request.metric or request.under:
+        named = [read_goal(suite, request.metric, request.under)]
+        suite = measuring(suite, named[0])
+    plan, guard = plan_suite(file, suite, settings, display), guard_for(suite, display)
+    claims = find_claims(plan.suite, request.claims)
+    loader = Loader(file.folders[0], settings.data_dir, guard)
+    training = {arm.model for arm in plan.arms.values() if arm.spec.recipe.epochs}
     searches = {}
-    for family, members in families.items():
-        points = [(model.point, firsts[name]) for name, model in members.items() if name in firsts]
-        if (family in names or not names) and any(arm.spec.recipe.epochs for _, arm in points):
-            grid = points[0][0]
-            tried = [] if RATE in grid else rates or (() if grid else RATES)
-            searches[family] = Search(points, [*sorted(set(tried))] or [None])
+    for family in wanted or families:
+        if models := [name for name in families[family] if name in training]:
+            goals = [*named, *goals_of(plan.suite, family, claims)]
+            searches[family] = start_search(plan, models, goals, request.learning_rates, loader)
     if not searches:
         raise BadInput(f"{file.source}: none of these models trains, so none can be tuned.")
-    ledger = session.ledger(Plan(replace(suite, claims=[]), {}))
+    arms = {(arm.model, arm.regime): arm for search in searches.values() for arm in search.points}
+    plan = Plan(replace(plan.suite, claims=[]), arms)
+    check_models(plan, guard)
+    return plan, searches
 
-    def rounds() -> Iterator[Round]:
-        for further in range(1 + MOST_FURTHER):
-            for search in searches.values():
-                search.widen()
-            title = "Past the edge" if further else f"{suite.name} ({suite.profile})"
-            yield title, {arm: suite.seeds for s in searches.values() for arm in s.wanted()}
-            for search in searches.values():
-                search.score(ledger.readings, suite.seeds)
 
-    with closing(ledger.lease):
-        session.run_rounds(ledger, rounds())
-    for family, search in [*searches.items()]:
-        trials = [trial for arm in search.wanted() for trial in ledger.readings.trials(arm)]
-        if trials and not any(trial.training.history for trial in trials):  # it has no weights
-            del searches[family]
-    choices = []
-    for family, search in searches.items():
-        setting, offered = digests(families[family], suite.regimes)
-        choices += [
-            Choice(
-                model=family,
-                profile=suite.profile,
-                setting=setting,
-                data=search.points[n][1].data.training_digest,
-                offered=offered,
-                point=search.points[n][0],
-                lr=rate,
-                seeds=list(plan.seeds(search.points[n][1], suite.seeds)),
-                tried=search.tried(),
-                sets=list(file.command.sets),
-            )
-            for n, rate in search.leaders[:1]
-        ]
-    return Tuning({family: search.tried() for family, search in searches.items()}, choices)
+def _has_parameters(search: Search, readings: Readings) -> bool:
+    """Say whether the model has anything to train, which only its trials can show."""
+    trials = [trial for arm in search.arms for trial in readings.trials(arm)]
+    return not trials or any(trial.training.history for trial in trials)
+
+
+def _result(
+    family: str, search: Search, readings: Readings, file: SuiteFile, request: Request
+) -> Tuned:
+    suite, (scores, best) = readings.plan.suite, score_search(search, readings)
+    goals = {goal: suite.metrics.info(goal.metric) for goal in search.goals}
+    asked = [None, *(request.learning_rates or LEARNING_RATES)]
+    failed = any(score.accuracy is None and score.lr in asked for score in scores)
+    if not best:
+        return Tuned(family, goals, scores, None, failed)
+    used = [g for g, value in zip(goals, best[0].values, strict=True) if value is not None]
+    setting, offered = digests(by_family(suite.models)[family], suite.regimes)
+    choice = Choice(
+        model=family,
+        profile=suite.profile,
+        setting=setting,
+        data=search.points[0].data.training_digest,
+        offered=offered,
+        point=best[0].point,
+        lr=best[0].lr,
+        seeds=list(readings.plan.seeds(search.points[0], suite.seeds)),
+        tried=[Tried(point=score.settings, value=score.accuracy) for score in scores],
+        metric=used[0].metric if used else "accuracy",
+        under=used[0].condition if used else "clean",
+        sets=list(file.command.sets),
+    )
+    return Tuned(family, goals, scores, choice, failed)

@@ -17,7 +17,7 @@ ROUNDING = 1e-6  # readings are stored as float32
 
 def warnings_of(readings: Readings, arm: Arm, trial: Trial) -> list[str]:
     clean = arm.tests.get((CLEAN, 0, "accuracy"))
-    measured = clean and clean.identity not in readings.unmeasured[trial.key]
+    measured = clean and clean.identity not in trial.unmeasured
     said = readings.reading(clean, trial).warning if clean and measured else None
     return list(filter(None, [*trial.training.warnings, _unlearned(arm, trial), said]))
 

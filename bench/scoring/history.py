@@ -1,40 +1,40 @@
-"""Remember the seeds at which each comparison was first answered.
+"""Remember the number of seeds at which each comparison was first answered.
 
-Raising them after seeing the answer is a look that the intervals don't allow for.
+Adding seeds after seeing an answer is an extra look, which the intervals do not allow for. The
+record lets a later run say so.
 """
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from bench.plan.trials import Plan
-from bench.scoring.looks import Look
 from bench.scoring.readings import Readings
+from bench.store.answers import Answer
+from bench.store.migrations.release_0_1 import answers_shown
 from bench.store.records import Record, digest
-from bench.store.run_folder import Run
 from bench.suite.suite import Claim, Side
 
 
-def remember(look: Look) -> None:
-    if look.decision.answer != "untested":
-        _remember(look.readings, look.claim, look.seeds)
+def remember(readings: Readings, claim: Claim, answer: Answer) -> None:
+    """Record that this answer is shown, unless it says nothing about the claim."""
+    if answer.answer not in ("untested", "invalid"):
+        _remember(readings, claim, answer.look)
 
 
-def remember_format_1(readings: Readings, earlier: Run) -> None:
-    """That format remembered nothing, but the run folder that is to be replaced still tells."""
-    plan, keys = readings.plan, {trial.key for trial in earlier.summary.trials}
-    tested = {verdict.claim for verdict in earlier.verdicts if verdict.verdict != "untested"}
-    for claim in () if earlier.answers else plan.suite.claims:
-        first = plan.arms[claim.model.arm].key_in_format_1(plan.suite.first_seed)
-        if claim.id in tested and first in keys:
-            _remember(readings, claim, earlier.summary.seeds)
+def remember_earlier_run(readings: Readings, folder: Path) -> None:
+    """Record what the run in `folder` showed, if its release kept no such record."""
+    plan, shown = readings.plan, answers_shown(folder)
+    for claim in plan.suite.claims:
+        key = plan.arms[claim.model.arm].key_in_format_1(plan.suite.first_seed)
+        if key and (seeds := shown.get((claim.id, key))):
+            _remember(readings, claim, seeds)
 
 
-def seeds_shown_before(look: Look) -> int | None:
-    """The seeds of an earlier answer, if they were fewer."""
-    records = (
-        look.readings.store.get("shown", key) for key in _keys(look.readings.plan, look.claim)
-    )
-    fewest = min((record.info["seeds"] for record in records if record), default=look.seeds)
-    return fewest if fewest < look.seeds else None
+def seeds_shown_before(readings: Readings, claim: Claim, seeds: int) -> int | None:
+    """Return the seeds of an earlier answer to this claim, if they were fewer than `seeds`."""
+    records = (readings.store.get("shown", key) for key in _keys(readings.plan, claim))
+    fewest = min((record.info["seeds"] for record in records if record), default=seeds)
+    return fewest if fewest < seeds else None
 
 
 def _remember(readings: Readings, claim: Claim, seeds: int) -> None:
@@ -44,6 +44,8 @@ def _remember(readings: Readings, claim: Claim, seeds: int) -> None:
 
 
 def _keys(plan: Plan, claim: Claim) -> Iterator[str]:
+    """Yield a key for each comparison of the claim. It depends on no name and no order."""
+
     def identity(side: Side) -> str:
         arm = plan.arms[side.arm]
         tests = [t.identity for t in plan.tests_of(arm, side.condition, side.levels, claim.metric)]

@@ -1,8 +1,8 @@
 """The trials of a plan that have ended, and their stored readings."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -18,48 +18,78 @@ from bench.trial.measure import Reading
 
 @dataclass(frozen=True)
 class Trial:
+    """A trial that has finished."""
+
     seed: int
     key: str
-    weights: str
+    weights: str  # their digest
     training: Training
+    unmeasured: Mapping[str, Failed] = field(default_factory=dict)  # failed tests, by identity
+
+    @staticmethod
+    def from_record(seed: int, key: str, info: Mapping[str, Any]) -> "Trial":
+        """Make a trial from the `info` of its `trained` record."""
+        return Trial(seed, key, info["weights"], Training(**info["training"]))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one trial ended, for all the arms that share it."""
+
+    arms: Sequence[Arm]
+    seed: int
+    end: Trial | Failed
 
 
 def for_intervals(table: Values, arm: Arm) -> Values:
-    """One fixed network has no variance over seeds, which its one row, given twice, says."""
+    """Repeat the one row of a fixed network, so that its variance over seeds is zero."""
     return table.repeat(2, axis=0) if arm.fixed else table
 
 
+@dataclass(frozen=True, eq=False)
 class Readings:
-    """Where a method takes `seeds`, it looks only at that many of the plan's first seeds."""
+    """The trials that have ended so far, with access to their readings in the store.
 
-    def __init__(self, plan: Plan, store: Store) -> None:
-        self.plan, self.store = plan, store
-        self.ended: dict[Arm, dict[int, Trial | Failed]] = defaultdict(dict)  # by seed
-        self.unmeasured: dict[str, dict[str, Failed]] = defaultdict(dict)  # by trial and test
+    A method that takes `seeds` reads only that many of the plan's first seeds.
+    """
+
+    plan: Plan
+    store: Store
+    ended: Mapping[Arm, Mapping[int, Trial | Failed]] = field(default_factory=dict)  # by seed
+
+    def adding(self, outcomes: Iterable[Outcome]) -> "Readings":
+        """Return the readings after these trials too have ended."""
+        new: dict[Arm, dict[int, Trial | Failed]] = {}
+        for outcome in outcomes:
+            for arm in outcome.arms:
+                new.setdefault(arm, {})[outcome.seed] = outcome.end
+        changed = {arm: {**self.ended.get(arm, {}), **ends} for arm, ends in new.items()}
+        return replace(self, ended={**self.ended, **changed})
 
     def complete(self, arm: Arm, seeds: int) -> bool:
-        ended, wanted = self.ended[arm], self.plan.seeds(arm, seeds)
+        """Say whether all these seeds of the arm have finished or failed."""
+        ended, wanted = self.ended.get(arm, {}), self.plan.seeds(arm, seeds)
         return len(ended) >= len(wanted) and all(seed in ended for seed in wanted)
 
     def trials(self, arm: Arm, seeds: int | None = None, tests: Sequence[Test] = ()) -> list[Trial]:
-        """Those that have finished, and in which none of these tests failed."""
-        wanted = sorted(self.ended[arm]) if seeds is None else self.plan.seeds(arm, seeds)
+        """Return the arm's finished trials in which none of these tests failed."""
+        ended = self.ended.get(arm, {})
         return [
             end
-            for seed in wanted
-            if isinstance(end := self.ended[arm].get(seed), Trial)
-            and not any(test.identity in self.unmeasured[end.key] for test in tests)
+            for seed in (sorted(ended) if seeds is None else self.plan.seeds(arm, seeds))
+            if isinstance(end := ended.get(seed), Trial)
+            and not any(test.identity in end.unmeasured for test in tests)
         ]
 
     def failures(self, arm: Arm) -> Iterator[tuple[int, Failed]]:
-        """Of whole trials, and of single tests, by seed."""
-        for seed, end in sorted(self.ended[arm].items()):
+        """Yield each seed with its failures: of the whole trial, or of single tests."""
+        for seed, end in sorted(self.ended.get(arm, {}).items()):
             if isinstance(end, Failed):
                 yield seed, end
                 continue
             failed: dict[tuple[str, str], tuple[list[str], Failed]] = {}
             for (condition, _, measure), test in arm.tests.items():
-                if gap := self.unmeasured[end.key].get(test.identity):
+                if gap := end.unmeasured.get(test.identity):
                     failed.setdefault((condition, gap.cause), ([], gap))[0].append(measure)
             for (condition, cause), (measures, gap) in failed.items():
                 names = ", ".join(dict.fromkeys(measures))
@@ -68,7 +98,7 @@ class Readings:
     def of(
         self, arm: Arm, condition: str, level: float, measure: str, seeds: int | None = None
     ) -> list[Reading]:
-        """One for each seed that has taken this test."""
+        """Return one reading for each seed that has taken this test."""
         test = arm.tests[condition, level, measure]
         trials = self.trials(arm, 1 if test.first_seed_only else seeds, [test])
         return [self.reading(test, trial) for trial in trials]
@@ -81,7 +111,7 @@ class Readings:
         metric: str,
         seeds: int | None = None,
     ) -> Scores | None:
-        """An example's levels are averaged into one."""
+        """Return the metric by seed and example, averaged over the levels, or None if absent."""
         tests = self.plan.tests_of(arm, condition, levels, metric)
         trials = self.trials(arm, seeds, tests)
         readings = [[self.reading(test, trial) for trial in trials] for test in tests]
@@ -102,6 +132,7 @@ class Readings:
         return Scores(for_intervals(means, arm), max(floors, default=None), source.groups, examples)
 
     def reading(self, test: Test, trial: Trial) -> Reading:
+        """Load one trial's reading of one test from the store."""
         key = test.key(trial.key, trial.weights)
         record = self.store.get("measured", key)
         if record is None:

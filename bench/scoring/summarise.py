@@ -11,7 +11,6 @@ from bench.plan.trials import Arm
 from bench.scoring.caveats import warnings_of
 from bench.scoring.claims import answer_claim
 from bench.scoring.describe import condition_info, model_info, regime_info
-from bench.scoring.looks import Looks
 from bench.scoring.masking import checks_for_masking
 from bench.scoring.rankings import bounds, rankings
 from bench.scoring.readings import Readings, for_intervals
@@ -25,13 +24,6 @@ from bench.trial.devices import installed
 
 Lacking = dict[tuple[str, str], dict[str, None]]  # measure and need -> the models, in order
 Row = tuple[str, str, int, str, float, str, float]
-
-
-def summarise(looks: Looks, folder: Path) -> Run:
-    """A claim that has had no look yet is untested."""
-    readings, claims = looks.readings, looks.plan.suite.claims
-    seeds = {c.id: looks.final[c.id].seeds if c.id in looks.final else c.looks[0] for c in claims}
-    return summarise_run(readings, [answer_claim(c, seeds[c.id], readings) for c in claims], folder)
 
 
 def summarise_run(readings: Readings, answers: list[Answer], folder: Path) -> Run:

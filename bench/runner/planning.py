@@ -1,0 +1,43 @@
+"""Turn a suite into a plan: load its data, and list its trials and their tests."""
+
+from dataclasses import replace
+
+from bench.plan.loading import Loader
+from bench.plan.trials import Plan, make_plan
+from bench.refs.guard import Guard
+from bench.report.live import Display
+from bench.runner.rehearsal import check_models
+from bench.runner.settings import Settings
+from bench.suite.file import SuiteFile
+from bench.suite.suite import Regime, Suite
+from bench.trial.devices import gpu_problem
+
+
+def plan_suite(
+    file: SuiteFile, suite: Suite, settings: Settings, display: Display, *, dry_run: bool = False
+) -> Plan:
+    """Return the suite's plan, or raise BadInput if its data cannot be used."""
+    if not settings.address and settings.device == "auto" and (problem := gpu_problem()):
+        display.warn(f"Running on the CPU: {problem}")
+    for note in suite.notes:
+        display.warn(note)
+    if settings.inline and (alone := _with_one_worker(suite)) != suite:
+        display.say("With --inline, each trial trains in one process, whatever train.workers is.")
+        suite = alone
+    return make_plan(suite, Loader(file.folders[0], settings.data_dir, guard_for(suite, display), dry_run))
+
+
+def guard_for(suite: Suite, display: Display) -> Guard:
+    """Give the user's code in this process the longest time limit that any trial has."""
+    limits = [model.resources.time_limit or 0 for model in suite.models.values()]
+    return Guard(display.say, max(limits) if all(limits) else None)
+
+
+def _with_one_worker(suite: Suite) -> Suite:
+    """Set `train.workers` to 1 before planning, because it can be part of a trial's key."""
+
+    def alone(regime: Regime) -> Regime:
+        recipes = {n: r.model_copy(update={"workers": 1}) for n, r in regime.recipes.items()}
+        return replace(regime, recipes=recipes)
+
+    return replace(suite, regimes={name: alone(regime) for name, regime in suite.regimes.items()})

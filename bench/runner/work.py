@@ -1,0 +1,72 @@
+"""Find which of the wanted trials the store holds, and which are left to do."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from bench.plan.trials import Arm, PendingTrial, Plan
+from bench.scoring.readings import Outcome, Readings, Trial
+from bench.store.migrations.release_0_1 import key_in_store
+from bench.store.records import Record, Store
+from bench.trial.job import Test
+
+
+@dataclass(frozen=True)
+class Work:
+    """The trials of one round."""
+
+    stored: list[Outcome]  # whole in the store: weights and all readings
+    pending: list[PendingTrial]  # to be trained, or only to be measured
+
+    def __len__(self) -> int:
+        return len(self.stored) + len(self.pending)
+
+
+def find_work(
+    readings: Readings, wanted: Mapping[Arm, int], *, force: bool = False, dry_run: bool = False
+) -> Work:
+    """Look up every wanted trial that has not yet ended in this run.
+
+    With `force`, all of them are to be trained, whatever the store holds.
+    """
+    plan, store = readings.plan, readings.store
+    sharing: dict[tuple[str, int], list[Arm]] = defaultdict(list)  # by key and seed
+    for arm, count in wanted.items():
+        for seed in plan.seeds(arm, count):
+            if seed not in readings.ended.get(arm, {}):
+                sharing[_key(store, arm, seed, dry_run=dry_run), seed].append(arm)
+    work = Work([], [])
+    for (key, seed), arms in sharing.items():
+        tests = tuple({t.identity: t for arm in arms for t in plan.tests_for(arm, seed)}.values())
+        # Reading a record refuses one from a newer release now, before any training.
+        trained = store.get("trained", key)
+        if trained is None or force:
+            store.get("checkpoint", key)
+            work.pending.append(PendingTrial(key, arms, seed, tests, tests))
+        elif left := tests_left(store, key, trained, tests):
+            work.pending.append(PendingTrial(key, arms, seed, tests, left, trained=True))
+        else:
+            work.stored.append(Outcome(arms, seed, Trial.from_record(seed, key, trained.info)))
+    return work
+
+
+def tests_left(store: Store, key: str, trained: Record, tests: Sequence[Test]) -> tuple[Test, ...]:
+    """Return the tests of which the store holds no reading for these weights."""
+    weights = trained.info["weights"]
+    return tuple(test for test in tests if store.get("measured", test.key(key, weights)) is None)
+
+
+def set_aside_trials(plan: Plan, store: Store, wanted: Mapping[Arm, int]) -> None:
+    """Take these trials out of use, for `--force`.
+
+    It takes those of all looks at once, so that a run that is stopped and resumed never mixes old
+    and new trainings.
+    """
+    for arm, count in wanted.items():
+        for seed in plan.seeds(arm, count):
+            store.drop("trained", _key(store, arm, seed))
+            store.drop("checkpoint", _key(store, arm, seed))
+
+
+def _key(store: Store, arm: Arm, seed: int, *, dry_run: bool = False) -> str:
+    return key_in_store(store, arm.key(seed), arm.key_in_format_1(seed), remember=not dry_run)

@@ -34,10 +34,10 @@ def run(
         file = open_suite(suite, profile, sets or (), options.seed_counts(seeds), first_seed)
 
         with options.importing():
+            from bench.report.live import Display
             from bench.runner.api import run_suite
             from bench.runner.preview import preview
             from bench.runner.settings import read_settings
-            from bench.report.live import Display
             from bench.trial.process import keep_freed_memory
 
         if inline:  # this process will do the arithmetic

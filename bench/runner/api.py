@@ -73,7 +73,7 @@ def run_suite(
     """Take one suite from its file to its report. Every step of a run is called from here."""
     # 1. Plan the trials, and refuse what cannot work before anything is trained.
     require_log(log)
-    plan = plan_suite(file, read_suite(file), settings, display)
+    plan = plan_suite(file, read_suite(file), settings, display, force=force)
     check_models(plan, guard_for(plan.suite, display))
     store = Store(settings.out / STORE, display.warn)
     folder = settings.out / folder_name(plan.suite.name) / folder_name(plan.suite.profile)

@@ -49,4 +49,6 @@ def store_labels(plan: Plan, store: Store) -> None:
         for subset in {WHOLE, *(test.subset for test in arm.tests.values())}:
             if not store.has("measured", key := arm.labels_key_of(subset) or arm.labels_key):
                 source, rows = arm.data.select(subset)
-                store.put("measured", key, Record({}, {"labels": source.labels[rows], "rows": rows}))
+                store.put(
+                    "measured", key, Record({}, {"labels": source.labels[rows], "rows": rows})
+                )

@@ -2,14 +2,12 @@
 
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import replace
 
 import torch
 
 from bench.cluster.driver import TrialEvent
 from bench.plan.trials import PendingTrial
 from bench.signals import OverTime, time_limit
-from bench.suite.suite import Regime, Suite
 from bench.trial.devices import usable_gpus
 from bench.trial.job import Event, Failed, Finished, Job
 from bench.trial.run import Place, run_job

@@ -1,20 +1,29 @@
 """Turn a suite into a plan: load its data, and list its trials and their tests."""
 
 from dataclasses import replace
+from functools import partial
 
+from bench.cluster.scheduler import workers_have_bf16
 from bench.plan.loading import Loader
-from bench.plan.trials import Plan, make_plan
+from bench.plan.trials import Arm, Plan, make_plan
 from bench.refs.guard import Guard
 from bench.report.live import Display
-from bench.runner.rehearsal import check_models
+from bench.runner.precision import with_native_precision
 from bench.runner.settings import Settings
+from bench.store.records import STORE, Store
 from bench.suite.file import SuiteFile
 from bench.suite.suite import Regime, Suite
 from bench.trial.devices import gpu_problem
 
 
 def plan_suite(
-    file: SuiteFile, suite: Suite, settings: Settings, display: Display, *, dry_run: bool = False
+    file: SuiteFile,
+    suite: Suite,
+    settings: Settings,
+    display: Display,
+    *,
+    force: bool = False,
+    dry_run: bool = False,
 ) -> Plan:
     """Return the suite's plan, or raise BadInput if its data cannot be used."""
     if not settings.address and settings.device == "auto" and (problem := gpu_problem()):
@@ -24,7 +33,15 @@ def plan_suite(
     if settings.inline and (alone := _with_one_worker(suite)) != suite:
         display.say("With --inline, each trial trains in one process, whatever train.workers is.")
         suite = alone
-    return make_plan(suite, Loader(file.folders[0], settings.data_dir, guard_for(suite, display), dry_run))
+    loader = Loader(file.folders[0], settings.data_dir, guard_for(suite, display), dry_run)
+    plan, store = make_plan(suite, loader), Store(settings.out / STORE)
+
+    def is_stored(arm: Arm, seed: int) -> bool:
+        return not force and store.has("trained", arm.key(seed))
+
+    address = None if dry_run else settings.address  # a dry run joins no cluster
+    has_bf16 = partial(workers_have_bf16, settings.device, address, inline=settings.inline)
+    return with_native_precision(plan, has_bf16, is_stored, display.warn)
 
 
 def guard_for(suite: Suite, display: Display) -> Guard:

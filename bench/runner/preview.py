@@ -9,18 +9,18 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from bench.plan.trials import PendingTrial
-from bench.report.wording import counted
 from bench.report.live import Display
+from bench.report.wording import counted
 from bench.runner.looks import Answers, seeds_wanted, take_looks
+from bench.runner.pace import Pace, paces
 from bench.runner.planning import guard_for, plan_suite
+from bench.runner.preflight import check_and_order_trials
 from bench.runner.rehearsal import check_models
 from bench.runner.settings import Settings
 from bench.runner.work import find_work
 from bench.runner.workers import count_workers
 from bench.scoring.readings import Readings
 from bench.store.records import STORE, Store
-from bench.runner.pace import Pace, paces
-from bench.runner.preflight import check_and_order_trials
 from bench.suite.file import SuiteFile
 from bench.suite.read import read_suite
 
@@ -30,7 +30,7 @@ REPORT = 1.5
 
 
 def preview(file: SuiteFile, settings: Settings, display: Display, *, force: bool) -> None:
-    plan = plan_suite(file, read_suite(file), settings, display, dry_run=True)
+    plan = plan_suite(file, read_suite(file), settings, display, force=force, dry_run=True)
     check_models(plan, guard_for(plan.suite, display))
     readings, say = Readings(plan, Store(settings.out / STORE, display.warn)), display.say
     suite = plan.suite

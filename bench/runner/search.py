@@ -77,7 +77,9 @@ def _regime_for(plan: Plan, model: str, goals: Sequence[Goal]) -> str:
     recipes = {arm.regime: arm.spec.recipe for arm in plan.arms.values() if arm.model == model}
     first, named = next(iter(recipes)), {goal.regime for goal in goals}
     usual = recipes[first].lr, recipes[first].optimizer
-    return next((n for n, r in recipes.items() if n in named and (r.lr, r.optimizer) == usual), first)
+    return next(
+        (n for n, r in recipes.items() if n in named and (r.lr, r.optimizer) == usual), first
+    )
 
 
 def _at(points: Sequence[Arm], lr: float) -> list[Arm]:

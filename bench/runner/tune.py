@@ -3,34 +3,36 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from statistics import fmean
 
-from bench.errors import BadInput, unknown
-from bench.names import match
+from bench.errors import BadInput
 from bench.plan.loading import Loader
-from bench.plan.trials import Arm, Plan
+from bench.plan.trials import Plan
 from bench.report.live import Display
+from bench.runner.choosing import Score
 from bench.runner.folder import reserve
-from bench.runner.goals import Goal, find_claims, find_name, goals_of, measuring, on_validation, read_goal, value_of
+from bench.runner.goals import (
+    Goal,
+    find_claims,
+    find_name,
+    goals_of,
+    measuring,
+    read_goal,
+)
 from bench.runner.planning import guard_for, plan_suite
 from bench.runner.preflight import check_and_order_trials
 from bench.runner.recorder import Recorder
 from bench.runner.rehearsal import check_models
-from bench.runner.choosing import Score
 from bench.runner.search import LEARNING_RATES, Search, score_search, start_search, widened
 from bench.runner.settings import Settings
 from bench.runner.work import find_work
 from bench.runner.workers import Workers
-from bench.scoring.caveats import warnings_of
 from bench.scoring.readings import Readings
 from bench.store.leases import Lease
 from bench.store.metrics import MetricInfo
 from bench.store.records import STORE, Store
 from bench.suite.choices import Choice, Tried, by_family, digests
 from bench.suite.file import SuiteFile
-from bench.suite.grid import RATE, Point
 from bench.suite.read import read_suite
-from bench.suite.suite import Model
 
 MOST_FURTHER = 4  # learning rates beyond those that the search starts from
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from bench.plan.trials import Arm
 from bench.scoring.caveats import warnings_of
-from bench.scoring.claims import answer_claim
 from bench.scoring.describe import condition_info, model_info, regime_info
 from bench.scoring.masking import checks_for_masking
 from bench.scoring.rankings import bounds, rankings

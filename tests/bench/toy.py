@@ -3,9 +3,16 @@
 import json
 import subprocess
 import sys
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
+from rich.console import Console
+
+from bench.report.live import Display
+from bench.runner.planning import plan_suite
+from bench.runner.settings import read_settings
+from bench.suite.read import read_suite
 
 MODELS = """
 import json, os, time
@@ -114,6 +121,13 @@ class Toy:
 
     def trained(self):
         return sorted(name for name, _ in {(step["name"], step["seed"]) for step in self.steps()})
+
+    def settings(self):
+        """What the runner's steps take after the suite: inline settings and a silent display."""
+        return read_settings(self.out, inline=True), Display(Console(file=StringIO(), width=500))
+
+    def plan(self, file):
+        return plan_suite(file, read_suite(file), *self.settings())
 
     def metrics(self, out=None):
         return (Path(out or self.out) / "toy" / "quick" / "metrics.csv").read_bytes()

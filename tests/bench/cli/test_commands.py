@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -79,7 +80,7 @@ def test_a_dry_run_of_all_mnist_needs_no_download(bench, tmp_path, monkeypatch):
 
 def test_tune_tries_each_rate_and_scores_no_test_image(bench, toy):
     status, output = bench("tune", "toy.yaml", "--inline", "--lr", "1e-9", "--lr", "0.03")
-    assert (status, output.count("│ 0.03 │")) == (0, 2)
+    assert (status, len(re.findall(r"│ 0.03 │ [\d.]+% │ \* │", output))) == (0, 2)
     assert not (toy.out / ".store" / "measured").exists()
     assert not (toy.folder / "toy.tuned.json").exists()
     status, output = bench("tune", "toy.yaml", "--inline", "--model", "c", "--write")

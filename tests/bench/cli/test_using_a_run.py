@@ -1,13 +1,11 @@
 """Watching a run, asking its models about images, and clearing its store."""
 
 import json
-from io import StringIO
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
-from rich.console import Console
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from bench.cli.clean import clean
@@ -15,11 +13,8 @@ from bench.cli.predict import predict
 from bench.data.prepare.single import prepared
 from bench.errors import BadInput
 from bench.report.live import Display
-from bench.runner.api import run_file
-from bench.runner.ledger import Ledger
-from bench.runner.session import Session
+from bench.runner.api import run_suite
 from bench.suite.file import open_suite
-from bench.trial.job import Checked
 from tests.bench.toy import bars
 
 WRAPPER = """
@@ -39,22 +34,15 @@ class Wrapper(nn.Module):
 @pytest.fixture
 def printed(toy, run):
     def go(*sets):
-        text = StringIO()
-        session = Session(toy.out, inline=True, display=Display(Console(file=text, width=500)))
-        return run_file(open_suite(toy.suite, sets=sets), session), text.getvalue()
+        settings, display = toy.settings()
+        result = run_suite(open_suite(toy.suite, sets=sets), settings, display)
+        return result, display.console.file.getvalue()
 
     return go
 
 
 def after_each_epoch(monkeypatch, action):
-    note = Ledger.note
-
-    def noted(self, trial, event):
-        note(self, trial, event)
-        if isinstance(event, Checked):
-            action(trial.label, event.history)
-
-    monkeypatch.setattr(Ledger, "note", noted)
+    monkeypatch.setattr(Display, "validated", lambda self, label, epoch, epochs: action(label))
 
 
 def curve(folder, tag):
@@ -76,16 +64,18 @@ def test_a_wrapped_capsnet_is_warned_of_once_and_in_the_report(toy, printed):
 def test_tensorboard_reads_the_curves_of_a_run_that_is_still_going(toy, run, monkeypatch):
     seen = []
 
-    def read(label, history):
-        found = curve(toy.run_folder / "tensorboard" / label, "loss")
-        assert found == [(n, pytest.approx(e.loss)) for n, e in enumerate(history, 1)]
-        seen.append(len(found))
+    def read(label):
+        seen.append(
+            [step for step, _ in curve(toy.run_folder / "tensorboard/running" / label, "loss")]
+        )
 
     after_each_epoch(monkeypatch, read)
-    run(log="tensorboard")
-    assert seen == [1, 2, 3] * 4
+    history = run(log="tensorboard").trial("b", seed=1).training.history
+    assert seen == [[1], [1, 2], [1, 2, 3]] * 4
+    assert not (toy.run_folder / "tensorboard/running").exists()
     run(log="TensorBoard")  # all stored
-    assert len(curve(toy.run_folder / "tensorboard/b@plain seed 1", "validation_accuracy")) == 3
+    found = curve(toy.run_folder / "tensorboard/b@plain seed 1", "loss")
+    assert found == [(step, pytest.approx(epoch.loss)) for step, epoch in enumerate(history, 1)]
     with pytest.raises(BadInput, match="unknown log 'wandb'"):
         run(log="wandb")
 
@@ -157,7 +147,7 @@ def test_clean_removes_only_what_no_run_folder_refers_to(toy, run, monkeypatch):
 
 
 def test_clean_removes_nothing_under_a_running_job_or_a_damaged_run(toy, run, monkeypatch):
-    def try_to(label, history):
+    def try_to(label):
         with pytest.raises(BadInput, match="a run is using"):
             clean(toy.out, unused=True)
 

@@ -1,15 +1,11 @@
 import json
-from io import StringIO
 
 import pytest
-from rich.console import Console
 
 from bench.errors import BadInput
 from bench.report import ablations, recipes
 from bench.report.index import Index
-from bench.report.live import Display
-from bench.runner.session import Session
-from bench.runner.tune import tune
+from bench.runner.tune import Request, tune
 from bench.suite.choices import choices_path, write_choices
 from bench.suite.file import open_suite
 from bench.suite.read import read_suite
@@ -27,10 +23,9 @@ def gridded(toy):
 
 
 def tuned(toy, rates=(), only=(), sets=()):
-    session = Session(toy.out, inline=True, display=Display(Console(file=StringIO())))
-    found = tune(open_suite(toy.suite, sets=sets), session, rates, only)
-    write_choices(toy.suite, found.choices)
-    return found
+    results = tune(open_suite(toy.suite, sets=sets), Request(rates, only), *toy.settings())
+    write_choices(toy.suite, [result.choice for result in results])
+    return results
 
 
 def models(toy, *sets, profile=None):
@@ -60,10 +55,10 @@ def test_a_rivals_points_must_all_be_beaten(gridded, run):
 
 
 def test_a_saved_choice_is_the_best_on_validation_and_is_used_from_then_on(gridded, toy, run):
-    found = tuned(toy, only=["A"])
+    (found,) = tuned(toy, only=["A"])
     assert not list((toy.out / ".store").glob("measured/*/*"))  # no test image was scored
-    (choice,) = found.choices
-    assert choice.point == max(found.tried["a"], key=lambda tried: tried.value).point
+    choice = found.choice
+    assert choice.point == max(found.scores, key=lambda tried: tried.value).point
     assert choice.point["train.lr"] == 0.03
     toy.steps()
     result = run()
@@ -124,9 +119,9 @@ def test_saying_tuned_is_no_evidence(toy):
 
 
 def test_the_search_goes_on_past_the_edge_and_a_later_rate_of_ones_own_wins(toy):
-    found = tuned(toy, rates=[0.0001, 0.0003, 0.001], only=["b"])
-    rates = [tried.point["train.lr"] for tried in found.tried["b"]]
-    (choice,) = found.choices
+    (found,) = tuned(toy, rates=[0.0001, 0.0003, 0.001], only=["b"])
+    rates = [score.lr for score in found.scores]
+    choice = found.choice
     assert rates[:5] == [0.0001, 0.0003, 0.001, 0.003, 0.01]
     assert choice.lr > 0.001
     assert models(toy) == {"a": (0.03, False), "b": (choice.lr, True)}

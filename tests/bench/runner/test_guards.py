@@ -9,9 +9,7 @@ import torch
 import bench
 from bench.errors import BadInput
 from bench.runner.pace import Pace, paces
-from bench.runner.session import Session
 from bench.suite.file import open_suite
-from bench.suite.read import read_suite
 from bench.trial.measures import calibration
 from tests.bench.toy import bars
 
@@ -184,7 +182,7 @@ def test_a_dry_run_times_plugins_and_outlives_those_that_die_or_hang(toy):
         for f, r in faults.items()
     ]
     file, said = open_suite(toy.suite, None, [*sets, "models.b.pause=0.16"]), []
-    plan = Session(toy.out).plan(file, read_suite(file))
+    plan = toy.plan(file)
     found, _ = paces(plan.arms.values(), said.append)
     assert [arm.model for arm in found] == ["a", "b"]
     assert found[plan.arms["b", "plain"]] >= Pace(training=0.16 / 16)

@@ -5,7 +5,7 @@ import sys
 import pytest
 import torch
 
-from bench.runner.ledger import Ledger
+from bench.runner.recorder import Recorder
 
 NET = """
 import sys, pathlib, torch
@@ -54,14 +54,14 @@ def test_state_that_cannot_be_stored_fails_its_own_trial_by_name(toy, run):
 
 
 def test_a_seed_set_on_import_does_not_replace_the_trials(toy, run, monkeypatch):
-    def as_in_a_fresh_worker(ledger, work):
+    def as_in_a_fresh_worker(recorder, work):
         for name in [name for name in sys.modules if name.startswith("_plugin_")]:
             del sys.modules[name]
-        return job(ledger, work)
+        return job(recorder, work)
 
     write(toy, top="torch.manual_seed(42)")
-    job = Ledger.job
-    monkeypatch.setattr(Ledger, "job", as_in_a_fresh_worker)
+    job = Recorder.job
+    monkeypatch.setattr(Recorder, "job", as_in_a_fresh_worker)
     result = run("train.epochs=0")
     assert not torch.equal(*(result.model("a", seed=seed).layer.weight for seed in (0, 1)))
 

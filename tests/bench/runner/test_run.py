@@ -8,7 +8,7 @@ import torch
 
 import bench
 from bench.errors import BadInput
-from bench.runner.api import folder_name
+from bench.names import folder_name
 from bench.store.records import Store
 from bench.trial.evaluation import Evaluation
 from bench.trial.measure import Reading

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.errors import BadInput
-from bench.runner.session import Session
 from bench.suite.document import MOST_BYTES, parse
 from bench.suite.file import open_suite
 from bench.suite.merge import merge
@@ -257,7 +256,7 @@ def test_an_emoji_as_json_writes_it_is_that_emoji(read):
 def test_any_angle_is_a_level_and_one_below_zero_gives_each_its_own_direction(toy, run):
     def turns(levels):
         suite = open_suite(toy.suite, sets=[f"conditions.noisy={{use: rotate, levels: {levels}}}"])
-        arm = Session(toy.out).plan(suite, read_suite(suite)).arms["a", "plain"]
+        arm = toy.plan(suite).arms["a", "plain"]
         views = {test.view.level: test.view for test in arm.tests.values() if test.view.level}
         return [set(view.chunk(arm.data, 0).pose["angle"].tolist()) for view in views.values()]
 

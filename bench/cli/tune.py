@@ -21,18 +21,14 @@ def tune(
     suite: options.Suite,
     rates: Annotated[
         list[float] | None,
-        typer.Option(
-            "--lr", help="A learning rate to start from. Repeatable. Default: 0.001 to 0.03."
-        ),
+        typer.Option("--lr", help="A learning rate to try. Repeatable. Default: 0.001 to 0.03."),
     ] = None,
     models: Annotated[
         list[str] | None, typer.Option("--model", help="Tune this model alone. Repeatable.")
     ] = None,
     claims: Annotated[
         list[str] | None,
-        typer.Option(
-            "--claim", help="Choose by what this claim compares, not by accuracy. Repeatable."
-        ),
+        typer.Option("--claim", help="Choose by the metric of this claim. Repeatable."),
     ] = None,
     metric: Annotated[
         str | None, typer.Option(help="Choose by this metric, written as NAME or NAME/LAYER.")

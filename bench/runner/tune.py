@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from bench.errors import BadInput
 from bench.plan.loading import Loader
@@ -33,6 +34,7 @@ from bench.store.records import STORE, Store
 from bench.suite.choices import Choice, Tried, by_family, digests
 from bench.suite.file import SuiteFile
 from bench.suite.read import read_suite
+from bench.suite.suite import Objective
 
 MOST_FURTHER = 4  # learning rates beyond those that the search starts from
 
@@ -130,7 +132,13 @@ def _result(
     failed = any(score.accuracy is None and score.lr in asked for score in scores)
     if not best:
         return Tuned(family, goals, scores, None, failed)
-    used = [g for g, value in zip(goals, best[0].values, strict=True) if value is not None]
+    applies = [value is not None for value in best[0].values]
+    objectives = [
+        Objective(
+            goal.metric, goal.condition, goal.levels, search.points[0].regime, info.higher_is_better
+        )
+        for goal, info in compress(goals.items(), applies)
+    ]
     setting, offered = digests(by_family(suite.models)[family], suite.regimes)
     choice = Choice(
         model=family,
@@ -141,9 +149,11 @@ def _result(
         point=best[0].point,
         lr=best[0].lr,
         seeds=list(readings.plan.seeds(search.points[0], suite.seeds)),
-        tried=[Tried(point=score.settings, value=score.accuracy) for score in scores],
-        metric=used[0].metric if used else "accuracy",
-        under=used[0].condition if used else "clean",
+        tried=[
+            Tried(point=s.settings, value=s.accuracy, scores=list(compress(s.values, applies)))
+            for s in scores
+        ],
+        objectives=objectives,
         sets=list(file.command.sets),
     )
     return Tuned(family, goals, scores, choice, failed)

@@ -73,6 +73,8 @@ def clean(
                 remove_run(folder)
             for kind, key in found[None]:
                 store.drop(kind, key)
+            for half_written in store.root.glob("*/*/.*.draft"):
+                half_written.unlink()
     console.print(f"Run folders: {len(latest)}, and {len(older)} earlier.")
     command = "That" if unused or earlier or stopped else "`bench clean --unused`"
     console.print(Text(f"Removed {spare}." if removing else f"{command} would remove {spare}."))

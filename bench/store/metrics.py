@@ -3,27 +3,34 @@
 import math
 from collections.abc import Iterable
 
-from pydantic import BaseModel, ConfigDict
+from bench.store.stored import Stored
 
 MISSING = "–"
 NEARLY_PERFECT = 0.99  # above this, one decimal of a percentage hides most of the error
 MOST_DECIMALS = 8
 
 
-class MetricInfo(BaseModel):
+class MetricInfo(Stored):
     """A metric. One taken from a layer is called `name/layer` in cells and in `metrics.csv`."""
 
-    model_config = ConfigDict(frozen=True)
-
     name: str
-    label: str  # for an axis: "Accuracy"
-    meaning: str  # one sentence for a caption
+    """Its name in suites and in `metrics.csv`."""
+    label: str
+    """Its name on an axis: "Accuracy"."""
+    meaning: str
+    """One sentence that explains it in a caption."""
     higher_is_better: bool = True
-    percent: bool = False  # stored as a fraction, shown as a percentage
+    """Whether a higher value is the better one."""
+    percent: bool = False
+    """Whether it is stored as a fraction and shown as a percentage."""
     perfect: float | None = None
-    lowest: float | None = None  # of the values that it can take; None where there is no bound
+    """The value of a perfect model, if there is one."""
+    lowest: float | None = None
+    """The lowest value that it can take. None if it has no lower bound."""
     highest: float | None = None
-    primary: bool = False  # what "scores" means unless a text names another metric
+    """The highest value that it can take. None if it has no upper bound."""
+    primary: bool = False
+    """Whether this is the metric that a text means by "scores", unless it names another."""
 
     @property
     def scale(self) -> int:
@@ -48,7 +55,7 @@ class MetricInfo(BaseModel):
         return min(max(difference, -self.widest), self.widest)
 
     def decimals(self, values: Iterable[float | None]) -> int:
-        """One precision for values that are read together."""
+        """Return one number of decimals for values that are shown together."""
         if not self.percent:
             largest = max((abs(x) for x in values if x), default=1)
             unbounded = self.lowest is None and self.highest is None  # a plug-in's, of any scale
@@ -58,7 +65,7 @@ class MetricInfo(BaseModel):
         return 2 if any(x is not None and NEARLY_PERFECT < x < 1 for x in values) else 1
 
     def deciding_decimals(self, differences: Iterable[float | None], margin: float) -> int:
-        """The fewest at which rounding takes no difference onto zero or a margin, or past one."""
+        """Return the fewest decimals that round no difference onto or past zero or the margin."""
         shown = [x * self.scale for x in differences if x is not None]
         lines = (-margin * self.scale, 0, margin * self.scale)
         for places in range(self.decimals([]), MOST_DECIMALS):
@@ -67,7 +74,7 @@ class MetricInfo(BaseModel):
         return MOST_DECIMALS
 
     def number(self, x: float | None, places: int, *, signed: bool = False) -> str:
-        """With no unit, for a column whose heading has it."""
+        """Format a value without its unit, for a column whose heading has the unit."""
         if x is None:
             return MISSING
         shown = round(x * self.scale, places)
@@ -75,21 +82,25 @@ class MetricInfo(BaseModel):
         return f"{sign}{abs(shown):.{places}f}"
 
     def value(self, x: float | None, places: int | None = None) -> str:
+        """Format a value with its unit: `91.7%`."""
         text = self.number(x, self.decimals([x]) if places is None else places)
         return text + "%" if self.percent and x is not None else text
 
     def span(
         self, low: float | None, high: float | None, places: int, *, signed: bool = False
     ) -> str:
+        """Format an interval: `0.4 to 1.2`."""
         if low is None or high is None:
             return ""
         return " to ".join(self.number(end, places, signed=signed) for end in (low, high))
 
     def amount(self, difference: float, places: int | None = None) -> str:
-        """The size of a difference in a sentence: `0.6 points`. Without `places`, as typed."""
+        """Format the size of a difference: `0.6 points`. Without `places`, it is not rounded."""
         size = abs(difference)
         text = f"{size * self.scale:.6g}" if places is None else self.number(size, places)
-        return f"{text} point{'s' * (text != '1')}" if self.percent else text
+        if not self.percent:
+            return text
+        return "1 point" if text == "1" else f"{text} points"
 
     @property
     def noun(self) -> str:

@@ -10,15 +10,19 @@ from bench.store.summary import Summary
 EARLIER = "earlier"
 SOURCES = "sources"
 READINGS = "readings.zip"
-EARLIER_NAME = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d(_\d+)?")
+_EARLIER_NAME = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d(_\d+)?")
 _EXPORT_LINK = re.compile(r"\]\((figures/[a-z0-9-]+\.(?:pdf|png)|tables/[a-z0-9-]+\.(?:tex|csv))\)")
+
+
+def is_earlier(folder: Path) -> bool:
+    """Return whether a run folder is one that a later run moved aside."""
+    return folder.parent.name == EARLIER and bool(_EARLIER_NAME.fullmatch(folder.name))
 
 
 def home_of(folder: Path) -> Path:
     """Return the folder that a run was written to, which is where its relative paths start."""
     real = folder.resolve()
-    moved = real.parent.name == EARLIER and EARLIER_NAME.fullmatch(real.name)
-    return real.parents[1] if moved else real
+    return real.parents[1] if is_earlier(real) else real
 
 
 def store_of(folder: Path) -> Store:

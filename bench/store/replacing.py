@@ -43,7 +43,7 @@ def check_replaceable(folder: Path) -> None:
     real, earlier = folder.resolve(), folder / EARLIER
     if earlier.is_symlink() or earlier.is_file():
         raise BadInput(f"{earlier} is in the way of the earlier runs. Move it, or change --out.")
-    if real.exists() and (real.is_mount() or not os.access(real.parent, os.W_OK)):
+    if real.exists() and (os.path.ismount(real) or not os.access(real.parent, os.W_OK)):
         raise BadInput(
             f"{folder} can't be replaced, because it is a mount point or {real.parent} is "
             "read-only. Change --out."
@@ -74,11 +74,21 @@ def replacing(folder: Path) -> Iterator[Swap]:
         try:
             yield swap
             real.rename(_workspace(real) / "old")
+        except OSError as error:  # a full disk or, on Windows, a file that is open
+            raise BadInput(
+                f"{folder} can't be replaced, and was left as it was: {error}. The trials are "
+                "stored, so running the command again will train nothing."
+            ) from None
         finally:
             name = _finish(real)
         if cwd.is_relative_to(real):  # the working directory went with the old folder
             os.chdir(cwd if cwd.is_dir() else real)
         swap.earlier = folder / EARLIER / name if name else None
+
+
+def is_workspace(path: Path) -> bool:
+    """Return whether a folder belongs to a swap. No suite's folder starts with a dot."""
+    return path.name.startswith(".") and path.name.endswith(SWAP)
 
 
 def folder_replaced_by(draft: Path) -> Path:

@@ -1,4 +1,4 @@
-"""The images that a report shows, with the models' answers: the contents of `exhibits.json`."""
+"""The images that a report shows, with the models' predictions: `exhibits.json`."""
 
 from base64 import b64decode, b64encode
 from io import BytesIO
@@ -21,54 +21,78 @@ def to_png(image: NDArray[np.uint8]) -> Png:
 
 
 def from_png(png: Png) -> NDArray[np.uint8]:
-    """Decode to `[H, W]` or `[H, W, 3]`."""
+    """Decode an image to `[H, W]` or `[H, W, 3]`."""
     return np.asarray(Image.open(BytesIO(b64decode(png))))
 
 
 class Prediction(Stored):
-    """What the first seed of an arm made of an image."""
+    """What the first seed of an arm predicted for an image."""
 
     model: str
+    """The model's name in the suite."""
     regime: str
-    labels: list[int]  # its best classes: as many as the image holds, and at least one
-    score: float  # of the first of them
+    """The regime's name in the suite."""
+    labels: list[int]
+    """Its highest-scoring classes: as many as the image holds, and at least one."""
+    score: float
+    """Its score for the first of them."""
 
 
 class Frame(Stored):
     """One test image under one condition and level."""
 
     condition: str
+    """The condition's name in the suite."""
     level: float
+    """The condition's level."""
     image: Png
-    truth: list[int]  # the classes present; empty for a scramble or a blank
+    """The image as the models saw it."""
+    truth: list[int]
+    """The classes in it. It is empty for a scrambled or a blank image."""
     answers: list[Prediction]
+    """Each arm's prediction."""
 
 
 class Specimen(Stored):
-    """One test example, followed through every condition and level, `clean` first."""
+    """One test example under every condition and level."""
 
     label: int
+    """Its class."""
     frames: list[Frame]
+    """Its images, with `clean` first."""
 
 
 class Picture(Stored):
-    """A grid of images that a measurement drew, from the first seed of an arm."""
+    """A grid of images that a measure drew from the first seed of an arm."""
 
     model: str
+    """The model's name in the suite."""
     regime: str
+    """The regime's name in the suite."""
     condition: str
+    """The condition's name in the suite."""
     title: str
+    """The figure's title."""
     caption: str
+    """The figure's caption."""
     rows: list[str]
+    """The label of each row."""
     columns: list[str]
+    """The label of each column."""
     images: list[list[Png]]
+    """The images, row by row."""
 
 
 class SampleSet(Stored):
-    """Everything to show for the regimes that share one test set."""
+    """The images to show for the regimes that share one test set."""
 
     regimes: list[str]
-    specimens: list[Specimen]  # the first test example of each class, up to ten
-    disputed: list[Frame]  # where the models of the first of those regimes disagree most
-    showcase: list[Frame]  # the suite's `showcase` frames of the first specimen
+    """The names of those regimes."""
+    specimens: list[Specimen]
+    """The first test example of each class, for up to ten classes."""
+    disputed: list[Frame]
+    """The images on which the models of the first regime disagree most."""
+    showcase: list[Frame]
+    """The first specimen at the levels that the suite's `showcase` names."""
     pictures: list[Picture]
+    """The grids that measures drew."""

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from bench.errors import BadInput
-from bench.store.places import EARLIER, EARLIER_NAME
+from bench.store.places import EARLIER, is_earlier
 from bench.store.records import Kind, Store, reading_key, set_aside_key
-from bench.store.replacing import SWAP, folder_replaced_by, recover
+from bench.store.replacing import folder_replaced_by, is_workspace, recover
 from bench.store.run_folder import read_run
 
 User = Literal["latest", "earlier", "stopped"]  # the kinds of run that need records
@@ -17,7 +17,7 @@ Records = set[tuple[Kind, str]]  # by kind and key
 def run_folders(out: Path) -> tuple[list[Path], list[Path]]:
     """Find the latest and the earlier runs under `out`, and finish any swap that was killed."""
     for path in sorted(out.glob("*/*")):
-        recover(folder_replaced_by(path / "new") if path.suffix == SWAP else path)
+        recover(folder_replaced_by(path / "new") if is_workspace(path) else path)
     for path in [*out.glob("*"), *out.glob("*/*")]:
         if path.is_symlink() and not path.exists():
             raise BadInput(
@@ -27,8 +27,8 @@ def run_folders(out: Path) -> tuple[list[Path], list[Path]]:
     # `**` follows no links, so the other patterns find linked suite folders and run folders.
     patterns = ("**", "*/*", f"*/*/{EARLIER}/*")
     found = {path.parent for at in patterns for path in out.glob(f"{at}/run.json")}
-    folders = sorted(folder for folder in found if folder.parent.suffix != SWAP)
-    earlier = [f for f in folders if f.parent.name == EARLIER and EARLIER_NAME.fullmatch(f.name)]
+    folders = sorted(folder for folder in found if not is_workspace(folder.parent))
+    earlier = [folder for folder in folders if is_earlier(folder)]
     return [folder for folder in folders if folder not in earlier], earlier
 
 

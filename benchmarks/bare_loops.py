@@ -1,4 +1,4 @@
-"""What does the runner add? A suite's training and measuring in bare loops, one on each core.
+"""Time a suite's training and measuring in bare loops, one on each core, without the runner.
 
 There is no Ray, store, checkpoint, statistics or report, and start-up is not counted. It times one
 seed of every model and regime, and multiplies by the suite's seeds. Compare with `time bench run`.

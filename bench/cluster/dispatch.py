@@ -17,8 +17,9 @@ from ray.util.placement_group import PlacementGroup, placement_group, remove_pla
 from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 from bench.cluster import worker
-from bench.cluster.allocation import Allocation, Node, Request, allocate, refusal
+from bench.cluster.allocation import MOST_PER_GPU, Allocation, Request, allocate, refusal
 from bench.cluster.driver import Driver, Retrying, TrialEvent
+from bench.cluster.nodes import SEEING_ALL_GPUS, alive_nodes
 from bench.errors import BadInput
 from bench.plan.trials import PendingTrial
 from bench.signals import OverTime
@@ -26,34 +27,38 @@ from bench.trial.job import Event, Failed, Finished, Keep
 from bench.trial.ranks import Ranks
 
 POLL = 0.5  # seconds
-RECOUNT = 10.0  # seconds between two looks at which nodes are alive
+RECOUNT = 10.0  # seconds between two checks of which nodes are alive
 
 
 @dataclass(eq=False)
 class _Attempt:
+    """One submission of a trial to Ray."""
+
     trial: PendingTrial
     allocation: Allocation
-    losses: int = 0  # since its last checkpoint
+    losses: int = 0  # workers lost since its last checkpoint
+    restarts: int = 0  # workers in a row that had to be replaced before they could start it
     streams: list[Any] = field(default_factory=list)  # one for each rank; rank 0 leads
     group: PlacementGroup | None = None
     started: float | None = None
 
 
 class Dispatcher:
+    """Keeps a Ray cluster busy with trials, and resubmits those whose workers are lost."""
+
     def __init__(self, driver: Driver, device: str) -> None:
         self.driver, self.device = driver, device
         # Without max_calls, Ray starts a new process for every task that has a GPU.
         options: dict[str, Any] = {"max_calls": 0, "max_retries": 0, "num_returns": "streaming"}
-        # CUDA reads its list of cards once, so a reused worker must see all and be told which.
-        options["runtime_env"] = {"env_vars": {"RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1"}}
-        self.task: Any = ray.remote(**options)(worker.trial)
+        self.task: Any = ray.remote(**options, runtime_env=SEEING_ALL_GPUS)(worker.trial)
         self.datasets: dict[str, Any] = {}  # by digest
         self.running: dict[Any, _Attempt] = {}  # by stream
-        self.nodes, self.counted = _nodes(), time.monotonic()
+        self.nodes, self.counted = alive_nodes(), time.monotonic()
         self.waiting: deque[_Attempt] = deque()
         self.events: deque[TrialEvent] = deque()  # received, and not yet passed on
 
     def _attempts(self, pending: Sequence[PendingTrial]) -> list[_Attempt]:
+        """Allocate resources to the trials, and refuse any that no node could run."""
         if self.device == "cuda" and not any(node.gpus for node in self.nodes):
             raise BadInput("--device cuda: the cluster has no GPU. Use --device cpu, or auto.")
         granted = allocate([*map(Request.of, pending)], self.nodes, gpus=self.device != "cpu")
@@ -85,9 +90,13 @@ class Dispatcher:
                 self._end(attempt, kill=True)
 
     def _has_room(self, allocation: Allocation) -> bool:
-        """One trial waits behind each that runs: workers never idle, and the driver stays small."""
+        """Tell whether to submit another trial.
+
+        One trial waits behind each running one, so that no worker idles and the driver holds few
+        jobs.
+        """
         if time.monotonic() - self.counted > RECOUNT:
-            self.nodes, self.counted = _nodes(), time.monotonic()
+            self.nodes, self.counted = alive_nodes(), time.monotonic()
             if reason := refusal(allocation, self.nodes):
                 self.driver.warn(f"Waiting for a node to return: {reason}")
         slots = max(sum(allocation.fits(node) for node in self.nodes), 1)
@@ -99,7 +108,8 @@ class Dispatcher:
         for data in trial.datasets:
             if data.digest not in self.datasets:
                 self.datasets[data.digest] = ray.put(data)
-        count, meeting = 1 if job.trained else allocation.workers, f"bench-{uuid4().hex}"
+        count = 1 if job.trained else allocation.workers
+        rendezvous = f"bench-{uuid4().hex}"
         options: dict[str, Any] = {"num_cpus": allocation.cpus, "num_gpus": allocation.gpus}
         if count > 1:
             bundle = {"CPU": allocation.cpus} | (
@@ -116,13 +126,14 @@ class Dispatcher:
                 job,
                 self.device,
                 max(int(allocation.cpus), 1),
-                Ranks(rank, count, meeting),
+                Ranks(rank, count, rendezvous),
                 *(self.datasets[data.digest] for data in trial.datasets),
             )
             attempt.streams.append(stream)
             self.running[stream] = attempt
 
     def _follow(self, stream: Any) -> None:
+        """Take the next event from one rank's stream, and act on it."""
         attempt = self.running[stream]
         try:
             event: Event = ray.get(next(stream))
@@ -133,9 +144,9 @@ class Dispatcher:
             self._lost(attempt, error)
             return
         attempt.started = attempt.started or time.monotonic()
-        # Where a peer broke off the exchange, that rank's own end tells the cause.
-        deserted = isinstance(event, Failed) and event.kind == "peer"
-        if deserted or (isinstance(event, Finished) and stream is not attempt.streams[0]):
+        # If another rank went away, wait for that rank's own event, which has the cause.
+        lost_peer = isinstance(event, Failed) and event.kind == "peer"
+        if lost_peer or (isinstance(event, Finished) and stream is not attempt.streams[0]):
             del self.running[stream]
             if attempt not in self.running.values():
                 self._lost(attempt, ConnectionError(f"the ranks lost each other: {event}"))
@@ -150,16 +161,30 @@ class Dispatcher:
 
     def _failed(self, attempt: _Attempt, event: Failed) -> None:
         self._end(attempt, kill=len(attempt.streams) > 1 or event.kind == "worker")
-        larger = attempt.allocation.doubled() if event.kind == "memory" else None
         if event.kind == "worker":
-            self.waiting.appendleft(_Attempt(attempt.trial, attempt.allocation, attempt.losses))
-        elif larger is None:
-            self.events.append((attempt.trial, event))
-        else:
+            self._restart(attempt, event.cause)
+        elif event.kind == "memory" and (larger := attempt.allocation.doubled()):
             why = f"out of memory; trying again with {larger.gpus:g} of a GPU."
             self._again(attempt, larger, attempt.losses, why)
+        else:
+            self.events.append((attempt.trial, event))
+
+    def _restart(self, attempt: _Attempt, cause: str) -> None:
+        """Resubmit a trial that a used worker has declined, unless that has happened too often.
+
+        Each restart ends one used worker, and a fresh one never declines. So the limit leaves room
+        for the trial to meet every worker that the GPUs can hold.
+        """
+        trial, restarts = attempt.trial, attempt.restarts + 1
+        workers = MOST_PER_GPU * sum(node.gpus for node in self.nodes)
+        if restarts <= trial.arm.resources.retries + workers:
+            self.waiting.appendleft(_Attempt(trial, attempt.allocation, attempt.losses, restarts))
+        else:
+            why = f"its worker was replaced {restarts} times in a row, the last time for this: "
+            self.events.append((trial, Failed(why + cause)))
 
     def _lost(self, attempt: _Attempt, error: Exception) -> None:
+        """Resubmit a trial whose worker or node has died, up to `retries` times in a row."""
         self._end(attempt, kill=True)
         losses, cause = attempt.losses + 1, type(error).__name__
         if losses <= attempt.trial.arm.resources.retries:
@@ -187,8 +212,3 @@ class Dispatcher:
                 ray.cancel(stream, force=True)
         if attempt.group:
             remove_placement_group(attempt.group)
-
-
-def _nodes() -> list[Node]:
-    alive = (node["Resources"] for node in ray.nodes() if node["Alive"])
-    return [Node(resources.get("CPU", 0), resources.get("GPU", 0)) for resources in alive]

@@ -14,6 +14,8 @@ from bench.trial.devices import gpu_problem, has_bf16
 
 @dataclass(frozen=True)
 class Executor:
+    """A function that runs trials and yields their events, and the nodes that it runs them on."""
+
     run: Callable[[Sequence[PendingTrial]], Generator[TrialEvent, None, None]]
     nodes: Sequence[Node] = ()
 

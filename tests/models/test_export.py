@@ -12,6 +12,7 @@ from bench_models import CapsNet, Output
 from bench_models.baselines.pixels import Pixels
 from tests.models.baselines.test_baseline import BASELINES
 
+pytestmark = pytest.mark.slow
 SHAPE = (1, 20, 24)
 ROUTINGS = [
     "Dynamic",

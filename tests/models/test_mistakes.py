@@ -65,6 +65,7 @@ def test_reconstruction_error_is_summed_over_pixels_and_averaged_over_images(mod
     assert extra.item() == pytest.approx(0.0005 * 784 * 0.25, rel=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [{"size": "tiny"}, {"size": "compact"}, {"size": "compact", "hidden": [16]}],

@@ -9,6 +9,8 @@ from bench_models.baselines.blocks import Block
 from bench_models.baselines.cnn import CNN
 from bench_models.baselines.cnn_global import GlobalCNN
 
+pytestmark = pytest.mark.slow
+
 
 def inked(side):
     """A blank canvas, whose equal values tie in every pooling, with a patch of ink."""

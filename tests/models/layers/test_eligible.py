@@ -19,6 +19,7 @@ from bench_models import CapsNet, Votes, plain_path, squash
 from bench_models.baselines.cnn_global import GlobalCNN
 from bench_models.kernels import eligible
 
+pytestmark = pytest.mark.slow
 SHAPE = (1, 28, 28)
 
 

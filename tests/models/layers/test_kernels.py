@@ -18,6 +18,8 @@ from bench_models.kernels.cpu import compiling, launch
 from bench_models.layers import linear
 from bench_models.layers.conv import Conv, conv_max, convolve
 
+pytestmark = pytest.mark.slow
+
 seeded = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 threads = st.integers(1, 3)
 

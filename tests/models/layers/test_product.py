@@ -12,6 +12,7 @@ from bench_models.kernels.cpu.product import TILES, product_with
 from bench_models.kernels.cpu.simd import table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("lanes", "registers"), TILES)
 def test_every_tile_gives_the_product_and_writes_nowhere_else(lanes, registers):
     product = product_with(lanes, TILES[lanes, registers])

@@ -6,7 +6,6 @@ from json import dumps
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from rich.console import Console
 
 from bench.names import folder_name
@@ -15,13 +14,15 @@ from bench.report.live import Display
 from bench.report.terminal import show_verdicts
 from bench.runner.answers import final_answers, show_new_answers
 from bench.runner.curves import remove_live_curves, require_log, store_curves, with_live_curves
-from bench.runner.folder import check_run_folder, reserve, store_labels
+from bench.runner.folder import check_run_folder, reserve
 from bench.runner.looks import Answers, open_claims, seeds_wanted, take_looks
 from bench.runner.planning import guard_for, plan_suite
 from bench.runner.preflight import check_and_order_trials
+from bench.runner.provenance import provenance_of
 from bench.runner.recorder import Recorder
 from bench.runner.rehearsal import check_models
-from bench.runner.result import Result, load
+from bench.runner.result import Result
+from bench.runner.saving import save_run
 from bench.runner.settings import Settings, read_settings
 from bench.runner.work import find_work, set_aside_trials
 from bench.runner.workers import Workers
@@ -30,7 +31,8 @@ from bench.scoring.readings import Readings
 from bench.scoring.summarise import summarise_run
 from bench.store.leases import Lease
 from bench.store.records import STORE, Store
-from bench.store.run_folder import write_run
+from bench.store.replacing import replacing
+from bench.store.run_folder import read_run
 from bench.suite.file import SuiteFile, open_suite
 from bench.suite.read import read_suite
 from bench.suite.write import as_yaml
@@ -78,18 +80,20 @@ def run_suite(
     store = Store(settings.out / STORE, display.warn)
     folder = settings.out / folder_name(plan.suite.name) / folder_name(plan.suite.profile)
     readings = Readings(plan, store)
-    check_run_folder(readings, folder)
     remember_earlier_run(readings, folder)
+    provenance, suite_yaml = provenance_of(plan, file.files), as_yaml(plan.suite, folder)
+    check_run_folder(readings, folder, suite_yaml)
 
     # 2. Train and measure, round after round, until no open claim has a further look.
     answers: Answers = {}
+    reused = 0  # trials that needed no training
     recorder, title = Recorder(store, display), f"{plan.suite.name} ({plan.suite.profile})"
     with closing(Lease(store.root)) as lease:
         lease.take()
         with Workers(plan.suite, recorder.job, settings, display) as workers:
             while work := find_work(readings, seeds_wanted(plan, answers), force=force):
                 work = check_and_order_trials(plan, work)
-                reserve(work, lease, folder)
+                reserve(plan, work, lease, folder)
                 readings = readings.adding(work.stored)
                 with workers.running(title, work) as events:
                     if force:
@@ -100,20 +104,24 @@ def run_suite(
                         readings = readings.adding([outcome])
                         before, answers = answers, take_looks(readings, answers)
                         show_new_answers(readings, before, answers, display)
+                reused += len(work) - work.to_train
                 answers, force = take_looks(readings, answers), False
                 title = f"More seeds for {', '.join(open_claims(plan, answers))}"
 
-        # 3. Write the run folder and its report.
+        # 3. Write the results and the report into a draft, which then replaces the run folder.
         finished = summarise_run(readings, final_answers(readings, answers), folder)
-        store_labels(plan, store)
         remove_live_curves(folder)
-        with FileLock(store.root / "reports.lock"):
-            write_run(folder, finished, as_yaml(plan.suite, folder))
+        with replacing(folder) as swap:
+            save_run(swap.draft, finished, plan, store, suite_yaml, provenance, reused)
             if log:
-                store_curves(readings, folder)
-            result = load(folder)
-            write_report(folder, result.run)
+                store_curves(readings, swap.draft)
+            result = Result(folder, read_run(swap.draft))
+            write_report(swap.draft, result.run)
+        if not result.failures:  # otherwise `bench clean` keeps the failed trials' checkpoints
+            lease.finish()
     show_verdicts(display.console, result.run)
+    if swap.earlier:
+        display.say(f"The earlier run was moved to {swap.earlier}")
     display.say(f"Report: {result.report}")
     return result
 

@@ -1,6 +1,7 @@
 """Write learning curves for TensorBoard. The driver does it, so no worker needs the folder."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 from shutil import rmtree
@@ -10,7 +11,7 @@ from bench.errors import BadInput, unknown
 from bench.names import folder_name
 from bench.scoring.readings import Readings
 from bench.store.summary import Epoch
-from bench.trial.job import Checked
+from bench.trial.job import Checked, Failed, Finished
 
 LOGS = ("tensorboard",)
 CURVES = Path("tensorboard")  # inside a run folder
@@ -27,12 +28,19 @@ def require_log(log: str | None) -> None:
 
 def with_live_curves(events: Iterable[TrialEvent], folder: Path) -> Iterator[TrialEvent]:
     """Pass the events on, and add each new epoch to its trial's curve in the run folder."""
-    written: dict[str, int] = {}
-    for trial, event in events:
-        if isinstance(event, Checked):
-            _write(folder / LIVE_CURVES, trial.label, event.history, written.get(trial.label, 0))
-            written[trial.label] = len(event.history)
-        yield trial, event
+    curves: dict[str, _Curve] = {}  # of the trials that are running, by label
+    try:
+        for trial, event in events:
+            if isinstance(event, Checked):
+                if trial.label not in curves:
+                    curves[trial.label] = _Curve(folder / LIVE_CURVES, trial.label)
+                curves[trial.label].extend(event.history)
+            elif isinstance(event, Finished | Failed) and trial.label in curves:
+                curves.pop(trial.label).close()
+            yield trial, event
+    finally:
+        for curve in curves.values():
+            curve.close()
 
 
 def remove_live_curves(folder: Path) -> None:
@@ -46,18 +54,25 @@ def store_curves(readings: Readings, folder: Path) -> None:
     """Write the curve of every finished trial into the run folder, stored trials included."""
     for arm in readings.plan.arms.values():
         for trial in readings.trials(arm):
-            _write(folder / CURVES, arm.label(trial.seed), trial.training.history)
+            with closing(_Curve(folder / CURVES, arm.label(trial.seed))) as curve:
+                curve.extend(trial.training.history)
 
 
-def _write(folder: Path, label: str, history: Sequence[Epoch], written: int = 0) -> None:
-    """Add the epochs after the first `written` to a trial's curve. A step is one validation."""
-    from torch.utils.tensorboard import SummaryWriter
+class _Curve:
+    """One trial's curve, in a folder of its own. A step is one validation, usually an epoch."""
 
-    place = folder / folder_name(label)
-    if not written:
-        rmtree(place, ignore_errors=True)
-    if len(history) > written:
-        with SummaryWriter(str(place)) as writer:
-            for step, epoch in enumerate(history[written:], written + 1):
-                for name, value in epoch.model_dump(exclude_none=True).items():
-                    writer.add_scalar(name, value, step)
+    def __init__(self, folder: Path, label: str) -> None:
+        from torch.utils.tensorboard import SummaryWriter
+
+        rmtree(folder / folder_name(label), ignore_errors=True)  # left by a stopped run
+        self._writer, self._steps = SummaryWriter(str(folder / folder_name(label))), 0
+
+    def extend(self, history: Sequence[Epoch]) -> None:
+        for epoch in history[self._steps :]:
+            self._steps += 1
+            for name, value in epoch.model_dump(exclude_none=True).items():
+                self._writer.add_scalar(name, value, self._steps)
+        self._writer.flush()
+
+    def close(self) -> None:
+        self._writer.close()

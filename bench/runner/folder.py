@@ -5,10 +5,8 @@ from tempfile import TemporaryDirectory
 
 from ruamel.yaml.error import YAMLError
 
-from bench.data.dataset import WHOLE
 from bench.errors import BadInput
 from bench.plan.trials import Plan
-from bench.report.build import EXPORTS
 from bench.report.sentences import worded
 from bench.runner.settings import require_writable
 from bench.runner.work import Work
@@ -16,39 +14,30 @@ from bench.scoring.claims import answer_claim
 from bench.scoring.readings import Readings
 from bench.scoring.summarise import summarise_run
 from bench.store.leases import Lease
-from bench.store.records import Record, Store
+from bench.store.replacing import check_replaceable
 from bench.store.run_folder import write_run
-from bench.suite.write import as_yaml
 
 
-def check_run_folder(readings: Readings, folder: Path) -> None:
-    """Write a run with no trials into a temporary folder, so that what would fail it fails now."""
+def check_run_folder(readings: Readings, folder: Path, suite_yaml: str) -> None:
+    """Refuse now what would keep the run folder or its report from being written at the end.
+
+    It writes a run with no trials into a temporary folder, and draws no figure.
+    """
+    check_replaceable(folder)
     suite = readings.plan.suite
     with TemporaryDirectory() as draft:
         try:
             answers = [worded(answer_claim(c, c.looks[0], readings)) for c in suite.claims]
-            write_run(Path(draft), summarise_run(readings, answers, folder), as_yaml(suite, folder))
+            write_run(Path(draft), summarise_run(readings, answers, folder), suite_yaml)
         except (ValueError, YAMLError) as error:
             raise BadInput(f"no report could be written of this suite: {error!a}") from None
-        files = {"report.html", "report.md", *(path.name for path in Path(draft).iterdir())}
-    for entry in folder.iterdir() if folder.is_dir() else ():
-        if entry.name in (files if entry.is_dir() else EXPORTS):
-            raise BadInput(f"{entry} is in the way of the report. Move it, or change --out.")
 
 
-def reserve(work: Work, lease: Lease, *folders: Path) -> None:
-    """Check that the folders and the store can be written, and keep `bench clean` away."""
+def reserve(plan: Plan, work: Work, lease: Lease, *folders: Path) -> None:
+    """Check that the folders and the store can be written, and record what this round needs.
+
+    `bench clean` then keeps those trials, even if the run is stopped before it writes its folder.
+    """
     for folder in [*folders, lease.root] if work.pending else folders:
         require_writable(folder)
-    lease.take()  # the store may not have existed until now
-
-
-def store_labels(plan: Plan, store: Store) -> None:
-    """Store the labels of the test images, for `result.examples`."""
-    for arm in plan.arms.values():
-        for subset in {WHOLE, *(test.subset for test in arm.tests.values())}:
-            if not store.has("measured", key := arm.labels_key_of(subset) or arm.labels_key):
-                source, rows = arm.data.select(subset)
-                store.put(
-                    "measured", key, Record({}, {"labels": source.labels[rows], "rows": rows})
-                )
+    lease.refer(work.keys, (t.identity for arm in plan.arms.values() for t in arm.tests.values()))

@@ -80,9 +80,10 @@ def tune(file: SuiteFile, request: Request, settings: Settings, display: Display
             if not (work := find_work(readings, wanted)):
                 break
             work = check_and_order_trials(plan, work)
-            reserve(work, lease)
+            reserve(plan, work, lease)
             with workers.running(title, work) as events:
                 readings = readings.adding([*work.stored, *recorder.outcomes(events)])
+        lease.finish()
     return [
         _result(name, search, readings, file, request)
         for name, search in searches.items()
@@ -135,7 +136,11 @@ def _result(
     applies = [value is not None for value in best[0].values]
     objectives = [
         Objective(
-            goal.metric, goal.condition, goal.levels, search.points[0].regime, info.higher_is_better
+            goal.metric,
+            goal.condition,
+            list(goal.levels),
+            search.points[0].regime,
+            info.higher_is_better,
         )
         for goal, info in compress(goals.items(), applies)
     ]

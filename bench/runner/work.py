@@ -21,6 +21,15 @@ class Work:
     def __len__(self) -> int:
         return len(self.stored) + len(self.pending)
 
+    @property
+    def to_train(self) -> int:
+        return sum(trial.must_train for trial in self.pending)
+
+    @property
+    def keys(self) -> list[str]:
+        stored = [outcome.end.key for outcome in self.stored if isinstance(outcome.end, Trial)]
+        return stored + [trial.key for trial in self.pending]
+
 
 def find_work(
     readings: Readings, wanted: Mapping[Arm, int], *, force: bool = False, dry_run: bool = False
@@ -57,15 +66,14 @@ def tests_left(store: Store, key: str, trained: Record, tests: Sequence[Test]) -
 
 
 def set_aside_trials(plan: Plan, store: Store, wanted: Mapping[Arm, int]) -> None:
-    """Take these trials out of use, for `--force`.
+    """Take these trials out of use, for `--force`. Run folders that name them still find them.
 
     It takes those of all looks at once, so that a run that is stopped and resumed never mixes old
     and new trainings.
     """
     for arm, count in wanted.items():
         for seed in plan.seeds(arm, count):
-            store.drop("trained", _key(store, arm, seed))
-            store.drop("checkpoint", _key(store, arm, seed))
+            store.set_aside(_key(store, arm, seed))
 
 
 def _key(store: Store, arm: Arm, seed: int, *, dry_run: bool = False) -> str:

@@ -40,8 +40,7 @@ class Workers(ExitStack):
 
         No trial starts before the first event is asked for. Leaving the block stops them all.
         """
-        pending = work.pending
-        to_train = sum(trial.must_train for trial in pending)
+        pending, to_train = work.pending, work.to_train
         counts = (
             f"{title}: {len(work)} trials, {len(work.stored)} stored, {to_train} to train, "
             f"{len(pending) - to_train} to measure only."

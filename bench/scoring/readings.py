@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from bench.analysis.crossed import Values
 from bench.errors import BadInput
 from bench.plan.trials import Arm, Plan
 from bench.scoring.scores import Scores
-from bench.store.records import Store, digest, digest_arrays
+from bench.store.examples import Examples, average_levels
+from bench.store.records import Store
 from bench.store.summary import Training
 from bench.trial.job import Failed, Test
 from bench.trial.measure import Reading
@@ -117,19 +116,15 @@ class Readings:
         readings = [[self.reading(test, trial) for trial in trials] for test in tests]
         if not readings[0] or any(metric not in r.values for level in readings for r in level):
             return None
-        source = arm.data.select(tests[0].subset)[0]
-        sums, counted = np.zeros((2, len(trials), len(source)))
-        asked = np.zeros(len(source), bool)
+        by_level = []
         for test, level in zip(tests, readings, strict=True):
-            rows, values = arm.data.select(test.subset)[1], [r.values[metric] for r in level]
-            sums[:, rows] += np.where(np.isfinite(values), values, 0)
-            counted[:, rows] += np.isfinite(values)
-            asked[rows] = True
-        means = sums / np.where(counted, counted, np.nan)
-        examples = digest(source.digest, digest_arrays({"asked": asked}))
-        first = readings[0][0]
+            source, rows = arm.data.select(test.subset)
+            shown = Examples(rows, source.labels[rows], source.digest, len(source), source.groups)
+            by_level.append((shown, [reading.values[metric] for reading in level]))
+        table, first = average_levels(by_level), readings[0][0]
         floors = [floor[metric] for floor in (first.chance, first.blind) if metric in floor]
-        return Scores(for_intervals(means, arm), max(floors, default=None), source.groups, examples)
+        values = for_intervals(table.values, arm)
+        return Scores(values, max(floors, default=None), table.groups, table.examples)
 
     def reading(self, test: Test, trial: Trial) -> Reading:
         """Load one trial's reading of one test from the store."""

@@ -58,7 +58,7 @@ def test_a_saved_choice_is_the_best_on_validation_and_is_used_from_then_on(gridd
     (found,) = tuned(toy, only=["A"])
     assert not list((toy.out / ".store").glob("measured/*/*"))  # no test image was scored
     choice = found.choice
-    assert choice.point == max(found.scores, key=lambda tried: tried.value).point
+    assert choice.point == max(found.scores, key=lambda score: score.accuracy).point
     assert choice.point["train.lr"] == 0.03
     toy.steps()
     result = run()

@@ -146,14 +146,6 @@ def test_a_plugin_whose_name_no_report_could_hold_is_refused_before_training(toy
     assert not (folder / "steps.log").exists()
 
 
-@pytest.mark.parametrize("obstacle", ["report.html/mine.txt", "figures"])
-def test_a_file_in_the_way_of_the_report_is_found_before_training(toy, obstacle):
-    toy.write(f"results/toy/quick/{obstacle}", "precious")
-    with pytest.raises(BadInput, match="in the way of the report"):
-        bench.run(toy.suite, out=toy.out, inline=True)
-    assert not toy.steps()
-
-
 def test_a_terminal_that_knows_only_ascii_still_gets_its_answers(toy):
     arguments = "run", toy.suite, "--inline", "--set", "claims.noise.says=Ça marche"
     status, output = toy.bench(*arguments, env=os.environ | {"PYTHONIOENCODING": "ascii"})

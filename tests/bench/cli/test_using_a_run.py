@@ -137,9 +137,10 @@ def test_clean_removes_only_what_no_run_folder_refers_to(toy, run, monkeypatch):
     run("train.epochs=1", "conditions.noisy.levels=[3]")
     result, every = run(), records(toy)
     clean(toy.out)
-    clean(toy.out, unused=True, dry_run=True)
-    assert records(toy) == every
+    clean(toy.out, earlier=True, dry_run=True)
     clean(toy.out, unused=True)
+    assert records(toy) == every
+    clean(toy.out, earlier=True)
     assert {path for path in records(toy) if "shown" not in path.parts} < needed < every
     assert len(result.examples()) == 60 * len(result.metrics)
     monkeypatch.setattr("bench.runner.inline.run_job", None)  # nothing is left to do

@@ -15,10 +15,10 @@ def predict(
     run_dir: Annotated[Path, typer.Argument(help="A folder such as results/robustness/quick.")],
     model: Annotated[str, typer.Argument(help="Its name in the suite, or model@regime.")],
     images: Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Image files.")],
-    seed: Annotated[int | None, typer.Option(help="The run's first, if unset.")] = None,
+    seed: Annotated[int | None, typer.Option(help="By default, the run's first seed.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every score.")] = False,
 ) -> None:
-    """Name the class of each image, with a model that a run trained."""
+    """Classify each image with a model that a run trained."""
     from bench.report.escape import one_line
     from bench.runner.predict import predictions
     from bench.runner.result import load
@@ -31,7 +31,11 @@ def predict(
         if not as_json:
             best = sorted(one.scores.items(), key=lambda pair: -pair[1])[:MOST_SHOWN]
             scores = ", ".join(f"{name} {score:.3f}" for name, score in best)
-            console.print(Text(one_line(f"{one.image}: {one.label} (scores: {scores})")))
+            classes = ", ".join(one.found) or "no class"
+            console.print(Text(one_line(f"{one.image}: {classes} (scores: {scores})")))
     if as_json:
-        rows = [{"image": str(p.image), "class": p.label, "scores": p.scores} for p in found]
+        rows = [
+            {"image": str(one.image), "class": one.best, "classes": one.found, "scores": one.scores}
+            for one in found
+        ]
         print(json.dumps({"format": 1, "model": model, "predictions": rows}, indent=2))

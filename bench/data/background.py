@@ -8,13 +8,11 @@ import torch
 from PIL import ImageColor
 from torch import Tensor
 
-from bench.refs.options import Supplied
-
 FAINTEST_INK = 1e-3  # less is rounding: a byte's step is 4e-3
 
 
 @dataclass(frozen=True)
-class Background(Supplied):
+class Background:
     """A perturbation is passed the dataset's if it has `background: Background = Background()`."""
 
     shades: tuple[float, ...] = (0.0,)  # in [0, 1]: one for all channels, or one for each

@@ -1,6 +1,6 @@
-"""A suite laid out as trials and tests, each with the key under which it is stored."""
+"""Lay a suite out as trials and tests, each with the key under which it is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,9 +15,10 @@ from bench.errors import BadInput
 from bench.plan.loading import Loader
 from bench.plan.subsets import with_subsets
 from bench.refs.guard import Guard
-from bench.store.records import digest, digest_arrays
+from bench.store.records import Record, digest, digest_arrays
 from bench.suite.problems import Key, Problems
 from bench.suite.suite import SEED, Condition, Regime, Suite
+from bench.trial.fingerprint import matches
 from bench.trial.job import Test, TrainingSpec
 from bench.trial.normalised import statistics
 from bench.trial.recipe import Recipe, Resources
@@ -36,31 +37,42 @@ class Arm:
     tests: dict[tuple[str, float, str], Test]  # by condition, level and measure
     weights: dict[int, WeightsFile] = field(default_factory=dict)  # by seed, if trained elsewhere
     fixed: bool = False  # it is one network, whatever the seeds
+    # `match_store` sets these two.
+    aliases: dict[str, str] = field(default_factory=dict)  # to the keys that release 0.1 used
+    trusts_old_readings: Callable[[], bool] = lambda: False
 
     @cached_property
-    def _identities(self) -> tuple[str, str | None]:
-        return self.spec.identity(self.data), self.spec.identity_in_format_1(self.data)
+    def identity(self) -> str:
+        return self.spec.identity(self.data)
 
     def key(self, seed: int) -> str:
-        return digest(self._identities[0], self.weights[seed].digest if self.weights else seed)
+        """Return the key under which this seed's trial is stored."""
+        key = digest(self.identity, self.weights[seed].digest if self.weights else seed)
+        return self.aliases.get(key, key)
+
+    def accepts(self, test: Test, reading: Record) -> bool:
+        """Say whether a stored reading is the one that the test would give now.
+
+        Up to release 0.2, readings had no fingerprint, and a plug-in could change the model
+        between two of them. Such a reading counts only where no plug-in is in sight.
+        """
+        if "fingerprint" in reading.info:
+            return matches(reading.info["fingerprint"], test.fingerprint)
+        return self.spec.is_stateless and self.trusts_old_readings()
 
     def label(self, seed: int) -> str:
         return f"{self.model}@{self.regime} seed {seed}"
 
     @property
     def labels_key(self) -> str:
-        return digest("labels", self.data.test.digest)
+        return digest("labels", self.data.test.whole_digest)
 
     def labels_key_of(self, subset: Subset) -> str:
-        """Empty for the whole test set, which has `labels_key`."""
+        """Return the key of a subset's labels. It is empty for the whole test set."""
         if subset == WHOLE:
             return ""
         source, rows = self.data.select(subset)
-        return digest("labels", source.digest, digest_arrays({"rows": rows}))
-
-    def key_in_format_1(self, seed: int) -> str | None:
-        old = None if self.weights else self._identities[1]
-        return old and digest(old, seed)
+        return digest("labels", source.whole_digest, digest_arrays({"rows": rows}))
 
 
 @dataclass(eq=False)
@@ -101,6 +113,10 @@ class Plan:
     def seeds(self, arm: Arm, count: int) -> range:
         return range(self.suite.first_seed, self.suite.first_seed + (1 if arm.fixed else count))
 
+    def possible_seeds(self, arm: Arm) -> range:
+        """Return every seed that any look at a claim could ask of the arm."""
+        return _possible_seeds(self.suite, (arm.model, arm.regime))
+
     def tests_of(
         self, arm: Arm, condition: str, levels: Sequence[float], metric: str
     ) -> list[Test]:
@@ -118,7 +134,8 @@ class Plan:
 
 
 def make_plan(suite: Suite, loader: Loader) -> Plan:
-    loaded = {name: loader.for_regime(regime) for name, regime in suite.regimes.items()}
+    """Load the data, try the perturbations, and list the arms with their tests."""
+    loaded = loader.for_suite(suite)
     suite, arms = with_subsets(suite, loaded, loader), {}
     problems = Problems(suite.origins)
     for regime_name, regime in suite.regimes.items():
@@ -134,7 +151,9 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
             model = suite.models[name]
             spec, files = TrainingSpec(model.ref, recipe, regime.augment), {}
             if model.weights:
-                spec = TrainingSpec(model.ref, Recipe(epochs=0))
+                # Of a regime's steps, only `normalize` is part of the model itself.
+                steps = tuple(s for s in regime.augment if s.perturbation.target is normalize)
+                spec = TrainingSpec(model.ref, Recipe(epochs=0), steps)
                 with problems.blaming(("models", model.family, "weights")):
                     files = _weights(suite, model.weights, (name, regime_name))
             fixed = bool(files) and SEED not in str(model.weights)
@@ -150,11 +169,14 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
     return Plan(suite, arms)
 
 
-def _weights(suite: Suite, pattern: Path, arm: tuple[str, str]) -> dict[int, WeightsFile]:
-    """For every seed that any look could ask for."""
+def _possible_seeds(suite: Suite, arm: tuple[str, str]) -> range:
     asked = [c.looks[-1 if arm in c.deciding_arms else 0] for c in suite.claims if arm in c.arms]
-    count = max([suite.seeds, *asked]) if SEED in str(pattern) else 1
-    seeds = range(suite.first_seed, suite.first_seed + count)
+    return range(suite.first_seed, suite.first_seed + max([suite.seeds, *asked]))
+
+
+def _weights(suite: Suite, pattern: Path, arm: tuple[str, str]) -> dict[int, WeightsFile]:
+    """Find the file of weights for every seed that any look could ask for."""
+    seeds = _possible_seeds(suite, arm) if SEED in str(pattern) else [suite.first_seed]
     files = {seed: WeightsFile.at(Path(str(pattern).replace(SEED, str(seed)))) for seed in seeds}
     firsts: dict[str, Path] = {}
     for file in files.values():
@@ -167,10 +189,11 @@ def _weights(suite: Suite, pattern: Path, arm: tuple[str, str]) -> dict[int, Wei
 
 
 def _try_augmentation(regime: Regime, data: Dataset, guard: Guard) -> None:
-    clean = View().chunk(data, 0, data.train[:8])
+    """Apply the regime's steps to a few images, so that a fault shows before any training."""
+    clean = View().chunk(data, 0, (data.train or data.test)[:8])
     assert clean.targets is not None
     steps = [step.perturbation for step in regime.augment if step.perturbation.target is normalize]
-    if steps[1:]:
+    if len(steps) > 1:
         raise BadInput("normalize is listed twice. Remove one.")
     for step in steps:
         statistics(step, data.train[:8])
@@ -182,7 +205,7 @@ def _try_augmentation(regime: Regime, data: Dataset, guard: Guard) -> None:
 def _tests(
     suite: Suite, name: str, data: Dataset, key: str | None, guard: Guard, problems: Problems
 ) -> dict[tuple[str, float, str], Test]:
-    """Of one condition. A plug-in is tried at every level, and a built-in at the last."""
+    """List one condition's tests. A plug-in is tried at every level, a built-in at the last."""
     condition, ref = suite.conditions[name], suite.conditions[name].perturbation
     tests: dict[tuple[str, float, str], Test] = {}
     measures: list[str] = []
@@ -208,7 +231,7 @@ def _measures(
     data: Dataset,
     problems: Problems,
 ) -> list[str]:
-    """Those always taken where they fit, and those that the suite asks for."""
+    """List the measures that are always taken where they fit, and those that are asked for."""
     known = suite.metrics
     unfit = {key: measure.need(sample, data) for key, measure in known.measures.items()}
     if condition.view(0).sees_model:

@@ -21,7 +21,7 @@ class Guard:
     def running(self, *refs: Ref) -> Iterator[None]:
         """Whatever goes wrong inside comes out as BadInput."""
         name, stalls = _named(refs), Stalls(self.say)
-        own = any(not part.is_builtin for ref in refs for part in ref.walk())
+        own = any(ref.has_plugin for ref in refs)
         stalls.progress(name)
         try:
             with settings_kept(), stalls.watching(), time_limit(self.seconds if own else None):

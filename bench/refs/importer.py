@@ -8,7 +8,7 @@ import builtins
 import importlib
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_loader
@@ -20,16 +20,33 @@ from bench.refs.sources import Code, SourceFile
 from bench.refs.torch_settings import settings_kept
 from bench.store.records import digest
 
+_used: set[str] = set()  # the packages of earlier runs in this process
+
 
 def import_code(code: Code) -> ModuleType:
+    """Import a built-in's or a plug-in's module, and undo its changes to torch's settings."""
     name = code.module
-    if name in code.user_sources:
-        package = "_plugin_" + digest(code.text_digest, code.user_sources[name].path)[:12]
+    if package := _package_of(code):
         if package not in sys.modules:
             sys.meta_path.insert(0, _Package(package, code.user_sources))
         name = f"{package}.{name}"
     with settings_kept():
         return importlib.import_module(name)
+
+
+def import_afresh(codes: Iterable[Code]) -> None:
+    """Forget the plug-ins that an earlier run imported: they may read settings on import."""
+    packages = {package for code in codes if (package := _package_of(code))}
+    stale = packages & _used
+    for name in [name for name in sys.modules if name.partition(".")[0] in stale]:
+        del sys.modules[name]
+    sys.meta_path[:] = [f for f in sys.meta_path if getattr(f, "name", None) not in stale]
+    _used.update(packages)
+
+
+def _package_of(code: Code) -> str | None:
+    source = code.user_sources.get(code.module)
+    return f"_plugin_{digest(code.text_digest, source.path)[:12]}" if source else None
 
 
 def users_traceback(error: BaseException) -> str:

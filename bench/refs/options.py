@@ -15,10 +15,6 @@ from bench.refs.builtins import ARGUMENTS, RUNNER_KEYWORDS, SEE_THE_MODEL, Kind
 REQUIRED = inspect.Parameter.empty
 
 
-class Supplied:
-    """A default of this class asks the runner for the value. So no plug-in loses an option."""
-
-
 @dataclass(frozen=True)
 class Option:
     name: str
@@ -49,7 +45,8 @@ class Option:
 def options_of(target: Callable[..., Any], kind: Kind) -> dict[str, Option]:
     parameters = list(inspect.signature(target).parameters.values())
     reserved = runner_keywords(target) if kind == "perturbation" else []
-    reserved += ["image_shape"] * (kind == "backbone")
+    if kind == "backbone":
+        reserved = ["image_shape"]
     return {
         p.name: Option(p.name, _evaluated(p.annotation, target), p.default)
         for place, p in enumerate(parameters)
@@ -62,10 +59,15 @@ def options_of(target: Callable[..., Any], kind: Kind) -> dict[str, Option]:
 
 
 def runner_keywords(perturbation: Callable[..., Any]) -> list[str]:
+    """Return the keywords that the runner passes to this perturbation.
+
+    `background` is one only with a `Background` as its default. Otherwise it is a plain option.
+    """
     return [
         name
         for name, parameter in inspect.signature(perturbation).parameters.items()
-        if name in RUNNER_KEYWORDS or isinstance(parameter.default, Supplied)
+        if name in RUNNER_KEYWORDS
+        or (name == "background" and type(parameter.default).__name__ == "Background")
     ]
 
 

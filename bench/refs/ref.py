@@ -82,6 +82,11 @@ class Ref:
     def is_builtin(self) -> bool:
         return self.code.module.partition(".")[0] in OWN
 
+    @property
+    def has_plugin(self) -> bool:
+        """Whether it, or a routing or backbone inside it, is not built in."""
+        return any(not ref.is_builtin for ref in self.walk())
+
     def walk(self) -> Iterator["Ref"]:
         yield self
         for value in self.options.values():

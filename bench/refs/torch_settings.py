@@ -15,6 +15,10 @@ def _attribute(owner: object, name: str) -> Setting:
     return partial(getattr, owner, name), partial(setattr, owner, name)
 
 
+def _autocast(device: str) -> Setting:
+    return partial(torch.is_autocast_enabled, device), partial(torch.set_autocast_enabled, device)
+
+
 def _precision(owner: object, *parts: str) -> list[Setting]:
     return [_attribute(o, "fp32_precision") for o in (owner, *(getattr(owner, p) for p in parts))]
 
@@ -27,6 +31,7 @@ SETTINGS: list[Setting] = [
     (torch.is_grad_enabled, torch.set_grad_enabled),
     (torch.is_anomaly_enabled, torch.set_anomaly_enabled),
     (torch.get_deterministic_debug_mode, torch.set_deterministic_debug_mode),
+    *(_autocast(device) for device in ("cpu", "cuda")),
     *(_attribute(cudnn, name) for name in ("enabled", "benchmark", "deterministic")),
     _attribute(mkldnn, "enabled"),
     *_precision(torch.backends),

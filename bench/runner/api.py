@@ -22,6 +22,7 @@ from bench.runner.provenance import provenance_of
 from bench.runner.recorder import Recorder
 from bench.runner.rehearsal import check_models
 from bench.runner.result import Result
+from bench.runner.reuse import match_store, remember_matches
 from bench.runner.saving import save_run
 from bench.runner.settings import Settings, read_settings
 from bench.runner.work import find_work, set_aside_trials
@@ -76,8 +77,9 @@ def run_suite(
     # 1. Plan the trials, and refuse what cannot work before anything is trained.
     require_log(log)
     plan = plan_suite(file, read_suite(file), settings, display, force=force)
-    check_models(plan, guard_for(plan.suite, display))
-    store = Store(settings.out / STORE, display.warn)
+    guard, store = guard_for(plan.suite, display), Store(settings.out / STORE, display.warn)
+    check_models(plan, guard)
+    plan = match_store(plan, store, guard)
     folder = settings.out / folder_name(plan.suite.name) / folder_name(plan.suite.profile)
     readings = Readings(plan, store)
     remember_earlier_run(readings, folder)
@@ -94,6 +96,7 @@ def run_suite(
             while work := find_work(readings, seeds_wanted(plan, answers), force=force):
                 work = check_and_order_trials(plan, work)
                 reserve(plan, work, lease, folder)
+                remember_matches(plan.arms.values(), store)
                 readings = readings.adding(work.stored)
                 with workers.running(title, work) as events:
                     if force:

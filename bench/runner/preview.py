@@ -16,6 +16,7 @@ from bench.runner.pace import Pace, paces
 from bench.runner.planning import guard_for, plan_suite
 from bench.runner.preflight import check_and_order_trials
 from bench.runner.rehearsal import check_models
+from bench.runner.reuse import match_store
 from bench.runner.settings import Settings
 from bench.runner.work import find_work
 from bench.runner.workers import count_workers
@@ -31,20 +32,22 @@ REPORT = 1.5
 
 def preview(file: SuiteFile, settings: Settings, display: Display, *, force: bool) -> None:
     plan = plan_suite(file, read_suite(file), settings, display, force=force, dry_run=True)
-    check_models(plan, guard_for(plan.suite, display))
-    readings, say = Readings(plan, Store(settings.out / STORE, display.warn)), display.say
+    guard, store = guard_for(plan.suite, display), Store(settings.out / STORE, display.warn)
+    check_models(plan, guard)
+    plan = match_store(plan, store, guard)
+    readings, say = Readings(plan, store), display.say
     suite = plan.suite
     answers: Answers = {}
     while True:  # through the looks that are stored
         wanted = seeds_wanted(plan, answers)
-        work = find_work(readings, wanted, force=force, dry_run=True)
+        work = find_work(readings, wanted, force=force)
         if not work.stored:
             break
         readings = readings.adding(work.stored)
         answers = take_looks(readings, answers)
     least = check_and_order_trials(plan, work).pending
     at_most = seeds_wanted(plan, answers, at_most=True)
-    most = find_work(readings, at_most, force=force, dry_run=True).pending
+    most = find_work(readings, at_most, force=force).pending
     so_far = time.time() - psutil.Process().create_time()  # a real run does the same first
     seconds, start = _seconds([*least, *most], say)
     overhead = so_far + start * (REPORT + (0 if settings.inline else RAY))

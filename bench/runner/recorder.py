@@ -35,7 +35,7 @@ class Recorder:
         trained, file = store.get("trained", key), trial.arm.weights.get(seed)
         self._attempts[trial] = _Attempt(trained.info if trained else None)
         if trained:
-            tests = tests_left(store, key, trained, trial.tests)
+            tests = tests_left(store, trial.arm, key, trained, trial.tests)
             return Job(key, seed, trial.arm.spec, tests, trained, imported=bool(file))
         if checkpoint := store.get("checkpoint", key):
             epoch = checkpoint.info["history"][-1]["epoch"]

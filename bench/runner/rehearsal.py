@@ -19,6 +19,7 @@ from bench.suite.suite import Claim, Side
 from bench.trial.evaluation import Evaluation
 from bench.trial.job import Test
 from bench.trial.model import build, predict
+from bench.trial.weights import renamed_for
 from bench_models import Output
 
 EXAMPLES = 16
@@ -44,9 +45,9 @@ class _Rehearsal:
         self.failures: dict[tuple[Arm, str], str] = {}  # by arm and test
 
     def untrained(self, arm: Arm) -> tuple[nn.Module, Output] | None:
-        """The model, and its output on blank images.
+        """Return the untrained model and its output on blank images.
 
-        None if `check_and_order_trials` refuses it, or its trials will fail in the same way.
+        Return None if that fails: a later check refuses the model, or its trials report the cause.
         """
         try:
             cost_on_paper(arm)
@@ -65,7 +66,11 @@ class _Rehearsal:
             family = self.plan.suite.models[arm.model].family
             with self.problems.blaming(("models", family, "weights")):
                 for file in arm.weights.values():
-                    file.require_fit(model)
+                    arrays = file.arrays()
+                    try:
+                        renamed_for(model, arrays, len(arm.data.info.classes))
+                    except BadInput as error:
+                        raise BadInput(f"{file.path} doesn't fit the model. {error}") from None
 
     def check_augmentation(self, arm: Arm) -> None:
         attacks = [step.perturbation for step in arm.spec.augment if step.perturbation.sees_model]
@@ -78,10 +83,10 @@ class _Rehearsal:
                 augment(clean.images, clean.targets, torch.Generator())
 
     def check_tests(self) -> None:
-        """An attack or a plug-in metric must work for some model. For the others it is a gap."""
+        """Refuse an attack or a plug-in metric that works for none of the models."""
         found: dict[tuple[Key, str], list[str | None]] = defaultdict(list)
         for arm in self.plan.arms.values():
-            tests = [*self._doubtful(arm)]
+            tests = [*self._tests_to_try(arm)]
             if tests and (model := self.model(arm)) is not None:
                 for condition, test in tests:
                     problem = self._try(arm, model, test)
@@ -92,7 +97,7 @@ class _Rehearsal:
             if all(problems):
                 self.problems.add(key, f"{measure} works for no model. {problems[0]}")
 
-    def _doubtful(self, arm: Arm) -> Iterator[tuple[str, Test]]:
+    def _tests_to_try(self, arm: Arm) -> Iterator[tuple[str, Test]]:
         conditions = self.plan.suite.conditions
         for (name, level, measure), test in arm.tests.items():
             attacked = test.view.sees_model and measure == "accuracy"
@@ -103,7 +108,7 @@ class _Rehearsal:
         data = arm.data.testing(test.subset).testing_on(EXAMPLES)
         view, other = test.view, None if arm.weights else model
         try:
-            with self.guard.running(*filter(None, [test.plugin or view.perturbation])):
+            with self.guard.running(*test.refs()[-1:]):
                 lack = test.taker.read(Evaluation(model, data, view, _CPU, other)).not_applicable
         except BadInput as error:
             return f"On '{arm.model}': {error}"

@@ -1,46 +1,80 @@
 """Build a trained model again from a run folder and the store beside it."""
 
-import warnings
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-import torch
 from torch import nn
 
 from bench.errors import BadInput
-from bench.refs import format_1
-from bench.store.records import STORE, Store
+from bench.refs.ref import Ref
+from bench.runner.apart import SECONDS_TO_PROBE, run_apart
+from bench.store.facts import ModelInfo
+from bench.store.migrations.keys import source_in_format_1
+from bench.store.places import copy_of, home_of, store_of
 from bench.store.summary import Summary, TrialInfo
 from bench.suite.reference import resolve_reference
-from bench.trial.normalised import Normalised
-from bench.trial.state import load_weights
+from bench.trial.fingerprint import matches, of_model, repeatable
+from bench.trial.state import with_weights
+from bench_models.backbones import standardising_trunks
 
 
 def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
-    models = {model.name: model for model in run.models}
-    name, regime = trial.model, trial.regime
-    wanted = f"{name}@{regime} seed {trial.seed}"
-    store = Store(folder.resolve().parents[1] / STORE)
-    record = store.get("trained", trial.key)
+    """Return the trial's model in eval mode. Raise BadInput if its code has changed since."""
+    store = store_of(folder)
+    record = store.trained(trial.key, trial.weights)
     if record is None:
         raise BadInput(
-            f"{store.root} has no weights for {wanted}. A run folder holds none: copy the store "
-            f"too, or train them with `{run.command}`."
+            f"{store.root} has no weights for {trial.model}@{trial.regime} seed {trial.seed}. A "
+            f"run folder holds none: copy the store too, or train them with `{run.command}`."
         )
-    folders = [folder, *((folder / root).resolve() for root in models[name].folders)]
-    source = f"{folder / 'run.json'}: models.{name}"
-    ref = resolve_reference("model", models[name].reference, folders, source)
-    data = next(entry.dataset for entry in run.regimes if entry.name == regime)
-    ref = ref.at(trial.revisions, len(data.classes))
-    revised = ref.revisions(len(data.classes), training=True).items() - trial.revisions.items()
-    edited = models[name].source not in (ref.plugin_digest, format_1.plugin_digest(ref))
-    changed = f"The {'plug-in' if edited else 'code'} of '{name}' has changed since it was trained"
+    info = next(model for model in run.models if model.name == trial.model)
+    data = next(regime.dataset for regime in run.regimes if regime.name == trial.regime)
+    ref = _resolve(folder, run, info).at(trial.revisions, len(data.classes))
+
+    def changed(what: str) -> BadInput:
+        return BadInput(
+            f"{what} has changed since '{trial.model}' was trained, so its weights would give "
+            f"wrong scores. Undo the change, or train it again with `{run.command}`."
+        )
+
+    if info.source not in (ref.plugin_digest, source_in_format_1(ref)):
+        raise changed(f"The plug-in {ref.use}")
+    if ref.revisions(len(data.classes), training=True).items() - trial.revisions.items():
+        raise changed(f"A built-in that {ref.use} uses")
+    if ref.has_plugin and (stored := record.info.get("fingerprint")):
+        stored.pop("augmentation", None)
+        (now,) = run_apart([partial(repeatable, partial(of_model, ref, data))], SECONDS_TO_PROBE)
+        if now and not matches(stored, now):
+            raise changed(f"A file, an environment variable or a package that {ref.use} reads")
     model: nn.Module = ref.bind()(data.image_shape, len(data.classes))
-    if trial.normalised:
-        model = Normalised(model, *map(torch.empty, [data.image_shape[0]] * 2))
+    if not trial.training.pretrained:  # up to release 0.2, every backbone saw raw pixels
+        for trunk in standardising_trunks(model):
+            trunk.take_pixels_as_given()
     try:
-        load_weights(model, record.arrays)
+        return with_weights(model, record.arrays).eval()
     except RuntimeError:
-        raise BadInput(f"{changed}, and its weights no longer fit. Run it again.") from None
-    if edited or revised:
-        warnings.warn(f"{changed}: its weights fit, but it may score differently.", stacklevel=3)
-    return model.eval()
+        raise changed(f"The layout of {ref.use}") from None
+
+
+def _resolve(folder: Path, run: Summary, info: ModelInfo) -> Ref:
+    """Import the model's code. An earlier run, or one without its plug-ins, uses its own copies."""
+    home = home_of(folder)
+
+    def place(relative: str) -> Path:
+        original = (home / relative).resolve()
+        if home == folder.resolve() and original.exists():
+            return original
+        return (copy_of(folder, run, original) or original).resolve()
+
+    def placed(entry: Any) -> Any:
+        if not isinstance(entry, dict) or "use" not in entry:
+            return entry
+        file, _, name = entry["use"].rpartition(":")
+        use = f"{place(file)}:{name}" if file.lower().endswith(".py") else entry["use"]
+        return {key: placed(value) for key, value in entry.items()} | {"use": use}
+
+    source = f"{folder / 'run.json'}: models.{info.name}"
+    return resolve_reference(
+        "model", placed(info.reference), [home, *map(place, info.folders)], source
+    )

@@ -23,6 +23,7 @@ from bench.runner.planning import guard_for, plan_suite
 from bench.runner.preflight import check_and_order_trials
 from bench.runner.recorder import Recorder
 from bench.runner.rehearsal import check_models
+from bench.runner.reuse import match_arms, remember_matches
 from bench.runner.search import LEARNING_RATES, Search, score_search, start_search, widened
 from bench.runner.settings import Settings
 from bench.runner.work import find_work
@@ -76,11 +77,13 @@ def tune(file: SuiteFile, request: Request, settings: Settings, display: Display
             if readings.ended:
                 searches = {name: widened(search, readings) for name, search in searches.items()}
                 title = "More learning rates, because the best lies at an edge"
+            searches = {name: _matched(s, readings, display) for name, s in searches.items()}
             wanted = {arm: seeds for search in searches.values() for arm in search.arms}
             if not (work := find_work(readings, wanted)):
                 break
             work = check_and_order_trials(plan, work)
             reserve(plan, work, lease)
+            remember_matches(wanted, store)
             with workers.running(title, work) as events:
                 readings = readings.adding([*work.stored, *recorder.outcomes(events)])
         lease.finish()
@@ -116,6 +119,15 @@ def _plan_searches(
     plan = Plan(replace(plan.suite, claims=[]), arms)
     check_models(plan, guard)
     return plan, searches
+
+
+def _matched(search: Search, readings: Readings, display: Display) -> Search:
+    """Return the search with the store's keys on the candidates that have not yet run."""
+    plan, candidates = readings.plan, dict(search.candidates)
+    for lr, arms in search.candidates.items():
+        if arms[0] not in readings.ended:
+            candidates[lr] = match_arms(arms, plan, readings.store, guard_for(plan.suite, display))
+    return replace(search, candidates=candidates)
 
 
 def _has_parameters(search: Search, readings: Readings) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from bench.plan.trials import Arm, PendingTrial, Plan
 from bench.scoring.readings import Outcome, Readings, Trial
-from bench.store.migrations.release_0_1 import key_in_store
 from bench.store.records import Record, Store
 from bench.trial.job import Test
 
@@ -31,9 +30,7 @@ class Work:
         return stored + [trial.key for trial in self.pending]
 
 
-def find_work(
-    readings: Readings, wanted: Mapping[Arm, int], *, force: bool = False, dry_run: bool = False
-) -> Work:
+def find_work(readings: Readings, wanted: Mapping[Arm, int], *, force: bool = False) -> Work:
     """Look up every wanted trial that has not yet ended in this run.
 
     With `force`, all of them are to be trained, whatever the store holds.
@@ -43,7 +40,7 @@ def find_work(
     for arm, count in wanted.items():
         for seed in plan.seeds(arm, count):
             if seed not in readings.ended.get(arm, {}):
-                sharing[_key(store, arm, seed, dry_run=dry_run), seed].append(arm)
+                sharing[arm.key(seed), seed].append(arm)
     work = Work([], [])
     for (key, seed), arms in sharing.items():
         tests = tuple({t.identity: t for arm in arms for t in plan.tests_for(arm, seed)}.values())
@@ -52,17 +49,19 @@ def find_work(
         if trained is None or force:
             store.get("checkpoint", key)
             work.pending.append(PendingTrial(key, arms, seed, tests, tests))
-        elif left := tests_left(store, key, trained, tests):
+        elif left := tests_left(store, arms[0], key, trained, tests):
             work.pending.append(PendingTrial(key, arms, seed, tests, left, trained=True))
         else:
             work.stored.append(Outcome(arms, seed, Trial.from_record(seed, key, trained.info)))
     return work
 
 
-def tests_left(store: Store, key: str, trained: Record, tests: Sequence[Test]) -> tuple[Test, ...]:
-    """Return the tests of which the store holds no reading for these weights."""
-    weights = trained.info["weights"]
-    return tuple(test for test in tests if store.get("measured", test.key(key, weights)) is None)
+def tests_left(
+    store: Store, arm: Arm, key: str, trained: Record, tests: Sequence[Test]
+) -> tuple[Test, ...]:
+    """Return the tests of which the store holds no valid reading for these weights."""
+    stored = ((t, store.get("measured", t.key(key, trained.info["weights"]))) for t in tests)
+    return tuple(test for test, found in stored if not (found and arm.accepts(test, found)))
 
 
 def set_aside_trials(plan: Plan, store: Store, wanted: Mapping[Arm, int]) -> None:
@@ -73,8 +72,4 @@ def set_aside_trials(plan: Plan, store: Store, wanted: Mapping[Arm, int]) -> Non
     """
     for arm, count in wanted.items():
         for seed in plan.seeds(arm, count):
-            store.set_aside(_key(store, arm, seed))
-
-
-def _key(store: Store, arm: Arm, seed: int, *, dry_run: bool = False) -> str:
-    return key_in_store(store, arm.key(seed), arm.key_in_format_1(seed), remember=not dry_run)
+            store.set_aside(arm.key(seed))

@@ -10,6 +10,7 @@ from pathlib import Path
 from bench.plan.trials import Plan
 from bench.scoring.readings import Readings
 from bench.store.answers import Answer
+from bench.store.migrations.keys import key_in_format_1
 from bench.store.migrations.release_0_1 import answers_shown
 from bench.store.records import Record, digest
 from bench.suite.suite import Claim, Side
@@ -25,7 +26,7 @@ def remember_earlier_run(readings: Readings, folder: Path) -> None:
     """Record what the run in `folder` showed, if its release kept no such record."""
     plan, shown = readings.plan, answers_shown(folder)
     for claim in plan.suite.claims:
-        key = plan.arms[claim.model.arm].key_in_format_1(plan.suite.first_seed)
+        key = key_in_format_1(plan.arms[claim.model.arm], plan.suite.first_seed)
         if key and (seeds := shown.get((claim.id, key))):
             _remember(readings, claim, seeds)
 

@@ -1,7 +1,7 @@
-"""One trained model in front of one view of the test set."""
+"""Run one trained model on one view of the test set."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,9 +14,10 @@ from bench.analysis.crossed import Values
 from bench.data.dataset import Dataset
 from bench.data.options import CHUNK, Rows
 from bench.data.perturbations.contract import Perturbed
-from bench.data.views import View
+from bench.data.views import Victim, View
 from bench.errors import NotApplicable
 from bench.store.records import digest
+from bench.trial.isolation import isolated, seed_everything
 from bench.trial.model import TrialError, predict
 from bench_models.contract import Output
 
@@ -27,36 +28,67 @@ _remembered: dict[str, list[Perturbed]] = {}
 
 @dataclass(frozen=True)
 class Evaluation:
+    """A trained model and a view. Each chunk finds the model, and the random state, as new."""
+
     model: nn.Module
     data: Dataset
     view: View
     device: torch.device
     surrogate: nn.Module | None = None  # what an attack sees in place of the model
-    within: "tuple[Evaluation, Rows] | None" = None  # one that sees these very images, and more
+    within: "tuple[Evaluation, Rows] | None" = None  # one that sees these same images, and more
+    seed: int = 0  # the trial's, for a model or a metric that draws random numbers
+    drawn_as: object = None  # the fingerprint of the view's plug-in, if it has one
 
     def ask(self, images: Tensor) -> Output:
-        # A copy, since the images may be remembered, and a model may write to its input.
-        return predict(self.model, images.to(self.device, copy=True), len(self.data.info.classes))
+        """Return the model's output for these images."""
+        with isolated(self.model):
+            return self._predict(images, "asked")
 
     def collect(self, take: Callable[[Perturbed, Output, Tensor], Mapping[str, Tensor]]) -> Arrays:
         """Join what `take(shown, output, labels)` picks from each chunk, and add `valid`."""
         parts = []
         labels = torch.tensor(self.data.test.labels, device=self.device).split(CHUNK)
-        chunks = self._attacked if self.view.sees_model else _test_chunks(self.view, self.data)
-        for shown, part in zip(chunks, labels, strict=True):
-            parts.append({**take(shown, self.ask(shown.images), part), "valid": shown.counted})
+        chunks = self._attacked if self.view.sees_model else self._perturbed()
+        for index, (shown, part) in enumerate(zip(chunks, labels, strict=True)):
+            with isolated(self.model):
+                taken = take(shown, self._predict(shown.images, index), part)
+                # Copies, since a value may be one of the model's buffers.
+                parts.append({k: v.clone() for k, v in {**taken, "valid": shown.counted}.items()})
         return {name: as_array(torch.cat([part[name] for part in parts])) for name in parts[0]}
+
+    def _predict(self, images: Tensor, chunk: object) -> Output:
+        seed_everything("test", self.seed, chunk)
+        # A copy, since the images may be remembered, and a model may write to its input.
+        return predict(self.model, images.to(self.device, copy=True), len(self.data.info.classes))
 
     @cached_property
     def _attacked(self) -> list[Perturbed]:
         if self.view.transfer and self.surrogate is None:
             raise NotApplicable("a recipe to train another seed from")
         victim = self.model if self.surrogate is None else self.surrogate
-        return list(self.view.chunks(self.data, victim=(victim, self.device)))
+        return list(self._draw((victim, self.device)))
+
+    def _perturbed(self) -> Iterable[Perturbed]:
+        """Draw the view. All of a worker's trials take the same tests, so it remembers a few."""
+        test, classes = self.data.test, len(self.data.info.classes)
+        key = digest(self.view.identity, self.drawn_as, test.digest, test.background, classes)
+        if key not in _remembered:
+            held = sum(chunk.images.numel() for chunks in _remembered.values() for chunk in chunks)
+            if held + test.images.size > REMEMBERED_PIXELS:
+                return self._draw()
+            _remembered[key] = list(self._draw())
+        return _remembered[key]
+
+    def _draw(self, victim: Victim | None = None) -> Iterator[Perturbed]:
+        for index in range(-(-len(self.data.test) // CHUNK)):
+            with isolated(victim[0] if victim else None):
+                seed_everything("view", index)
+                shown = self.view.chunk(self.data, index, victim=victim)
+            yield _copy_of(shown)
 
     @cached_property
     def seen(self) -> Arrays:
-        """`scores`, `log_scores` and `targets` `[N, K]`, and `control` log scores if it has one."""
+        """`scores`, `log_scores` and `targets` `[N, K]`, and the log scores of any `control`."""
         if self.within:
             whole, rows = self.within
             return {name: values[rows] for name, values in whole.seen.items()}
@@ -74,15 +106,10 @@ class Evaluation:
         return seen
 
 
-def _test_chunks(view: View, data: Dataset) -> Iterable[Perturbed]:
-    """A worker's trials all take the same tests, so it remembers the first few views it draws."""
-    key = digest(view.identity, data.test.digest, len(data.info.classes))
-    if key not in _remembered:
-        held = sum(chunk.images.numel() for chunks in _remembered.values() for chunk in chunks)
-        if held + data.test.images.size > REMEMBERED_PIXELS:
-            return view.chunks(data)
-        _remembered[key] = list(view.chunks(data))
-    return _remembered[key]
+def _copy_of(shown: Perturbed) -> Perturbed:
+    """Copy its tensors. A plug-in may have kept them, and write to them again on its next call."""
+    parts: dict[str, Any] = {k: v.clone() for k, v in vars(shown).items() if isinstance(v, Tensor)}
+    return replace(shown, **parts, pose={k: v.detach().clone() for k, v in shown.pose.items()})
 
 
 def as_array(tensor: Tensor) -> NDArray[Any]:
@@ -90,7 +117,7 @@ def as_array(tensor: Tensor) -> NDArray[Any]:
 
 
 def only(kept: NDArray[np.bool_], values: NDArray[Any]) -> Values:
-    """`values` for the kept examples, spread out to `[N]` with NaN for the others."""
+    """Spread the values of the kept examples out to `[N]`, with NaN for the others."""
     full = np.full(len(kept), np.nan)
     full[kept] = values
     return full

@@ -1,41 +1,33 @@
-"""What the driver asks of a worker, and what the worker tells it back."""
+"""The jobs that the driver sends to a worker, and the events that the worker sends back."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bench.data.dataset import WHOLE, Dataset, Subset
 from bench.data.perturbations.normalize import normalize
 from bench.data.views import Step, View
-from bench.refs import format_1
 from bench.refs.ref import Ref
 from bench.refs.revisions import TRAINING, revisions
 from bench.store.records import Kind, Record, digest, reading_key
 from bench.store.summary import Epoch
 from bench.trial.evaluation import Arrays
+from bench.trial.fingerprint import Fingerprint
 from bench.trial.measure import Measure, all_measures
 from bench.trial.metric import as_measure
 from bench.trial.recipe import Recipe
 from bench_models.baselines.resnet import PooledResNet
 
-_RECIPE_OF_FORMAT_1 = {
-    "epochs",
-    "batch_size",
-    "lr",
-    "weight_decay",
-    "precision",
-    "fraction",
-    "stop_at",
-}
-
 
 @dataclass(frozen=True)
 class TrainingSpec:
-    """All that decides a trial's weights, but for the data and the seed."""
+    """Everything that decides a trial's weights, apart from the data and the seed."""
 
     model: Ref
     recipe: Recipe
     augment: tuple[Step, ...] = ()
+    fingerprint: Fingerprint | None = None  # what its plug-ins compute; None if it has none
+    variant: int = 0  # tells apart the fingerprints that the same source has had in one store
 
     def refs(self) -> Iterator[Ref]:
         yield from self.model.walk()
@@ -43,38 +35,43 @@ class TrainingSpec:
 
     @property
     def normalisation(self) -> Ref | None:
+        """The regime's `normalize` step, if it has one."""
         return next(
             (s.perturbation for s in self.augment if s.perturbation.target is normalize), None
         )
 
     def revisions(self, classes: int) -> dict[str, int]:
-        found = revisions([TRAINING], self._changed, classes, training=True)
+        """Return the revisions of the built-ins that training uses, where they are above 1."""
+        found = revisions([TRAINING], self.recipe_changes, classes, training=True)
         for ref in [self.model, *(step.perturbation for step in self.augment)]:
             found |= ref.revisions(classes, training=True)
         return found
 
     def identity(self, data: Dataset) -> str:
-        steps = [(step.perturbation.identity, step.level) for step in self.augment]
+        """Return the digest that, together with a seed, gives a trial's key."""
+        steps = [
+            (step.perturbation.identity, step.level, *step.fill_key(data.train.background))
+            for step in self.augment
+        ]
         revised = self.revisions(len(data.info.classes))
-        return digest(data.training_digest, self.model.identity, self._changed, steps, revised)
-
-    def identity_in_format_1(self, data: Dataset) -> str | None:
-        """None unless a model stored in that format would be the one that this trains."""
-        recipe = self.recipe.model_dump(include=_RECIPE_OF_FORMAT_1)
-        unrecorded = self._changed.keys() - recipe or any(ref.files for ref in self.refs())
-        if unrecorded or self.revisions(len(data.info.classes)):
-            return None
-        steps = [(format_1.identity(step.perturbation), step.level) for step in self.augment]
-        return digest(1, data.training_digest, (format_1.identity(self.model), recipe, steps))
+        key = digest(data.training_digest, self.model.identity, self.recipe_changes, steps, revised)
+        return digest(key, "variant", self.variant) if self.variant else key
 
     @property
-    def _changed(self) -> dict[str, Any]:
-        """Splitting a batch leaves a built-in's weights alone, but not those of a backbone or a
-        plug-in, which may keep batch statistics or draw random numbers."""
-        alike = self.model.target is not PooledResNet and all(
+    def is_stateless(self) -> bool:
+        """Whether it surely keeps no batch statistics and draws no random numbers.
+
+        That holds for built-ins without a backbone.
+        """
+        return self.model.target is not PooledResNet and all(
             ref.is_builtin and ref.kind != "backbone" for ref in self.refs()
         )
-        return self.recipe.model_dump(exclude_defaults=True, exclude={"workers"} if alike else None)
+
+    @property
+    def recipe_changes(self) -> dict[str, Any]:
+        """The keys of the recipe that differ from their defaults and can change the weights."""
+        harmless = {"workers"} if self.is_stateless else None
+        return self.recipe.model_dump(exclude_defaults=True, exclude=harmless)
 
 
 @dataclass(frozen=True)
@@ -87,12 +84,13 @@ class Test:
     identity: str
     plugin: Ref | None = None  # the user's metric, where that is the measure
     subset: Subset = WHOLE
+    fingerprint: Fingerprint = field(default_factory=dict)  # what its plug-ins compute
 
     @staticmethod
     def of(
         view: View, measure: str, data: Dataset, plugin: Ref | None = None, within: str = ""
     ) -> "Test":
-        """`within` is the digest of the whole dataset, if `data` is tested on a subset."""
+        """Make a test. `within` is the digest of the whole dataset, if `data` is a subset."""
         classes = data.info.classes
         revised = revisions([f"measure/{measure}"], {}, len(classes), training=False)
         for ref in filter(None, [view.perturbation, plugin]):
@@ -100,8 +98,16 @@ class Test:
         what: object = (measure, plugin.identity) if plugin else measure
         if not plugin and all_measures()[measure].attributes:
             what = measure, data.train.whole_digest, data.test.whole_digest
-        identity = digest(view.identity, what, revised, data.test.digest, classes)
+        fill = view.fill_key(data.test.background)
+        identity = digest(view.identity, what, revised, data.test.digest, classes, *fill)
         return Test(view, measure, within or data.digest, identity, plugin)
+
+    def refs(self) -> list[Ref]:
+        return [ref for ref in (self.view.perturbation, self.plugin) if ref]
+
+    @property
+    def has_plugin(self) -> bool:
+        return any(ref.has_plugin for ref in self.refs())
 
     @property
     def taker(self) -> Measure:
@@ -118,6 +124,7 @@ class Test:
 
 
 def by_view(tests: Iterable[Test]) -> list[list[Test]]:
+    """Group the tests that show a model the same images."""
     groups: dict[str, list[Test]] = {}
     for test in tests:
         groups.setdefault(digest(test.dataset, test.view.identity, test.subset), []).append(test)
@@ -125,12 +132,14 @@ def by_view(tests: Iterable[Test]) -> list[list[Test]]:
 
 
 def passes(tests: Iterable[Test]) -> int:
-    """About how often they take a model through a test set."""
+    """Estimate how many passes over a test set these tests take."""
     return len({digest(test.dataset, test.view.identity, test.subset.source) for test in tests})
 
 
 @dataclass(frozen=True)
 class Job:
+    """What is left to do of one trial, with whatever is stored to start from."""
+
     key: str
     seed: int
     spec: TrainingSpec
@@ -138,12 +147,12 @@ class Job:
     trained: Record | None = None  # then only the tests are left to do
     checkpoint: Record | None = None
     given: Arrays | None = None  # weights that were trained elsewhere
-    imported: bool = False  # whether the trial's weights were, be they given or stored
+    imported: bool = False  # the weights came from a file, in this job or an earlier one
 
     def refs(self) -> Iterator[Ref]:
         yield from self.spec.refs()
         for test in self.tests:
-            yield from filter(None, [test.view.perturbation, test.plugin])
+            yield from test.refs()
 
 
 @dataclass(frozen=True)
@@ -162,7 +171,7 @@ class Checked:
 
 @dataclass(frozen=True)
 class Warned:
-    """Of something doubtful in the model, before it trains."""
+    """The model has something doubtful about it. This comes before it trains."""
 
     text: str  # it follows the model's name
 
@@ -179,7 +188,7 @@ class Keep:
 class Failed:
     cause: str
     detail: str = ""
-    # All but a fault may be tried again. "worker" asks for a fresh process.
+    # Every kind except "fault" may be retried. "worker" asks for a fresh process.
     kind: Literal["fault", "memory", "peer", "worker"] = "fault"
 
 

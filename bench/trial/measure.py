@@ -22,6 +22,7 @@ from bench.store.records import Record
 from bench.store.samples import Png, to_png
 from bench.trial import measures
 from bench.trial.evaluation import Arrays, Evaluation
+from bench.trial.isolation import isolated
 from bench_models.contract import Output
 
 
@@ -88,7 +89,8 @@ class Measure:
             if lack := self.lacks(evaluation.model, sample):
                 return Reading(not_applicable=lack)
         try:
-            return self.take(evaluation)
+            with isolated(evaluation.model):
+                return self.take(evaluation)
         except NotApplicable as need:
             return Reading(not_applicable=str(need) or "what it looks for")
 

@@ -66,8 +66,6 @@ def _take(name: str, ref: Ref, evaluation: Evaluation) -> Reading:
             if "NoneType" in str(error) or _asked_for_a_layer(error, output):
                 raise NotApplicable(f"more than the model gives ({error!r})") from None
             raise
-        finally:
-            evaluation.model.eval()
         if values is None:
             raise NotApplicable("what it looks for")
         if not isinstance(values, Tensor | np.ndarray) or values.shape != labels.shape:

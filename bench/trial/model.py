@@ -1,4 +1,4 @@
-"""Hold any model to one way of being called."""
+"""Build any model, and call it and its loss in one uniform way."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,12 +10,13 @@ from torch import Tensor, nn
 from bench.data.dataset import Dataset
 from bench.refs.ref import Ref
 from bench.trial.normalised import Normalised, statistics
-from bench_models.contract import Batch, Output
+from bench_models.backbones import standardising_trunks
+from bench_models.contract import Batch, Output, is_softmax
 from bench_models.layers.capsules import RoutedCapsules
 
 SOFTMAXED_TWICE = (
-    "gave values from 0 to 1 in place of logits, so softmax was applied on top of them (return "
-    "logits, or `Output(scores)`)"
+    "returns values from 0 to 1 that were taken for logits. That doesn't change which class it "
+    "names, but it does change its confidence (return logits, or `Output(scores)`)"
 )
 LOST_MARGIN_LOSS = (
     "has capsule layers but no `loss` method, so it trains with cross-entropy, not the margin loss "
@@ -28,14 +29,20 @@ class TrialError(Exception):
 
 
 def build(ref: Ref, data: Dataset, normalize: Ref | None = None) -> nn.Module:
+    """Build the model for this data, behind the first layer that `normalize` asks for."""
     model = ref.bind()(data.info.image_shape, len(data.info.classes))
     if not isinstance(model, nn.Module):
         raise TrialError(f"{ref.use} gave a {type(model).__name__}, not a torch.nn.Module")
-    return Normalised(model, *statistics(normalize, data.train)) if normalize else model
+    if normalize is None:
+        return model
+    mean, std = statistics(normalize, data.train)
+    if any(not trunk.expects(mean, std) for trunk in standardising_trunks(model)):
+        return model  # a pretrained backbone keeps the statistics that it was trained with
+    return Normalised(model, mean, std)
 
 
 def predict(model: nn.Module, images: Tensor, classes: int) -> Output:
-    """The model's Output, made from its logits if that is what it gives."""
+    """Return the model's Output, made from its logits if it gives a bare tensor."""
     result = model(images)
     scores = result.scores if isinstance(result, Output) else result
     if not isinstance(scores, Tensor) or scores.shape != (len(images), classes):
@@ -47,17 +54,26 @@ def predict(model: nn.Module, images: Tensor, classes: int) -> Output:
 
 
 def gives_probabilities(model: nn.Module, images: Tensor) -> bool:
-    """Whether a bare tensor, which is taken for logits, looks like a softmax or like lengths."""
+    """Say whether a bare tensor that is taken for logits looks like sigmoids or like lengths."""
     result = model(images)
-    return isinstance(result, Tensor) and bool(0 <= result.min() < result.max() <= 1)
+    if not isinstance(result, Tensor) or is_softmax(result):
+        return False
+    return bool(result.min() >= 0 and 0 < result.max() <= 1)
+
+
+def gives_softmax(model: nn.Module, images: Tensor) -> bool:
+    """Say whether the model returns a bare tensor of probabilities that sum to 1."""
+    result = model(images)
+    return isinstance(result, Tensor) and bool(is_softmax(result))
 
 
 def drawer(model: nn.Module) -> Callable[[Tensor, Tensor], Tensor] | None:
-    """The model's `draw(poses, classes)`, if it has a decoder."""
+    """Return the model's `draw(poses, classes)`, if it has a decoder."""
     return getattr(model, "draw", None)
 
 
 def own_loss(model: nn.Module) -> Callable[[Batch], object] | None:
+    """Return the model's `loss(batch)` method, if it has one."""
     if isinstance(model, Normalised):
         inner = own_loss(model.network)
         return inner and partial(model.own_loss, inner)
@@ -70,7 +86,7 @@ def loses_margin_loss(model: nn.Module) -> bool:
 
 
 class Objective(nn.Module):
-    """A model's loss as a `forward`, which is what data-parallel training hooks into."""
+    """Computes a model's loss in `forward`, which is what data-parallel training hooks into."""
 
     def __init__(self, model: nn.Module) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""A model behind a layer that standardises its pixels, as a regime's `normalize` asks."""
+"""Put a layer that standardises pixels before a model, as a regime's `normalize` asks."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,11 +12,12 @@ from bench.data.dataset import Split
 from bench.data.prepare.depth import blocks
 from bench.errors import BadInput
 from bench.refs.ref import Ref
+from bench_models.backbones import standardising_trunks
 from bench_models.contract import Batch
 
 
 class Normalised(nn.Module):
-    """It takes pixels from 0 to 1, and passes for `network` in all else."""
+    """Takes pixels from 0 to 1 and standardises them. Other attributes are those of `network`."""
 
     pixel_mean: Tensor  # [C, 1, 1]
     pixel_std: Tensor
@@ -24,6 +25,8 @@ class Normalised(nn.Module):
     def __init__(self, network: nn.Module, mean: Tensor, std: Tensor) -> None:
         super().__init__()
         self.network = network
+        for trunk in standardising_trunks(network):  # or the pixels would be standardised twice
+            trunk.take_pixels_as_given()
         self.register_buffer("pixel_mean", mean.view(-1, 1, 1))
         self.register_buffer("pixel_std", std.view(-1, 1, 1))
 
@@ -31,7 +34,7 @@ class Normalised(nn.Module):
         return self.network(self._standardised(images))
 
     def own_loss(self, loss: Callable[[Batch], object], batch: Batch) -> object:
-        """The network's. A decoder still draws the pixels themselves, which are the masks."""
+        """Compute the network's loss. A decoder's targets, the masks, stay raw pixels."""
         masks = batch.images[:, None] if batch.masks is None else batch.masks
         return loss(replace(batch, images=self._standardised(batch.images), masks=masks))
 
@@ -48,13 +51,19 @@ class Normalised(nn.Module):
 
 
 def statistics(step: Ref, train: Split) -> tuple[Tensor, Tensor]:
-    """The mean and the deviation of each channel: the step's own, or the training images'."""
+    """Return each channel's mean and deviation: the step's own, or the training images'."""
     given, images = step.bind().keywords, train.images  # type: ignore[attr-defined]
     channels, sums = images.shape[1], np.zeros((2, images.shape[1]))
-    for rows in () if given.get("mean") and given.get("std") else blocks(images.shape):
-        block = images[rows].astype(np.float64) / (255 if images.dtype == np.uint8 else 1)
-        sums += block.sum(axis=(0, 2, 3)), np.einsum("nchw,nchw->c", block, block)
-    mean, square = sums / (images.size / channels)
+    if not (given.get("mean") and given.get("std")):
+        if not len(images):
+            raise BadInput(
+                "normalize has no training images to take a mean and a deviation from. Give the "
+                "`mean` and `std` that the weights were trained with."
+            )
+        for rows in blocks(images.shape):
+            block = images[rows].astype(np.float64) / (255 if images.dtype == np.uint8 else 1)
+            sums += block.sum(axis=(0, 2, 3)), np.einsum("nchw,nchw->c", block, block)
+    mean, square = sums / max(images.size / channels, 1)
     deviation = np.sqrt(np.maximum(square - mean**2, 0))
     found = []
     for name, usual in {"mean": mean, "std": np.where(deviation > 1e-6, deviation, 1)}.items():

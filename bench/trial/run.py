@@ -1,15 +1,18 @@
-"""One job from start to end, as a stream of events. The same code runs inline and under Ray."""
+"""Run one job as a stream of events. The same code runs inline and under Ray."""
 
 import math
 import socket
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import gettempdir
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import nn
 
 from bench.data.dataset import Dataset, Subset
@@ -22,6 +25,8 @@ from bench.store.summary import Training
 from bench.trial.cost import Cost, cost_of
 from bench.trial.devices import device_name, is_out_of_memory
 from bench.trial.evaluation import Evaluation
+from bench.trial.faults import require_reloadable
+from bench.trial.isolation import isolated, seed_everything
 from bench.trial.job import (
     Checked,
     Event,
@@ -37,14 +42,17 @@ from bench.trial.job import (
     passes,
 )
 from bench.trial.model import LOST_MARGIN_LOSS, TrialError, build, loses_margin_loss, own_loss
+from bench.trial.normalised import Normalised
 from bench.trial.process import computing
 from bench.trial.ranks import Ranks
-from bench.trial.state import load_weights, weights_of
-from bench.trial.train import Trainer, seed_everything
+from bench.trial.state import weights_of, with_weights
+from bench.trial.train import Trainer
 from bench.trial.validation import validate
+from bench.trial.weights import renamed_for
+from bench_models.backbones import is_pretrained
 
 TICK = 1.0  # seconds between two reports of progress
-CARD_SPACING = 30.0  # and between checkpoints on a card, where one takes longer than an epoch
+GPU_SPACING = 30.0  # seconds between checkpoints on a GPU, where one takes longer than an epoch
 SURROGATE_SEED = -1
 _costs: dict[str, Cost] = {}
 _surrogates: dict[str, Record] = {}
@@ -61,9 +69,10 @@ class Place:
 
 
 def run_job(job: Job, datasets: Sequence[Dataset], place: Place) -> Iterator[Event]:
-    """Ends with Finished or Failed. A fault in the user's code is an event, never an exception.
+    """Train and measure one trial, and yield its events. The last is Finished or Failed.
 
-    The datasets are those of its tests. They all have the same training images.
+    A fault in the user's code is an event, never an exception. The datasets are those of the
+    job's tests, and all have the same training images.
     """
     end: Event = Finished()
     try:
@@ -71,7 +80,7 @@ def run_job(job: Job, datasets: Sequence[Dataset], place: Place) -> Iterator[Eve
             yield from _Run(job, datasets, place).events()
     except (Exception, SystemExit) as error:
         end = _failure(error, place.ranks)
-    yield end  # only now: the traceback held the model, and with it the card's memory
+    yield end  # only now: the traceback held the model, and with it the GPU's memory
 
 
 def _failure(error: BaseException, ranks: Ranks) -> Failed:
@@ -84,7 +93,7 @@ def _failure(error: BaseException, ranks: Ranks) -> Failed:
 
 
 def training_share(job: Job, data: Dataset) -> float:
-    """Of the job's time, taking a training image as three test images."""
+    """Estimate training's share of the job's time. A training image costs three test images."""
     training = 0 if job.trained else 3 * job.spec.recipe.epochs * len(data.train)
     return training / max(training + passes(job.tests) * len(data.test), 1)
 
@@ -103,51 +112,62 @@ class _Run:
     def events(self) -> Iterator[Event]:
         job = self.job
         yield Progress(0, "starting")
-        model = self.build()
         trained = job.trained
         if trained:
-            load_weights(model, trained.arrays)
+            model = self.build(trained.arrays)
         else:
+            model = self.build(job.given, from_file=True)
             with self.place.ranks.joined(self.place.device, Path(gettempdir())):
                 trained = yield from self.train(model)
             if self.place.ranks.rank > 0:
                 return
+            if job.spec.model.has_plugin:  # measure what a later job would load, and nothing more
+                model, in_memory = self.build(trained.arrays), model
+                require_reloadable(in_memory, model, self.data, self.place.device)
             yield Keep("trained", {job.key: trained})
-        model.eval()
-        yield from self.measure(model, trained)
+        yield from self.measure(model.eval(), trained)
 
-    def build(self) -> nn.Module:
+    def build(
+        self, weights: Mapping[str, NDArray[Any]] | None = None, *, from_file: bool = False
+    ) -> nn.Module:
+        """Build the model from the trial's seed, load any weights, and move it to the device."""
         for ref in self.job.refs():  # first, since a file may set or use a seed as it is imported
             import_code(ref.code)
         seed_everything("weights", self.job.seed)
         spec = self.job.spec
-        return placed(
-            build(spec.model, self.data, spec.normalisation), spec.model, self.place.device
-        )
+        model = build(spec.model, self.data, spec.normalisation)
+        if weights is not None and from_file:
+            network = model.network if isinstance(model, Normalised) else model
+            weights = renamed_for(network, weights, len(self.data.info.classes))
+        if weights is not None:
+            model = with_weights(model, weights)
+        return placed(model, spec.model, self.place.device)
 
     def cost(self, model: nn.Module) -> Cost:
-        ref, info = self.job.spec.model, self.data.info
-        key = digest(ref.identity, info.image_shape, len(info.classes))
+        spec, info = self.job.spec, self.data.info
+        key = digest(spec.model.identity, spec.fingerprint, info.image_shape, len(info.classes))
         if key not in _costs:
-            _costs[key] = cost_of(model, ref.bind(), info, self.place.device)
+            _costs[key] = cost_of(model, spec.model.bind(), info, self.place.device)
         return _costs[key]
 
     def train(self, model: nn.Module) -> Generator[Event, None, Record]:
+        """Train the model if it needs training, and return the record of its weights."""
         job, place = self.job, self.place
-        trainer, seconds, warnings = None, 0.0, []
-        if job.given is not None:
-            load_weights(model, job.given)
-        elif job.spec.recipe.epochs and any(p.requires_grad for p in model.parameters()):
-            warnings = [LOST_MARGIN_LOSS] * loses_margin_loss(model)
-            yield from map(Warned, warnings)
+        trainer, seconds, warnings, accuracy = None, 0.0, [], 0.0
+        if job.spec.recipe.epochs and any(p.requires_grad for p in model.parameters()):
+            if loses_margin_loss(model):
+                warnings.append(LOST_MARGIN_LOSS)
+                yield Warned(LOST_MARGIN_LOSS)
             trainer = Trainer(model, job.spec, self.data, job.seed, place.device, place.ranks)
             seconds = yield from self.epochs(trainer)
-        history, cost = trainer.history if trainer else [], self.cost(model)
+            accuracy = trainer.history[-1].validation_accuracy
+        elif len(self.data.validation):
+            with isolated(model):
+                accuracy = validate(model, self.data, place.device).accuracy
+        cost = self.cost(model)
         training = Training(
-            history=history,
-            validation_accuracy=history[-1].validation_accuracy
-            if history
-            else validate(model, self.data, place.device).accuracy,
+            history=trainer.history if trainer else [],
+            validation_accuracy=accuracy,
             parameters=cost.parameters,
             decoder_parameters=cost.decoder_parameters,
             flops=cost.flops,
@@ -159,11 +179,12 @@ class _Run:
             host=socket.gethostname(),
             torch=torch.__version__,
             own_loss=own_loss(model) is not None,
+            pretrained=is_pretrained(model),
             warnings=warnings,
         )
         weights = weights_of(model)
         info = {"training": training.model_dump(), "weights": digest_arrays(weights)}
-        return Record(info, weights)
+        return Record(info | {"fingerprint": job.spec.fingerprint}, weights)
 
     def epochs(self, trainer: Trainer) -> Generator[Event, None, float]:
         job, leader = self.job, self.place.ranks.rank == 0
@@ -171,7 +192,7 @@ class _Run:
         if job.checkpoint:
             trainer.resume(job.checkpoint)
             start -= job.checkpoint.info["seconds"]
-        spacing, kept = CARD_SPACING * (self.place.device.type == "cuda"), -math.inf
+        spacing, kept = GPU_SPACING if self.place.device.type == "cuda" else 0, -math.inf
         while not trainer.finished:
             doing = f"epoch {trainer.epochs_done + 1}/{epochs}"
             checks = len(trainer.history)
@@ -199,8 +220,8 @@ class _Run:
                 count += 1
                 key = test.key(self.job.key, trained.info["weights"])
                 try:
-                    seed_everything("test", self.job.seed)
                     records[key] = test.taker.read(evaluation).to_record()
+                    records[key].info["fingerprint"] = test.fingerprint
                 except (Exception, SystemExit) as error:
                     if is_out_of_memory(error):  # the whole job may be tried again
                         raise
@@ -213,21 +234,23 @@ class _Run:
         yield Keep("measured", records)
 
     def evaluation(self, model: nn.Module, test: Test, surrogate: nn.Module | None) -> Evaluation:
-        """Subsets of unchanged images share one pass over their whole test set."""
-        data, view, device = self.datasets[test.dataset], test.view, self.place.device
+        """Make the test's Evaluation. Subsets of clean images share one pass over their set."""
+        data, view = self.datasets[test.dataset], test.view
+        of = partial(Evaluation, model, view=view, device=self.place.device, seed=self.job.seed)
         if view != View():
-            other = surrogate if view.transfer else None
-            return Evaluation(model, data.testing(test.subset), view, device, other)
+            other, drawn_as = surrogate if view.transfer else None, test.fingerprint.get("view")
+            return of(data.testing(test.subset), surrogate=other, drawn_as=drawn_as)
         if (key := (test.dataset, test.subset.source)) not in self.unchanged:
-            self.unchanged[key] = Evaluation(model, data.testing(Subset(key[1])), view, device)
+            self.unchanged[key] = of(data.testing(Subset(key[1])))
         if not test.subset.where.rules:
             return self.unchanged[key]
         within = self.unchanged[key], data.select(test.subset)[1]
-        return Evaluation(model, data.testing(test.subset), view, device, within=within)
+        return of(data.testing(test.subset), within=within)
 
     def surrogate(self) -> Generator[Event, None, nn.Module]:
-        """The same model from a seed that no trial has. A process trains it once."""
-        job = Job(self.job.spec.identity(self.data), SURROGATE_SEED, self.job.spec, ())
+        """Train the same model from a seed that no trial has. A process does that only once."""
+        spec = self.job.spec
+        job = Job(digest(spec.identity(self.data), spec.fingerprint), SURROGATE_SEED, spec, ())
         other = _Run(job, [self.data], replace(self.place, ranks=Ranks()))
         if job.key not in _surrogates:
             for event in other.events():
@@ -235,9 +258,7 @@ class _Run:
                     yield Progress(self.share, f"the attacker's model, {event.doing}")
                 elif isinstance(event, Keep) and event.kind == "trained":
                     _surrogates[job.key] = event.records[job.key]
-        model = other.build()
-        load_weights(model, _surrogates[job.key].arrays)
-        return model.eval()
+        return other.build(_surrogates[job.key].arrays).eval()
 
     def due(self) -> bool:
         if time.monotonic() - self.ticked < TICK:
@@ -247,6 +268,7 @@ class _Run:
 
 
 def placed(model: nn.Module, ref: Ref, device: torch.device) -> nn.Module:
+    """Move the model to the device, in the memory layout that is fastest there."""
     if device.type == "cuda":
         torch.cuda.set_device(device)
         if ref.is_builtin:  # a plug-in's `view` may need the usual layout

@@ -1,4 +1,4 @@
-"""A model's and an optimizer's state as named arrays, which is how the store keeps them."""
+"""Convert the state of a model or an optimizer to named arrays, as the store keeps it, and back."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,8 +8,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from bench.errors import BadInput
 from bench.trial.evaluation import Arrays
-from bench.trial.model import TrialError
+from bench.trial.normalised import Normalised
+
+MODEL = "model/"  # the prefix of a model's arrays in a record
 
 
 def weights_of(model: nn.Module) -> Arrays:
@@ -17,11 +20,23 @@ def weights_of(model: nn.Module) -> Arrays:
 
 
 def as_arrays(state: Mapping[str, object]) -> Arrays:
-    return {f"model/{name}": _array(name, value) for name, value in state.items()}
+    return {f"{MODEL}{name}": _array(name, value) for name, value in state.items()}
 
 
 def load_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> None:
-    model.load_state_dict(_section(arrays, "model/"))
+    model.load_state_dict(_section(arrays, MODEL))
+
+
+def with_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> nn.Module:
+    """Load the weights, and return the model. A `Normalised` layer among them replaces its own."""
+    network = model.network if isinstance(model, Normalised) else model
+    state = _section(arrays, MODEL)
+    if "pixel_mean" in state and "pixel_mean" not in network.state_dict():
+        model = Normalised(network, state["pixel_mean"].float(), state["pixel_std"].float())
+        model.load_state_dict(state)
+    else:
+        network.load_state_dict(state)
+    return model
 
 
 def moments_of(optimizer: Optimizer) -> Arrays:
@@ -46,7 +61,7 @@ def load_moments(optimizer: Optimizer, arrays: Mapping[str, NDArray[Any]]) -> No
 
 def _array(name: str, value: object) -> NDArray[Any]:
     if not isinstance(value, Tensor) or value.is_sparse or value.dtype == torch.complex128:
-        raise TrialError(f"{name} can't be stored: keep only dense tensors in the state_dict")
+        raise BadInput(f"{name} can't be stored: keep only dense tensors in the state_dict")
     value = value.float() if value.dtype == torch.bfloat16 else value
     return value.numpy(force=True).copy()
 

@@ -5,12 +5,10 @@ epoch. So the weights, the optimizer's state and the epoch are enough to resume 
 """
 
 import math
-import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -18,6 +16,7 @@ from bench.data.dataset import Dataset
 from bench.data.views import Augmentation, as_floats, seed_for
 from bench.store.records import Record
 from bench.store.summary import Epoch
+from bench.trial.isolation import seed_everything
 from bench.trial.job import TrainingSpec
 from bench.trial.model import Objective, TrialError
 from bench.trial.optimizers import lr_multiplier, optimizer_for, set_rate
@@ -28,13 +27,6 @@ from bench.trial.state import load_moments, load_weights, moments_of, weights_of
 from bench.trial.validation import validate
 
 CHECKS_TO_STOP = 8  # validations an epoch, when the recipe has `stop_at`
-
-
-def seed_everything(*parts: object) -> None:
-    seed = seed_for(*parts)
-    torch.manual_seed(seed)
-    np.random.seed(seed)
-    random.seed(seed)
 
 
 @dataclass

@@ -1,9 +1,11 @@
-"""Networks from images to feature maps, for capsules or another head to stand on."""
+"""Backbones: networks from images to the feature maps that capsules or another head take."""
 
 import inspect
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import takewhile
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,13 +13,14 @@ from torch import Tensor, nn
 from bench_models.contract import Backbone, ImageShape
 
 _HEADS = ("avgpool", "classifier", "fc", "head", "heads")  # where torchvision's networks start one
+_IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # what torchvision's were trained with
 
 
 class ResNet(nn.Sequential):
     """The CIFAR ResNet of He et al. 2016: three stages, of which the last two halve the map.
 
-    `depth` is 8, 14, 20 and so on. `width` is the first stage's channels, and each next doubles it.
-    Where a block changes shape, its shortcut is a 1×1 convolution.
+    `depth` is 8, 14, 20 and so on. `width` is the first stage's channels. Each later stage
+    doubles it. Where a block changes shape, its shortcut is a 1×1 convolution.
     """
 
     def __init__(self, image_shape: ImageShape, *, depth: int = 20, width: int = 16) -> None:
@@ -43,7 +46,7 @@ class ResNet(nn.Sequential):
                 nn.init.kaiming_normal_(module.weight, mode="fan_out")
 
     def forward(self, images: Tensor) -> Tensor:
-        # Channels last is the faster on a CPU. Only a copy makes torch see one channel that way.
+        # Channels last is faster on a CPU. Only a copy makes torch see one channel that way.
         pixels = images.permute(0, 2, 3, 1).clone(memory_format=torch.contiguous_format)
         maps = pixels.permute(0, 3, 1, 2)
         for layer in self:
@@ -52,46 +55,138 @@ class ResNet(nn.Sequential):
 
 
 class Trunk(nn.Module):
-    """A backbone as a head sees it: images in, and its last maps out, whose `shape` is [C, H, W].
+    """Wraps a backbone for a head: it takes images, and gives maps whose `shape` is [C, H, W].
 
-    A classifier of timm's or torchvision's is cut before its pooling. Grey images are repeated for
-    a network that wants three channels.
+    A timm or torchvision classifier is cut before its pooling, and if it is pretrained, its pixels
+    are standardised as in its training. Grey images are repeated for a network that wants three
+    channels. Maps with their channels last, as a Swin's are, get them first.
     """
+
+    mean: Tensor | None  # [C, 1, 1]
+    std: Tensor | None
 
     def __init__(self, backbone: Backbone, image_shape: ImageShape) -> None:
         super().__init__()
         asks = "image_shape" in inspect.signature(backbone).parameters
-        network = backbone(image_shape=image_shape) if asks else backbone()
+        with _watching_loads() as loaded:
+            network = backbone(image_shape=image_shape) if asks else backbone()
         if not isinstance(network, nn.Module):
             raise ValueError(
                 f"a backbone must give a torch.nn.Module, not {type(network).__name__}"
             )
+        if getattr(backbone, "keywords", {}).get("pretrained") is True:
+            loaded.append(network)
+        self.pretrained = bool(loaded)
         self.network = _headless(network)
         first = next((m for m in self.network.modules() if isinstance(m, nn.Conv2d)), None)
         self.wants_colour = first is not None and first.in_channels == 3
-        modes = [(module, module.training) for module in self.modules()]
-        with torch.no_grad():
-            device = next((weight.device for weight in network.parameters()), None)
-            maps = self.eval()(torch.zeros(2, *image_shape, device=device))
-        for module, training in modes:
-            module.training = training
+        self.channels_last = False
+        self.take_pixels_as_given()
+        maps, untouched = self._try_out(image_shape, first)
         if not isinstance(maps, Tensor) or maps.dim() != 4:
             found = list(maps.shape) if isinstance(maps, Tensor) else type(maps).__name__
             raise ValueError(
                 f"a backbone must give maps [B, C, H, W], not {found}: remove its head"
             )
-        self.shape: ImageShape = (maps.shape[1], maps.shape[2], maps.shape[3])
+        self.channels_last = _has_channels_last(self.network, maps)
+        channels, height, width = (maps.movedim(3, 1) if self.channels_last else maps).shape[1:]
+        self.shape: ImageShape = (channels, height, width)
+        if first is not None and untouched and (known := _training_statistics(loaded)):
+            mean, std = (torch.tensor(part, device=maps.device).view(-1, 1, 1) for part in known)
+            fits = len(mean) == first.in_channels
+            self.mean, self.std = (mean, std) if fits else (mean.mean(0), std.mean(0))
+
+    def take_pixels_as_given(self) -> None:
+        """Stop standardising the pixels."""
+        self.register_buffer("mean", None, persistent=False)
+        self.register_buffer("std", None, persistent=False)
+
+    def expects(self, mean: Tensor, std: Tensor) -> bool:
+        """Say whether these statistics `[C]` are the ones that it standardises with."""
+        return all(
+            own is not None and bool(((own.flatten().cpu() - given).abs() < 1e-6).all())
+            for own, given in ((self.mean, mean), (self.std, std))
+        )
 
     def forward(self, images: Tensor) -> Tensor:
         if self.wants_colour and images.shape[1] == 1:
             images = images.repeat(1, 3, 1, 1)
+        if self.mean is not None and self.std is not None:
+            images = (images - self.mean) / self.std
         found = getattr(self.network, "forward_features", self.network)(images)
         found = list(found.values()) if isinstance(found, Mapping) else found
         maps: Tensor = found[-1] if isinstance(found, list | tuple) else found
-        return maps
+        return maps.movedim(3, 1) if self.channels_last else maps
+
+    def _try_out(self, image_shape: ImageShape, first: nn.Module | None) -> tuple[Tensor, bool]:
+        """Return the maps of white images, and whether the first convolution saw them unchanged.
+
+        If it did not, the user's own code already standardises them.
+        """
+        seen: list[Tensor] = []
+        modes = [(module, module.training) for module in self.modules()]
+        device = next((weight.device for weight in self.parameters()), None)
+        watch = (first or self).register_forward_pre_hook(lambda _, given: seen.extend(given[:1]))
+        with watch, torch.no_grad():
+            maps = self.eval()(torch.ones(2, *image_shape, device=device))
+        for module, training in modes:
+            module.training = training
+        return maps, self.pretrained and all(x.is_meta or x.max() == 1 for x in seen[:1])
+
+
+def is_pretrained(model: nn.Module) -> bool:
+    """Say whether the model has a backbone that came with trained weights."""
+    return any(isinstance(module, Trunk) and module.pretrained for module in model.modules())
+
+
+def standardising_trunks(model: nn.Module) -> list[Trunk]:
+    """Return the model's backbones that standardise their pixels as in their pretraining."""
+    return [m for m in model.modules() if isinstance(m, Trunk) and m.mean is not None]
+
+
+@contextmanager
+def _watching_loads() -> Iterator[list[nn.Module]]:
+    """Collect the modules that load weights in the block.
+
+    Neither timm nor torchvision marks a network as pretrained, and a user's function may hide the
+    option that asks for it.
+    """
+    loaded: list[nn.Module] = []
+    load = nn.Module.load_state_dict
+
+    def watched(module: nn.Module, *arguments: Any, **options: Any) -> Any:
+        loaded.append(module)
+        return load(module, *arguments, **options)
+
+    nn.Module.load_state_dict = watched  # type: ignore[method-assign, assignment]
+    try:
+        yield loaded
+    finally:
+        nn.Module.load_state_dict = load  # type: ignore[method-assign]
+
+
+def _training_statistics(loaded: list[nn.Module]) -> tuple[Sequence[float], ...] | None:
+    """Return the mean and deviation that a timm or torchvision network was trained with."""
+    for module in loaded:
+        if "mean" in (config := getattr(module, "pretrained_cfg", {})):
+            return config["mean"], config["std"]
+        if type(module).__module__.startswith("torchvision.models"):
+            return _IMAGENET
+    return None
+
+
+def _has_channels_last(network: nn.Module, maps: Tensor) -> bool:
+    """Go by timm's word, or else by a last layer that works along the last axis."""
+    if layout := getattr(network, "output_fmt", None):
+        return bool(layout == "NHWC")
+    layers = [m for m in network.modules() if isinstance(getattr(m, "weight", None), Tensor)]
+    if not layers or not isinstance(layers[-1], nn.Linear | nn.LayerNorm):
+        return False
+    return maps.shape[3] == len(layers[-1].weight) != maps.shape[1]
 
 
 def _headless(network: nn.Module) -> nn.Module:
+    """Remove the pooling and the classifier of a timm or torchvision network."""
     if hasattr(network, "reset_classifier"):
         network.reset_classifier(0)  # type: ignore[operator]
     elif type(network).__module__.startswith("torchvision.models") and not isinstance(

@@ -61,6 +61,12 @@ class Routed:
     history: tuple[Tensor, ...] = ()  # the couplings of each iteration, first to last
 
 
+def is_softmax(values: Tensor) -> Tensor:
+    """Say whether every row of `[B, K]` holds probabilities that sum to 1."""
+    rounding = 1e-2 if values.dtype in (torch.bfloat16, torch.float16) else 1e-5
+    return (values >= 0).all() & ((values.float().sum(dim=1) - 1).abs() < rounding).all()
+
+
 Routing = Callable[[RoutingShape], nn.Module]
 
 
@@ -88,10 +94,12 @@ class Output:
 
     @staticmethod
     def of(result: Output | Tensor) -> Output:
-        """Wrap whatever a model returned. A bare tensor is taken to be logits."""
+        """Wrap whatever a model returned. A bare tensor is logits, unless it is a softmax."""
         if isinstance(result, Output):
             return result
-        log_scores = result.to(torch.promote_types(result.dtype, torch.float32)).log_softmax(dim=1)
+        values = result.to(torch.promote_types(result.dtype, torch.float32))
+        logits = torch.where(is_softmax(result), values.clamp_min(1e-30).log(), values)
+        log_scores = logits.log_softmax(dim=1)
         return Output(log_scores.exp(), log_scores)
 
     def __post_init__(self) -> None:

@@ -39,7 +39,7 @@ class Net(nn.Module):
         self.seed = torch.initial_seed()
 
     def forward(self, images):
-        if self.training and not images.is_meta:
+        if self.training and torch.is_grad_enabled() and not images.is_meta:
             self.steps += 1
             if self.steps > self.after and not (HERE / "mended").exists():
                 self.misbehave()

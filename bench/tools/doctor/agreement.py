@@ -18,10 +18,10 @@ from bench.tools.plugins.check import find
 from bench.tools.plugins.outcomes import require
 from bench.tools.plugins.sample_data import sample_data
 from bench.trial.evaluation import Evaluation
+from bench.trial.isolation import seed_everything
 from bench.trial.measure import all_measures
 from bench.trial.model import Objective, TrialError, build, predict
 from bench.trial.run import placed
-from bench.trial.train import seed_everything
 from bench_models import Batch, plain_path
 
 OUTPUTS, GRADIENTS = 1e-4, 1e-3  # relative errors. A gradient adds up those of many layers

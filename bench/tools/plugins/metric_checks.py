@@ -1,4 +1,4 @@
-"""The contract of a metric."""
+"""Check a metric against its contract."""
 
 from functools import cached_property
 
@@ -15,8 +15,6 @@ from bench.tools.plugins.sample_data import sample_models
 from bench.trial.evaluation import Evaluation
 from bench.trial.measure import Reading
 from bench.trial.metric import as_measure
-from bench.trial.state import weights_of
-from bench.trial.train import seed_everything
 
 IMAGES = 13  # unlike any other size here, so that a swapped axis can't pass
 
@@ -30,11 +28,9 @@ class MetricChecks:
             ("one number for each image", self.shapes),
             ("same value alone and in a batch", self.independent),
             ("same result from the same seed", self.repeatable),
-            ("leaves the model alone", self.harmless),
         ]
 
     def read(self, model: nn.Module, count: int = IMAGES) -> Reading:
-        seed_everything("check")
         evaluation = Evaluation(model, self.data.testing_on(count), View(), torch.device("cpu"))
         return as_measure(self.ref.name, self.ref).read(evaluation)
 
@@ -68,9 +64,3 @@ class MetricChecks:
     def repeatable(self) -> None:
         same = np.array_equal(self.values(), self.values(), equal_nan=True)
         require(same, "two calls differ: draw only from the global generators")
-
-    def harmless(self) -> None:
-        before = weights_of(model := self.model())
-        self.read(model)
-        same = all(np.array_equal(before[name], now) for name, now in weights_of(model).items())
-        require(same, "it changes the model's weights, and with them every later measurement")

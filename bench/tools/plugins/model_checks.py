@@ -1,4 +1,4 @@
-"""The contract of a model."""
+"""Check a model against its contract."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,6 +10,14 @@ from bench.data.dataset import Dataset
 from bench.data.views import View
 from bench.tools.plugins.outcomes import Check, Unusual, require
 from bench.trial.cost import cost_of, fastest
+from bench.trial.faults import (
+    RANDOM_IN_EVAL,
+    SCORES_AS_LOGITS,
+    is_random_by_mistake,
+    is_stochastic,
+    trains_scores_as_logits,
+)
+from bench.trial.isolation import seed_everything
 from bench.trial.model import (
     LOST_MARGIN_LOSS,
     SOFTMAXED_TWICE,
@@ -20,7 +28,6 @@ from bench.trial.model import (
     predict,
 )
 from bench.trial.state import load_weights, weights_of
-from bench.trial.train import seed_everything
 from bench_models import Batch
 
 BATCH = 13  # unlike any other size here, so that a swapped axis can't pass
@@ -45,6 +52,7 @@ class ModelChecks:
             ("finite values and gradients", partial(self.finite, self.batch)),
             ("finite on blank images", partial(self.finite, blank)),
             ("gradient reaches the weights", self.gradient),
+            ("not random in eval mode", self.deterministic),
             ("same output alone and in a batch", self.independent),
             ("same result from the same seed", self.repeatable),
             ("weights save and load", self.reloads),
@@ -58,6 +66,7 @@ class ModelChecks:
 
     def scores(self, model: nn.Module, images: Tensor) -> Tensor:
         model.eval()
+        seed_everything("scores")  # so that a random model draws the same each time
         with torch.no_grad():
             return predict(model, images, self.classes).scores
 
@@ -92,12 +101,17 @@ class ModelChecks:
         require(isinstance(loss, Tensor) and loss.ndim == 0, "loss must return a scalar tensor")
 
     def logits(self) -> None:
-        model, images = self.fresh(), self.batch.images
-        model.eval()
+        model, images = self.fresh().eval(), self.batch.images
         with torch.no_grad():
-            if gives_probabilities(model, images):
-                require((model(images).sum(dim=1) - 1).abs().max() > 1e-4, f"it {SOFTMAXED_TWICE}")
-                raise Unusual(f"it {SOFTMAXED_TWICE}")
+            doubtful = gives_probabilities(model, images)  # gives lazy layers their shapes too
+        require(not trains_scores_as_logits(model, images), f"it {SCORES_AS_LOGITS}")
+        if doubtful:
+            raise Unusual(f"it {SOFTMAXED_TWICE}")
+
+    def deterministic(self) -> None:
+        model = self.fresh()
+        self.scores(model, self.batch.images)  # gives lazy layers their shapes
+        require(not is_random_by_mistake(model, self.batch.images), f"it {RANDOM_IN_EVAL}")
 
     def margin(self) -> None:
         if loses_margin_loss(self.fresh()):
@@ -131,6 +145,8 @@ class ModelChecks:
         if any(weight.requires_grad for weight in model.parameters()):
             model = self.trained()
         together = self.scores(model, images)
+        if is_stochastic(model) or is_random_by_mistake(model, images):
+            raise Unusual("not tried, because the model is random in eval mode")
         alone = torch.cat([self.scores(model, image[None]) for image in images])
         gap = float((together - alone).nan_to_num().abs().max() / together.nan_to_num(1).max())
         require(gap < 1e-4, f"images are mixed across the batch: scores change by {gap:.1e}")

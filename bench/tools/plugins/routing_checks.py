@@ -1,4 +1,4 @@
-"""The contract of a routing algorithm."""
+"""Check a routing algorithm against its contract."""
 
 from functools import partial
 
@@ -8,7 +8,7 @@ from torch import Tensor
 from bench.data.dataset import Dataset
 from bench.tools.plugins.model_checks import BATCH, ModelChecks
 from bench.tools.plugins.outcomes import Check, Unusual, require
-from bench.trial.train import seed_everything
+from bench.trial.isolation import seed_everything
 from bench_models import CapsNet, Routed, RoutingShape, Votes
 from bench_models.contract import Routing
 
@@ -75,8 +75,11 @@ class RoutingChecks:
         if couplings is None:
             raise Unusual("it returns none, so their entropy can't be measured")
         if not _close_to_one(couplings.sum(dim=2)):
-            over = " They do over children: is the softmax on the axis that you meant?"
-            raise Unusual("they don't." + over * _close_to_one(couplings.sum(dim=1)))
+            if _close_to_one(couplings.sum(dim=1)):
+                raise Unusual(
+                    "they don't. They do over children: is the softmax on the right axis?"
+                )
+            raise Unusual("they don't.")
 
 
 def _close_to_one(sums: Tensor) -> bool:

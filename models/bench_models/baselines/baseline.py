@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from bench_models.baselines.budget import Size, budget_for, count_parameters
+from bench_models.baselines.budget import Size, budget_for, check_count, count_parameters
 from bench_models.capsnet import CLASS_DIM
-from bench_models.contract import Batch, ImageShape, Output
+from bench_models.contract import Backbone, Batch, ImageShape, Output
 from bench_models.decoder import Decoder
 from bench_models.losses import margin_loss, reconstruction_loss
 
@@ -21,7 +21,7 @@ NARROWEST = 8  # a top with fewer units often cannot learn, so it may exceed the
 
 
 def outputs_for(classes: int, decoder: bool) -> int:
-    """The logits, and the poses that a decoder reads."""
+    """Count the last layers' outputs: the logits, and the poses that a decoder reads."""
     return classes * (1 + CLASS_DIM * decoder)
 
 
@@ -30,7 +30,8 @@ class Baseline(nn.Module):
 
     `stages(width)` builds the first block, the second block and the top, which ends in `width`
     features. The layer that feeds a decoder is paid for from the same budget, as the CapsNet's
-    poses are. `parameters` is another count to match, and a `width` overrides any.
+    poses are. `parameters` is another count to match, to within 10%. A `width` overrides the
+    search for one. With a `backbone`, the budget is that of the CapsNet on that backbone.
     """
 
     def __init__(
@@ -44,13 +45,13 @@ class Baseline(nn.Module):
         reconstruction: float,
         parameters: int | None = None,
         width: int | None = None,
+        backbone: Backbone | None = None,
     ) -> None:
         super().__init__()
         if loss not in get_args(Loss):
             raise ValueError(f"loss must be one of {', '.join(get_args(Loss))}, not {loss!r}")
         if reconstruction < 0:
             raise ValueError(f"reconstruction must be 0 or more, not {reconstruction}")
-        budget = budget_for(image_shape, classes, size, parameters)
         outputs = outputs_for(classes, decoder)
 
         def cost(width: int) -> int:
@@ -58,10 +59,13 @@ class Baseline(nn.Module):
                 return count_parameters(*stages(width)) + (width + 1) * outputs
 
         if width is None:
+            budget = budget_for(image_shape, classes, size, parameters, backbone)
             widths = range(max(budget, NARROWEST + 1))
             above = bisect_left(widths, budget, lo=NARROWEST + 1, key=cost)
             width = min(above - 1, above, key=lambda width: abs(cost(width) - budget))
 
+        if parameters is not None:
+            check_count(cost(width), parameters)
         self.first, self.second, self.top = stages(width)
         self.classify = nn.Linear(width, classes)
         self.multi_label = loss == "margin"
@@ -91,7 +95,7 @@ class Baseline(nn.Module):
         return Output(log_scores.exp(), log_scores, poses, layers)
 
     def loss(self, batch: Batch) -> Tensor:
-        """Cross-entropy or the margin loss, plus any reconstruction error, as a batch mean."""
+        """Compute cross-entropy or the margin loss, plus any reconstruction error."""
         output = self(batch.images)
         if self.multi_label:
             loss = margin_loss(output.scores, batch.targets)

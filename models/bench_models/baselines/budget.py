@@ -19,7 +19,7 @@ def count_parameters(*modules: nn.Module) -> int:
 def capsnet_parameters(
     image_shape: ImageShape, classes: int, size: Size, backbone: Backbone | None = None
 ) -> int:
-    """The CapsNet's count without its decoder. Allocates nothing and draws no random numbers."""
+    """Count the CapsNet's parameters without its decoder, and without allocating any."""
     with torch.device("meta"):
         twin = CapsNet(image_shape, classes, size=size, decoder=False, backbone=backbone)
         return count_parameters(twin)
@@ -32,10 +32,19 @@ def budget_for(
     parameters: int | None,
     backbone: Backbone | None = None,
 ) -> int:
-    """The CapsNet's count, unless `parameters` gives another to match."""
+    """Return the CapsNet's parameter count, unless `parameters` gives another to match."""
     if parameters is not None and parameters < 1:
         raise ValueError(f"parameters must be at least 1, not {parameters}")
     return parameters or capsnet_parameters(image_shape, classes, size, backbone)
+
+
+def check_count(built: int, asked: int) -> None:
+    """Refuse a baseline whose parameter count is over 10% from the one that was asked for."""
+    if abs(built - asked) > 0.1 * asked:
+        raise ValueError(
+            f"`parameters` asks for {asked:,}, but the nearest that this model can have is "
+            f"{built:,}: choose another `size`, or another count"
+        )
 
 
 def check_size(image_shape: ImageShape, size: Size) -> None:

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from bench_models.backbones import ResNet, Trunk
 from bench_models.baselines.baseline import Baseline, Loss, Stages
 from bench_models.baselines.blocks import Dense
-from bench_models.baselines.budget import Size, budget_for
+from bench_models.baselines.budget import Size
 from bench_models.contract import Backbone, ImageShape
 
 
@@ -39,11 +39,12 @@ class PooledResNet(Baseline):
         if head not in ("dense", "linear"):
             raise ValueError(f"head must be one of dense, linear, not {head!r}")
         trunk = Trunk(backbone, image_shape)  # first, so that a seed gives the CapsNet's twin
-        budget = budget_for(image_shape, classes, size, parameters, lambda: trunk)
         channels, dense = trunk.shape[0], head == "dense"
 
         def stages(width: int) -> Stages:
             return trunk, Average(), Dense(channels, width) if dense else nn.Identity()
 
-        terms = size, loss, decoder, reconstruction, budget
-        super().__init__(image_shape, classes, stages, *terms, width=None if dense else channels)
+        terms = size, loss, decoder, reconstruction, parameters
+        super().__init__(
+            image_shape, classes, stages, *terms, None if dense else channels, lambda: trunk
+        )

@@ -88,5 +88,5 @@ class ViT(Baseline):
         # A small budget narrows the tokens, until an MLP is at least as wide as they are.
         dims = range(plan.dim, plan.heads - 1, -plan.heads)
         dim = next((dim for dim in dims if room(dim) >= dim), plan.heads)
-        hidden, terms = max(room(dim), NARROWEST), (size, loss, decoder, reconstruction, budget)
+        hidden, terms = max(room(dim), NARROWEST), (size, loss, decoder, reconstruction, parameters)
         super().__init__(image_shape, classes, lambda dim: stages(dim, hidden), *terms, width=dim)

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+from bench.data.background import BLACK
 from bench.plan.loading import Loader
 from bench.plan.trials import make_plan
 from bench.refs.guard import Guard
@@ -18,7 +19,11 @@ from bench.suite.read import read_suite
 from bench.trial.job import TrainingSpec
 
 PINNED = Path(__file__).with_name("pinned")
-NO_DATA = SimpleNamespace(training_digest="", info=SimpleNamespace(classes=range(10)))
+NO_DATA = SimpleNamespace(
+    training_digest="",
+    train=SimpleNamespace(background=BLACK),
+    info=SimpleNamespace(classes=range(10)),
+)
 
 
 def planned(name):

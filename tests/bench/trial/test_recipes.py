@@ -14,11 +14,11 @@ from bench.suite.file import open_suite
 from bench.suite.read import read_suite
 from bench.tools.plugins.check import find
 from bench.tools.plugins.sample_data import sample_data
+from bench.trial.isolation import seed_everything
 from bench.trial.job import Checked, Job, Keep, TrainingSpec
 from bench.trial.model import build
 from bench.trial.recipe import Recipe
 from bench.trial.run import Place, run_job
-from bench.trial.train import seed_everything
 
 EPOCHS, RATE = 8, 0.05
 SGD = {"use": "sgd", "momentum": 0.9}

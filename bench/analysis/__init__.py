@@ -1,7 +1,6 @@
-"""Statistics and answers: arrays in, values out. Imports neither torch nor Ray."""
+"""Statistics on plain arrays. This package imports neither torch nor Ray."""
 
-from bench.analysis.answers import Decision, answer
-from bench.analysis.crossed import Comparison, compare, compare_sets, interval
-from bench.analysis.ranking import holm
+from bench.analysis.answers import answer
+from bench.analysis.crossed import Estimate, compare, compare_sets, interval
 
-__all__ = ["Comparison", "Decision", "answer", "compare", "compare_sets", "holm", "interval"]
+__all__ = ["Estimate", "answer", "compare", "compare_sets", "interval"]

@@ -1,58 +1,79 @@
-"""From a claim's comparisons to its one answer. The interval that decides is the one shown."""
+"""The rule that gives each comparison a verdict and each claim an answer.
+
+Every estimate here is a lead: a value above zero favours the claim.
+"""
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
-from bench.analysis.crossed import ALPHA, Comparison, compare, testable
-from bench.analysis.words import Ruling, Word
+from bench.analysis.crossed import ALPHA, Estimate, compare, testable
 
+Word = Literal["yes", "negligible", "no", "open", "invalid", "untested"]
+Ruling = Literal[
+    "supported", "refuted", "not-better", "equivalent", "inconclusive", "invalid", "untested"
+]
 POWER = 0.8
-ENDLESS = 10**12  # seeds
+FEW_SEEDS = 4
+ENDLESS_SEEDS = 10**12
 
 
-@dataclass(frozen=True)
-class Lead:
-    """How far the model is ahead of one rival, with the interval that decides."""
+class Outcome(NamedTuple):
+    """What the rule says about a model's leads over its rivals."""
 
-    comparison: Comparison
-    margin: float
-    gate: bool = False
-
-    @property
-    def shown(self) -> bool:
-        return self.comparison.low > 0
-
-    @property
-    def small(self) -> bool:
-        return self.comparison.high < self.margin or self.comparison.high <= 0
-
-    @property
-    def verdict(self) -> Ruling:
-        low, high = self.comparison.low, self.comparison.high
-        if -self.margin < low and high < self.margin:
-            return "equivalent"
-        return "supported" if low > 0 else "refuted" if high < 0 else "inconclusive"
-
-    def adjusted(self, p: float) -> float:
-        """A two-sided p on the scale where 0.05 decides as the interval does."""
-        return min(p * ALPHA / self.comparison.alpha, 1.0)
-
-
-@dataclass(frozen=True)
-class Decision:
     answer: Word
-    leads: tuple[Lead | None, ...]  # None where too few seeds finished
-    deciding: int  # the lead that the answer rests on
+    deciding: int
+    """The index of the lead that the answer rests on."""
+    leads: list[Estimate | None]
+    """The leads, with the intervals that decide. None where there were too few seeds."""
+    alpha: float
 
 
-def alpha_for(rivals: int, looks: int) -> float:
-    """Each tail gets 0.05 / (looks × rivals), with a lone rival counted as two."""
-    return 2 * ALPHA / (looks * max(2, rivals))
+def verdict(estimate: float, low: float, high: float, margin: float) -> Ruling:
+    """Return the verdict on a lead and its interval."""
+    if -margin < low and high < margin:
+        return "equivalent"
+    if low > 0 and estimate >= margin:
+        return "supported"
+    if high < 0:
+        return "refuted"
+    return "not-better" if high < margin or high == 0 else "inconclusive"
+
+
+def alpha_for(rivals: int, looks: int, seeds: int) -> float:
+    """Return the probability in both tails of each of a claim's intervals.
+
+    Each tail gets 0.05 / (looks × rivals), and one rival counts as two. Welch's interval is too
+    short far out in the tails when the seeds are few, so many rivals then get less still.
+    """
+    alpha = 2 * ALPHA / (looks * max(2, rivals))
+    return alpha * (1 - 1 / max(seeds, 2)) if rivals > 2 and seeds <= FEW_SEEDS else alpha
+
+
+def decide(leads: Sequence[Estimate | None], margins: Sequence[float], looks: int) -> Outcome:
+    """Answer a claim from its leads over its rivals and gates. A gate has a margin of zero."""
+    tested = [lead for lead in leads if lead]
+    varying = [n for e in tested for v, n in zip(e.seed_variances, e.seeds, strict=True) if v]
+    alpha = alpha_for(len(leads), looks, min(varying, default=ENDLESS_SEEDS))
+    adjusted = [replace(lead, alpha=alpha) if lead else None for lead in leads]
+    if len(tested) < len(leads):
+        return Outcome("untested", adjusted.index(None), adjusted, alpha)
+    ends = [(lead.estimate, lead.low, lead.high) for lead in adjusted if lead]
+    _, lows, highs = zip(*ends, strict=True)
+    verdicts = [verdict(*own, margin) for own, margin in zip(ends, margins, strict=True)]
+    unproven = [i for i, ruling in enumerate(verdicts) if ruling != "supported"]
+    word: Word
+    if ruled_out := [i for i in unproven if verdicts[i] != "inconclusive"]:
+        word = "negligible" if min(lows) > 0 else "no"
+        deciding = min(ruled_out, key=lambda i: highs[i])
+    else:
+        word = "open" if unproven else "yes"
+        deciding = min(unproven or range(len(leads)), key=lambda i: (-margins[i], lows[i]))
+    return Outcome(word, deciding, adjusted, alpha)
 
 
 def answer(
@@ -62,57 +83,42 @@ def answer(
     margin: float,
     looks: int = 1,
     groups: ArrayLike | None = None,
-) -> Decision:
-    """Does `model` beat all its rivals by a margin that matters? Each is `[seeds, examples]`.
+) -> Outcome:
+    """Tell whether `model` beats all its rivals by the margin. Each is `[seeds, examples]`.
 
-    Higher is better. `looks` is how often, in all, the seeds so far may be put to this test.
+    Higher is better. `looks` is how often, in all, this question may be asked as seeds are added.
     """
     ours, theirs = np.asarray(model, np.float64), [np.asarray(r, np.float64) for r in rivals]
     if not theirs or ours.ndim != 2 or any(r.shape[1:] != ours.shape[1:] for r in theirs):
         raise ValueError("need [seeds, examples] arrays of the same examples, and a rival or more")
     if looks < 1 or not margin >= 0:
         raise ValueError(f"need a look or more and a margin of 0 or more, got {looks} and {margin}")
-    alpha = alpha_for(len(theirs), looks)
-    found = [
+    leads = [
         compare(ours, rival, groups=groups) if testable(ours, rival, groups=groups) else None
         for rival in theirs
     ]
-    return decide([Lead(replace(c, alpha=alpha), margin) if c else None for c in found])
+    return decide(leads, [margin] * len(leads), looks)
 
 
-def decide(leads: Sequence[Lead | None]) -> Decision:
-    tested = [lead for lead in leads if lead]
-    if len(tested) < len(leads):
-        return Decision("untested", tuple(leads), leads.index(None))
-    unshown = [lead for lead in tested if not lead.shown]
-    word: Word
-    if small := [lead for lead in tested if lead.small]:
-        word = "no" if unshown else "negligible"
-        deciding = min(small, key=lambda lead: lead.comparison.high)
-    else:
-        word = "open" if unshown else "yes"
-        deciding = min(unshown or tested, key=lambda lead: (lead.gate, lead.comparison.low))
-    return Decision(word, tuple(leads), tested.index(deciding))
+def seeds_to_settle(
+    leads: Sequence[Estimate], margins: Sequence[float], alpha: float
+) -> int | None:
+    """Return how many new seeds a side would decide a claim four times in five.
 
-
-def seeds_to_settle(leads: Sequence[Lead], alpha: float) -> int | None:
-    """Seeds a side for new trainings to settle a claim four times in five, on the same images.
-
-    It takes the estimates and the variances as true. None means that no number would do.
+    It assumes that the estimates and variances are true, and that the test images stay the same.
+    None means that no number of seeds would do.
     """
 
     def settles(seeds: int) -> bool:
-        reach = [(lead, _reach(lead.comparison, seeds, alpha)) for lead in leads]
-        return all(lead.comparison.estimate > r for lead, r in reach) or any(
-            lead.margin - lead.comparison.estimate > r for lead, r in reach
-        )
+        better, ruled_out = [], []
+        for lead, margin in zip(leads, margins, strict=True):
+            planned = replace(lead, seeds=(seeds,) * len(lead.seeds))
+            luck = replace(planned, image_variance=0.0).half_width(1 - POWER)
+            width = planned.half_width(alpha / 2)
+            better.append(lead.estimate - luck > max(width, margin))
+            ruled_out.append(lead.estimate + luck + width < margin)
+        return all(better) or any(ruled_out)
 
-    return bisect_left(range(ENDLESS), True, lo=2, key=settles) if settles(ENDLESS) else None
-
-
-def _reach(seen: Comparison, seeds: int, alpha: float) -> float:
-    """How far from the truth an interval's end would fall at most, four times in five."""
-    planned = replace(seen, seeds=(seeds,) * len(seen.seeds), alpha=alpha)
-    by_seeds = replace(planned, image_variance=0.0)
-    luck = float(special.stdtrit(by_seeds.freedom, POWER)) * by_seeds.error
-    return planned.high - planned.estimate + luck
+    if not settles(ENDLESS_SEEDS):
+        return None
+    return bisect_left(range(ENDLESS_SEEDS), True, lo=2, key=settles)

@@ -70,7 +70,7 @@ def outline(index: Index) -> Outline:
         forest=trends.trend_charts(index, claims) + forest.forest(index, claims),
         ranking_charts=ablations.grid_charts(index)
         + [dots.ranking_chart(index, r) for r in ranked],
-        ranking_tables=[rankings.ranking_table(index, ranking) for ranking in ranked],
+        ranking_tables=[],
         published_tables=[published.published_table(index)] if summary.published else [],
         verdict_tables=[answer_tables.verdict_table(named)] if claims else [],
         model_table=model_tables.model_table(index),

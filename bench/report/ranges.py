@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from bench.store.answers import Rank, Verdict
+from bench.store.answers import Comparison, Rank
 from bench.store.metrics import MetricInfo
 from bench.store.run_folder import Run
 from bench.store.summary import Cell, Summary
 
-Spread = TypeVar("Spread", Cell, Rank, Verdict)
+Spread = TypeVar("Spread", Cell, Rank, Comparison)
 
 
 def metric_of(summary: Summary, name: str) -> MetricInfo:

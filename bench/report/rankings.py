@@ -1,37 +1,39 @@
-"""Who leads each ranking and who ties with it, within each family of models."""
+"""Say which model is first in each ranking, and how the others of its family compare with it."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
+from bench.report.blocks import RowGroup, Table, TableCell
 from bench.report.glossary import families
 from bench.report.index import ArmKey, Index, arm_of
-from bench.report.table import RowGroup, Table, TableCell
+from bench.report.sentences import shown
 from bench.report.wording import axis_label, distinct, listed, mid_sentence
-from bench.store.answers import Rank, Ranking
+from bench.store.answers import RANKING_MARGIN, Rank, Ranking
 from bench.store.metrics import MISSING
 
-LEADS, TIES, BEHIND, UNTESTED = "leads", "ties", "behind", "untested"
-_TIES = (
-    "A model ties with its family's leader when their difference is not significant after Holm's "
-    "correction over all pairs, which does not show that they are equal."
+FIRST = "first"
+CAPTION = (
+    "The word beside a model compares it with the first of its family. It allows for all the "
+    f"pairs in the ranking, and uses a margin of {RANKING_MARGIN:g} ({100 * RANKING_MARGIN:g} "
+    "point of a percentage)."
 )
 
 
 @dataclass(frozen=True)
 class Standing:
-    rank: Rank
-    place: int  # in its family
-    word: str  # empty for a family of one
+    """An arm's place in its family, in one ranking."""
 
-    @property
-    def mark(self) -> str:
-        """The word beside a name or a number, where being behind goes without saying."""
-        return "" if self.word == BEHIND else self.word
+    rank: Rank
+    place: int
+    mark: str  # "first", or its verdict against the first; empty in a family of one
+
+
+Row = dict[tuple[str, str], Standing]  # an arm's standings, by condition and metric
 
 
 def standings(index: Index, ranking: Ranking) -> dict[str, list[Standing]]:
-    """By family and regime, best first."""
+    """Split a ranking by family and regime. The best of each comes first."""
     family, groups = families(index.summary.models), defaultdict(list)
     ranks = {arm_of(rank): rank for rank in ranking.ranks}
     for training, arms in index.by_regime(arm for arm in index.arms if arm in ranks):
@@ -40,16 +42,11 @@ def standings(index: Index, ranking: Ranking) -> dict[str, list[Standing]]:
     found = {}
     for heading, members in groups.items():
         first, *rest = sorted(members, key=lambda rank: rank.rank)
-        found[heading] = [Standing(first, 1, LEADS * bool(rest))] + [
-            Standing(rank, place, _against(rank, first)) for place, rank in enumerate(rest, 2)
+        found[heading] = [Standing(first, 1, FIRST if rest else "")] + [
+            Standing(rank, place, shown(rank.verdicts[first.rank - 1]))
+            for place, rank in enumerate(rest, 2)
         ]
     return found
-
-
-def _against(rank: Rank, leader: Rank) -> str:
-    if rank.low is None or leader.low is None:
-        return UNTESTED
-    return TIES if rank.rank in leader.tied_with else BEHIND
 
 
 def title(index: Index, ranking: Ranking) -> str:
@@ -58,104 +55,63 @@ def title(index: Index, ranking: Ranking) -> str:
 
 
 def leaders(index: Index) -> list[tuple[str, str]]:
-    """For each family, a sentence on whom to choose over all the rankings."""
+    """Return each family of several models, with a summary of its rankings."""
     found = []
     for heading, rows in _by_family(index).items():
         (best, row), *others = rows.items()
-        if not others:
-            continue
-        score = _at_the_top(row)
-        tied = [arm.model for arm, other in others if _at_the_top(other) == score]
-        untested = [
-            arm.model for arm, other in others if any(s.word == UNTESTED for s in other.values())
-        ]
-        text = f"{best.model} leads"
-        text += f", tied with {listed(tied)}" if tied else ", with no tie" * (not untested)
         if len(row) > 1:
-            who = "each" if tied else "it"
-            text += f": {who} is first or tied for first in {score} of {len(row)} rankings"
-        text += "."
-        if untested:
-            text += f" It is untested against {listed(untested)}: a test needs two seeds."
-        found.append((heading, text))
+            text = f"{best.model} has the best mean place in {len(row)} rankings."
+            unbeaten = [arm.model for arm, own in rows.items() if not _times_worse(own)]
+            if unbeaten:
+                text += f" Never shown to be worse than the first: {listed(unbeaten)}."
+        else:
+            by_mark = defaultdict(list)
+            for arm, own in others:
+                by_mark[next(iter(own.values())).mark].append(arm.model)
+            parts = (f"{mark.capitalize()}: {listed(models)}." for mark, models in by_mark.items())
+            text = " ".join([f"{best.model} is first.", *parts])
+        found += [(heading, text)] if others else []
     return found
 
 
 def leader_table(index: Index) -> Table:
-    """All the rankings side by side."""
+    """Return all the rankings side by side."""
     columns = distinct((r.condition, r.metric) for r in index.summary.rankings if r.ranks)
     groups, records = [], []
     for heading, rows in _by_family(index).items():
         groups.append(RowGroup(heading, []))
         for arm, row in rows.items():
             cells = [TableCell(arm.model)]
-            for under, name in columns:
-                metric, standing = index.metric(name), row.get((under, name))
-                places = metric.decimals(
-                    r[under, name].rank.mean for r in rows.values() if (under, name) in r
-                )
-                text = metric.number(standing.rank.mean, places) if standing else MISSING
-                mark = standing.mark if standing else ""
-                cells.append(TableCell(text, mark, mark == LEADS))
-                if standing:
-                    records.append(
-                        {"condition": under, "metric": name} | _record(heading, standing)
-                    )
+            for column in columns:
+                if (standing := row.get(column)) is None:
+                    cells.append(TableCell(MISSING))
+                    continue
+                metric, rank = index.metric(column[1]), standing.rank
+                places = metric.decimals(r[column].rank.mean for r in rows.values() if column in r)
+                number = metric.number(rank.mean, places)
+                cells.append(TableCell(number, standing.mark, standing.mark == FIRST))
+                record: dict[str, object] = {"condition": column[0], "metric": column[1]}
+                record |= rank.model_dump(exclude={"verdicts"})
+                records.append(record | {"family": heading, "standing": standing.mark})
             groups[-1].rows.append(cells)
     header = ["Model", *(f"{axis_label(index.metric(m))}, {under}" for under, m in columns)]
-    caption = (
-        f"Means over seeds and over each condition's levels. {_TIES} Those most often first or "
-        "tied for first come first, in the order of their mean place."
-    )
+    caption = f"Means over seeds and levels, in the order of each model's mean place. {CAPTION}"
     return Table("leaders", "Leaders", caption, header, "l" + "r" * len(columns), groups, records)
 
 
-def ranking_table(index: Index, ranking: Ranking) -> Table:
-    metric, found = index.metric(ranking.metric), standings(index, ranking)
-    places = metric.decimals(rank.mean for rank in ranking.ranks)
-
-    def row(standing: Standing) -> list[TableCell]:
-        rank = standing.rank
-        texts = [rank.model, metric.value(rank.mean, places)]
-        texts += [metric.span(rank.low, rank.high, places) or MISSING, standing.word]
-        return [TableCell(text, bold=standing.word == LEADS) for text in texts]
-
-    return Table(
-        f"ranking {ranking.condition} {ranking.metric}",
-        title(index, ranking),
-        f"Intervals cover both seeds and test images. {_TIES}",
-        ["Model", "Mean", "95% interval", "Standing"],
-        "lrrl",
-        [RowGroup(heading, list(map(row, family))) for heading, family in found.items()],
-        [_record(heading, standing) for heading, family in found.items() for standing in family],
-    )
-
-
-Row = dict[tuple[str, str], Standing]  # by condition and metric
-
-
 def _by_family(index: Index) -> dict[str, dict[ArmKey, Row]]:
-    """Each family's arms: those most often at the top first, and then by mean place."""
+    """Return each family's arms, in the order of their mean place."""
     found: dict[str, dict[ArmKey, Row]] = defaultdict(lambda: defaultdict(dict))
     for ranking in index.summary.rankings:
         for heading, family in standings(index, ranking).items():
             for standing in family:
                 found[heading][arm_of(standing.rank)][ranking.condition, ranking.metric] = standing
 
-    def merit(item: tuple[ArmKey, Row]) -> tuple[int, float]:
-        return -_at_the_top(item[1]), fmean(standing.place for standing in item[1].values())
+    def mean_place(item: tuple[ArmKey, Row]) -> float:
+        return fmean(standing.place for standing in item[1].values())
 
-    return {heading: dict(sorted(rows.items(), key=merit)) for heading, rows in found.items()}
-
-
-def _at_the_top(row: Row) -> int:
-    return sum(standing.word not in (BEHIND, UNTESTED) for standing in row.values())
+    return {heading: dict(sorted(rows.items(), key=mean_place)) for heading, rows in found.items()}
 
 
-def _record(family: str, standing: Standing) -> dict[str, object]:
-    tied = " ".join(map(str, standing.rank.tied_with))
-    return standing.rank.model_dump() | {
-        "tied_with": tied,
-        "family": family,
-        "standing": standing.word,
-    }
+def _times_worse(row: Row) -> int:
+    return sum(standing.mark == shown("refuted") for standing in row.values())

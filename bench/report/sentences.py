@@ -1,8 +1,311 @@
-"""Put an answer into words."""
+"""Put an answer into words: its sentence, its advice and its caveats."""
 
-from bench.store.answers import Answer
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bench.report.wording import capitalised, counted, distinct, layer, level, listed, plural
+from bench.store.answers import (
+    Answer,
+    Cause,
+    CheckResult,
+    Comparison,
+    MaskingSign,
+    Ruling,
+    SideScore,
+)
+from bench.store.metrics import MetricInfo
+
+UNEQUAL = 2  # a larger ratio of parameters or FLOPs is stated in the sentence
+NEARLY_PERFECT = 0.002
+_SHOWN = {"supported": "better", "refuted": "worse", "not-better": "not better"}
+_ADVICE = {
+    "seeds": "To decide this, train about {seeds} new seeds:",
+    "full-profile": "More seeds are unlikely to decide this. The full profile has more data:",
+    "all-test-images": "More seeds can't decide this. To test on all the test {units}:",
+    "too-few-images": "More seeds can't decide this. It needs more test {units}.",
+    "": "No practical number of seeds would decide this.",
+}
 
 
 def worded(answer: Answer) -> Answer:
-    """Return the answer with its sentence, advice and caveats."""
-    return answer
+    """Write an answer's sentence, advice and caveats from its data.
+
+    An answer of release 0.2 lacks that data, and keeps the words that it has.
+    """
+    if (metric := answer.metric) is None:
+        return answer
+    comparisons = [c.updated(caveats=_doubts(c, metric)) for c in answer.comparisons]
+    answer, is_open = answer.updated(comparisons=comparisons), answer.answer == "open"
+    units = plural(answer.group or answer.noun)
+    advice = _ADVICE[answer.remedy].format(seeds=answer.seeds_needed, units=units)
+    return answer.updated(
+        sentence=" ".join([f"{answer.answer.capitalize()}.", *_sentences(answer, metric)]),
+        advice=advice if is_open else "",
+        command=answer.command if is_open else "",
+        caveats=distinct(_caveats(answer)),
+    )
+
+
+def shown(verdict: Ruling) -> str:
+    """Return the word that a reader sees for a stored verdict."""
+    return _SHOWN.get(verdict, verdict)
+
+
+def decimals(comparison: Comparison, metric: MetricInfo) -> int:
+    """Return the fewest decimals at which the printed figures still give the same verdict."""
+    figures = [comparison.estimate, comparison.low, comparison.high]
+    means = [side.mean for side in comparison.sides]
+    return max(metric.deciding_decimals(figures, comparison.margin), metric.decimals(means))
+
+
+def size_ratios(comparison: Comparison) -> str:
+    """Compare a model's size with a rival's, as in `11 times the FLOPs`, if they are unequal."""
+    ours, theirs = comparison.sides
+    parts = []
+    for what, a, b in [
+        ("parameters", ours.parameters, theirs.parameters),
+        ("FLOPs", ours.flops, theirs.flops),
+    ]:
+        if comparison.role == "rival" and max(a, b) > UNEQUAL * min(a, b) > 0:
+            ratio = max(a, b) / min(a, b)
+            number = f"{ratio:.1f}" if ratio < 10 else f"{ratio:,.0f}"
+            parts.append(f"{number} times the {what}" if a > b else f"1/{number} of the {what}")
+    return listed(parts)
+
+
+def check_sentence(check: CheckResult) -> str:
+    """Say whether a check passed, with its value and its bounds."""
+    metric, value = check.metric, check.value
+    sides = filter(None, [check.side, check.minus])
+    tested = (f"{_label(side)}{_at_layer(side)} under {side.condition}" for side in sides)
+    what = f"the {metric.noun} of {' minus that of '.join(tested)}"
+    if value is None:
+        return f"A check could not be measured: {what}."
+    limits = {"at least": check.min, "at most": check.max}
+    bounds = {words: bound for words, bound in limits.items() if bound is not None}
+    # A value close to a bound gets enough decimals to show on which side it lies.
+    places = metric.deciding_decimals([round(value - x, 6) for x in bounds.values()], 0)
+    unit = (" points" if check.minus else "%") if metric.percent else ""
+    wanted = listed([f"{words} {x * metric.scale:g}{unit}" for words, x in bounds.items()])
+    outcome, number = "passed" if check.passed else "failed", metric.number(value, places)
+    return f"A check {outcome}: {what} is {number}{unit}, and must be {wanted.replace('-', '−')}."
+
+
+def masking_sentence(sign: MaskingSign, label: str) -> str:
+    """Describe a sign of masked gradients that was found in the arm called `label`."""
+    finding = {
+        "no-gradient": "gives no gradient to most images, so the attack has nothing to follow",
+        "large-epsilon": f"keeps {sign.accuracy:.1%} at ε = {sign.level:g}, where an attack "
+        "should leave no more than chance",
+        "weaker-attack": f"scores {100 * sign.accuracy:.1f} points more at ε = {sign.level:g} "
+        f"than under {sign.weaker}, which should be the weaker attack",
+    }
+    return f"Masked gradients: under {sign.condition}, {label} {finding[sign.kind]}."
+
+
+@dataclass(frozen=True)
+class _Names:
+    """Names the sides of one claim. What they all share is said once, in `setting`."""
+
+    answer: Answer
+
+    def shared(self, field: str) -> bool:
+        values = [getattr(side, field) for c in self.answer.counted for side in c.sides]
+        return all(value == values[0] for value in values)
+
+    def setting(self) -> str:
+        """Return what the sides share: `trained with rotations, on rotated digits `."""
+        model, text = self.answer.comparisons[0].sides[0], ""
+        if self.shared("regime") and not model.first_regime:
+            text = f"{self.regime(model)}, "
+        return f"{text}{self.condition(model)} " if self.shared("condition") else text
+
+    def of(self, side: SideScore) -> str:
+        """Return a side's name, with whatever sets it apart from the other sides."""
+        parts = [side.called.model or side.model]
+        if side.fixed:
+            parts.append("(this one network)")
+        if not self.shared("metric"):
+            parts.append(_at_layer(side).strip())
+        if not self.shared("regime"):
+            parts.append(self.regime(side))
+        if not self.shared("condition"):
+            parts.append(self.condition(side))
+        elif not self.shared("levels"):
+            levels = side.called.levels or map(level, side.levels)
+            parts.append(f"at {side.called.by or 'level'} {', '.join(levels)}")
+        return " ".join(filter(None, parts))
+
+    def regime(self, side: SideScore) -> str:
+        return side.called.regime or f"in the regime {side.regime}"
+
+    def condition(self, side: SideScore) -> str:
+        if side.called.condition:
+            return f"on {side.called.condition}"
+        if side.condition == "clean" or side.condition.endswith("ed"):
+            return f"on {side.condition} {plural(self.answer.noun)}"
+        return f"under {side.condition}"
+
+
+def _label(side: SideScore) -> str:
+    """Return a side's arm as a suite spells it."""
+    return side.model if side.first_regime else f"{side.model}@{side.regime}"
+
+
+def _at_layer(side: SideScore) -> str:
+    name = side.metric.partition("/")[2]
+    if not name:
+        return ""
+    return f" at {layer(name)}" if name.isdigit() else f" at the {layer(name)}"
+
+
+def _opening(text: str) -> str:
+    """Start a sentence with a side's name. A model's own name keeps its letter case."""
+    return capitalised(text) if text.startswith(("the ", "a ", "an ")) else text
+
+
+def _sentences(answer: Answer, metric: MetricInfo) -> Iterator[str]:
+    """Yield the sentences that follow the answer's word."""
+    names = _Names(answer)
+    if answer.answer == "invalid":
+        yield from distinct(check_sentence(check) for check in answer.checks if not check.passed)
+        yield from distinct(text for c in answer.causes for text in _cause(c, names, metric))
+        yield "So this experiment says nothing about the claim."
+        return
+    deciding = next(c for c in answer.comparisons if c.id == answer.deciding)
+    model, rival = map(names.of, deciding.sides)
+    if answer.answer == "untested":
+        needed = "scores from two finished seeds each"
+        if all(side.mean is not None and (side.fixed or side.seeds > 1) for side in deciding.sides):
+            needed = f"two {plural(answer.group or 'example')} that have a value in every seed"
+        yield f"{_opening(model)} and {rival} need {needed}."
+        return
+    yield from _deciding_sentences(answer, deciding, names, metric)
+    others: dict[Ruling, list[str]] = {}
+    for c in answer.counted:
+        if c is not deciding and (c.role == "rival" or c.verdict != "supported"):
+            others.setdefault(c.verdict, []).append(names.of(c.sides[1]))
+    for verdict, rivals in others.items():
+        yield f"Against {listed(rivals)} it is {shown(verdict)}."
+    ratios = [(size_ratios(c), names.of(c.sides[1])) for c in answer.counted]
+    if sizes := [f"{ratio} of {rival}" for ratio, rival in ratios if ratio]:
+        yield f"The sides are unequal: it has {', and '.join(sizes)}."
+
+
+def _deciding_sentences(
+    answer: Answer, deciding: Comparison, names: _Names, metric: MetricInfo
+) -> Iterator[str]:
+    """Yield both scores of the deciding comparison, their difference, and its verdict."""
+    (ours, theirs), places = deciding.sides, decimals(deciding, metric)
+    score = metric.value(ours.mean, places)
+    if not metric.primary:
+        score += f" in {metric.noun}"
+    if names.shared("metric"):
+        score += _at_layer(ours)
+    if not metric.higher_is_better:
+        score += " (the claim says lower)"
+    start = _opening(capitalised(names.setting()) + names.of(ours))
+    other = f"{metric.value(theirs.mean, places)} for {names.of(theirs)}"
+    yield f"{start} scores {score}, against {other}."
+
+    unit = " points" if metric.percent else ""
+    difference = metric.number(deciding.estimate, places, signed=True) + unit
+    span = metric.span(deciding.low, deciding.high, places, signed=True)
+    sample = counted(answer.seeds, "seed")
+    if answer.group:
+        sample += f" and {deciding.examples:,} test {plural(answer.group)}"
+    if answer.small_data:
+        sample += f" on the small {answer.small_data} data only"
+    yield f"The difference is {difference} ({span}) over {sample}, {_conclusion(deciding, metric)}."
+    if deciding.estimate_all_seeds is not None:
+        seeds = min(s.seeds + len(s.later_seed_numbers) for s in deciding.sides if not s.fixed)
+        overall = metric.number(deciding.estimate_all_seeds, places, signed=True)
+        yield f"Over all {seeds} seeds in this run, the difference is {overall}{unit}."
+
+
+def _conclusion(comparison: Comparison, metric: MetricInfo) -> str:
+    """Give a verdict, with its reason if the interval alone could suggest another."""
+    text, margin = f"so it is {shown(comparison.verdict)}", metric.amount(comparison.margin)
+    if comparison.verdict in ("supported", "refuted"):
+        return text
+    if above_zero(comparison):
+        return f"{text}: there is a lead, but its estimate is under the margin of {margin}"
+    if comparison.verdict != "inconclusive" and comparison.margin:
+        return f"{text}: any lead is under the margin of {margin}"
+    return text
+
+
+def above_zero(comparison: Comparison) -> bool:
+    """Tell whether the whole interval favours the claim."""
+    return (comparison.low or 0) > 0 if comparison.higher_is_better else (comparison.high or 0) < 0
+
+
+def _cause(cause: Cause, names: _Names, metric: MetricInfo) -> list[str]:
+    """Describe why an answer is invalid. A failed check has `check_sentence` instead."""
+    side, name = cause.side, _opening(names.of(cause.side))
+    if cause.kind == "at-chance":
+        return [f"{name} ended at chance in {side.at_chance} of {counted(side.seeds, 'seed')}."]
+    if cause.gate:
+        scores = f"{metric.value(side.mean)} against {metric.value(cause.gate.mean)}"
+        gate = names.of(cause.gate)
+        return [f"{name} does not beat {gate}, which is a gate: {scores} in {metric.noun}."]
+    return _masked(side)[:1] if cause.kind == "masked" else []
+
+
+def _masked(side: SideScore) -> list[str]:
+    return [masking_sentence(sign, _label(side)) for sign in side.masking or [] if sign.found]
+
+
+def _doubts(comparison: Comparison, metric: MetricInfo) -> list[str]:
+    """Return the caveats of one comparison."""
+    found, sides, best = [], comparison.sides, metric.perfect
+    if all(side.beats_blind is False for side in sides):
+        found.append("Neither side is shown to beat chance.")
+    gaps = [abs(s.mean - best) for s in sides if s.mean is not None and best is not None]
+    if len(gaps) == 2 and max(gaps) <= NEARLY_PERFECT:
+        found.append("Both sides have a nearly perfect score, so this test can't tell them apart.")
+    if comparison.examples_left_out:
+        found.append(
+            f"The difference leaves out {counted(comparison.examples_left_out, 'example')} for "
+            "which only some trials have a value. Each mean uses all of its own examples."
+        )
+    for side in sides:
+        trials = f"of {counted(side.seeds_planned, 'trial')} of {_label(side)}"
+        if side.seeds < side.seeds_planned:
+            found.append(f"{side.seeds_planned - side.seeds} {trials} failed.")
+        elif side.mean is None:
+            found.append(f"{_label(side)} gives no {side.metric} under this condition.")
+        found += [f"{count} {trials} {warning}." for warning, count in side.warnings.items()]
+        found += _masked(side)
+    return distinct(found)
+
+
+def _caveats(answer: Answer) -> Iterator[str]:
+    """Yield the caveats of an answer. An invalid one has only its causes."""
+    if answer.answer == "invalid":
+        return
+    yield from (text for c in answer.counted if c.id == answer.deciding for text in c.caveats)
+    if answer.shown_at:
+        yield (
+            f"An answer was already shown at {answer.shown_at} seeds. This run is a further look, "
+            "which its interval doesn't allow for. For a valid answer, start from new seeds, with "
+            f"--first-seed {answer.fresh_seed}."
+        )
+    if answer.tries > 1:
+        yield (
+            f"This claim is tested at each of {answer.tries} points of a grid, and its interval "
+            "allows for that. `bench tune --write` chooses one point on validation data."
+        )
+    for side in (side for comparison in answer.counted for side in comparison.sides):
+        if side.masking is not None and len(side.masking) < 2:
+            yield (
+                f"Gradients may be masked under {side.condition}. For a full test of that, use "
+                "`pgd` with a level of 0.5, and add `fgsm` and a transferred attack."
+            )
+        if side.fixed:
+            yield (
+                f"{side.model} was trained elsewhere, so its variance over seeds is taken as "
+                "zero. The answer is about this one network, and not about its method."
+            )
+    if answer.limit:
+        yield answer.limit

@@ -1,33 +1,22 @@
-"""The close of a run in the terminal: what went wrong, then the answers."""
+"""Print the end of a run in the terminal: what went wrong, and then the answers."""
 
 from rich.console import Console
 from rich.text import Text
 
 from bench.report import caveats, comparisons, rankings
+from bench.report.blocks import AnswerCard
 from bench.report.escape import one_line
 from bench.report.index import Index
-from bench.store.answers import Answer
 from bench.store.run_folder import Run
 
-_STYLES = {"yes": "bold green", "no": "bold red", "negligible": "bold cyan"}
-_ASCII = str.maketrans({"−": "-", "–": "-", "±": "+/-", "×": "x", "²": "2", "°": " deg"})
-
-
-def show_answer(console: Console, answer: Answer) -> None:
-    _say(console, ": ".join(filter(None, [answer.id, answer.says])), "bold")
-    sentence = _text(console, answer.sentence)
-    sentence.stylize(_STYLES.get(answer.answer, "bold yellow"), 0, len(answer.answer))
-    _wrap(console, sentence, 2)
-    if answer.advice:
-        _say(console, answer.advice, indent=2)
-    if answer.command:  # on one line however long, so that it can be copied
-        console.print(_text(console, f"    {answer.command}", "cyan"), soft_wrap=True)
-    for caveat in answer.caveats:
-        _say(console, caveat, "dim", indent=2)
+_STYLES = {"yes": "green", "no": "red", "negligible": "cyan", "invalid": "magenta"}
+_ASCII = str.maketrans(
+    {"−": "-", "–": "-", "±": "+/-", "×": "x", "²": "2", "°": " deg", "ε": "eps"}
+)
 
 
 def show_verdicts(console: Console, run: Run) -> None:
-    """What may run long comes first, so that the answers are still in view at the end."""
+    """Print a run's results. Long lists come first, so that the answers stay in view."""
     index = Index(run)
     for title, lines, style in [
         ("Warnings", caveats.warnings(index), "bold yellow"),
@@ -38,23 +27,26 @@ def show_verdicts(console: Console, run: Run) -> None:
             _say(console, title, style)
         for line in lines:
             _say(console, line, indent=2)
-    answers, shared = caveats.without_shared(run.answers)
-    for answer in answers:
+    ids = (answer.id for answer in run.answers)
+    for block in comparisons.answer_blocks(index):
         console.print()
-        show_answer(console, answer)
-    for claim in [] if answers else comparisons.claim_results(index):
+        if isinstance(block, AnswerCard):
+            _show_card(console, next(ids), block)
+        else:
+            _say(console, block.text)
+    for claim in [] if run.answers else comparisons.claims(index):
         console.print()
-        _say(console, f"{claim.name}: {claim.says}", "bold")
-        for c in claim.contrasts:
-            figures = c.effect + (f" ({c.interval})" if c.interval else "")
-            line = f"{c.word} {claim.opponent(c)}: {figures}"
-            _say(console, "; ".join(filter(None, [line, c.remark, *c.verdict.caveats])), indent=2)
+        _say(console, f"{claim.id}: {claim.says}", "bold")
+        for c in claim.comparisons:
+            line = f"{comparisons.word(c)} {comparisons.opponent(index, claim, c)}"
+            if interval := comparisons.interval(index, c):
+                line += f": {comparisons.effect(index, c)} ({interval})"
+            notes = filter(None, [comparisons.remark(claim, c), *c.caveats])
+            _say(console, "; ".join([line, *notes]), indent=2)
     console.print()
-    for line in filter(None, [comparisons.in_place_of_answers(index), *shared]):
-        _say(console, line)
     for family, sentence in rankings.leaders(index):
         _say(console, f"{family}: {sentence}")
-    for line in [*index.summary.checks, *caveats.selection_warning(index)]:
+    for line in [*comparisons.masking(index), *caveats.selection_warning(index)]:
         _say(console, line, "yellow")
     if scores := _clean_scores(index):
         _say(console, f"Clean {index.primary.noun}: {scores}.", "dim")
@@ -62,8 +54,19 @@ def show_verdicts(console: Console, run: Run) -> None:
         _say(console, smoke, "bold yellow")
 
 
+def _show_card(console: Console, name: str, card: AnswerCard) -> None:
+    _say(console, name if card.says == name else f"{name}: {card.says}", "bold")
+    sentence = _text(console, card.sentence)
+    sentence.stylize(f"bold {_STYLES.get(card.word, 'yellow')}", 0, len(card.word))
+    _wrap(console, sentence, 2)
+    for note in card.notes:
+        _say(console, note, "dim", indent=2)
+    if card.command:  # on one line however long it is, so that it can be copied
+        console.print(_text(console, f"    {card.command}", "cyan"), soft_wrap=True)
+
+
 def _clean_scores(index: Index) -> str:
-    """Of each model in the first regime that it has, or of every arm where no claim is tested."""
+    """List each model's clean score in its first regime, or every arm's if there is no claim."""
     cells = [cell for arm in index.arms if (cell := index.clean(arm))]
     if index.run.verdicts:
         cells = [c for c in cells if c is next(o for o in cells if o.model == c.model)]
@@ -82,7 +85,7 @@ def _wrap(console: Console, text: Text, indent: int) -> None:
 
 
 def _text(console: Console, words: str, style: str = "") -> Text:
-    """Never read as markup, and printable in the console's encoding."""
+    """Return text that is never read as markup, and that the console's encoding can print."""
     words = one_line(words)
     if console.options.ascii_only:
         words = words.translate(_ASCII).encode(console.encoding, "replace").decode(console.encoding)

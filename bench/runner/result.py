@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from bench.errors import BadInput, unknown
-from bench.store.answers import Answer, Verdict
+from bench.store.answers import Answer, Comparison
 from bench.store.examples import examples
 from bench.store.metrics_file import with_level_names
 from bench.store.run_folder import Run, read_run
@@ -38,7 +38,7 @@ class Result:
     def verdicts(self) -> pd.DataFrame:
         """One row for each comparison of each claim."""
         rows = [verdict.model_dump() for verdict in self.run.verdicts]
-        return pd.DataFrame(rows, columns=list(Verdict.model_fields))
+        return pd.DataFrame(rows, columns=list(Comparison.model_fields))
 
     @property
     def failures(self) -> list[Failure]:

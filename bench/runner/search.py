@@ -8,8 +8,8 @@ from bench.plan.loading import Loader
 from bench.plan.trials import Arm, Plan
 from bench.runner.choosing import Score, best_of, next_lr
 from bench.runner.goals import Goal, on_validation, value_of
-from bench.scoring.caveats import warnings_of
 from bench.scoring.readings import Readings
+from bench.scoring.training import is_at_chance
 from bench.suite.grid import RATE
 
 LEARNING_RATES = (0.001, 0.003, 0.01, 0.03)
@@ -100,7 +100,7 @@ def _score(arm: Arm, lr: float | None, goals: Sequence[Goal], readings: Readings
     if len(trials) < suite.seeds:
         return Score(point, lr, None, values=(None,) * len(goals))
     accuracy = fmean(min(trial.training.validation_accuracy, stop_at or 1) for trial in trials)
-    at_chance = sum("ended at chance" in warnings_of(readings, arm, trial) for trial in trials)
+    at_chance = sum(is_at_chance(readings, arm, trial) for trial in trials)
     return Score(
         point,
         lr,

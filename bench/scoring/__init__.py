@@ -1,1 +1,1 @@
-"""From stored readings to answers and a run folder."""
+"""Turn stored readings into answers, rankings and the other contents of a run folder."""

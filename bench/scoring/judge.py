@@ -1,101 +1,168 @@
-"""From a claim's last look to its answer, and to a verdict on each of its comparisons."""
+"""Apply the rule to a claim. It needs only arrays and the facts that an `Answer` stores."""
 
-from bench.analysis.answers import alpha_for, seeds_to_settle
-from bench.scoring.advice import fresh_seed, to_settle
-from bench.scoring.caveats import caveats_of, on_its_network
-from bench.scoring.evidence import Evidence, Look
-from bench.scoring.sentences import sentence
-from bench.store.answers import Answer, SideScore, Verdict
-from bench.suite.suite import Opponent
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from bench.analysis.answers import Ruling, decide, seeds_to_settle, verdict
+from bench.analysis.crossed import ALPHA, Estimate, mean_of_seeds
+from bench.scoring.scores import ROUNDING, Scores
+from bench.store.answers import Answer, Cause, CheckResult, Comparison, SideScore
+from bench.store.metrics import MetricInfo
+
+ScoresOf = Callable[[SideScore, list[int]], Scores | None]  # a side's values at these seeds
+MOST_ADVISED_SEEDS = 50
 
 
-def answer_of(look: Look, earlier: int | None = None) -> Answer:
-    claim, decision = look.claim, look.decision
-    deciding = claim.counted[decision.deciding]
-    sides = [look.evidence(side) for side in (claim.model, deciding.side)]
-    caveats = caveats_of(look, *sides)
-    if earlier:
-        caveats.append(
-            f"An answer was already shown at {earlier} seeds, so this is a further look, which its "
-            "interval doesn't allow for. The valid way is to start from new seeds, with "
-            f"--first-seed {fresh_seed(look.readings.plan.suite)}."
+def judged(answer: Answer, scores_of: ScoresOf | None = None) -> Answer:
+    """Compute an answer's figures, verdicts and word from the values of its examples.
+
+    Without `scores_of`, decide again from the stored variance components. An answer of release
+    0.2 has none, and is returned as it is.
+    """
+    if (metric := answer.metric) is None:
+        return answer
+    if scores_of:
+        answer = answer.updated(
+            comparisons=[_measured(c, scores_of) for c in answer.comparisons],
+            rival_gates=[_measured(c, scores_of) for c in answer.rival_gates],
+            checks=[_checked(check, scores_of) for check in answer.checks],
         )
-    if claim.tries > 1:
-        caveats.append(
-            f"It is asked of each of {claim.tries} points of a grid, and its interval allows for "
-            "that. `bench tune --write` chooses one point on validation data."
-        )
-    counted = [look.evidence(side) for side in (claim.model, *(b.side for b in claim.counted))]
-    caveats += dict.fromkeys(note for side in counted for note in on_its_network(look, side))
-    caveats += [claim.limit] * bool(claim.limit)
-    advice, command = to_settle(look) if decision.answer == "open" else ("", "")
-    return Answer(
-        id=claim.id,
-        answer=decision.answer,
-        sentence=sentence(look),
-        seeds=look.seeds_behind(deciding),
-        says=claim.says,
+    counted, looks = answer.counted, len(answer.looks) * answer.tries
+    outcome = decide([lead_of(c) for c in counted], [c.margin for c in counted], looks)
+    deciding = counted[outcome.deciding]
+    # A fixed network has one trial, which counts only if the other side is fixed too.
+    seeds = min((side.seeds for side in deciding.sides if not side.fixed), default=1)
+    answer = answer.updated(
+        answer=outcome.answer,
         deciding=deciding.id,
-        looks=list(claim.looks),
-        advice=advice,
-        command=command,
-        caveats=caveats,
-        setting=claim.setting,
-        comparisons=verdicts_of(look),
-        look=look.seeds,
+        seeds=seeds,
+        comparisons=[_with_verdict(c, metric, outcome.alpha) for c in answer.comparisons],
+        rival_gates=[_with_verdict(c, metric, outcome.alpha) for c in answer.rival_gates],
+    )
+    causes = [] if outcome.answer == "untested" else list(_causes(answer))
+    if causes:
+        void = [c.updated(verdict="invalid", seeds_needed=None) for c in answer.comparisons]
+        answer = answer.updated(answer="invalid", deciding="", comparisons=void)
+    return answer.updated(causes=causes)
+
+
+def lead_of(comparison: Comparison) -> Estimate | None:
+    """Return a comparison's estimate with the sign for which above zero favours the claim."""
+    found = comparison.components
+    if found is None or comparison.higher_is_better:
+        return found
+    return replace(found, estimate=-found.estimate)
+
+
+def _scores(side: SideScore, seeds: list[int], scores_of: ScoresOf) -> Scores | None:
+    """Fetch a side's values. A fixed network gets two equal rows, so no variance over seeds."""
+    scores = scores_of(side, seeds) if seeds else None
+    return replace(scores, values=scores.values[[0, 0]]) if scores and side.fixed else scores
+
+
+def _with_mean(side: SideScore, scores: Scores | None, higher_is_better: bool) -> SideScore:
+    beats_blind = None
+    if scores and side.blind is not None and (found := scores.interval()):
+        lead = found.low - side.blind if higher_is_better else side.blind - found.high
+        beats_blind = lead > ROUNDING
+    mean = mean_of_seeds(scores.values) if scores else None
+    return side.updated(mean=mean, beats_blind=beats_blind)
+
+
+def _measured(comparison: Comparison, scores_of: ScoresOf) -> Comparison:
+    """Fill in a comparison's means and variance components."""
+    sides = comparison.sides
+    ours, theirs = (_scores(side, side.seed_numbers, scores_of) for side in sides)
+    found = ours.against(theirs, paired=comparison.paired) if ours and theirs else None
+    left_out, overall = 0, None
+    if ours and theirs and ours.examples == theirs.examples:
+        finite = np.isfinite(np.concatenate([ours.values, theirs.values]))
+        left_out = int(finite.any(axis=0).sum() - finite.all(axis=0).sum())
+    varying = [side for side in sides if not side.fixed]
+    if found and varying and all(side.later_seed_numbers for side in varying):
+        a, b = (_scores(s, s.seed_numbers + s.later_seed_numbers, scores_of) for s in sides)
+        overall = a.against(b) if a and b else None
+    return comparison.updated(
+        sides=(
+            _with_mean(sides[0], ours, comparison.higher_is_better),
+            _with_mean(sides[1], theirs, comparison.higher_is_better),
+        ),
+        components=found,
+        examples_left_out=left_out,
+        estimate_all_seeds=overall.estimate if overall else None,
     )
 
 
-def verdicts_of(look: Look) -> list[Verdict]:
-    model = look.evidence(look.claim.model)
-    return [_verdict(look, model, baseline) for baseline in look.claim.baselines]
-
-
-def _verdict(look: Look, model: Evidence, baseline: Opponent) -> Verdict:
-    claim, other, lead = look.claim, look.evidence(baseline.side), look.lead(model, baseline)
-    sides = _score(look, model), _score(look, other)
-    verdict = Verdict(
-        id=baseline.id,
-        claim=claim.id,
-        says=claim.says,
-        model=claim.model.label,
-        baseline=baseline.side.label,
-        metric=sides[0].metric if sides[0].metric == sides[1].metric else claim.metric,
-        verdict=lead.verdict if lead else "untested",
-        margin=0 if baseline.role == "gate" else claim.margin,
-        higher_is_better=look.metric.higher_is_better,
-        sides=sides,
-        examples=lead.comparison.examples if lead else 0,
-        caveats=caveats_of(look, model, other),
-        role=baseline.role,
-        confidence=1 - alpha_for(len(claim.counted), claim.chances),
-        **dict.fromkeys(["estimate", "low", "high", "p", "p_adjusted", "p_equivalent"]),
+def _checked(check: CheckResult, scores_of: ScoresOf) -> CheckResult:
+    """Measure a check. One that can't be measured does not pass."""
+    side, minus = (
+        s and _with_mean(s, _scores(s, s.seed_numbers, scores_of), check.metric.higher_is_better)
+        for s in (check.side, check.minus)
     )
-    if lead is None:
-        return verdict
-    found = lead.comparison
-    low, high = sorted(look.metric.clip_difference(look.sign * x) for x in (found.low, found.high))
-    unsettled = lead.verdict == "inconclusive" and not lead.small
-    figures = {
-        "estimate": look.sign * found.estimate,
-        "low": low,
-        "high": high,
-        "p": found.p,
-        "p_adjusted": lead.adjusted(found.p),
-        "p_equivalent": lead.adjusted(2 * found.p_equivalent(lead.margin)),
-        "seeds_needed": seeds_to_settle([lead], found.alpha) if unsettled else None,
-    }
-    return verdict.model_copy(update=figures)
-
-
-def _score(look: Look, evidence: Evidence) -> SideScore:
-    side = evidence.side
-    return SideScore(
-        model=side.model,
-        regime=side.regime,
-        condition=side.condition,
-        levels=list(side.levels),
-        metric=look.claim.metric_of(side),
-        mean=evidence.mean,
-        seeds=len(evidence.trials),
+    ours, theirs = side.mean if side else None, minus.mean if minus else 0
+    value = None if ours is None or theirs is None else ours - theirs
+    passed = (
+        value is not None
+        and (check.min is None or value >= check.min - ROUNDING)
+        and (check.max is None or value <= check.max + ROUNDING)
     )
+    return check.updated(side=side, minus=minus, value=value, passed=passed)
+
+
+def _with_verdict(comparison: Comparison, metric: MetricInfo, alpha: float) -> Comparison:
+    """Compute a comparison's interval, p-values and verdict from its variance components."""
+    if not (comparison.components and (lead := lead_of(comparison))):
+        return comparison.updated(confidence=1 - alpha)
+    found, lead = replace(comparison.components, alpha=alpha), replace(lead, alpha=alpha)
+    ruling: Ruling = verdict(lead.estimate, lead.low, lead.high, comparison.margin)
+    if any(map(_is_masked, comparison.sides)):
+        ruling = "invalid"
+    needed = None
+    if ruling == "inconclusive":
+        needed = seeds_to_settle([lead], [comparison.margin], alpha)
+    return comparison.updated(
+        estimate=found.estimate,
+        low=metric.clip_difference(found.low),
+        high=metric.clip_difference(found.high),
+        p=found.p,
+        p_adjusted=min(found.p * ALPHA / alpha, 1),
+        p_equivalent=min(2 * found.p_equivalent(comparison.margin) * ALPHA / alpha, 1),
+        verdict=ruling,
+        examples=found.examples,
+        seeds_needed=needed if needed and needed <= MOST_ADVISED_SEEDS else None,
+        confidence=1 - alpha,
+        components=found,
+    )
+
+
+def _is_masked(side: SideScore) -> bool:
+    return any(sign.found for sign in side.masking or [])
+
+
+def _causes(answer: Answer) -> Iterator[Cause]:
+    """Yield each reason why the experiment can't answer its claim."""
+    yield from (Cause(kind="check", side=c.side) for c in answer.checks if not c.passed)
+    model = answer.comparisons[0].sides[0]
+    for side, role in [(model, "model"), *((c.sides[1], c.role) for c in answer.counted)]:
+        if role != "gate" and 2 * side.at_chance > side.seeds:
+            yield Cause(kind="at-chance", side=side)
+        if _is_masked(side):
+            yield Cause(kind="masked", side=side)
+    for comparison in answer.rival_gates:
+        if _fails_gate(comparison, reports_lead=answer.answer in ("yes", "negligible")):
+            yield Cause(kind="gate", side=comparison.sides[0], gate=comparison.sides[1])
+
+
+def _fails_gate(comparison: Comparison, *, reports_lead: bool) -> bool:
+    """Tell whether a trained rival is no better than a gate.
+
+    While its interval leaves that undecided, the claim may get more seeds. But no lead is
+    reported over a rival whose mean is no better than the gate's.
+    """
+    lead = lead_of(comparison)
+    if lead is None or lead.low > 0:
+        return False
+    ruled_out = verdict(lead.estimate, lead.low, lead.high, comparison.margin) != "inconclusive"
+    return ruled_out or (reports_lead and lead.estimate <= 0)

@@ -1,30 +1,35 @@
-"""One arm's values under one condition, and the tests that they can be put to."""
+"""One arm's values under one condition, and the estimates that can be made from them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.analysis.crossed import Comparison, Values, compare, compare_sets, interval, testable
+from bench.analysis.crossed import Estimate, Values, compare, compare_sets, interval, testable
+
+ROUNDING = 1e-6  # readings are stored as float32
 
 
 @dataclass(frozen=True)
 class Scores:
-    values: Values  # [seeds, examples] of a whole test set, with NaN for those that don't count
-    blind: float | None = None  # the most that a model can expect without looking at the images
-    groups: NDArray[np.str_] | None = None  # of each example
-    examples: str = ""  # a digest of the test set, and of the subset that was asked for
+    """The value of one metric for each seed and each example of a test set."""
 
-    def times(self, sign: int) -> "Scores":
-        return replace(self, values=sign * self.values)
+    values: Values
+    """`[seeds, examples]`, with NaN for an example that is left out."""
+    blind: float | None = None
+    """The score that a model can expect without looking at the images."""
+    groups: NDArray[np.str_] | None = None
+    """The group of each example."""
+    examples: str = ""
+    """A digest of the test set, and of the subset that was asked for."""
 
-    def interval(self, baseline: float = 0) -> Comparison | None:
-        """Of its mean above the baseline; None with too few seeds or examples."""
-        if not testable(self.values, groups=self.groups):
-            return None
-        return interval(self.values - baseline, groups=self.groups)
+    def interval(self) -> Estimate | None:
+        """Estimate the mean. Return None with too few seeds or examples."""
+        enough = testable(self.values, groups=self.groups)
+        return interval(self.values, groups=self.groups) if enough else None
 
-    def against(self, other: "Scores", *, paired: bool) -> Comparison | None:
+    def against(self, other: "Scores", *, paired: bool = False) -> Estimate | None:
+        """Estimate this mean minus the other's. Return None with too few seeds or examples."""
         a, b = self.values, other.values
         if self.examples == other.examples:
             groups = other.groups if self.groups is None else self.groups
@@ -36,6 +41,9 @@ class Scores:
 
     @property
     def _units(self) -> NDArray[np.str_]:
-        """Two test sets are tied row by row. That fits a corrupted copy, and harms no other."""
+        """The labels that pair two test sets: their groups, or else their row numbers.
+
+        Pairing by row is right for a corrupted copy of a set, and harmless for an unrelated set.
+        """
         rows = np.char.add("\n", np.arange(self.values.shape[1]).astype(str))
         return rows if self.groups is None else self.groups

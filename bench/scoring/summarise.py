@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from bench.plan.trials import Arm
-from bench.scoring.caveats import warnings_of
 from bench.scoring.describe import condition_info, model_info, regime_info
-from bench.scoring.masking import checks_for_masking
+from bench.scoring.masking import signs_of_masking
 from bench.scoring.rankings import bounds, rankings
 from bench.scoring.readings import Readings, for_intervals
 from bench.scoring.samples import choose_samples
 from bench.scoring.scores import Scores
+from bench.scoring.training import warnings_of
 from bench.store import summary
 from bench.store.answers import Answer
 from bench.store.run_folder import Run, metrics_frame
@@ -69,7 +69,12 @@ def summarise_run(readings: Readings, answers: list[Answer], folder: Path) -> Ru
         ],
         rankings=rankings(readings),
         published=suite.published,
-        checks=checks_for_masking(readings),
+        masking=[
+            sign
+            for arm in plan.arms.values()
+            for condition in suite.conditions
+            for sign in signs_of_masking(readings, arm, condition) or []
+        ],
     )
     verdicts = [verdict for answer in answers for verdict in answer.comparisons]
     samples = choose_samples(plan, readings) if any(readings.ended.values()) else []

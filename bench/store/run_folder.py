@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from bench.errors import BadInput
-from bench.store.answers import Answer, Verdict
+from bench.store.answers import Answer, Comparison
 from bench.store.files import write_whole
 from bench.store.metrics_file import COLUMNS as COLUMNS
 from bench.store.metrics_file import metrics_csv, read_metrics
@@ -30,7 +30,7 @@ class Run:
 
     summary: Summary
     """The contents of `run.json`."""
-    verdicts: list[Verdict]
+    verdicts: list[Comparison]
     """Every comparison of every claim."""
     metrics: pd.DataFrame
     """The rows of `metrics.csv`."""
@@ -69,7 +69,7 @@ def read_run(folder: Path) -> Run:
         migrate(run, verdicts, exhibits)
         summary = Summary.model_validate(run)
     with _reading(folder / "verdicts.json"):
-        claims = [Verdict.model_validate(claim) for claim in verdicts["claims"]]
+        claims = [Comparison.model_validate(claim) for claim in verdicts["claims"]]
         answers = [
             Answer(**answer, comparisons=[claim for claim in claims if claim.claim == answer["id"]])
             for answer in verdicts["answers"]

@@ -5,7 +5,7 @@ An arm is one model under one regime, and a trial is one seed of an arm.
 
 from typing import Any
 
-from bench.store.answers import Ranking
+from bench.store.answers import MaskingSign, Ranking
 from bench.store.facts import ConditionInfo, ModelInfo, RegimeInfo
 from bench.store.metrics import MetricInfo
 from bench.store.provenance import Provenance
@@ -185,5 +185,7 @@ class Summary(Stored):
     """The rankings that the suite asks for."""
     published: list[Published]
     """The results from the literature that the suite lists."""
+    masking: list[MaskingSign] = []
+    """The result of each test for masked gradients."""
     checks: list[str] = []
-    """Sentences that say what the checks for masked gradients found."""
+    """The same as sentences, which is how release 0.2 stored it. Empty in later runs."""

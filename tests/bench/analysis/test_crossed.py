@@ -86,3 +86,10 @@ def test_seeds_are_never_paired_by_position(seed, left, right):
 def test_arrays_that_cannot_be_compared_are_refused(shapes):
     with pytest.raises(ValueError, match="examples"):
         compare(*map(np.ones, shapes))
+
+
+def test_seeds_and_images_each_get_their_own_quantile():
+    by_seed, by_image = np.array([[-1.0], [1.0]]), np.tile([-3.0, 3.0], 5)
+    # Each adds a variance of 1. Tables give t = 12.706 at one degree of freedom and 2.262 at nine.
+    found = interval(by_seed + by_image)
+    assert found.high == pytest.approx(np.hypot(12.706, 2.262), abs=1e-3)

@@ -27,4 +27,4 @@ def test_the_page_runs_as_written(tmp_path, monkeypatch):
     assert list(result.answers.id) == ["decided", "robust"]
     assert all(f"{a.id} & {a.answer}" in table for a in result.run.answers)
     assert all(model.tuned for model in result.run.summary.models)
-    assert "masked gradients" in " ".join(result.run.summary.checks).lower()
+    assert result.run.summary.masking

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from bench.store import summary as s
-from bench.store.answers import Answer, Rank, Ranking, SideScore, Verdict
+from bench.store.answers import Answer, Comparison, Rank, Ranking, SideScore
 from bench.store.facts import ConditionInfo, DatasetInfo, ModelInfo, RegimeInfo
 from bench.store.run_folder import Run, metrics_frame
 from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen, to_png
@@ -97,7 +97,7 @@ def verdict(ruling="supported", means=(0.75, 0.7), baseline="cnn", **changes):
     fields = {"id": "rotation", "claim": "rotation", "says": "Capsules cope with turns."}
     fields |= {"model": names[0], "baseline": baseline, "metric": under["metric"], "margin": 0.01}
     fields |= {"verdict": ruling, "higher_is_better": True, "sides": sides, "examples": 500}
-    return Verdict(**fields | numbers | changes)
+    return Comparison(**fields | numbers | changes)
 
 
 def _cell(shape, key, values):
@@ -137,7 +137,11 @@ def _summary(shape, conditions, arms, cells):
     )  # fmt: skip
     clean = [c for c in cells if (c.condition, c.metric) == ("clean", "accuracy")]
     ranks = [
-        Rank(**c.model_dump(), rank=place, tied_with=[3 - place] if place < 3 else [])
+        Rank(
+            **c.model_dump(),
+            rank=place,
+            verdicts=["inconclusive" if place < 3 else "refuted"] * (place - 1),
+        )
         for place, c in enumerate(sorted(clean, key=lambda cell: -cell.mean), 1)
     ]
     return s.Summary(

@@ -3,7 +3,7 @@ from io import BytesIO, TextIOWrapper
 from rich.cells import cell_len
 from rich.console import Console
 
-from bench.report.terminal import show_answer, show_verdicts
+from bench.report.terminal import show_verdicts
 from tests.bench.report.synthetic import (
     NASTY,
     answer,
@@ -14,9 +14,9 @@ from tests.bench.report.synthetic import (
 )
 
 
-def piped(shown, encoding="utf-8", show=show_verdicts):
+def piped(shown, encoding="utf-8"):
     pipe = TextIOWrapper(BytesIO(), encoding, write_through=True)
-    show(Console(file=pipe, width=80, force_terminal=False), shown)
+    show_verdicts(Console(file=pipe, width=80, force_terminal=False), shown)
     return pipe.buffer.getvalue().decode(encoding)
 
 
@@ -28,12 +28,12 @@ def test_an_answer_alone_has_its_advice_and_a_command_on_one_line():
     command = "bench run " + "a-long-path/" * 8 + "suite.yaml --first-seed 5"
     more = {"advice": "Try fresh seeds:", "command": command, "caveats": ["Small data."]}
     shown = answer(verdict(), "open", sentence="Open. Who knows.", **more)
-    assert rows(piped(shown, show=show_answer)) == [
+    assert rows(piped(with_claims([verdict()], [shown])))[1:6] == [
         "rotation: Capsules cope with turns.",
         "Open. Who knows.",
+        "Small data.",
         "Try fresh seeds:",
         command,
-        "Small data.",
     ]
 
 
@@ -54,8 +54,8 @@ def test_a_caveat_of_every_answer_is_said_once():
 
 def test_an_old_run_keeps_its_verdicts_and_says_how_to_get_answers():
     text = piped(with_claims([verdict(), verdict("inconclusive", (0.73, 0.7), "uniform")]))
-    assert "supported vs cnn: +5.0 pt (+3.0 to +7.0)" in rows(text)
-    assert "not significant after Holm's correction" in " ".join(text.split())
+    assert "better vs cnn: +5.0 pt (+3.0 to +7.0)" in rows(text)
+    assert "after Holm's correction" in " ".join(text.split())
     assert "Running the suite again gives one answer" in " ".join(text.split())
 
 

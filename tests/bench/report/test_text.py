@@ -3,19 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from bench.report import caveats, comparisons, glossary, method, rankings, wording
-from bench.report.answer_tables import claim_table, verdict_table
+from bench.report import caveats, comparisons, glossary, method, wording
 from bench.report.index import Index
 from bench.report.result_tables import result_tables
-from bench.store.answers import Rank, Ranking
 from bench.store.run_folder import metrics_frame
-from tests.bench.report.synthetic import answer, synthetic_run, verdict, with_claims, with_summary
-
-
-def claim_of(*verdicts, answered=True):
-    answers = [answer(verdicts[-1])] * answered
-    (claim,) = comparisons.claim_results(Index(with_claims(list(verdicts), answers)))
-    return claim
+from tests.bench.report.synthetic import synthetic_run, verdict, with_summary
 
 
 def built_in(run, **references):
@@ -25,78 +17,6 @@ def built_in(run, **references):
 
 def method_of(run):
     return " ".join(method.paragraphs(Index(run)))
-
-
-def test_rivals_gates_and_controls_are_apart_and_only_a_rival_can_be_supported():
-    control = verdict(id="c", baseline="uniform", role="control")
-    gate = verdict(id="g", baseline="untrained", role="gate", margin=0, confidence=0.9875)
-    rival = verdict("refuted", (0.6, 0.7), confidence=0.9875)
-    table = claim_table(claim_of(control, gate, rival))
-    assert [(heading, tuple(row[-1])) for heading, (row,) in table.groups] == [
-        ("Rivals (3 seeds, 98.75% intervals)", ("refuted", "decides", True)),
-        ("Gates (3 seeds, 98.75% intervals)", ("passed", "", False)),
-        ("Controls, not counted (3 seeds, 95% intervals)", ("ahead", "", False)),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("low", "high", "printed"),
-    [
-        (-0.0118, -0.0004, "−1.18 to −0.04"),
-        (-0.005, 0.00996, "−0.500 to +0.996"),
-        (0.03, 0.07, "+3.0 to +7.0"),
-    ],
-)
-def test_rounding_never_takes_an_interval_onto_zero_or_the_margin(low, high, printed):
-    assert claim_of(verdict(low=low, high=high)).contrasts[0].interval == printed
-
-
-def test_a_claim_says_when_lower_is_better():
-    claim = claim_of(verdict(means=(0.2, 0.5), under={"metric": "spread"}, higher_is_better=False))
-    assert claim.terms == "Claimed: lower. Margin: 0.01."
-    assert claim.contrasts[0].interval == "−0.320 to −0.280"
-
-
-@pytest.mark.parametrize(
-    ("answered", "low", "high", "remark"),
-    [
-        (True, -0.03, 0.005, "any lead is under the margin"),
-        (True, -0.03, 0.02, ""),
-        (False, 0.001, 0.02, "not significant after Holm's correction"),
-        (False, -0.03, 0.005, ""),
-    ],
-)
-def test_an_inconclusive_verdict_is_squared_with_its_interval(answered, low, high, remark):
-    claim = claim_of(verdict("inconclusive", low=low, high=high), answered=answered)
-    assert claim.contrasts[0].remark == remark
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "names"),
-    [
-        ({}, {"condition": "clean"}, ["capsnet (rotated)", "capsnet (clean)"]),
-        ({"levels": [30]}, {"levels": [90]}, ["capsnet (level 30)", "capsnet (level 90)"]),
-        ({}, {"regime": "turned"}, ["capsnet", "capsnet@turned"]),
-        (
-            {"metric": "probe/3"},
-            {"metric": "probe/1"},
-            ["capsnet (iteration 3)", "capsnet (iteration 1)"],
-        ),
-    ],
-)
-def test_a_model_compared_with_itself_is_named_by_what_differs(first, second, names):
-    same = verdict(baseline="capsnet")
-    sides = (same.sides[0].model_copy(update=first), same.sides[1].model_copy(update=second))
-    (contrast,) = claim_of(same.model_copy(update={"sides": sides})).contrasts
-    assert [contrast.model, contrast.baseline] == names
-
-
-def test_the_verdict_table_footnotes_caveats_and_gives_the_p_that_decided():
-    claim = claim_of(verdict(), verdict("equivalent", caveats=["Both sides are at chance."]))
-    table = verdict_table([("", claim)])
-    ends = [[entry.text for entry in row[-2:]] for row in table.groups[0].rows]
-    assert ends == [["0.004", "supported"], ["0.030", "equivalent (1)"]]
-    assert table.caption.endswith("(1) Both sides are at chance.")
 
 
 def test_a_result_has_its_deviation_and_its_change_from_clean_with_the_best_in_bold():
@@ -118,52 +38,6 @@ def test_a_result_has_its_deviation_and_its_change_from_clean_with_the_best_in_b
         [("100.0", "", True), ("75.0 ± 1.0", "−25.0", False), ("20.0 ± <0.1", "−80.0", True)],
         [("98.0 ± 2.0", "", False), ("80.0", "−18.0", True), ("10.0", "−88.0", False)],
     ]
-
-
-def test_each_family_has_a_leader_and_names_who_ties_with_it():
-    routed = {
-        name: {"use": "capsnet", "routing": {"use": name}} for name in ("em", "self", "graph")
-    }
-    references = routed | {"cnn": {"use": "cnn"}, "global": {"use": "cnn-global"}}
-
-    def ranking(condition, order, ties, one_seed=()):
-        ranks = [
-            Rank(
-                model=m,
-                regime="plain",
-                rank=n,
-                mean=1 / n,
-                low=None if m in one_seed else 0,
-                high=None if m in one_seed else 1,
-                tied_with=ties.get(n, []),
-            )
-            for n, m in enumerate(order.split(), 1)
-        ]
-        return Ranking(condition=condition, metric="accuracy", ranks=ranks)
-
-    ranked = [
-        ranking("clean", "cnn em self global graph", {2: [3], 3: [2]}),
-        ranking("rotated", "em cnn self global graph", {1: [2, 3], 2: [1], 3: [1]}),
-    ]
-    run = built_in(synthetic_run(models=list(references)), **references)
-    assert rankings.leaders(Index(with_summary(run, rankings=ranked))) == [
-        (
-            "Routings",
-            "em leads, tied with self: each is first or tied for first in 2 of 2 rankings.",
-        ),
-        ("CNNs", "cnn leads, with no tie: it is first or tied for first in 2 of 2 rankings."),
-    ]
-
-    # What can't be tested is stored as tied, however far behind it is.
-    ties = {1: [2, 3], 2: [1, 3], 3: [1, 2], 4: [5], 5: [4]}
-    ranked = [ranking("clean", "self graph em cnn global", ties, one_seed=["em", "cnn"])]
-    index = Index(with_summary(run, rankings=ranked))
-    assert [text for _, text in rankings.leaders(index)] == [
-        "self leads, tied with graph. It is untested against em: a test needs two seeds.",
-        "cnn leads. It is untested against global: a test needs two seeds.",
-    ]
-    routings = rankings.standings(index, ranked[0])["Routings"]
-    assert [standing.word for standing in routings] == ["leads", "ties", "untested"]
 
 
 @pytest.mark.parametrize(

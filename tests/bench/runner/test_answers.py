@@ -76,31 +76,26 @@ def test_only_the_rivals_of_an_open_claim_get_more_seeds(toy, run, capsys):
     assert result.model("good").right == 0.9
 
 
-def test_a_sentence_gives_the_size_the_interval_and_the_seeds(run):
+def test_an_early_answer_has_the_estimate_from_all_seeds_beside_it(run):
+    result = run("claims.worse={model: shaky, beats: good, margin: 0.9}")
+    means = result.metrics.groupby("model").value.mean()
+    (early,) = result.run.answers[2].comparisons
+    assert [side.seeds for side in early.sides] == [3, 3]
+    assert early.estimate_all_seeds == pytest.approx(means["shaky"] - means["good"])
+    assert early.estimate_all_seeds != pytest.approx(early.estimate, abs=0.03)
+    assert result.run.answers[0].comparisons[0].estimate_all_seeds is None
+
+
+def test_a_check_is_measured_on_its_own_model_and_can_void_the_answer(run):
+    passing = "[{model: twin, min: 0.8}, {model: twin, minus: good, min: -0.01, max: 0.01}]"
     result = run(
-        "claims.worse={model: poor, beats: good}", "claims.same={model: good, beats: twin}"
+        f"claims.clear.checks={passing}", "claims.unclear.checks=[{model: poor, min: 0.8}]"
     )
-    clear = result.verdicts.iloc[0]
-    size, low, high = (f"{100 * clear[key]:.1f}" for key in ("estimate", "low", "high"))
-    assert list(result.answers.sentence[[0, 2, 3]]) == [
-        f"Yes. On clean images the good one scores {size} points above poor "
-        f"(+{low} to +{high}), over 3 seeds.",
-        f"No. On clean images poor scores {size} points below the good one "
-        f"(−{high} to −{low}), over 3 seeds.",
-        "No. On clean images the good one scores the same as twin (0.0 to 0.0), over 3 seeds: "
-        "any lead is under the margin of 1 point.",
-    ]
-
-
-def test_a_gate_is_mentioned_only_where_it_is_not_passed(run):
-    answers = run(
-        "models.floor={right: 0}",
-        "models.perfect={right: 1}",
-        "claims.clear.gates=floor",
-        "claims.unclear={model: poor, beats: floor, gates: perfect, also: null}",
-    ).answers
-    assert list(answers.answer) == ["yes", "no"]
-    assert ("floor" in answers.sentence[0], "below perfect" in answers.sentence[1]) == (False, True)
+    clear, unclear = result.run.answers
+    means = result.metrics.groupby("model").value.mean()
+    assert [check.value for check in clear.checks] == pytest.approx([means["twin"], 0])
+    assert (clear.answer, unclear.answer) == ("yes", "invalid")
+    assert set(result.metrics.seed) == {0, 1, 2}
 
 
 def test_the_command_of_an_open_answer_settles_it_on_new_seeds(toy, run, monkeypatch):

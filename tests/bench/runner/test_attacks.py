@@ -44,13 +44,14 @@ def accuracy(result, condition):
     return result.metrics.query("condition == @condition").groupby(["model", "level"]).value.mean()
 
 
-def test_masked_gradients_are_found_and_said_beside_the_answer(run):
+def test_masked_gradients_make_the_answer_invalid(run):
     conditions = "{hit: {use: pgd, levels: [0.3, 0.6]}, one: {use: fgsm, levels: [0.3]}}"
-    result = run(*LINEAR, f"conditions={conditions}", "claims.noise.under=hit")
+    result = run(*LINEAR, f"conditions={conditions}", "claims.noise.under=hit", "rank={under: hit}")
     assert accuracy(result, "hit")["b", 0.6] == 0
-    (check,) = result.run.summary.checks
-    assert check.startswith("Masked gradients: under hit, a keeps")
-    assert check in result.answers.caveats.item()
+    (answer,) = result.run.answers
+    assert answer.answer == "invalid"
+    assert [(cause.kind, cause.side.model) for cause in answer.causes] == [("masked", "a")]
+    assert [rank.model for rank in result.run.summary.rankings[0].ranks] == ["b"]
 
 
 def test_a_model_with_no_gradient_is_named_under_any_attack(toy, run):
@@ -58,16 +59,16 @@ def test_a_model_with_no_gradient_is_named_under_any_attack(toy, run):
         "masked.py", MASKED.replace("2 * images.detach() - images", "(255 * images).round() / 255")
     )
     result = run(*LINEAR, "conditions.hit={use: fgsm, level: 0.3}", "claims.noise.under=hit")
-    assert "under hit, a gives no gradient" in " ".join(result.answers.caveats.item())
-    assert len(result.run.summary.checks) == 1
+    found = [(sign.model, sign.kind) for sign in result.run.summary.masking if sign.found]
+    assert found == [("a", "no-gradient")]
+    assert list(result.answers.answer) == ["invalid"]
 
 
 def test_an_honest_gradient_passes_every_check_and_a_transfer_is_weaker(run):
     direct, sent = "{use: pgd, levels: [0.25, 0.6]}", "{use: pgd, levels: [0.25], transfer: true}"
     result = run(f"conditions={{hit: {direct}, sent: {sent}}}")
-    assert result.run.summary.checks == [
-        "No sign of masked gradients under hit. Checked: a missing gradient, ε = 0.6, sent."
-    ]
+    signs = {(sign.kind, sign.found) for sign in result.run.summary.masking}
+    assert signs == {("no-gradient", False), ("large-epsilon", False), ("weaker-attack", False)}
     assert accuracy(result, "hit")["a", 0.25] < accuracy(result, "sent")["a", 0.25] < 1
 
 

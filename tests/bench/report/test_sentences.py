@@ -1,0 +1,66 @@
+"""The wording of answers is the subject here."""
+
+import pytest
+
+from bench.store.answers import Called
+from tests.bench.scoring.made_up import SPREAD, answered, table
+
+CALLED = {"caps": {"called": Called(model="the CapsNet")}}
+
+
+def test_a_sentence_gives_both_scores_and_how_the_other_rivals_came_out():
+    tables = {"caps": table(0.66, 0), "pooled": table(0.92, 0), "cnn": table(0.66, 0.1)}
+    tables |= {"mlp": table(0.4), "floor": table(0.1), "uniform": table(0.3)}
+    answer = answered(tables, roles={"floor": "gate", "uniform": "control"}, facts=CALLED)
+    assert answer.sentence == (
+        "No. On rotated images the CapsNet scores 66.0%, against 92.0% for pooled. The difference "
+        "is −26.0 points (−26.0 to −26.0) over 5 seeds, so it is worse. Against cnn it is "
+        "inconclusive. Against mlp it is better."
+    )
+
+
+def test_a_lead_under_the_margin_says_why_it_is_no_yes():
+    open_, small = (answered({"a": table(0.708, s), "b": table(0.7, s)}) for s in (0.005, 0.001))
+    assert (open_.answer, small.answer) == ("open", "negligible")
+    for answer in (open_, small):
+        assert "there is a lead, but its estimate is under the margin of 1 point" in answer.sentence
+
+
+def test_a_lower_score_is_better_where_the_metric_says_so():
+    sentence = answered({"a": table(0.2, 0), "b": table(0.5, 0)}, metric=SPREAD).sentence
+    assert sentence == (
+        "Yes. On rotated images a scores 0.200 in vote spread (the claim says lower), against "
+        "0.500 for b. The difference is −0.300 (−0.300 to −0.300) over 5 seeds, so it is better."
+    )
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "words"),
+    [
+        ((100, 1100), (100, 100), "11 times the FLOPs of b"),
+        ((100, 300), (250, 100), "1/2.5 of the parameters and 3.0 times the FLOPs of b"),
+        ((200, 100), (100, 200), None),
+        ((100, 100), (0, 0), None),
+    ],
+)
+def test_a_more_than_twofold_difference_in_size_is_in_the_sentence(ours, theirs, words):
+    sizes = {"a": ours, "b": theirs}
+    facts = {name: {"parameters": p, "flops": f} for name, (p, f) in sizes.items()}
+    sentence = answered({"a": table(0.9), "b": table(0.7)}, facts=facts).sentence
+    assert sentence.endswith(f"it has {words}." if words else "so it is better.")
+
+
+def test_an_invalid_answer_gives_its_causes_and_no_lead():
+    tables = {"caps": table(0.744), "cnn": table(0.513), "trivial": table(0.574)}
+    answer = answered(
+        tables | {"bag": table(0.5504)},
+        roles={"trivial": "gate"},
+        facts=CALLED | {"cnn": {"at_chance": 4}},
+        checks=[("bag", 0.45, 0.55)],
+    )
+    assert answer.sentence == (
+        "Invalid. A check failed: the accuracy of bag under rotated is 55.04%, and must be at "
+        "least 45% and at most 55%. cnn ended at chance in 4 of 5 seeds. cnn does not beat "
+        "trivial, which is a gate: 51.3% against 57.4% in accuracy. So this experiment says "
+        "nothing about the claim."
+    )

@@ -48,8 +48,8 @@ def paces(
 ) -> tuple[dict[Arm, Pace], float]:
     """Time as many arms as `seconds` allow. Return their paces, and a worker's start-up time.
 
-    No arm but the last gets more than half of the time that is left, so one that hangs leaves time
-    for the others. `say` is told of every arm that was not timed.
+    A plug-in might hang, so it gets only half of the time that is left, unless it is the last.
+    `say` is told of every arm that was not timed.
     """
     deadline, waiting = time.monotonic() + seconds, _each_model_first(arms)
     found: dict[Arm, Pace] = {}
@@ -58,16 +58,19 @@ def paces(
         pool, start = None, 0.0
         while waiting and (began := time.monotonic()) < deadline:
             if pool is None:
+                if began + start > deadline:  # no time to replace a worker that has died
+                    break
                 pool = stack.enter_context(_worker())
                 start = time.monotonic() - began
                 continue
             arm = waiting.pop(0)
             key = arm.model, arm.data.test.digest
             tests = [t for t in arm.tests.values() if not (t.first_seed_only or key in testing)]
-            limit = (deadline - began) / (2 if waiting else 1)
+            job = Job("", 0, arm.spec, tuple(tests))
+            may_hang = not all(ref.is_builtin for ref in job.refs())
+            limit = (deadline - began) / (2 if may_hang and waiting else 1)
             limit = min(arm.resources.time_limit or limit, limit)
             try:
-                job = Job("", 0, arm.spec, tuple(tests))
                 pace = pool.submit(_pace, job, _sample(arm)).result(limit)
                 found[arm] = replace(pace, testing=testing.setdefault(key, pace.testing))
             except (Exception, SystemExit) as error:
@@ -116,12 +119,12 @@ def _start() -> int:
 
 
 def _sample(arm: Arm) -> Dataset:
-    """Cut the arm's data down to one batch to train on, and one chunk to validate and test on."""
+    """Cut the arm's data down to a few images to train, validate and test on."""
     data = arm.data
     return replace(
         data.testing_on(CHUNK),
         train=data.train[: arm.spec.recipe.batch_size],
-        validation=data.validation[:CHUNK],
+        validation=data.validation[: 2 * _FEWEST_IMAGES],
     )
 
 

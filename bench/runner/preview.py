@@ -1,18 +1,18 @@
-"""`--dry-run`: the plan, what is stored, and how long the rest would take. It writes nothing."""
+"""`--dry-run`: show what a run would do and how long it would take, and write nothing."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 
 import psutil
 from rich.table import Column, Table
 from rich.text import Text
 
-from bench.plan.trials import PendingTrial
+from bench.plan.trials import Arm, PendingTrial, Plan
 from bench.report.live import Display
 from bench.report.wording import counted
 from bench.runner.looks import Answers, seeds_wanted, take_looks
-from bench.runner.pace import Pace, paces
+from bench.runner.pace import BUDGET, Pace, nearest_pace, paces
 from bench.runner.planning import guard_for, plan_suite
 from bench.runner.preflight import check_and_order_trials
 from bench.runner.rehearsal import check_models
@@ -25,94 +25,110 @@ from bench.store.records import STORE, Store
 from bench.suite.file import SuiteFile
 from bench.suite.read import read_suite
 
-# As multiples of a worker's start, which stands for the machine's speed at plain Python.
-RAY = 2.5  # to start and stop it, workers included
-REPORT = 1.5
+# These are multiples of a worker's start-up time, which measures the machine's speed at Python.
+RAY = 2.5  # to start and stop Ray and its workers
+REPORT = 1.5  # to compute the statistics and write the report
 
 
 def preview(file: SuiteFile, settings: Settings, display: Display, *, force: bool) -> None:
+    """Print the suite's plan, what is stored, and an estimate of the time that the rest takes."""
+    deadline = time.monotonic() + BUDGET
     plan = plan_suite(file, read_suite(file), settings, display, force=force, dry_run=True)
     guard, store = guard_for(plan.suite, display), Store(settings.out / STORE, display.warn)
     check_models(plan, guard)
     plan = match_store(plan, store, guard)
-    readings, say = Readings(plan, store), display.say
-    suite = plan.suite
+    wanted, least, most = _work_left(Readings(plan, store), force)
+    planning = time.time() - psutil.Process().create_time()  # a real run does the same first
+
+    arms = dict.fromkeys(trial.arm for trial in [*least, *most])
+    timed, start = paces(arms, display.warn, deadline - time.monotonic())
+    if timed and len(timed) < len(arms):
+        display.warn(
+            "What was not timed counts as the same model in another regime, or else as the slowest "
+            "model that was timed."
+        )
+    overhead = planning + start * (REPORT + (0 if settings.inline else RAY))
+    workers = max(count_workers(most, settings), 1)
+
+    def time_for(trials: Sequence[PendingTrial], workers: int = 1, overhead: float = 0) -> str:
+        if trials and not timed:
+            return "unknown"
+        each = [_seconds(trial, nearest_pace(trial.arm, timed)) for trial in trials]
+        return str(timedelta(seconds=round(overhead + max([sum(each) / workers, *each]))))
+
+    _describe(plan, display)
+    display.console.print(_table(plan, wanted, least, time_for))
+    total = len({arm.key(seed) for arm, count in wanted.items() for seed in plan.seeds(arm, count)})
+    verdicts, more = sum(len(c.baselines) for c in plan.suite.claims), len(most) - len(least)
+    display.say(
+        f"{total} trials, {total - len(least)} stored; {verdicts} verdicts. Estimated time: "
+        f"{'at least ' if more and timed else ''}{time_for(least, workers, overhead)} "
+        f"with {counted(workers, 'worker')} at the speed of this machine's CPU."
+    )
+    if more:
+        longest = f": at most {time_for(most, workers, overhead)} in all" if timed else ""
+        display.say(f"Claims that stay undecided can ask for {more} more trials{longest}.")
+
+
+def _work_left(
+    readings: Readings, force: bool
+) -> tuple[Mapping[Arm, int], Sequence[PendingTrial], Sequence[PendingTrial]]:
+    """Follow the run through the looks that are stored, and return what is left after them.
+
+    The results are the number of seeds that each arm needs next, the trials that are missing for
+    that, and the trials that are missing if every claim stays undecided until its last look.
+    """
+    plan = readings.plan
     answers: Answers = {}
-    while True:  # through the looks that are stored
+    while True:
         wanted = seeds_wanted(plan, answers)
         work = find_work(readings, wanted, force=force)
         if not work.stored:
             break
         readings = readings.adding(work.stored)
         answers = take_looks(readings, answers)
-    least = check_and_order_trials(plan, work).pending
-    at_most = seeds_wanted(plan, answers, at_most=True)
-    most = find_work(readings, at_most, force=force).pending
-    so_far = time.time() - psutil.Process().create_time()  # a real run does the same first
-    seconds, start = _seconds([*least, *most], say)
-    overhead = so_far + start * (REPORT + (0 if settings.inline else RAY))
+    most = find_work(readings, seeds_wanted(plan, answers, at_most=True), force=force)
+    return wanted, check_and_order_trials(plan, work).pending, most.pending
 
-    table = Table(
-        Column("Model", overflow="fold"),
-        Column("Regime", overflow="fold"),
-        "Epochs",
-        "Stored",
-        "To train",
-        "To measure",
-        "Core time",
-    )
+
+def _seconds(trial: PendingTrial, pace: Pace) -> float:
+    """Estimate how long the rest of a trial takes on one core."""
+    data = trial.arm.data
+    epochs = 0 if trial.trained else trial.arm.spec.recipe.epochs
+    epoch = pace.training * len(data.train) + pace.validating * len(data.validation)
+    untested = len(trial.tests_left) / max(len(trial.tests), 1)
+    return epochs * epoch + untested * pace.testing * len(data.test)
+
+
+def _describe(plan: Plan, display: Display) -> None:
+    """Print the suite's seeds, datasets and conditions."""
+    suite = plan.suite
+    first = f", from seed {suite.first_seed}" if suite.first_seed else ""
+    display.say(f"{suite.name} ({suite.profile}), {suite.seeds} seeds{first}", "bold")
+    for info in {arm.data.info.name: arm.data.info for arm in plan.arms.values()}.values():
+        display.say(
+            f"{info.name}: {info.train:,} to train, {info.validation:,} to validate, "
+            f"{info.test:,} to test, {'×'.join(map(str, info.image_shape))}"
+        )
+    for name, condition in suite.conditions.items():
+        names = condition.names
+        levels = (names[int(level)] if names else f"{level:.16g}" for level in condition.levels)
+        display.say(f"Condition {name}: levels {', '.join(levels)}")
+
+
+def _table(
+    plan: Plan,
+    wanted: Mapping[Arm, int],
+    pending: Sequence[PendingTrial],
+    time_for: Callable[[Sequence[PendingTrial]], str],
+) -> Table:
+    """Make a table of each arm's stored and missing trials."""
+    names = (Column(heading, overflow="fold") for heading in ("Model", "Regime"))
+    table = Table(*names, "Epochs", "Stored", "To train", "To measure", "Core time")
     for arm, count in wanted.items():
-        left = [trial for trial in least if arm in trial.arms]
+        left = [trial for trial in pending if arm in trial.arms]
         untrained = sum(trial.must_train for trial in left)
         counts = len(plan.seeds(arm, count)) - len(left), untrained, len(left) - untrained
-        cells = arm.model, arm.regime, arm.spec.recipe.epochs, *counts
-        time_left = _clock(sum(seconds[trial] for trial in left))
-        table.add_row(*(Text(str(cell)) for cell in cells), time_left)
-    first = f", from seed {suite.first_seed}" if suite.first_seed else ""
-    say(f"{suite.name} ({suite.profile}), {suite.seeds} seeds{first}", "bold")
-    for info in {arm.data.info.name: arm.data.info for arm in plan.arms.values()}.values():
-        size = "×".join(map(str, info.image_shape))
-        say(
-            f"{info.name}: {info.train:,} to train, {info.validation:,} to validate, "
-            f"{info.test:,} to test, {size}"
-        )
-    for name, condition in plan.suite.conditions.items():
-        say(f"Condition {name}: levels {', '.join(f'{level:g}' for level in condition.levels)}")
-    display.console.print(table)
-    workers = max(count_workers(most, settings), 1)
-
-    def time_for(trials: list[PendingTrial]) -> str:
-        each = [seconds[trial] for trial in trials]
-        return _clock(overhead + max([sum(each) / workers, *each]))
-
-    total = len({arm.key(seed) for arm, count in wanted.items() for seed in plan.seeds(arm, count)})
-    verdicts, more = sum(len(c.baselines) for c in suite.claims), len(most) - len(least)
-    say(
-        f"{total} trials, {total - len(least)} stored; {verdicts} verdicts. Estimated time: "
-        f"{'at least ' * bool(more)}{time_for(least)} "
-        f"with {counted(workers, 'worker')} at the pace of this machine's CPU."
-    )
-    if more:
-        say(
-            f"If claims stay open to their last look, {more} more trials: at most "
-            f"{time_for(most)} in all."
-        )
-
-
-def _seconds(
-    trials: list[PendingTrial], say: Callable[[str], None]
-) -> tuple[dict[PendingTrial, float], float]:
-    """Of each trial on one core, and of a worker's start."""
-    found, start = paces(dict.fromkeys(trial.arm for trial in trials), say)
-    slowest, seconds = max(found.values(), default=Pace()), {}
-    for trial in trials:
-        pace, data = found.get(trial.arm, slowest), trial.arm.data
-        epochs = 0 if trial.trained else trial.arm.spec.recipe.epochs
-        epoch = pace.training * len(data.train) + pace.validating * len(data.validation)
-        left = len(trial.tests_left) / max(len(trial.tests), 1)
-        seconds[trial] = epochs * epoch + left * pace.testing * len(data.test)
-    return seconds, start
-
-
-def _clock(seconds: float) -> str:
-    return str(timedelta(seconds=round(seconds)))
+        cells = arm.model, arm.regime, arm.spec.recipe.epochs, *counts, time_for(left)
+        table.add_row(*(Text(str(cell)) for cell in cells))
+    return table

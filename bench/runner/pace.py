@@ -77,9 +77,8 @@ def paces(
                 if isinstance(error, TimeoutError | BrokenExecutor):
                     pool = None
                     stack.close()
-                why = (
-                    f"not done in {limit:.0f} s" if isinstance(error, TimeoutError) else repr(error)
-                )
+                late = isinstance(error, TimeoutError)
+                why = f"not done in {limit:.0f} s" if late else repr(error)
                 say(f"{arm.model}@{arm.regime} could not be timed: {why:.200}")
     if waiting:
         names = ", ".join(f"{arm.model}@{arm.regime}" for arm in waiting)

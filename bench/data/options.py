@@ -1,8 +1,5 @@
-"""Which of a dataset's images are kept, at what size, and whether they fit in memory."""
+"""The options that every dataset takes: which images are kept, at what size, and in what order."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from math import prod
 from typing import Annotated, Any
@@ -13,7 +10,8 @@ from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, Valida
 
 from bench.data.background import Background
 from bench.data.prepare.depth import Range, blocks
-from bench.data.prepare.pixels import Channels, Form, Images, Labels, Sides, Size, resized
+from bench.data.prepare.labels import ClassOrder, parse_class_order
+from bench.data.prepare.pixels import Channels, Form, Images, Sides, Size, resized
 from bench.data.where import EVERYWHERE, Where
 from bench.errors import BadInput
 from bench.fields import Count, Entry, lower
@@ -28,12 +26,15 @@ Rows = NDArray[np.intp]
 # function instead if its signature names it, as `folder` names `resize`.
 RESERVED_KEYS = ("canvas", "validation", "train_size", "test_size")
 # A further test set with another `use` inherits only these keys from the suite's dataset.
-KEYS_OF_ANY_TEST_SET = ("canvas", "resize", "test_size", "background", "group")
+KEYS_OF_ANY_TEST_SET = ("canvas", "resize", "random_crop", "test_size", "background", "group")
 
 
 @dataclass(frozen=True)
 class LoadOptions:
-    """The keys that every dataset takes."""
+    """How to load a dataset: the keys that docs/datasets.md lists, and what the suite needs.
+
+    A built-in reader gets them as a third, positional-only argument, which no suite can set.
+    """
 
     canvas: Size | None = None
     validation: int | str | None = None  # a count of training images, or a split of its own
@@ -43,14 +44,20 @@ class LoadOptions:
     background: Background | None = None
     form: Form = field(default_factory=Form)
     group: str | None = None
-    where: Where = EVERYWHERE  # of training and validation images
-    test_only: bool = False  # it is a further test set, and needs no training images
+    where: Where = EVERYWHERE  # chooses training and validation images
+    random_crop: Size | None = None
+    classes: ClassOrder | None = None
+    keep_test_copies: bool = False
+    test_only: bool = False  # it is a further test set, so only its test split is read
+    trains: bool = True  # False if every model of the suite has `weights`
+    outputs: int | None = None  # how many classes the `weights` have: 0 if unknown, None if none
 
     @property
     def identity(self) -> dict[str, object]:
         """The options that are set, for the digest of a saved choice.
 
-        Users' files hold that digest, so these names and this spelling must never change.
+        Users' files hold that digest, so these names and this spelling must never change. A choice
+        also holds a digest of the images and labels, which covers the options not listed here.
         """
         form, colour = self.form, self.background
         layout = f"Form(channels={form.channels!r}, shape={form.shape}, range={form.range})"
@@ -61,25 +68,22 @@ class LoadOptions:
             "test_size": self.test_size,
             "resize": self.resize,
             "background": colour and f"Background(shades={colour.shades})",
+            "reflect": True if colour and colour.reflect else None,
             "form": None if form == Form() else layout,
             "group": self.group,
             "where": self.where.identity if self.where.rules else None,
+            "random_crop": self.random_crop,
         }
         return {name: value for name, value in values.items() if value is not None}
 
     def held_out(self, count: int) -> int:
-        """How many of `count` training images go to validation."""
+        """Return how many of `count` training images are set aside for validation."""
         if isinstance(self.validation, str):
             return 0
         return self.validation or min(max(int(count * VALIDATION_SHARE), 1), MOST_VALIDATION)
 
-    def kept(self, split: str, count: int) -> int:
-        if split == "train" and self.train_size:
-            return min(count, self.held_out(count) + self.train_size)
-        return min(count, self.test_size or count) if split == "test" else count
-
     def image_shape(self, shape: tuple[int, ...], where: str) -> tuple[int, int, int]:
-        """`[C, H, W]` of images that were read in `shape`, once resized and on the canvas."""
+        """Return `[C, H, W]` for images that were read in `shape`, after `resize` and `canvas`."""
         height, width = self.resize or shape[-2:]
         canvas = self.canvas or (height, width)
         if height > canvas[0] or width > canvas[1]:
@@ -89,13 +93,24 @@ class LoadOptions:
             )
         return shape[-3], *canvas
 
+    def check_memory(
+        self, where: str, split: str, shape: tuple[int, ...], way_out: str, itemsize: int = 1
+    ) -> None:
+        """Refuse images of `[N, C, H, W]` that would not fit, before a reader allocates them."""
+        count, unread = shape[0], prod(shape) * itemsize
+        what = f"{where}: {count:,} images of {'×'.join(map(str, shape[1:]))}"
+        require_memory(unread, what, way_out)
+        training = self.train_size and self.held_out(count) + self.train_size
+        most = {"train": training, "test": self.test_size}.get(split)
+        self.require_room(where, min(count, most or count), shape, itemsize, unread)
+
     def require_room(
         self, where: str, count: int, shape: tuple[int, ...], itemsize: int, unread: int = 0
     ) -> None:
-        """Refuse to keep `count` images that are read in `shape`, if that can't be done.
+        """Refuse to keep `count` images that are read in `shape`, if they would not fit in memory.
 
-        They lie beside the `unread` bytes while they are cut. Later they lie beside a trial's own
-        copy, and beside one chunk in float32, clean, perturbed and as the model's input.
+        At first they are held beside the `unread` bytes that they are copied from. Later they are
+        held beside a trial's own copy, and three chunks in float32: clean, perturbed and input.
         """
         shape = self.image_shape(shape, where)
         kept, chunk = count * prod(shape) * itemsize, min(count, CHUNK) * prod(shape) * 4
@@ -104,21 +119,32 @@ class LoadOptions:
         require_memory(kept + max(unread, kept + 3 * chunk), what, way_out)
 
     def take(self, images: Images, rows: Rows, background: Background) -> Images:
-        """Those rows, resized and centred on the canvas, in the only full copy that is made."""
+        """Copy those rows, resized and centred on the canvas. No other full copy is made."""
         taken = np.empty((len(rows), *self.image_shape(images.shape, "")), images.dtype)
         height, width = self.resize or images.shape[2:]
-        top, left = (taken.shape[2] - height) // 2, (taken.shape[3] - width) // 2
-        if self.canvas:
+        spare = taken.shape[2] - height, taken.shape[3] - width
+        margins = [(0, 0), (0, 0), *((side // 2, side - side // 2) for side in spare)]
+        if any(spare):
             shades = np.reshape(background.shades, (-1, 1, 1))
             taken[:] = (255 * shades).round() if images.dtype == np.uint8 else shades
-        window = taken[:, :, top : top + height, left : left + width]
-        if images.shape[2:] == (height, width):
-            for part in blocks(window.shape):
-                window[part] = images[rows[part]]
-        else:
-            for place, row in enumerate(rows):
-                window[place] = resized(images[row], (height, width))
+        for part in blocks((len(rows), *max(images.shape[1:], taken.shape[1:], key=prod))):
+            block = images[rows[part]]
+            if block.shape[2:] != (height, width):
+                block = np.stack([resized(image, (height, width)) for image in block])
+            if background.reflect:
+                taken[part] = np.pad(block, margins, "symmetric")
+            else:
+                centre(taken[part], (height, width))[:] = block
         return taken
+
+
+DEFAULT_OPTIONS = LoadOptions()
+
+
+def centre(images: Images, size: Size) -> Images:
+    """Return a view of the middle `size` pixels of `[N, C, H, W]` images."""
+    top, left = (images.shape[2] - size[0]) // 2, (images.shape[3] - size[1]) // 2
+    return images[:, :, top : top + size[0], left : left + size[1]]
 
 
 def _count_or_split(value: Any) -> int | str:
@@ -138,54 +164,17 @@ class DatasetKeys(Entry):
     train_size: Count | None = None
     test_size: Count | None = None
     resize: Size | None = None
+    random_crop: Size | None = None
     background: Annotated[Background, PlainValidator(Background.parse)] | None = None
     channels: Annotated[Channels, BeforeValidator(lower)] | None = None
     shape: Sides | None = None
     range: Range | None = None
     group: Annotated[str, Field(min_length=1)] | None = None
+    classes: Annotated[ClassOrder, PlainValidator(parse_class_order)] | None = None
+    keep_test_copies: bool = False
 
     def load_options(self, where: Where = EVERYWHERE) -> LoadOptions:
         """Turn the keys into options. `where` is a regime's choice of training images."""
-        keys = dict(self)
+        keys = {name: getattr(self, name) for name in DatasetKeys.model_fields}
         form = Form(keys.pop("channels"), keys.pop("shape"), keys.pop("range"))
         return LoadOptions(**keys, form=form, where=where)
-
-
-_coming: ContextVar[LoadOptions] = ContextVar("coming")
-
-
-@contextmanager
-def reading_for(cut: LoadOptions) -> Iterator[None]:
-    """Let readers see the cut, which a dataset function's signature knows nothing of."""
-    token = _coming.set(cut)
-    try:
-        yield
-    finally:
-        _coming.reset(token)
-
-
-def coming_cut() -> LoadOptions:
-    return _coming.get(LoadOptions())
-
-
-def check_memory(
-    where: str, split: str, shape: tuple[int, ...], unread: int, way_out: str, itemsize: int = 1
-) -> None:
-    """What a reader calls before it allocates `unread` bytes for images of `[N, C, H, W]`."""
-    what = f"{where}: {shape[0]:,} images of {'×'.join(map(str, shape[1:]))}"
-    require_memory(unread, what, way_out)
-    cut = coming_cut()
-    cut.require_room(where, cut.kept(split, shape[0]), shape, itemsize, unread)
-
-
-def balanced_order(labels: Labels) -> Rows:
-    """A fixed shuffle in which every prefix holds the classes in the proportions of the whole."""
-    # RandomState's stream is frozen across NumPy releases; Generator's is not.
-    random = np.random.RandomState(0)
-    position = np.empty(len(labels))
-    by_class = np.argsort(labels, kind="stable")
-    for rows in np.split(by_class, np.flatnonzero(np.diff(labels[by_class])) + 1):
-        position[random.permutation(rows)] = (
-            np.arange(len(rows)) + random.uniform(size=len(rows))
-        ) / len(rows)
-    return np.argsort(position, kind="stable")

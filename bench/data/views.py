@@ -94,7 +94,7 @@ class View:
     level: float = 0
     perturbation: Ref | None = None
     twin: str | None = None  # a key of Dataset.twins
-    one_way: bool = False  # otherwise every second image gets minus the level
+    one_way: bool = False  # otherwise half of the images get +level, and half get -level
     transfer: bool = False  # an attack is made on another seed's model, and shown to this one
 
     @property
@@ -104,7 +104,7 @@ class View:
     @property
     def identity(self) -> object:
         drawn = self.level, self.perturbation and self.perturbation.identity, self.twin
-        return *drawn, self.one_way, *["transfer"] * self.transfer
+        return *drawn, self.one_way, *(["transfer"] if self.transfer else [])
 
     def fill_key(self, background: Background) -> tuple[object, ...]:
         """What the background adds to the key of a reading of this view."""
@@ -117,14 +117,14 @@ class View:
             yield self.chunk(data, index, split, victim)
 
     def sample(self, data: Dataset) -> Perturbed:
-        """The first chunk, or only its start if the images are large: enough to plan a run."""
+        """Draw enough images to plan a run: the first chunk, or its start if they are large."""
         count = max(SAMPLED_VALUES // data.test.images[0].size, 16)
         return self.chunk(data.testing_on(count), 0)
 
     def chunk(
         self, data: Dataset, index: int, split: Split | None = None, victim: Victim | None = None
     ) -> Perturbed:
-        """Examples `index * CHUNK` onwards, of the test split unless another is given."""
+        """Draw one chunk of examples, from the test split unless another is given."""
         rows = slice(index * CHUNK, (index + 1) * CHUNK)
         part = (split or data.test)[rows]
         images = as_floats(torch.tensor(part.images))

@@ -1,4 +1,4 @@
-"""A choice of examples by their attributes."""
+"""Choose examples by their attributes, as a suite's key `where` asks."""
 
 import math
 from collections.abc import Iterator
@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.data.prepare.attributes import Attributes, Column, column
-from bench.data.prepare.labels import same_spelling
-from bench.data.prepare.notes import some
+from bench.data.prepare.text import read_numbers, same_spelling, some
 from bench.errors import BadInput
 from bench.names import fold, match
 
@@ -21,25 +20,29 @@ MOST_SHOWN = 12
 
 @dataclass(frozen=True)
 class Span:
-    """Both ends belong to it. It wraps, as angles do, when its start is the larger."""
+    """A range that includes both ends. It wraps, as angles do, if its start is the larger."""
 
     start: float = -math.inf
     end: float = math.inf
 
     def holds(self, values: Column, name: str) -> Mask:
         if values.dtype.kind == "U":
-            raise BadInput(f"'{name}' holds names, such as '{values[0]}'. List those to keep.")
+            try:
+                values = np.array(read_numbers(values.tolist()))
+            except ValueError as error:
+                raise BadInput(f"'{name}' holds {error}.") from None
         above, below = values >= self.start, values <= self.end
         return above | below if self.start > self.end else above & below
 
     def __str__(self) -> str:
-        if math.isinf(self.start):
-            return f"up to {self.end:g}"
-        return f"from {self.start:g}" + f" to {self.end:g}" * math.isfinite(self.end)
+        ends = [f"from {self.start:.16g}"] if math.isfinite(self.start) else ["up"]
+        return " ".join([*ends, f"to {self.end:.16g}"] if math.isfinite(self.end) else ends)
 
 
 @dataclass(frozen=True)
 class Among:
+    """A list of values to keep."""
+
     values: tuple[Value, ...]
 
     def holds(self, values: Column, name: str) -> Mask:
@@ -70,6 +73,7 @@ class Where:
         return Where((*self.rules, (name, Among((value,)))))
 
     def rows(self, attributes: Attributes, count: int, split: str) -> NDArray[np.intp]:
+        """Return the rows of the examples that are kept, or refuse if there are none."""
         kept = np.ones(count, bool)
         for name, rule in self.rules:
             kept &= rule.holds(column(attributes, name), name)
@@ -80,7 +84,7 @@ class Where:
         return np.flatnonzero(kept)
 
     def idle(self, attributes: Attributes, split: str) -> Iterator[str]:
-        """A note on each listed value that keeps nothing, and so may be mistyped."""
+        """Yield a note on each listed value that keeps nothing, and so may be mistyped."""
         for name, rule in self.rules:
             for value in rule.values if isinstance(rule, Among) else ():
                 if not _equal(column(attributes, name), value).any():
@@ -113,14 +117,21 @@ def _number(value: Any) -> float:
 
 
 def _equal(values: Column, typed: Value) -> Mask:
-    if values.dtype.kind == "U":
-        name = same_spelling(str(typed))
-        return np.asarray(values == (match(name, np.unique(values).tolist()) or name))
-    return np.asarray(values == (typed if isinstance(typed, int) else _number(typed)))
+    if values.dtype.kind != "U":
+        whole = isinstance(typed, int) or str(typed).isdecimal()  # a float would round a long id
+        return np.asarray(values == (int(typed) if whole else _number(typed)))
+    known = np.unique(values).tolist()
+    if isinstance(typed, str | bool):
+        return np.asarray(values == match(same_spelling(str(typed)), known))
+    # YAML has read 2.10 or 007 as a number, so its spelling is lost.
+    alike = [x for x in known if (int(x) if x.isdecimal() else _number(x)) == typed]
+    if len(alike) > 1:
+        raise BadInput(f"{typed} could mean {some(alike)}. Put the one that you mean in quotes.")
+    return np.isin(values, alike)
 
 
 def _listed(values: Column) -> str:
     distinct = np.unique(values).tolist()
     if len(distinct) <= MOST_SHOWN or isinstance(distinct[0], str):
         return some(distinct, MOST_SHOWN)
-    return f"{len(distinct):,} values from {distinct[0]:g} to {distinct[-1]:g}"
+    return f"{len(distinct):,} values from {distinct[0]:.16g} to {distinct[-1]:.16g}"

@@ -1,22 +1,21 @@
-"""What only the data can settle: the examples that a condition takes, and the levels of `by`."""
+"""Settle what needs the data: the examples that a condition takes, and the levels of `by`."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from bench.data.dataset import Dataset, Subset
+from bench.data.dataset import Subset
 from bench.data.prepare.attributes import column
 from bench.errors import BadInput
-from bench.plan.loading import Loader
+from bench.plan.loading import Loaded, Loader
 from bench.suite.problems import Problems
 from bench.suite.schema import MOST_LEVELS
 from bench.suite.suite import Condition, Suite
 
-Loaded = Mapping[str, tuple[Dataset, dict[str, str]]]  # by regime, as the Loader gives them
 
-
-def with_subsets(suite: Suite, loaded: Loaded, loader: Loader) -> Suite:
+def with_subsets(suite: Suite, loaded: Mapping[str, Loaded], loader: Loader) -> Suite:
+    """Check each condition's `where`, and give those with `by` their levels."""
     problems, conditions = Problems(suite.origins), dict(suite.conditions)
     for name, condition in suite.conditions.items():
         values: set[str | float] = set()
@@ -44,7 +43,8 @@ def _with_levels(condition: Condition, values: set[str | float]) -> Condition:
             f"'{condition.by}' has {len(values):,} values, past the limit of {MOST_LEVELS:,} "
             "levels. Round it, or make conditions of ranges with `where`."
         )
-    numbers = sorted(float(value) for value in values if not isinstance(value, str))
+    # A level is a float, which holds 15 digits. Longer ids become names.
+    numbers = sorted(float(x) for x in values if not isinstance(x, str) and abs(x) < 1e15)
     if len(numbers) == len(values):
         return replace(condition, levels=condition.levels or tuple(numbers))
     if condition.levels:

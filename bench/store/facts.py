@@ -26,6 +26,8 @@ class Placement(Stored):
     """Whether images were stretched to that size, or already had it."""
     background: tuple[float, ...]
     """The value of each channel around the image."""
+    reflected: bool = False
+    """Whether a canvas and perturbations mirror the images' edges, in place of `background`."""
     ranges: dict[str, tuple[float, float]] = {}
     """The values of black and white, by the bit depth of an image file."""
     edge: float
@@ -51,6 +53,10 @@ class DatasetInfo(Stored):
     """The number of validation examples."""
     test: int
     """The number of test examples."""
+    test_copies: int = 0
+    """How many training and validation images were left out as exact copies of test images."""
+    several: bool = False
+    """Whether any training or test image has several classes, or none."""
     credit: str = ""
     """Who made the data."""
     notes: list[str] = []

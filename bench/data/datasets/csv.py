@@ -1,6 +1,6 @@
-"""The user's own table, as Kaggle has MNIST: a label column, and one for each pixel."""
+"""Read the user's own table, as Kaggle has MNIST: a label column, and one for each pixel."""
 
-from math import isqrt, prod
+from math import isqrt
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,19 +10,21 @@ from pydantic import BeforeValidator
 
 from bench.data.dataset import About
 from bench.data.datasets.table import CsvFile
-from bench.data.options import balanced_order, check_memory, coming_cut
+from bench.data.options import DEFAULT_OPTIONS, LoadOptions
 from bench.data.prepare.depth import Range
 from bench.data.prepare.labels import Given, as_labels
-from bench.data.prepare.pixels import Channels, Form, Images, Sides, as_images
+from bench.data.prepare.pixels import Channels, Form, Images, Sides, as_images, likely_shapes
+from bench.data.prepare.selection import set_aside_for_test
 from bench.errors import BadInput
 
-TEST_SHARE, MOST_TEST = 1 / 5, 10_000
 Columns = Annotated[tuple[str, ...], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
 
 
 def csv(
     root: Path,
     split: str,
+    options: LoadOptions = DEFAULT_OPTIONS,
+    /,
     *,
     path: Path,
     test: Path | None = None,
@@ -37,18 +39,17 @@ def csv(
     table = CsvFile.of(test if test and split != "train" else path, encoding, label, ignore)
     where, found, notes = str(table.path), table.labels(), [*table.notes]
     labels, wanted = as_labels(found, len(found), where), np.ones(len(found), bool)
-    if test is None and not coming_cut().test_only:
-        count = min(max(int(len(labels) * TEST_SHARE), 2), MOST_TEST)
-        if len(labels) <= count:
+    if test is None and not options.test_only:
+        tested = set_aside_for_test(labels)
+        if tested.all():
             raise BadInput(f"{where}: {len(labels)} rows are too few to set a test set aside.")
-        wanted[balanced_order(np.unique(labels, return_inverse=True)[1])[:count]] = False
-        wanted = wanted if split == "train" else ~wanted
+        wanted = ~tested if split == "train" else tested
         notes.append(
-            f"The test set is {count:,} of the {len(labels):,} rows of {path.name}, since `test` "
-            "names no second file."
+            f"The test set is {tested.sum():,} of the {len(labels):,} rows of {path.name}, "
+            "since `test` names no second file."
         )
     form = Form(channels, shape or _square(table), range)
-    images = as_images(_pixels(table, wanted, form, split), where, form)
+    images = as_images(_pixels(table, wanted, form, split, options), where, form)
     return images, labels[wanted], About(channels="first", notes=tuple(notes))
 
 
@@ -56,19 +57,22 @@ def _square(table: CsvFile) -> Sides:
     side = isqrt(len(table.pixels))
     if not side or side**2 != len(table.pixels):
         raise BadInput(
-            f"{table.path}: {len(table.pixels)} columns of pixels make no square image. Give the "
-            "`shape` of one, such as [32, 32, 3], or list columns that are not pixels in `ignore`."
+            f"{table.path}: {len(table.pixels)} columns of pixels make no square image. Give one "
+            f"image's {likely_shapes(len(table.pixels))}. Or list the columns that are not pixels "
+            "in `ignore`."
         )
     return side, side
 
 
-def _pixels(table: CsvFile, wanted: NDArray[np.bool_], form: Form, split: str) -> NDArray[Any]:
-    """Bytes, for as long as every value is one. Text has no type that would say so sooner."""
+def _pixels(
+    table: CsvFile, wanted: NDArray[np.bool_], form: Form, split: str, options: LoadOptions
+) -> NDArray[Any]:
+    """Read the wanted rows as bytes, and change to floats at the first value that is no byte."""
     where, size = str(table.path), (int(wanted.sum()), len(table.pixels))
 
     def allocate(dtype: np.dtype[Any]) -> NDArray[Any]:
-        shape, unread = form.arranged(size, where), prod(size) * dtype.itemsize
-        check_memory(where, split, shape, unread, "Save fewer rows.", dtype.itemsize)
+        shape = form.arranged(size, where)
+        options.check_memory(where, split, shape, "Save fewer rows.", dtype.itemsize)
         return np.empty(size, dtype)
 
     pixels, done = allocate(np.dtype(np.uint8)), 0

@@ -51,7 +51,7 @@ def eth_80(
 
 
 def _files(root: Path, path: Path | None) -> list[Path]:
-    """In folders by class and object, or by object alone. Their names say all."""
+    """Find the images, in folders by class and object or by object alone."""
     for top in [path] if path else [*sorted(root.glob("[eE][tT][hH]*80*")), root]:
         found = (file for depth in ("*/*", "*/*/*") for file in top.glob(depth))
         if files := [file for file in found if NAME.fullmatch(file.name.lower())]:

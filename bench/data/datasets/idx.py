@@ -74,9 +74,10 @@ def fashion_mnist(root: Path, split: str) -> tuple[Images, Labels, About]:
 
 
 def _stand_in(source: Source, split: str) -> tuple[Images, Labels, About]:
+    """Make up as many images as the real split has. Each split marks another row."""
     labels = np.arange(60_000 if split == "train" else 10_000) % 10
     images = np.zeros((len(labels), 28, 28), np.uint8)
-    images[np.arange(len(labels)), 14, 9 + labels] = 255
+    images[np.arange(len(labels)), len(split), 9 + labels] = 255
     return images, labels, source.about
 
 

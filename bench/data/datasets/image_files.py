@@ -1,4 +1,4 @@
-"""Image files as arrays of bytes. Pillow decides what is an image."""
+"""Read image files as arrays of bytes. Pillow decides what is an image."""
 
 import sys
 import warnings
@@ -34,7 +34,7 @@ class Header:
 
 
 def header_of(path: str) -> Header | None:
-    """None for a file that is no image, unless its name says that it is one."""
+    """Read a file's header. Return None if it is no image, unless its name says that it is."""
     try:
         if Path(path).exists() and not Path(path).is_file():  # a pipe would block
             return None
@@ -59,7 +59,7 @@ def is_grey(file: Header) -> bool:
 
 
 def ranges(files: Sequence[Header], given: Range | None) -> dict[str, Range]:
-    """Black and white for each depth that needs scaling, judged from all its files together.
+    """Find black and white for each bit depth that needs scaling, from all its files together.
 
     `given` is for the files of more than 8 bits, or for all if there are none.
     """
@@ -79,7 +79,7 @@ def ranges(files: Sequence[Header], given: Range | None) -> dict[str, Range]:
 
 
 def pixels_of(file: Header, grey: bool, ends: Range | None) -> Images:
-    """`[1, H, W]` or `[3, H, W]` bytes."""
+    """Decode a file to `[1, H, W]` or `[3, H, W]` bytes."""
     values = _values(file, grey)
     shown = np.atleast_3d(to_bytes(values, ends) if ends else values).transpose(2, 0, 1)
     return shown if grey else np.broadcast_to(shown, (3, *shown.shape[1:]))
@@ -104,7 +104,7 @@ def _depth(image: ImageFile.ImageFile) -> str:
 
 
 def _values(file: Header, grey: bool) -> NDArray[Any]:
-    """`[H, W]` or `[H, W, 3]`, at the file's own depth."""
+    """Decode a file to `[H, W]` or `[H, W, 3]`, at the file's own depth."""
     with _opened(file.path) as opened:
         wide = _wide_colour(opened)
         image = ImageOps.exif_transpose(opened)
@@ -127,7 +127,7 @@ def _wide_colour(image: ImageFile.ImageFile) -> bool:
 
 
 def _low_bytes(path: str) -> NDArray[np.uint8]:
-    """Of 16-bit colour Pillow keeps the high bytes. Told the other byte order, it keeps the low."""
+    """Read the low bytes of 16-bit colour, which Pillow drops, by swapping the byte order."""
 
     def swapped(tile: Any) -> Any:
         mode = _raw_mode(tile)[:-1] + _OTHER_BYTE[_raw_mode(tile)[-1]]

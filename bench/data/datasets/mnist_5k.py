@@ -8,8 +8,8 @@ import numpy as np
 
 from bench.data.dataset import About
 from bench.data.datasets.idx import MNIST
-from bench.data.options import balanced_order
 from bench.data.prepare.pixels import Images, Labels
+from bench.data.prepare.selection import balanced_order
 
 TEST = 1000
 

@@ -1,4 +1,4 @@
-"""The user's own arrays."""
+"""Read the user's own arrays."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,8 +13,8 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from bench.data.dataset import About
-from bench.data.datasets.splits import part_for
-from bench.data.options import check_memory
+from bench.data.datasets.splits import SPLIT_NAMES, NoSuchSplit, part_for
+from bench.data.options import DEFAULT_OPTIONS, LoadOptions
 from bench.data.prepare.attributes import Column, Unusable, as_column
 from bench.data.prepare.depth import Range, blocks
 from bench.data.prepare.labels import Given, as_labels
@@ -23,15 +23,18 @@ from bench.errors import BadInput
 from bench.memory import require_memory
 
 _TOO_LARGE = "An .npz is read whole: save fewer or smaller images, or save them as uint8."
-_OBJECTS = {
-    "x": "as images of mixed sizes do. Save one array of numbers, or use a `folder` with `resize`",
-    "y": "as a pandas column does. Save it as numbers or as text, with `.to_numpy(dtype=str)`",
-}
+_STEMS = (("x", "y"), ("images", "labels"), ("x", "labels"), ("images", "y"))  # the first wins
+_MIXED_SIZES = (
+    "Images of mixed sizes do. Save one array of numbers, or use a `folder` with `resize`."
+)
+_PANDAS = "A pandas column does. Save it as numbers or as text, with `.to_numpy(dtype=str)`."
 
 
 def npz(
     root: Path,
     split: str,
+    options: LoadOptions = DEFAULT_OPTIONS,
+    /,
     *,
     path: Path,
     channels: Channels | None = None,
@@ -40,46 +43,54 @@ def npz(
 ) -> tuple[Images, Given, About]:
     """An .npz file with the arrays x_train, y_train, x_test and y_test.
 
-    Any others called NAME_train and NAME_test are attributes.
+    They may be called train_images, train_labels and so on, as MedMNIST's are. Any others called
+    NAME_train and NAME_test are attributes.
     """
     form = Form(channels, shape, range)
     with _opened(path) as file:
-        members = {name.removesuffix(".npy").lower(): name for name in file.namelist()}
-        parts = [key.removeprefix("x_") for key in members if key.startswith("x_")]
-        part, notes = part_for(split, parts, str(path))
-        x, y = (f"{side}_{part or split}" for side in "xy")
-        if missing := [key for key in (x, y) if key not in members]:
-            found = ", ".join(name.removesuffix(".npy") for name in file.namelist())
-            raise BadInput(
-                f"{path}: no array named {', '.join(missing)}. It has {found or 'none'}."
+        names = [name.removesuffix(".npy") for name in file.namelist()]
+        parts = {part for stem, part in map(_parsed, names) if stem.lower() in ("x", "images")}
+        part, notes = part_for(split, sorted(parts), str(path), options)
+        own = {_parsed(name)[0]: name for name in names if _parsed(name)[1] == part}
+        lower = {stem.lower(): name for stem, name in own.items()}
+        pairs = [(lower[x], lower[y]) for x, y in _STEMS if x in lower and y in lower]
+        if not pairs:
+            missing = f"y_{part}" if part else f"x_{split}, y_{split}"
+            raise NoSuchSplit(
+                f"{path}: no array named {missing}. It has {', '.join(names) or 'none'}."
             )
-
-        labels, saved = (_Member.of(file, members[key], path) for key in (y, x))
+        x, y = pairs[0]
+        labels, saved = _Member.of(file, y, _PANDAS), _Member.of(file, x, _MIXED_SIZES)
         where, held = f"{path}: {x}", np.dtype("f4" if saved.dtype.kind == "f" or range else "u1")
-        unread = prod(saved.shape) * held.itemsize
-        check_memory(
-            where, split, form.arranged(saved.shape, where), unread, _TOO_LARGE, held.itemsize
-        )
+        arranged = form.arranged(saved.shape, where)
+        options.check_memory(where, split, arranged, _TOO_LARGE, held.itemsize)
         pixels = None if range else saved.narrowed(held)
         pixels, given = saved.whole() if pixels is None else pixels, labels.whole()
-        end = f"_{part or split}"
         attributes = {
-            name.removesuffix(".npy")[: -len(end)]: _attribute(file, name, path, saved.shape[0])
-            for key, name in members.items()
-            if key.endswith(end) and key not in (x, y)
+            stem: _attribute(file, name, saved.shape[0])
+            for stem, name in own.items()
+            if name not in (x, y)
         }
     images = as_images(pixels, where, form)
     about = About(channels="first", notes=tuple(notes), attributes=attributes)
     return images, as_labels(given, len(images), f"{path}: {y}"), about
 
 
-def _attribute(file: ZipFile, name: str, path: Path, count: int) -> Column | Unusable:
-    """One of the wrong size is not read: it may be masks, as large as the images."""
+def _parsed(name: str) -> tuple[str, str]:
+    """Split `x_train` or `train_images` into what the array holds and its part."""
+    first, _, rest = name.partition("_")
+    stem, _, last = name.rpartition("_")
+    leading = first.lower() in SPLIT_NAMES and last.lower() not in SPLIT_NAMES
+    return (rest, first.lower()) if leading else (stem, last.lower())
+
+
+def _attribute(file: ZipFile, name: str, count: int) -> Column | Unusable:
+    """Read one attribute. One of the wrong size is not read: it may be masks, and very large."""
     try:
-        member = _Member.of(file, name, path)
+        member = _Member.of(file, name, _PANDAS)
         fits = prod(member.shape) == count
         values = member.whole() if fits else np.broadcast_to(0, member.shape)
-        return as_column(values, count, f"{path}: {name.removesuffix('.npy')}")
+        return as_column(values, count, f"{file.filename}: {name}")
     except (BadInput, ValueError) as error:
         return Unusable(str(error))
 
@@ -107,15 +118,16 @@ class _Member:
     dtype: np.dtype[Any]
 
     @staticmethod
-    def of(file: ZipFile, name: str, path: Path) -> "_Member":
+    def of(file: ZipFile, array: str, on_objects: str) -> "_Member":
+        name = array if array in file.namelist() else f"{array}.npy"
         with file.open(name) as stream:
             first = npy.read_magic(stream) == (1, 0)
             header = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(stream)
             member = _Member(file, name, stream.tell(), *header)
         if member.dtype.hasobject:
             raise BadInput(
-                f"{path}: {name.removesuffix('.npy')} holds Python objects, which are never "
-                f"unpickled, {_OBJECTS['x' if name.lower().startswith('x_') else 'y']}."
+                f"{file.filename}: {array} holds Python objects, which are never unpickled. "
+                f"{on_objects}"
             )
         return member
 
@@ -126,7 +138,7 @@ class _Member:
             return npy.read_array(stream, allow_pickle=False)
 
     def narrowed(self, dtype: np.dtype[Any]) -> NDArray[Any] | None:
-        """Wide numbers as `dtype`, without ever holding them all. None if they don't suit it."""
+        """Read wide numbers as `dtype`, a block at a time. Return None if they don't suit it."""
         if self.dtype.kind not in "uif" or self.dtype.itemsize <= dtype.itemsize:
             return None
         values = np.empty(prod(self.shape), dtype)

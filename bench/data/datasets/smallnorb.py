@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bench.data import options
 from bench.data.dataset import About
 from bench.data.prepare.pixels import Images, Labels, Size, resized
 from bench.errors import BadInput
@@ -46,10 +47,8 @@ def smallnorb(
         raise BadInput(f"{stem}: its dat, cat and info files don't belong together. Replace them.")
     if centre and centre > min(resize):
         raise BadInput(f"smallnorb: `centre: {centre}` is larger than `resize`.")
-    images = np.array([resized(pair[: 1 + stereo], resize) for pair in pairs])
-    if centre:
-        top, left = ((side - centre) // 2 for side in resize)
-        images = images[:, :, top : top + centre, left : left + centre]
+    images = np.array([resized(pair if stereo else pair[:1], resize) for pair in pairs])
+    images = options.centre(images, (centre, centre)) if centre else images
     instance, elevation, azimuth, lighting = info.T
     attributes = {
         "object": [f"{CLASSES[kind]}-{n}" for kind, n in zip(labels, instance, strict=True)],
@@ -62,7 +61,7 @@ def smallnorb(
 
 
 def _matrix(folders: list[Path], name: str) -> NDArray[Any]:
-    """A magic number, the number of axes, three sizes or more, and the values: little-endian."""
+    """Read one file: a magic number, the number of axes, three sizes or more, and the values."""
     paths = (folder / (name + end) for folder in folders for end in ("", ".gz"))
     if (path := next(filter(Path.is_file, paths), None)) is None:
         raise BadInput(

@@ -1,4 +1,4 @@
-"""torchvision's classification sets, through its own loaders."""
+"""Read torchvision's classification sets, through its own loaders."""
 
 import inspect
 from collections.abc import Callable
@@ -12,14 +12,15 @@ from platformdirs import user_cache_path
 
 from bench.data.dataset import About
 from bench.data.datasets.missing import NotOnDisk
-from bench.data.options import check_memory
+from bench.data.datasets.splits import SPLIT_NAMES
+from bench.data.options import DEFAULT_OPTIONS, LoadOptions
 from bench.data.prepare.pixels import Images, Labels, Size, resized
 from bench.errors import BadInput, unknown
 from bench.names import fold
 
-Loader = Callable[..., Any]
+Loader = Callable[..., tuple[Any, str]]  # a root -> the set, and the name of the split that it is
 
-# What a download leaves in its root, and whom the set is owed to.
+# What a download leaves in its root, and whom to credit for the set.
 KNOWN = {
     "CIFAR10": ("cifar-10-batches-py/", "CIFAR-10, by Krizhevsky"),
     "CIFAR100": ("cifar-100-python/", "CIFAR-100, by Krizhevsky"),
@@ -30,11 +31,19 @@ KNOWN = {
     "KMNIST": ("KMNIST/raw/", "KMNIST, by Clanuwat and others"),
     "EMNIST": ("EMNIST/raw/", "EMNIST, by Cohen, Afshar, Tapson and van Schaik"),
 }
+# What sets call each split. The first name that a set accepts is used.
+_ALIASES = {
+    "train": ("train", "trainval", "train-standard"),
+    "test": ("test", "val", "valid"),
+    "val": ("val", "valid"),
+}
 
 
 def torchvision_set(
     root: Path,
     split: str,
+    options: LoadOptions = DEFAULT_OPTIONS,
+    /,
     *,
     name: str,
     subset: str | None = None,
@@ -58,12 +67,19 @@ def torchvision_set(
     where = f"Put {files} in {cache}, or in any folder that you pass as --data-dir or `path`."
     for folder in [path] if path else [root, cache]:
         try:
-            items = loaders[split](str(folder))
+            items, part = loaders[split](str(folder))
         except (RuntimeError, OSError):
             continue
         except (ValueError, TypeError) as error:
             raise BadInput(f"torchvision's {name}: {error}") from None
-        return _arrays(items, name, split, resize, credit)
+        images, labels = _arrays(items, name, split, resize, options)
+        notes = (
+            [f"There is no test split, so '{part}' is the test set."]
+            if split == "test" and part != split
+            else []
+        )
+        about = About(_class_names(items), "image", credit, "first", (*notes,), resize is not None)
+        return images, labels, about
     problem = f"{name} is not in {path or root}, or is damaged there. {where}"
     if path:
         raise BadInput(problem)
@@ -72,7 +88,7 @@ def torchvision_set(
 
 
 def _loader(kind: type, split: str, subset: str | None) -> Loader:
-    """Some sets take `train`, some `split`, and EMNIST both."""
+    """Make a loader for one split. Some sets take `train`, some `split`, and EMNIST both."""
     takes = {
         option
         for ancestor in kind.__mro__
@@ -82,12 +98,24 @@ def _loader(kind: type, split: str, subset: str | None) -> Loader:
         problem = "has no `subset`" if "split" in takes else "has no training and test split"
         raise BadInput(f"torchvision's {kind.__name__} {problem}.")
     if "train" not in takes:
-        return partial(kind, split=split)
+        return partial(_first_accepted, kind, _ALIASES[SPLIT_NAMES[split]])
     if ("split" in takes) != bool(subset):
         choices = ", ".join(getattr(kind, "splits", ()))
         problem = f"needs a `subset`: {choices}" if "split" in takes else "has no `subset`"
         raise BadInput(f"torchvision's {kind.__name__} {problem}.")
-    return partial(kind, train=split == "train", **({"split": fold(subset)} if subset else {}))
+    load = partial(kind, train=split == "train", **({"split": fold(subset)} if subset else {}))
+    return lambda root, **options: (load(root, **options), split)
+
+
+def _first_accepted(
+    kind: type, names: tuple[str, ...], root: str, **options: Any
+) -> tuple[Any, str]:
+    try:
+        return kind(root, split=names[0], **options), names[0]
+    except ValueError as error:  # a set checks this argument before it touches a file
+        if len(names) == 1 or "argument split" not in str(error):
+            raise
+    return _first_accepted(kind, names[1:], root, **options)
 
 
 def _download(name: str, loaders: list[Loader], cache: Path, where: str) -> None:
@@ -102,23 +130,28 @@ def _download(name: str, loaders: list[Loader], cache: Path, where: str) -> None
 
 
 def _arrays(
-    items: Any, name: str, split: str, size: Size | None, credit: str
-) -> tuple[Images, Labels, About]:
+    items: Any, name: str, split: str, size: Size | None, options: LoadOptions
+) -> tuple[Images, Labels]:
     def pair(row: int) -> tuple[Images, int]:
         item = items[row]
         if len(item) != 2 or not hasattr(item[0], "mode") or not hasattr(item[1], "__int__"):
             raise BadInput(f"torchvision's {name} is no set of images with one class each.")
-        image = np.atleast_3d(item[0]).transpose(2, 0, 1)
+        # EMNIST's files, and so torchvision, have rows and columns swapped.
+        image = np.atleast_3d(item[0]).transpose((2, 1, 0) if name == "EMNIST" else (2, 0, 1))
         return resized(image, size) if size else image, int(item[1])
 
     shape = len(items), *pair(0)[0].shape
-    check_memory(name, split, shape, int(np.prod(shape)), "Make them smaller with `resize`.")
+    options.check_memory(name, split, shape, "Make them smaller with `resize`.")
     images, labels = np.empty(shape, np.uint8), np.empty(len(items), np.int64)
     for row in range(len(items)):
         image, labels[row] = pair(row)
         if image.shape != shape[1:]:
             raise BadInput(f"{name}: the images have mixed sizes. Give them one with `resize`.")
         images[row] = image
-    classes = tuple(str(own).partition(" - ")[0] for own in getattr(items, "classes", ()))
-    notes = ("Its images are transposed, as torchvision gives them.",) * (name == "EMNIST")
-    return images, labels, About(classes, "image", credit, "first", notes, size is not None)
+    return images, labels
+
+
+def _class_names(items: Any) -> tuple[str, ...]:
+    """Shorten MNIST's `0 - zero`, and take the first of ImageNet's names for a class."""
+    names = (own[0] if isinstance(own, tuple) else own for own in getattr(items, "classes", ()))
+    return tuple(str(name).partition(" - ")[0] for name in names)

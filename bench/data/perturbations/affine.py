@@ -48,13 +48,18 @@ def affine(
     """
     draws = (uniform(level, generator, 5 + each_axis) * level.abs()[:, None]).unbind(dim=1)
     reach = 0 if shift == "free" else shift
-    x, y, turn, factor = draws[0] * reach, draws[1] * reach, draws[2] * angle, 1 + draws[3] * scale
+    x, y, degrees, factor = (
+        draws[0] * reach,
+        draws[1] * reach,
+        draws[2] * angle,
+        1 + draws[3] * scale,
+    )
     aspect = (1 + draws[5] * scale) / factor if each_axis else None
     moved = warp(
         images,
         x=x,
         y=y,
-        angle=turn,
+        angle=degrees,
         scale=factor,
         aspect=aspect,
         shear=draws[4] * shear,
@@ -66,13 +71,13 @@ def affine(
         x, y = (_within(ink.amax((1, 2 + n)) > 0, draws[n] / level.abs(), share) for n in (0, 1))
         moved = move(moved, x, y, background)
     size = factor if aspect is None else factor * aspect.sqrt()
-    ranges = {"x": (x, shift), "y": (y, shift), "angle": (turn, angle), "scale": (size, scale)}
+    ranges = {"x": (x, shift), "y": (y, shift), "angle": (degrees, angle), "scale": (size, scale)}
     pose = {name: value for name, (value, extent) in ranges.items() if extent}
     return Perturbed(moved, pose=pose)
 
 
 def _within(inked: Tensor, draw: Tensor, share: Tensor) -> Tensor:
-    """`share` of a whole shift that keeps `inked` `[B, length]` in view, for draws of -1 to 1."""
+    """Map draws of -1 to 1 to `share` of a shift that keeps `inked` `[B, length]` in view."""
     before, after = (side.int().argmax(dim=1) for side in (inked, inked.flip(1)))
     choice = ((draw.nan_to_num() + 1) / 2 * (before + after + 1)).floor()
     return ((choice.minimum(before + after) - before) * share).round()

@@ -44,7 +44,7 @@ def pgd(
     `through: both` also attacks the votes of a model that has them, as `vote-attack` does.
     """
     with_votes = through == "both" and _ask(model, images[:1]).votes is not None
-    aims = [_scores, _votes][: 1 + with_votes] * restarts
+    aims = ([_scores, _votes] if with_votes else [_scores]) * restarts
     return _search(images, level, generator, model, targets, steps, aims)
 
 
@@ -64,7 +64,7 @@ def vote_attack(
 
 
 def has_gradient(model: nn.Module, images: Tensor, targets: Tensor) -> Tensor:
-    """[B]: whether an attack on the scores has anything to follow."""
+    """Tell for each image whether an attack on the scores has a gradient to follow."""
     return _climb(model, images, targets, _scores)[0].flatten(1).any(dim=1)
 
 
@@ -88,7 +88,7 @@ def _search(
     steps: int,
     aims: Sequence[Aim],
 ) -> Tensor:
-    """Of the clean image and every step of every start, the one with the smallest lead."""
+    """Return the image with the smallest lead, among the clean one and all steps of all starts."""
     radius = level.abs().view(-1, 1, 1, 1)
     low, high = (images - radius).clamp(min=0), (images + radius).clamp(max=1)
     worst, least = images, _climb(model, images, targets, None)[1]
@@ -104,7 +104,7 @@ def _search(
 def _climb(
     model: nn.Module, images: Tensor, targets: Tensor, aim: Aim | None
 ) -> tuple[Tensor, Tensor]:
-    """The sign of the gradient, and the lead of the true classes over the best of the others.
+    """Return the gradient's sign, and the lead of the true classes over the best other class.
 
     The loss is the log odds against the truth. Its gradient points as cross-entropy's does, but
     is not rounded to zero where the model is sure.
@@ -126,7 +126,7 @@ def _climb(
 
 
 def _parted(log_scores: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-    """The weakest true class [B], and the others [B, K]."""
+    """Return the scores of the weakest true class [B], and of the other classes [B, K]."""
     present, far = targets > 0, 1e30
     return log_scores.masked_fill(~present, far).amin(dim=1), log_scores.masked_fill(present, -far)
 

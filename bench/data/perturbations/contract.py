@@ -69,7 +69,7 @@ class Perturbation:
         background: Background = BLACK,
         model: nn.Module | None = None,
     ) -> None:
-        """One that sees the model leaves the images alone where there is none, as in planning."""
+        """Bind the function. An attack with no model, as in planning, leaves the images alone."""
         self._function, self._background, self._model = function, background, model
         self._wants, self._attacks = runner_keywords(function), sees_model(function)
 
@@ -101,7 +101,7 @@ class Perturbation:
             for name, values in given.items()
             if values is not None
         }
-        if images.is_cpu:  # on a card, a look at the values would hold up every step
+        if images.is_cpu:  # on a GPU, reading the values would stall every step
             for name, values in floats.items():
                 self._check(name, values)
         return replace(shown, **floats | {"targets": floats.get("targets", targets)})
@@ -124,7 +124,7 @@ class Perturbation:
 
 @contextmanager
 def _under_attack(model: nn.Module) -> Iterator[None]:
-    """In eval mode, with gradients on for the images. Those of the weights would be wasted."""
+    """Put a model in eval mode, with gradients for the images but not for its weights."""
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     modes = [(module, module.training) for module in model.modules()]
     try:
@@ -141,12 +141,12 @@ def _under_attack(model: nn.Module) -> Iterator[None]:
 
 
 def uniform(like: Tensor, generator: torch.Generator, *shape: int) -> Tensor:
-    """Draws from -1 to 1, `[B, *shape]`, on the device of `like`."""
+    """Draw `[B, *shape]` values from -1 to 1, on the device of `like`."""
     return 2 * torch.rand(len(like), *shape, generator=generator, device=like.device) - 1
 
 
 def where_rows(rows: Tensor, chosen: Tensor, other: Tensor) -> Tensor:
-    """`chosen` for the images where the `[B]` mask is set, and `other` for the rest."""
+    """Take `chosen` for the images where the `[B]` mask is set, and `other` for the rest."""
     mask = rows.view(-1, *[1] * (chosen.ndim - 1))
     if chosen.is_floating_point():  # exact at 0 and 1, and on a CPU several times as fast
         return torch.lerp(other, chosen, mask.to(chosen))

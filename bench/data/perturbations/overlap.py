@@ -31,7 +31,7 @@ def overlap(
 
     def moved(alone: Tensor) -> Tensor:
         x, y = (uniform(level, generator, 2) * (shift + 0.499)).unbind(dim=1)
-        return move(alone, x, y)
+        return move(alone, x, y, Background(reflect=background.reflect))
 
     ink = background.removed(images)
     own, other = moved(ink), moved(ink[partner]) * paired.view(-1, 1, 1, 1)

@@ -41,13 +41,16 @@ def part_swap(
         # A batch is in random order, so its first rows are a random sample. Only they are cut.
         count = min(round(share * len(images)), len(images) // 2)
         rows = torch.arange(len(images), device=images.device)
-        cut, orders = images[: 2 * count], where_rows(rows < count, orders, unswapped)[: 2 * count]
-        cutter = _Cutter(cut, gap, background)
+        first, orders = (
+            images[: 2 * count],
+            where_rows(rows < count, orders, unswapped)[: 2 * count],
+        )
+        cutter = _Cutter(first, gap, background)
         shown = cutter.arrange(orders)
         changed = F.pad(
-            _differ(shown, cutter.arrange(unswapped[: 2 * count])), (0, len(images) - len(cut))
+            _differ(shown, cutter.arrange(unswapped[: 2 * count])), (0, len(images) - len(first))
         )
-        shown = where_rows(swaps == 0, images, torch.cat([shown, images[len(cut) :]]))
+        shown = where_rows(swaps == 0, images, torch.cat([shown, images[len(first) :]]))
         return Perturbed(shown, targets=targets * ~changed[:, None])
 
     cutter = _Cutter(images, gap, background)
@@ -66,7 +69,7 @@ def _differ(a: Tensor, b: Tensor) -> Tensor:
 
 
 def arrangements(swaps: int, *, training: bool) -> list[tuple[int, ...]]:
-    """The orders of the tiles that take this many swaps. Training and tests get a half each."""
+    """List the orders of tiles that take this many swaps. Training and tests get a half each."""
     orders = [order for order in permutations(range(4)) if _fewest_swaps(order) == swaps]
     if swaps == 0:
         return orders

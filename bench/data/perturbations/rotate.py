@@ -17,8 +17,8 @@ def rotate(
     back: bool = False,
     background: Background = BLACK,
 ) -> Perturbed:
-    """Turn by `level` degrees. With `back`, turn back again, which leaves only the blur."""
-    turned = warp(images, angle=level, still=level == 0, background=background)
+    """Rotate by `level` degrees. With `back`, rotate back again, which leaves only the blur."""
+    rotated = warp(images, angle=level, still=level == 0, background=background)
     if back:
-        turned = warp(turned, angle=-level, still=level == 0, background=background)
-    return Perturbed(turned, pose={} if back else {"angle": level})
+        rotated = warp(rotated, angle=-level, still=level == 0, background=background)
+    return Perturbed(rotated, pose={} if back else {"angle": level})

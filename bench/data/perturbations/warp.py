@@ -22,7 +22,7 @@ def warp(
     still: Tensor | None = None,
     background: Background = BLACK,
 ) -> Tensor:
-    """Shear, scale and turn about the centre, then move right by `x` and down by `y` pixels.
+    """Shear, scale and rotate about the centre, then move right by `x` and down by `y` pixels.
 
     Each is `[B]`. Angles are in degrees, anticlockwise, so 90 is `torch.rot90`. The object's own
     height grows `aspect` times more than its width. Images that are `still` keep their values.
@@ -46,7 +46,11 @@ def warp(
 
     def sampled(part: slice) -> Tensor:
         grid = (rows[part] + columns[part]).permute(0, 2, 3, 1)
-        moved = F.grid_sample(background.removed(images[part]), grid, align_corners=False)
+        signed, padding = (
+            background.removed(images[part]),
+            "reflection" if background.reflect else "zeros",
+        )
+        moved = F.grid_sample(signed, grid, padding_mode=padding, align_corners=False)
         moved = background.restored(moved).clamp_(0, 1)
         return moved if still is None else where_rows(still[part], images[part], moved)
 
@@ -61,9 +65,14 @@ def warp(
 def move(images: Tensor, x: Tensor, y: Tensor, background: Background = BLACK) -> Tensor:
     """Move by the nearest whole number of pixels, so that nothing blurs. It copies whole rows."""
     batch, channels, height, width = images.shape
-    x, y = x.round().long().clamp(-width, width)[:, None], y.round().long()[:, None]
+    x, y = x.round().long()[:, None], y.round().long()[:, None]
+    x = x if background.reflect else x.clamp(-width, width)
     rows = torch.arange(height, device=images.device) - y  # [B, H]: where each comes from
     columns = torch.arange(width, device=images.device) - x
+    if background.reflect:
+        rows, columns = _mirrored(rows, height), _mirrored(columns, width)
+        source = (rows[:, :, None] * width + columns[:, None, :]).view(batch, 1, -1)
+        return images.flatten(2).gather(2, source.expand(-1, channels, -1)).view(images.shape)
     planes = torch.arange(batch * channels, device=images.device).view(batch, channels, 1)
     starts = (planes * height + rows.clamp(0, height - 1)[:, None]) * width - x[:, None] + width
     runs = F.pad(images.flatten(), (width, width)).unfold(0, width, 1)
@@ -72,3 +81,9 @@ def move(images: Tensor, x: Tensor, y: Tensor, background: Background = BLACK) -
     across = ((columns >= 0) & (columns < width)).to(images)[:, None, None, :]
     moved.mul_(down).mul_(across)
     return moved if background.is_black else moved + background.like(images) * (1 - down * across)
+
+
+def _mirrored(places: Tensor, length: int) -> Tensor:
+    """Reflect places beyond the edge back inside, as grid_sample does: -1 is 0, and -2 is 1."""
+    folded = places % (2 * length)
+    return torch.minimum(folded, 2 * length - 1 - folded)

@@ -1,4 +1,4 @@
-"""What is known of each example beside its class, such as the angle that it was seen from."""
+"""Attributes: what is known of each example beside its class, such as its viewing angle."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.data.prepare.labels import encodable, same_spelling
+from bench.data.prepare.text import encodable, one_case, same_spelling
 from bench.errors import BadInput, unknown
 from bench.names import match
 
@@ -25,6 +25,7 @@ Attributes = Mapping[str, Column | Unusable]
 
 
 def as_attributes(given: object, count: int, where: str) -> Attributes:
+    """Check the attributes that a dataset function gave for `count` images."""
     if not isinstance(given, Mapping):
         raise BadInput(f"{where}: `attributes` must map names to values, one for each image.")
     return {
@@ -36,6 +37,7 @@ def as_attributes(given: object, count: int, where: str) -> Attributes:
 
 
 def as_column(values: Any, count: int, what: str) -> Column:
+    """Bring one attribute into one form. Names that differ only in letter case become one."""
     found = np.asarray(values, dtype=None if hasattr(values, "dtype") else object)
     found = found[:, 0] if found.shape[1:] == (1,) else found
     if found.shape != (count,):
@@ -49,15 +51,20 @@ def as_column(values: Any, count: int, what: str) -> Column:
     if found.dtype.kind == "S":
         found = np.char.decode(found, "utf-8", "surrogateescape")
     if found.dtype.kind not in "buif":
-        return np.array([same_spelling(encodable(value)) for value in found.tolist()])
+        return np.array(
+            one_case([same_spelling(encodable(x)).strip() for x in found.tolist()]), str
+        )
     if not np.isfinite(found).all():
         raise BadInput(f"{what} is not a finite number for image {np.isfinite(found).argmin()}.")
-    if (found == np.round(found.astype(np.float64))).all() and np.abs(found).max() < 2**63:
+    if (found == np.round(found.astype(np.float64))).all() and (np.abs(found) < 2**63).all():
         return found.astype(np.int64)
+    if found.dtype.kind == "u":  # ids that neither an int64 nor a float can hold
+        return found.astype(str)
     return found.astype(str).astype(np.float64)  # so that a float32's 0.1 is the one that is typed
 
 
 def column(attributes: Attributes, typed: str) -> Column:
+    """Return the attribute that a suite names, or say why it can't be used."""
     if not attributes:
         raise BadInput(
             f"unknown attribute '{typed}', as these images have none. An .npz holds one as "
@@ -71,4 +78,10 @@ def column(attributes: Attributes, typed: str) -> Column:
 
 
 def usable(attributes: Attributes) -> dict[str, Column]:
+    """Return the attributes that have a value for each image."""
     return {name: own for name, own in attributes.items() if not isinstance(own, Unusable)}
+
+
+def rows_of(attributes: Attributes, rows: slice | NDArray[Any]) -> Attributes:
+    """Return the attributes of some of the images."""
+    return {**attributes, **{name: own[rows] for name, own in usable(attributes).items()}}

@@ -1,4 +1,4 @@
-"""Which values of a pixel are black and white. Nothing is clipped, and nothing doubtful guessed."""
+"""Decide which pixel values are black and white. A doubtful range is refused, never guessed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ Range = Annotated[tuple[_End, _End], AfterValidator(_rising)]
 
 
 def blocks(shape: tuple[int, ...]) -> Iterator[slice]:
-    """Runs of rows that are small enough to copy freely."""
+    """Divide an array into runs of rows that are small enough to copy freely."""
     step = max(BLOCK // max(prod(shape[1:]), 1), 1)
     return (slice(start, start + step) for start in range(0, shape[0], step))
 
@@ -58,15 +58,15 @@ class Spread:
         return Spread(low, high, self.whole and other.whole, self.dtype)
 
     def within(self, ends: Range) -> bool:
-        slack = ROUNDING * (ends[1] - ends[0]) * (not self.whole)
+        slack = 0 if self.whole else ROUNDING * (ends[1] - ends[0])
         return ends[0] - slack <= self.low and self.high <= ends[1] + slack
 
     def fills(self, ends: Range) -> bool:
-        """Whole numbers that need the top bit of this depth, so that no lesser one could hold."""
+        """Whether these are whole numbers that need the top bit, so that no lesser depth fits."""
         return self.whole and self.within(ends) and self.high > ends[1] / 2
 
     def settle(self, where: str, given: Range | None, *, bytes_too: bool = True) -> Range:
-        """Black and white: as `given`, or as the values leave no doubt.
+        """Return black and white: as `given`, or from the values if they leave no doubt.
 
         `bytes_too` takes any integers up to 255 as bytes, whatever their type.
         """
@@ -100,7 +100,7 @@ def to_unit(pixels: NDArray[Any], ends: Range) -> NDArray[np.float32]:
 
 
 def to_bytes(pixels: NDArray[Any], ends: Range) -> NDArray[np.uint8]:
-    """Deeper integers fall into 256 equal bins, which keeps their top bits. The rest round."""
+    """Convert to bytes. Deeper integers keep their top bits, and other values are rounded."""
     above, span = pixels.astype(np.float64) - ends[0], ends[1] - ends[0]
     binned = pixels.dtype.kind != "f" and span > 255
     shades = above * 256 // (span + 1) if binned else (above * 255 / span).round()
@@ -108,6 +108,6 @@ def to_bytes(pixels: NDArray[Any], ends: Range) -> NDArray[np.uint8]:
 
 
 def edge_shade(images: NDArray[Any]) -> float:
-    """From 0 to 1: the mean of the top and bottom rows, over a spread of `[N, C, H, W]` images."""
+    """Return the mean shade, 0 to 1, of the top and bottom rows of some `[N, C, H, W]` images."""
     edges = images[:: max(len(images) // 100, 1)][:, :, [0, -1]]
     return round(float(edges.mean()) / (255 if images.dtype == np.uint8 else 1), 3)

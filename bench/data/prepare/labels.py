@@ -1,22 +1,27 @@
-"""Bring labels, however they were saved, into one form, and number their classes."""
+"""Bring labels, however they were saved, into one form, and number their classes by name."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
-from unicodedata import normalize
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bench.data.prepare.pixels import Labels
+from bench.data.prepare.text import encodable, same_spelling, some
 from bench.errors import BadInput
+from bench.names import matcher
 
 Given = NDArray[Any]  # [N] whole numbers or names, or [N, K] bool where images hold several classes
 Several = NDArray[np.bool_]
+ClassOrder = Literal["numeric", "alphabetical"] | tuple[str, ...]
+MOST_CLASSES = 100_000
 
 
 def as_labels(values: Any, count: int, where: str) -> Given:
-    """From numbers or names, from a column of them, or from one-hot or multi-hot rows."""
+    """Read labels from numbers or names, a column of them, or one-hot or multi-hot rows."""
     labels = _array(values, where)
     if labels.ndim == 2 and labels.shape[1] == 1:
         labels = labels[:, 0]
@@ -31,6 +36,8 @@ def as_labels(values: Any, count: int, where: str) -> Given:
                 "each class and a 1 for each class present."
             )
         several: Several = labels != 0
+        if not several.any():
+            raise BadInput(f"{where}: no image has a class.")
         return several.argmax(axis=1) if (several.sum(axis=1) == 1).all() else several
     if labels.dtype.kind == "S":
         return np.char.decode(labels, "utf-8", "surrogateescape")
@@ -64,77 +71,120 @@ def _array(values: Any, where: str) -> NDArray[Any]:
         ) from None
 
 
-def same_spelling(name: str) -> str:
-    """`é` is one character on most systems, and two in names from macOS."""
-    return normalize("NFC", name)
-
-
-def encodable(text: object) -> str:
-    r"""Text that any file can hold. A byte of a name that is not UTF-8 is shown as `\xe9`."""
-    return str(text).encode("utf-8", "backslashreplace").decode().replace("\\udc", "\\x")
+def parse_class_order(value: Any) -> ClassOrder:
+    """Read a dataset's key `classes`. A count stands for the names 0, 1, 2 and so on."""
+    if isinstance(value, str) and (word := value.strip().lower()) in ("numeric", "alphabetical"):
+        return "numeric" if word == "numeric" else "alphabetical"
+    if isinstance(value, int) and value <= MOST_CLASSES:
+        value = list(range(value))
+    plain = isinstance(value, list | tuple) and all(type(name) in (str, int) for name in value)
+    if not plain or not 2 <= len(set(map(str, value))) == len(value):
+        raise ValueError(
+            "expected numeric, alphabetical, a number of classes, or a list of two or more "
+            "different names (put quotes around a name such as '2.10' or 'true')"
+        )
+    return tuple(map(str, value))
 
 
 @dataclass(frozen=True)
 class Classes:
-    """The classes of the training labels, in order."""
+    """The classes that the models tell apart. Every split is matched to them by name."""
 
-    values: list[Any]  # numbers, or names
-    names: list[str]
+    names: list[str]  # in the order of the models' outputs
+    legend: Sequence[object]  # the names of label 0, label 1..., for a split that gives none
 
     @staticmethod
-    def of(labels: Given, names: Sequence[object], where: str) -> "Classes":
-        """`names`, if there are any, are those of label 0, label 1..."""
-        spelt: dict[Any, Any] = {}
-        for value in _present(labels):
-            spelt.setdefault(_key(value), value)
-        values = list(spelt.values())
-        if len(values) < 2:
-            raise BadInput(f"{where}: the training labels hold one class, and two are the least.")
-        if not len(names) or isinstance(values[0], str):
-            return Classes(values, [encodable(value) for value in values])
-        if odd := [value for value in values if not 0 <= value < len(names)]:
-            raise BadInput(f"{where}: About names {len(names)} classes, but a label is {odd[0]}.")
-        return Classes(values, [encodable(names[value]) for value in values])
+    def of(
+        splits: Sequence[tuple[Given, Sequence[object]]],
+        order: ClassOrder | None,
+        outputs: int | None,
+        where: str,
+    ) -> "Classes":
+        """Find the classes of these splits, each given as its labels and its legend.
 
-    def number(self, labels: Given, split: str, where: str) -> tuple[Labels, Several | None]:
-        """Each image's lowest class, and all its classes if any image has several or none."""
-        found, numbers = _present(labels), {_key(v): n for n, v in enumerate(self.values)}
-        if not found:
-            raise BadInput(f"{where}: no {split} image has a class.")
-        if isinstance(found[0], str) != isinstance(self.values[0], str):
-            ours, theirs = (
-                f"{'strings' if isinstance(v, str) else 'integers'}, such as {v!r}"
-                for v in (self.values[0], found[0])
-            )
-            raise BadInput(
-                f"{where}: the training labels are {ours}, but the {split} labels are {theirs}. "
-                "Save both as one type."
-            )
-        if unseen := [value for value in found if _key(value) not in numbers]:
-            raise BadInput(f"{where}: {split} class '{unseen[0]}' has no training images.")
-        places = np.array([numbers[_key(value)] for value in found], np.int64)
+        `outputs` is the number of classes of outside weights, or None if there are no weights.
+        """
+        labels, legend = splits[0]
+        has_names = labels.dtype.kind == "U"
+        if isinstance(order, tuple):
+            unnamed = not legend and not set(_names(labels, (), where)) <= set(order)
+            return Classes(list(order), order if unnamed or has_names else legend)
+        spelt: dict[str, str] = {}
+        for name in (name for own, told in splits for name in _names(own, told or legend, where)):
+            spelt.setdefault(same_spelling(name), name)
+        names = list(spelt.values())
+        if outputs:  # the weights may know classes that the data lacks
+            known = _numbered_twins(legend if len(legend) == outputs else range(outputs))
+            complete = len(names) == outputs != len(legend)
+            names = known if set(names) <= set(known) and not complete else names
+        if order == "numeric" or not (order or has_names or legend):
+            names.sort(key=_numeric_order)
+        elif order == "alphabetical":
+            names.sort()
+        elif has_names and outputs is not None:
+            names = _in_only_order(names, where)
+        return Classes(names, legend)
+
+    def number(
+        self, labels: Given, legend: Sequence[object], split: str, where: str
+    ) -> tuple[Labels, Several | None]:
+        """Return each image's lowest class, and all its classes if any has several or none."""
+        find, places = matcher(map(same_spelling, self.names)), []
+        numbers = {same_spelling(name): place for place, name in enumerate(self.names)}
+        for name in map(same_spelling, _names(labels, legend, where)):
+            known = find(name) if len(name) > 1 else name  # the letters a and A are two classes
+            if known not in numbers:
+                raise BadInput(
+                    f"{where}: {split} class '{name}' has no training images, or is missing from "
+                    f"`classes`. The classes are {some(self.names, 10)}. Correct its name, or "
+                    "remove its images."
+                )
+            places.append(numbers[known])
         if labels.ndim == 1:
-            return places[np.unique(labels, return_inverse=True)[1]], None
-        several = np.zeros((len(labels), len(self.values)), bool)
-        several[:, places] = labels[:, found]
+            return np.array(places, np.int64)[np.unique(labels, return_inverse=True)[1]], None
+        several = np.zeros((len(labels), len(self.names)), bool)
+        several[:, places] = labels[:, labels.any(axis=0)]
         return several.argmax(axis=1), several
 
-    def number_others(
-        self, labels: Given, names: Sequence[object], where: str
-    ) -> tuple[Labels, Several | None]:
-        """The labels of another test set: by name where they have names, and else by number."""
-        if labels.ndim == 1:
-            named = len(names) > 0 and labels.dtype.kind != "U"
-            text = np.array([encodable(names[x] if named else x) for x in labels.tolist()])
-            if named or labels.dtype.kind == "U" or set(text) <= set(self.names):
-                return Classes(self.names, self.names).number(text, "test", where)
-        return self.number(labels, "test", where)
+    def legend_for(self, labels: Given) -> Sequence[object]:
+        """Name the labels of a further test set that gives no names: 7 is class '7', if any is."""
+        return () if set(_names(labels, (), "")) <= set(self.names) else self.legend
 
 
-def _present(labels: Given) -> list[Any]:
+def _names(labels: Given, legend: Sequence[object], where: str) -> list[str]:
+    """The name of each label that occurs, in the order of `np.unique`."""
     found = np.unique(labels) if labels.ndim == 1 else np.flatnonzero(labels.any(axis=0))
-    return list(found.tolist())
+    if not legend or labels.dtype.kind == "U":
+        return [encodable(value) for value in found.tolist()]
+    if odd := [value for value in found.tolist() if not 0 <= value < len(legend)]:
+        raise BadInput(f"{where}: {len(legend)} classes are named, but a label is {odd[0]}.")
+    names = _numbered_twins(legend)
+    return [names[value] for value in found.tolist()]
 
 
-def _key(value: object) -> object:
-    return same_spelling(value) if isinstance(value, str) else value
+def _numbered_twins(legend: Collection[object]) -> list[str]:
+    """Keep apart two labels of one name, as ImageNet has: `crane` and `crane (2)`."""
+    seen, names = Counter[str](), []
+    for name in map(encodable, legend):
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def _numeric_order(name: str) -> list[str | int]:
+    """A sort key under which `class2` comes before `class10`, and -2 before -1."""
+    parts = re.split(r"(^-?\d{1,30}|\d{1,30})", name)
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def _in_only_order(names: list[str], where: str) -> list[str]:
+    """Sort the names for outside weights, or refuse if two orders are common for them."""
+    alphabetical, numeric = sorted(names), sorted(names, key=_numeric_order)
+    if alphabetical != numeric:
+        raise BadInput(
+            f"{where}: a model has `weights`, and its classes could be in either of two orders. "
+            f"Add the one that it was trained with to the dataset: `classes: numeric` for "
+            f"{some(numeric, 4)}; `classes: alphabetical` for {some(alphabetical, 4)}, as in "
+            "torchvision's ImageFolder; or a list of all the names."
+        )
+    return alphabetical

@@ -30,14 +30,14 @@ Sides = Annotated[tuple[_Side, ...], Field(min_length=2, max_length=3), BeforeVa
 
 @dataclass(frozen=True)
 class Form:
-    """What an array can't say of itself."""
+    """The layout and range of an array of images, where its shape and values don't tell."""
 
     channels: Channels | None = None
     shape: Sides | None = None  # of one image, where each was flattened to a row
     range: Range | None = None
 
     def layout(self, shape: tuple[int, ...], where: str) -> tuple[tuple[int, ...], bool]:
-        """An array's shape with four axes, and whether the last of them is the channels."""
+        """Return an array's shape with four axes, and whether the last holds the channels."""
         if self.shape is not None and shape:
             if prod(shape[1:]) != prod(self.shape):
                 raise BadInput(
@@ -47,9 +47,7 @@ class Form:
             shape = (shape[0], *self.shape)
         if len(shape) not in (3, 4) or min(shape) < 1:
             rows = len(shape) == 2 and min(shape) > 0
-            hint = (
-                f" If each row is an image, give its `shape`{_such_as(shape[1])}." if rows else ""
-            )
+            hint = f" If each row is an image, give its {likely_shapes(shape[1])}." if rows else ""
             raise BadInput(
                 f"{where}: found the shape {list(shape)}. Images are [N, H, W], [N, C, H, W] or "
                 f"[N, H, W, C].{hint}"
@@ -64,18 +62,26 @@ class Form:
         return shape, self.channels == "last" if self.channels else shape[3] < shape[1]
 
     def arranged(self, shape: tuple[int, ...], where: str) -> tuple[int, ...]:
-        """`[N, C, H, W]` for an array of this shape."""
+        """Return `[N, C, H, W]` for an array of this shape."""
         axes, last = self.layout(shape, where)
         return (axes[0], axes[3], *axes[1:3]) if last else axes
 
 
-def _such_as(values: int) -> str:
-    shapes = [[isqrt(values)] * 2, [isqrt(values // 3)] * 2 + [3]]
-    return next((f", such as `shape: {s}`" for s in shapes if prod(s) == values), "")
+def likely_shapes(values: int) -> str:
+    """Advise a `shape` for a flat row of so many values. Colour has two common layouts."""
+    grey, side = isqrt(values), isqrt(values // 3)
+    if 3 * side**2 == values:
+        return (
+            f"`shape`: `shape: [3, {side}, {side}]` if all red values come first, then green, then "
+            f"blue, as in CIFAR; or `shape: [{side}, {side}, 3]` if each pixel's three are together"
+        )
+    if grey**2 == values:
+        return f"`shape`, such as `shape: [{grey}, {grey}]`"
+    return "`shape`: [H, W], or [C, H, W] if the channels follow each other, or [H, W, C]"
 
 
 def as_images(values: Any, where: str, form: Form, resize: Size | None = None) -> Images:
-    """The array itself, or a view of it, where it needs no conversion.
+    """Bring images into the form `[N, C, H, W]`. An array that needs no conversion is not copied.
 
     `resize` is used only on a list of images of mixed sizes, which make no array without it.
     """
@@ -92,7 +98,7 @@ def as_images(values: Any, where: str, form: Form, resize: Size | None = None) -
 
 
 def resized(image: Images, size: Size) -> Images:
-    """One `[C, H, W]` image, stretched bilinearly to `size`, with antialiasing."""
+    """Stretch one `[C, H, W]` image bilinearly to `size`, with antialiasing."""
     if image.shape[1:] == size:
         return image
     planes = image if image.dtype == np.uint8 else image.astype(np.float32)

@@ -1,66 +1,106 @@
-"""Which examples are trained, validated and tested on."""
+"""Choose which examples are trained, validated and tested on."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from hashlib import sha256
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bench.data.dataset import Split
-from bench.data.options import LoadOptions, Rows, balanced_order
-from bench.data.prepare.notes import some
+from bench.data.options import LoadOptions, Rows
+from bench.data.prepare.depth import UNIT, to_bytes
+from bench.data.prepare.pixels import Images, Labels
+from bench.data.prepare.text import some
+from bench.data.where import Mask
 from bench.errors import BadInput
+
+TEST_SHARE, MOST_TEST = 1 / 5, 10_000
+
+
+def balanced_order(labels: Labels) -> Rows:
+    """Return a fixed shuffle in which every prefix has the class proportions of the whole."""
+    # RandomState's stream is frozen across NumPy releases; Generator's is not.
+    random = np.random.RandomState(0)
+    position = np.empty(len(labels))
+    by_class = np.argsort(labels, kind="stable")
+    for rows in np.split(by_class, np.flatnonzero(np.diff(labels[by_class])) + 1):
+        position[random.permutation(rows)] = (
+            np.arange(len(rows)) + random.uniform(size=len(rows))
+        ) / len(rows)
+    return np.argsort(position, kind="stable")
+
+
+def set_aside_for_test(
+    labels: NDArray[np.generic], groups: NDArray[np.generic] | None = None
+) -> Mask:
+    """Mark a fixed, stratified fifth of data that has no test split. Groups stay whole."""
+    count = min(max(int(len(labels) * TEST_SHARE), 2), MOST_TEST)
+    numbers = np.unique(labels, return_inverse=True)[1]
+    if groups is not None:
+        return _whole_groups(groups, numbers, count)
+    return np.isin(np.arange(len(labels)), balanced_order(numbers)[:count])
+
+
+def copies_of(tested: Sequence[Images], images: Images) -> Mask:
+    """Mark the images that have exactly the pixels of a test image."""
+    found = np.zeros(len(images), bool)
+    for test in (own for own in tested if own.shape[1:] == images.shape[1:]):
+        as_bytes = test.dtype != images.dtype
+        known = set(_fingerprints(test, as_bytes))
+        found |= np.array([own in known for own in _fingerprints(images, as_bytes)], bool)
+    return found
+
+
+def _fingerprints(images: Images, as_bytes: bool) -> Iterator[bytes]:
+    rounded = as_bytes and images.dtype != np.uint8
+    return (sha256((to_bytes(x, UNIT) if rounded else x).tobytes()).digest() for x in images)
 
 
 def choose_rows(
-    whole: Mapping[str, Split], cut: LoadOptions, classes: Sequence[str]
+    whole: Mapping[str, Split],
+    copies: Mapping[str, Mask],
+    options: LoadOptions,
+    classes: Sequence[str],
 ) -> dict[str, Rows]:
-    """Those of validation are rows of the training split, unless it has a split of its own."""
-    train, groups = whole["train"], whole["train"].groups
-    order = _ordered(train, cut, "training")
-    held = np.arange(len(order)) < cut.held_out(len(order))
-    if groups is not None and held.any():
+    """Choose the rows of each split, leaving out the `copies` of test images.
+
+    Those of validation are rows of the training split, unless it has a split of its own.
+    """
+
+    def ordered(name: str, called: str) -> Rows:
+        split = whole[name]
+        rows = options.where.rows(split.attributes, len(split), called)
+        rows = rows[~copies[name][rows]]
+        return rows[balanced_order(split.labels[rows])]
+
+    train = whole["train"]
+    order = ordered("train", "training") if len(train) else np.arange(0)
+    held = np.arange(len(order)) < options.held_out(len(order))
+    if held.any() and (groups := train.groups) is not None:
         held = _whole_groups(groups[order], train.labels[order], int(held.sum()))
     chosen = {
-        "validation": order[held],
-        "train": order[~held][: cut.train_size],
-        "test": balanced_order(whole["test"].labels)[: cut.test_size],
+        "validation": ordered("validation", "validation") if "validation" in whole else order[held],
+        "train": order[~held][: options.train_size],
+        "test": balanced_order(whole["test"].labels)[: options.test_size],
     }
-    if "validation" in whole:
-        chosen["validation"] = _ordered(whole["validation"], cut, "validation")
-    counts = {split: len(part) for split, part in chosen.items()}
-    if counts["train"] == 0 or counts["test"] < 2:
+    validation, training, test = map(len, chosen.values())
+    cause = f"With {options.where}, " if options.where.rules else ""
+    if removed := sum(int(mask.sum()) for mask in copies.values()):
+        cause += f"{removed:,} copies of test images are left out (see `keep_test_copies`), so "
+    if test < 2 or (options.trains and not (training and validation)):
         raise BadInput(
-            f"{counts['train']} training and {counts['test']} test images are left beside "
-            f"{counts['validation']} for validation, which is too few."
+            f"{cause}{training} training and {test} test images are left beside {validation} for "
+            "validation, which is too few."
         )
-    counted = train.targets(len(classes))[chosen["train"]].sum(axis=0)
-    if cut.where.rules and (absent := [classes[n] for n in np.flatnonzero(counted == 0).tolist()]):
-        raise BadInput(f"with {cut.where}, class {some(absent)} has no training image.")
+    left = train.targets(len(classes))[chosen["train"] if options.where.rules else order].any(0)
+    lost = [classes[n] for n in sorted(train.class_numbers) if not left[n]]
+    if lost and options.trains:
+        raise BadInput(f"{cause}class {some(lost)} has no training image.")
     return chosen
 
 
-def shared_groups(splits: Mapping[str, Split]) -> Iterator[str]:
-    """A note for each split whose groups the training split has too."""
-    train = splits["train"]
-    for name, split in splits.items():
-        if split is not train and train.groups is not None and split.groups is not None:
-            shared = np.intersect1d(train.groups, split.groups).tolist()
-            if shared:
-                yield (
-                    f"Warning: the group '{train.group}' has values in both the training and the "
-                    f"{name} split ({some(shared)}). Results there are not about new ones."
-                )
-
-
-def _ordered(split: Split, cut: LoadOptions, name: str) -> Rows:
-    rows = cut.where.rows(split.attributes, len(split), name)
-    return rows[balanced_order(split.labels[rows])]
-
-
-def _whole_groups(
-    groups: NDArray[np.str_], labels: NDArray[np.int64], count: int
-) -> NDArray[np.bool_]:
-    """Groups with `count` examples or just more, evenly from the classes, and emptying none."""
+def _whole_groups(groups: NDArray[np.generic], labels: Labels, count: int) -> Mask:
+    """Mark groups with `count` examples or just more, evenly from the classes, emptying none."""
     members = np.unique(groups, return_inverse=True)[1]
     by_group = np.split(labels[members.argsort(kind="stable")], np.bincount(members).cumsum()[:-1])
     left, taken = np.bincount(labels), []

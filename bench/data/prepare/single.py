@@ -1,4 +1,4 @@
-"""One image file, prepared as a dataset's own images were."""
+"""Prepare one image file as a dataset's own images were."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from bench.data.background import Background
 from bench.data.datasets.image_files import header_of, pixels_of, ranges
-from bench.data.options import LoadOptions
+from bench.data.options import LoadOptions, centre
 from bench.data.prepare.depth import edge_shade
 from bench.data.prepare.pixels import Images
 from bench.errors import BadInput
@@ -14,7 +14,7 @@ from bench.store.facts import DatasetInfo
 
 
 def prepared(path: Path, data: DatasetInfo) -> tuple[Images, list[str]]:
-    """`[1, C, H, W]` bytes, and what the user should know of how they came about."""
+    """Return the image as `[1, C, H, W]` bytes, with notes on how it was changed."""
     (channels, *canvas), how = data.image_shape, data.preparation
     if channels not in (1, 3):
         raise BadInput(f"{data.name} has {channels} channels, which no image file gives.")
@@ -34,11 +34,15 @@ def prepared(path: Path, data: DatasetInfo) -> tuple[Images, list[str]]:
         size = how.size
         if own != size and not how.resized:
             notes.append(f"resized from {width}×{height} to the dataset's {size[1]}×{size[0]}.")
-    if how and abs(gap := edge_shade(image) - how.edge) > 0.6:
+    if how and not how.reflected and abs(gap := edge_shade(image) - how.edge) > 0.6:
         shade = "lighter" if gap > 0 else "darker"
         notes.append(
             f"its edges are much {shade} than the training images'. Should it be inverted?"
         )
-    cut = LoadOptions(canvas=(canvas[0], canvas[1]), resize=(size[0], size[1]))
-    background = Background(how.background) if how else Background()
-    return cut.take(image, np.arange(1), background), notes
+    # With `random_crop`, images are larger than the models' input, which is their centre.
+    frame = max(canvas[0], size[0]), max(canvas[1], size[1])
+    options = LoadOptions(canvas=frame, resize=(size[0], size[1]))
+    background = Background(how.background, how.reflected) if how else Background()
+    return centre(
+        options.take(image, np.arange(1), background), (canvas[0], canvas[1])
+    ).copy(), notes

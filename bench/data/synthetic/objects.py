@@ -1,7 +1,6 @@
 """Faces and other objects, drawn from parts."""
 
 from functools import lru_cache
-from math import prod
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from bench.data.dataset import About
-from bench.data.options import check_memory
+from bench.data.options import DEFAULT_OPTIONS, LoadOptions
 from bench.data.prepare.pixels import Images, Labels
 from bench.data.synthetic.scenes import CAMERAS, OBJECTS, draw
 
@@ -18,6 +17,8 @@ from bench.data.synthetic.scenes import CAMERAS, OBJECTS, draw
 def objects(
     root: Path,
     split: str,
+    options: LoadOptions = DEFAULT_OPTIONS,
+    /,
     *,
     parts: Literal["different", "same", "spaced"] = "different",
     count: Annotated[int, Field(ge=16, le=1_000_000)] = 4000,
@@ -33,7 +34,7 @@ def objects(
     """
     test, size, names = split == "test", CAMERAS[parts].size, tuple(OBJECTS[parts])
     count = count // 4 if test else count
-    check_memory("objects", split, (count, 1, *size), count * prod(size), "Lower `count`.")
+    options.check_memory("objects", split, (count, 1, *size), "Lower `count`.")
     rejected = 0 if test else round(negatives * count)
     swapped = count if scrambled == "all" or (scrambled and test) else rejected
     images, labels = _drawn(parts, count, int(test), swapped)

@@ -28,19 +28,19 @@ class Solid:
     form: Triple
     centre: Triple
     half: Triple  # its extent from the centre along each of its own axes
-    turn: Triple = (0, 0, 0)  # degrees about x, then y, then z
+    rotation: Triple = (0, 0, 0)  # degrees about x, then y, then z
     shade: float = 1.0
 
     @property
     def axes(self) -> Floats:
-        """Its own three, as columns, each `half` long."""
+        """Its own three axes, as columns, each `half` long."""
         return np.asarray(
-            Rotation.from_euler("xyz", self.turn, degrees=True).as_matrix() * self.half
+            Rotation.from_euler("xyz", self.rotation, degrees=True).as_matrix() * self.half
         )
 
 
 def direction(azimuth: float, elevation: float) -> Floats:
-    """The unit vector at these degrees, anticlockwise from ahead and up from the ground."""
+    """Return the unit vector at these degrees, anticlockwise from ahead and up from the ground."""
     a, e = math.radians(azimuth), math.radians(elevation)
     return np.array([math.cos(e) * math.cos(a), math.cos(e) * math.sin(a), math.sin(e)])
 
@@ -48,7 +48,7 @@ def direction(azimuth: float, elevation: float) -> Floats:
 def render(
     solids: Sequence[Solid], views: Sequence[tuple[float, float, Triple]], side: int, fill: float
 ) -> NDArray[np.uint8]:
-    """`[views, side, side]`, from each azimuth and elevation, and under each view's light.
+    """Draw `[views, side, side]` images, each from its azimuth and elevation, under its light.
 
     A light's direction is given to the right, up and towards the camera. The sphere around the
     object spans `fill` of the image.
@@ -81,7 +81,7 @@ def _cast(
     images: Floats, inverses: Floats, centres: Floats, reaches: Floats, forms: Floats,
     shades: Floats, lights: Floats,
 ) -> None:  # fmt: skip
-    """All in the camera's frame. `inverses` take a point there into a solid's unit cube."""
+    """Draw the solids. `inverses` take a point from the camera's frame into a solid's unit cube."""
     side, normal = images.shape[1], np.empty(3)
     for view in range(len(images)):
         nearest = np.full((side, side), -np.inf)
@@ -105,7 +105,7 @@ def _cast(
 
 @numba.njit(error_model="numpy")
 def _hit(inverse: Floats, form: Floats, x: float, y: float, normal: Floats) -> float:
-    """The z at which the ray through (x, y) enters a solid, or −∞. It fills in the `normal`."""
+    """Return the z at which the ray through (x, y) enters a solid, or −∞. Fill in `normal`."""
     far, near, face = -math.inf, math.inf, -1
     a, b, c = 0.0, 0.0, -1.0
     for k in range(3):

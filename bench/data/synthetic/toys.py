@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from bench.data.dataset import About
-from bench.data.options import check_memory
+from bench.data.options import DEFAULT_OPTIONS, LoadOptions
 from bench.data.prepare.pixels import Images, Labels
 from bench.data.synthetic.solids import BALL, BOX, ROD_X, ROD_Y, ROD_Z, Solid, Triple, render
 
@@ -25,6 +25,8 @@ Draw = Callable[[float, float], float]  # evenly between two numbers
 def toys(
     root: Path,
     split: str,
+    options: LoadOptions = DEFAULT_OPTIONS,
+    /,
     *,
     instances: Annotated[int, Field(ge=2, le=MOST_INSTANCES)] = 16,
     side: Annotated[int, Field(ge=8, le=256)] = 32,
@@ -36,7 +38,7 @@ def toys(
     test = split == "test"
     numbers = range(MOST_INSTANCES, MOST_INSTANCES + instances // 2) if test else range(instances)
     shape = len(MAKERS) * len(numbers) * len(AZIMUTHS) * len(ELEVATIONS), 1, side, side
-    check_memory("toys", split, shape, math.prod(shape), "Lower `instances` or `side`.")
+    options.check_memory("toys", split, shape, "Lower `instances` or `side`.")
     images, labels, attributes = _rendered(numbers, side)
     return images, labels, About(tuple(MAKERS), "view", attributes=attributes)
 
@@ -50,7 +52,7 @@ def _rendered(numbers: range, side: int) -> tuple[Images, Labels, dict[str, Any]
     ):
         random = np.random.RandomState([label, number])
         solids = [replace(solid, shade=random.uniform(0.55, 1)) for solid in make(random.uniform)]
-        # A light stays for a whole turn, as over a turntable.
+        # A light stays for all the azimuths, as over a turntable.
         lights = dict(
             zip(ELEVATIONS, random.randint(len(LIGHTS), size=len(ELEVATIONS)), strict=True)
         )
@@ -63,7 +65,7 @@ def _rendered(numbers: range, side: int) -> tuple[Images, Labels, dict[str, Any]
 
 
 def _limb(start: Triple, length: float, radius: float, outward: float, ahead: float) -> Solid:
-    """A rod that hangs from a joint, swung by these degrees to the left and ahead."""
+    """Make a rod that hangs from a joint, swung by these degrees to the left and ahead."""
     rod = Solid(ROD_Z, start, (radius, radius, length / 2), (outward, -ahead, 0))
     x, y, z = np.array(start) - rod.axes[:, 2]
     return replace(rod, centre=(x, y, z))
@@ -143,7 +145,7 @@ def _truck(u: Draw) -> list[Solid]:
         Solid(BOX, (0, 0, 0.08), (1, 0.85 * width, 0.06)),
         Solid(BOX, (1 - cab, 0, 0.1 + tall), (cab, width, tall)),
         Solid(ROD_X if tank else BOX, (bed - 1, 0, 0.14 + load), (bed, width, load)),
-        *_wheels([0.7, -0.7, *[2.1 * wheel - 0.7] * (u(0, 1) < 0.5)], width, wheel),
+        *_wheels([0.7, -0.7, *([2.1 * wheel - 0.7] if u(0, 1) < 0.5 else [])], width, wheel),
     ]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pytest
 from hypothesis import event, given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
@@ -37,7 +38,7 @@ forms = st.fixed_dictionaries(
         "range": ranges,
     }
 )
-cuts = st.builds(
+load_options = st.builds(
     LoadOptions,
     canvas=rarely(sizes),
     validation=rarely(st.sampled_from([1, 50, "val"])),
@@ -56,13 +57,13 @@ def damaged(content, edits):
     return content
 
 
-def read(reader, files, cut, target="", **options):
+def read(reader, files, keys, target="", **options):
     with TemporaryDirectory() as scratch:
         for name, content in files.items():
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, name).write_bytes(content)
         try:
-            data = assemble("d", partial(reader, None, path=Path(scratch, target), **options), cut)
+            data = assemble("d", partial(reader, None, path=Path(scratch, target), **options), keys)
         except BadInput as error:
             event("refused")
             assert str(error).encode()  # noqa: PT017
@@ -89,10 +90,11 @@ members = st.fixed_dictionaries(
 )
 
 
-@given(members, st.sampled_from([np.savez, np.savez_compressed]), damage, cuts, forms)
-def test_any_npz_is_read_or_refused(members, save, edits, cut, form):
+@pytest.mark.slow
+@given(members, st.sampled_from([np.savez, np.savez_compressed]), damage, load_options, forms)
+def test_any_npz_is_read_or_refused(members, save, edits, keys, form):
     save(file := BytesIO(), **members)
-    read(npz, {"d.npz": damaged(file.getvalue(), edits)}, cut, "d.npz", **form)
+    read(npz, {"d.npz": damaged(file.getvalue(), edits)}, keys, "d.npz", **form)
 
 
 odd_cells = ["", '"', "nan", "1e400", "1e39", "-1", "0.5", "0,5", "300", "label", "id", "\0", "\n"]
@@ -106,19 +108,19 @@ cell_edits = st.tuples(
     st.sampled_from(",;\t|"),
     rarely(st.tuples(st.integers(0, 12), st.integers(0, 36)), (13, 37)),
     damage,
-    cuts,
+    load_options,
     forms,
     rarely(st.sampled_from(["first", "last", "p3", ""])),
     rarely(st.sampled_from(["utf-16", "latin-1", "hex", "idna", "\0"]), "utf-8-sig"),
 )
-def test_any_table_is_read_or_refused(cells, mark, extent, edits, cut, form, label, encoding):
+def test_any_table_is_read_or_refused(cells, mark, extent, edits, keys, form, label, encoding):
     rows = [["label", *(f"p{n}" for n in range(36))]]
     rows += np.column_stack([LABELS, IMAGES.reshape(12, -1)]).astype(str).tolist()
     for row, column, text in cells:
         rows[row][column] = text
     text = "\n".join(mark.join(row[: extent[1]]) for row in rows[: extent[0]])
     files = {"d.csv": damaged(text.encode(), edits)}
-    read(csv, files, cut, "d.csv", label=label, encoding=encoding, **form)
+    read(csv, files, keys, "d.csv", label=label, encoding=encoding, **form)
 
 
 KINDS = {
@@ -154,7 +156,10 @@ places = st.tuples(
 
 
 @given(
-    st.dictionaries(places, image_files() | st.binary(), max_size=3), cuts, rarely(sizes), ranges
+    st.dictionaries(places, image_files() | st.binary(), max_size=3),
+    load_options,
+    rarely(sizes),
+    ranges,
 )
-def test_any_folder_is_read_or_refused(files, cut, resize, ends):
-    read(folder, SOUND | files, cut, resize=resize, range=ends)
+def test_any_folder_is_read_or_refused(files, keys, resize, ends):
+    read(folder, SOUND | files, keys, resize=resize, range=ends)

@@ -11,6 +11,7 @@ from bench.data.datasets.folder import folder
 from bench.data.options import LoadOptions
 from bench.data.prepare.assemble import assemble
 from bench.data.prepare.attributes import as_column, column
+from bench.data.prepare.text import typed_column
 from bench.data.where import Where
 from bench.errors import BadInput
 from tests.bench.toy import bars
@@ -34,6 +35,63 @@ def test_values_match_as_they_are_typed():
     assert kept({"From": "358"}) == [358, 359]
     assert kept("DIM", {"light": np.array(["bright", "Dim"])}) == [1]
     assert kept(0.1, {"size": as_column(np.float32([0.1, 0.2]), 2, "")}) == [0]
+
+
+def cells(*texts, delimiter=","):
+    return {"x": as_column(typed_column(texts, delimiter), len(texts), "")}
+
+
+@pytest.mark.parametrize(
+    ("texts", "delimiter", "values"),
+    [
+        (["500", "1,500", "2,500"], ",", [500, 1500, 2500]),
+        (["1,234.5", "1,500"], ",", [1234.5, 1500]),
+        (["1,234,567", "1,500"], ";", [1234567, 1500]),
+        (["1.234,5", "1.500"], ";", [1234.5, 1500]),
+        (["1 500", "2\u00a0500", "3'500"], ";", [1500, 2500, 3500]),
+        (["1.500", "2.125"], ",", [1.5, 2.125]),
+        (["0,500", "1,500"], ";", [0.5, 1.5]),
+        (["090", "180", "-1e2", "180.0"], ",", [90, 180, -100, 180]),
+        (["9007199254740993", "9007199254740992"], ",", [2**53 + 1, 2**53]),
+        (["2.1", "2.10"], ",", ["2.1", "2.10"]),
+        (["7", "007"], ",", ["7", "007"]),
+        (["1" * 20, "1" * 19 + "2"], ",", ["1" * 20, "1" * 19 + "2"]),
+        (["north", "North", "north", "a", "A"], ",", ["north"] * 3 + ["a", "A"]),
+    ],
+)
+def test_a_column_means_what_its_cells_say(texts, delimiter, values):
+    assert cells(*texts, delimiter=delimiter)["x"].tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("texts", "delimiter"),
+    [(["1,500", "2,125"], ","), (["1,500", "500"], ";"), (["1.500", "500"], ",")],
+)
+def test_a_separator_that_could_mean_two_numbers_is_refused_in_a_range(texts, delimiter):
+    with pytest.raises(BadInput, match="thousands or decimals"):
+        kept({"to": 1000}, cells(*texts, delimiter=delimiter))
+
+
+@given(st.lists(st.integers(-(10**9), 10**9), min_size=1))
+def test_whole_numbers_with_thousands_separators_are_never_misread(numbers):
+    for delimiter, mark in ((",", ","), (";", "."), (";", " ")):
+        texts = [f"{number:,}".replace(",", mark) for number in numbers]
+        assert typed_column(texts, delimiter) in (numbers, texts)
+
+
+def test_numbers_of_two_spellings_stay_apart_and_still_take_a_range():
+    versions = cells("2.1", "2.10", "3.5")
+    assert kept("2.10", versions) == [1]
+    assert kept(3.5, versions) == [2]
+    assert kept({"to": 3}, versions) == [0, 1]
+    with pytest.raises(BadInput, match="in quotes"):
+        kept(2.1, versions)
+
+
+def test_a_name_matches_in_every_letter_case_and_a_long_id_exactly():
+    assert kept("north", {"site": as_column(["North", "north ", "south"], 3, "")}) == [0, 1]
+    assert kept(str(2**53 + 1), {"id": np.array([2**53, 2**53 + 1])}) == [1]
+    assert "20240101" in str(Where.parse({"day": {"from": 20240101}}))
 
 
 @given(st.lists(st.integers(1, 9), min_size=6, max_size=20), st.integers(1, 30))
@@ -72,6 +130,8 @@ def with_metadata(path, change):
         lambda text: text.replace(",", ";"),
         lambda text: text.replace("/", "\\"),
         lambda text: text.replace("\na/", "\n./a/").replace(",dim", ".0,dim"),
+        lambda text: "My photographs\n\n" + text.replace("dim\n", "dim,,\n"),
+        lambda text: text.replace("light\n", "light,caption\n").replace("dim\n", 'dim,"a\nb"\n'),
         lambda text: text + "a/gone.png,1,dim\n",
     ],
 )

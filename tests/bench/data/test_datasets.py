@@ -33,9 +33,11 @@ def test_splits_keep_the_digests_under_which_models_are_stored(tmp_path):
     ]
 
 
-def load(change=lambda x, y: (x, y), **cut):
+def load(change=lambda x, y: (x, y), **keys):
     sizes = {"train": (30, 0), "val": (6, 2)}
-    return assemble("d", lambda split: change(*bars(*sizes.get(split, (9, 1)))), LoadOptions(**cut))
+    return assemble(
+        "d", lambda split: change(*bars(*sizes.get(split, (9, 1)))), LoadOptions(**keys)
+    )
 
 
 def test_images_larger_than_the_canvas_are_refused():
@@ -60,7 +62,7 @@ def test_a_list_of_mixed_sizes_needs_resize_and_is_read_with_it():
 
     with pytest.raises(BadInput, match=r"mixed sizes.*`resize`"):
         load(mixed)
-    test = load(mixed, resize=(6, 7)).test
+    test = load(mixed, resize=(6, 7), keep_test_copies=True).test
     assert test.images.shape == (9, 3, 6, 7)
     assert (100 * test.labels == test.images.T).all()
 
@@ -126,7 +128,7 @@ def test_text_that_no_file_could_hold_is_spelt_out(change):
 
 
 def test_too_few_class_names_are_refused():
-    with pytest.raises(BadInput, match="About names 2 classes, but a label is 2"):
+    with pytest.raises(BadInput, match="2 classes are named, but a label is 2"):
         load(lambda x, y: (x, y, About(("a", "b"))))
 
 
@@ -135,7 +137,6 @@ def test_too_few_class_names_are_refused():
     [
         (lambda x, y: (x, y % 2 if len(y) == 9 else y), "No test image is of class 2."),
         (lambda x, y: (x // 16, y), "5.9% of white. If it is meant to be white, set `range`."),
-        (lambda x, y: (np.pad(x, [(0, 0), (1, 1), (1, 1)], constant_values=255), y), ": white`"),
         (lambda x, y: (x, np.eye(3)[y] * (np.arange(len(y)) != 20)[:, None]), "for 1 of the train"),
     ],
 )

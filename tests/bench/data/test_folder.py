@@ -24,15 +24,15 @@ def png(image, stem):
 
 
 def write(path, save=png, splits=("train", "Test"), names=("ant", "cat", "小 狗")):
-    for turn, split in enumerate(splits):
+    for offset, split in enumerate(splits):
         for n, (image, label) in enumerate(zip(IMAGES, LABELS, strict=True)):
             (path / split / names[label]).mkdir(parents=True, exist_ok=True)
-            save(np.roll(image, turn, axis=1), path / split / names[label] / f"{n:02}")
+            save(np.roll(image, offset, axis=1), path / split / names[label] / f"{n:02}")
     return path
 
 
-def load(path, cut=None, **options):
-    return assemble("d", partial(folder, path, path=path, **options), cut or LoadOptions())
+def load(path, keys=None, **options):
+    return assemble("d", partial(folder, path, path=path, **options), keys or LoadOptions())
 
 
 def saver(ending, change=lambda x: x, **options):
@@ -174,7 +174,8 @@ def test_a_class_may_have_no_test_images(tmp_path, folder_stays):
 def test_a_class_is_the_same_with_its_accent_composed_or_not(tmp_path):
     write(tmp_path, splits=["train"], names=("e\u0301", "f", "g"))
     write(tmp_path, splits=["test"], names=("é", "f", "g"))
-    assert np.array_equal(folder(tmp_path, "test", path=tmp_path)[0], IN_ORDER)
+    test = load(tmp_path, LoadOptions(keep_test_copies=True)).test
+    assert bar_of(test) == test.labels.tolist()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
@@ -202,7 +203,7 @@ def damage_a_chunk(path):
         (damage_a_chunk, r"01.PNG: not a readable image \(broken PNG"),
         (
             lambda p: (p / "Test/cat").rename(p / "Test/kat"),
-            "kat: this class has no folder in train",
+            "test class 'kat' has no training images",
         ),
         (lambda p: (p / "Test").rename(p / "exam"), "test: no class folders"),
         (lambda p: (p / "train/cat/up").symlink_to(p / "train"), "up: this link leads back"),
@@ -211,4 +212,91 @@ def damage_a_chunk(path):
 def test_a_faulty_folder_is_refused_with_the_file_and_cause(tmp_path, spoil, cause):
     spoil(write(tmp_path))
     with pytest.raises(BadInput, match=cause):
+        load(tmp_path)
+
+
+def write_with_table(path, place, header="file_name,label", more=lambda n: ""):
+    """Save each image where `place` says, and its class in a metadata.csv."""
+    rows = [header]
+    for n, (image, label) in enumerate(zip(IMAGES, LABELS, strict=True)):
+        (path / place(n)).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(np.roll(image, len(path.name), axis=1)).save(path / place(n))
+        rows.append(f"{place(n)},{label}{more(n)}")
+    (path / "metadata.csv").write_text("\n".join(rows))
+
+
+def bar_of(split):
+    return (split.images.mean(axis=(1, 3)).argmax(axis=1) // 2).tolist()
+
+
+@pytest.mark.parametrize("place", ["part{1}/{0}.png", "{0}.png", "images/{0}.png"])
+def test_a_label_column_gives_the_classes_wherever_the_files_lie(tmp_path, place):
+    for split in ("train", "test"):
+        write_with_table(tmp_path / split, lambda n: place.format(n, n % 2))
+    data = load(tmp_path)
+    assert data.info.classes == ["0", "1", "2"]
+    assert all(bar_of(split) == split.labels.tolist() for split in (data.train, data.test))
+
+
+def test_the_option_label_chooses_another_column_or_the_folders(tmp_path):
+    for split in ("train", "test"):
+        write_with_table(
+            tmp_path / split,
+            lambda n: f"p{n % 2}/{n}.png",
+            "file,Label,size",
+            lambda n: f",{n // 3}",
+        )
+    assert load(tmp_path, label="size").info.classes == ["0", "1", "2", "3"]
+    assert load(tmp_path, label=False).info.classes == ["p0", "p1"]
+
+
+def test_an_image_without_a_row_among_the_labels_is_refused(tmp_path):
+    write_with_table(tmp_path, lambda n: f"{n}.png")
+    png(IMAGES[0], tmp_path / "new")
+    with pytest.raises(BadInput, match=r"none for new\.PNG"):
+        load(tmp_path)
+
+
+def test_class_folders_with_no_split_give_a_stratified_fifth(tmp_path):
+    write(tmp_path, splits=["."], names=("bus", "car", "train"))
+    for n, image in enumerate(bars(18, 1, (8, 10))[0]):
+        png(image, tmp_path / ("bus", "car", "train")[n % 3] / f"more{n}")
+    data = load(tmp_path)
+    assert np.bincount(data.test.labels).tolist() == [2, 2, 2]
+    assert (data.info.train + data.info.validation, data.info.test_copies) == (24, 0)
+    assert bar_of(data.test) == data.test.labels.tolist()
+    assert load(tmp_path, LoadOptions(trains=False, outputs=0)).info.test == 30
+
+
+def test_one_folder_keeps_groups_whole_and_follows_a_split_column(tmp_path):
+    write_with_table(
+        tmp_path, lambda n: f"{n}.png", "file_name,label,thing", lambda n: f",{n % 6 + n // 9 * 6}"
+    )
+    data = load(tmp_path, LoadOptions(group="thing"))
+    assert not set(data.test.groups) & {*data.train.groups, *data.validation.groups}
+    parts = ["train"] * 9 + ["Test"] * 3
+    write_with_table(
+        tmp_path, lambda n: f"{n}.png", "file_name,label,split", lambda n: f",{parts[n]}"
+    )
+    assert set(load(tmp_path).test.attributes["split"]) == {"Test"}
+
+
+def test_splits_under_other_names_are_never_taken_for_classes(tmp_path):
+    assert load(write(tmp_path / "a", splits=("training", "testing"))).info.test == 12
+    with pytest.raises(BadInput, match="Rename them train and test"):
+        load(write(tmp_path / "b", splits=("seg_train", "seg_test")))
+
+
+def test_tiny_imagenets_unsorted_images_are_not_taken_for_a_class(tmp_path):
+    write(tmp_path, splits=["train"])
+    write(tmp_path, splits=["val"], names=["images"] * 3)
+    with pytest.raises(BadInput, match=r"val.images: no class folders.*metadata\.csv"):
+        load(tmp_path)
+
+
+def test_weights_need_only_a_test_folder(tmp_path):
+    write(tmp_path, splits=["test"])
+    info = load(tmp_path, LoadOptions(trains=False, outputs=0)).info
+    assert (info.train, info.validation, info.test, len(info.classes)) == (0, 0, 12, 3)
+    with pytest.raises(BadInput, match="train: no class folders"):
         load(tmp_path)

@@ -60,6 +60,7 @@ def test_files_are_read_packed_or_unpacked_and_nothing_is_written(mirror, tmp_pa
     assert (len(list(raw.iterdir())), mirror[1]) == (4, [])
 
 
+@pytest.mark.slow
 def test_the_driver_downloads_once(mirror, toy, run):
     sets = "dataset={use: mnist, path: null}", "train.epochs=1"
     assert run(*sets).run.summary.regimes[0].dataset.test == 12
@@ -107,6 +108,7 @@ def test_torchvision_gives_the_images_of_mnist(mirror, tmp_path):
     assert mirror[1] == []
 
 
+@pytest.mark.slow
 def test_torchvision_downloads_once_and_never_with_a_data_dir(mirror, monkeypatch, toy, run):
     sums = [(p.name, hashlib.md5(p.read_bytes()).hexdigest()) for p in mirror[0].iterdir()]
     monkeypatch.setattr(MNIST, "resources", sums)

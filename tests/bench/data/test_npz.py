@@ -12,13 +12,13 @@ from tests.bench.toy import bars
 SIZES = {"train": 30, "test": 9}
 
 
-def load(path, images=lambda x: x, labels=lambda y: y, sizes=SIZES, cut=None, **options):
+def load(path, images=lambda x: x, labels=lambda y: y, sizes=SIZES, keys=None, **options):
     arrays = {}
     for seed, (split, count) in enumerate(sizes.items()):
         x, y = bars(count, seed, (8, 10, 3))
         arrays |= {f"x_{split}": images(x), f"y_{split}": labels(y)}
     np.savez(path / "d.npz", **arrays)
-    return assemble("d", partial(npz, path, path=path / "d.npz", **options), cut or LoadOptions())
+    return assemble("d", partial(npz, path, path=path / "d.npz", **options), keys or LoadOptions())
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_floats_that_are_bytes_give_the_very_same_splits(tmp_path):
 
 
 def test_rounding_beyond_black_and_white_is_forgiven(tmp_path):
-    images = load(tmp_path, lambda x: np.where(x > 128, 1.0000001, -1e-7)).train.images
+    images = load(tmp_path, lambda x: np.where(x > 64, 1.0000001, -1e-7)).train.images
     assert set(np.unique(images)) == {0, 1}
 
 
@@ -81,7 +81,7 @@ def test_validation_arrays_beside_test_arrays_are_used_only_on_request(tmp_path)
     sizes = SIZES | {"val": 6}
     unused, used = (
         load(tmp_path, sizes=sizes),
-        load(tmp_path, sizes=sizes, cut=LoadOptions(validation="val")),
+        load(tmp_path, sizes=sizes, keys=LoadOptions(validation="val")),
     )
     assert unused.info.notes == ["'val' is not used. `validation: val` would validate on it."]
     assert (used.info.train, used.info.validation, used.info.notes) == (30, 6, [])
@@ -122,7 +122,10 @@ def spoilt(images, value):
         ({"labels": lambda y: np.stack([y, y], 1)}, "must be 0s and 1s"),
         ({"labels": lambda y: 0 * y}, "one class"),
         ({"labels": lambda y: y + (len(y) == 9)}, "test class '3' has no training images"),
-        ({"labels": lambda y: y.astype(str) if len(y) == 9 else y}, "are integers.* are strings"),
+        (
+            {"labels": lambda y: np.array([*"abc"])[y] if len(y) == 9 else y},
+            "test class 'a' has no training images",
+        ),
         ({"sizes": {"train": 30}}, "no array named x_test, y_test. It has x_train, y_train"),
     ],
 )
@@ -135,3 +138,18 @@ def test_a_file_that_is_no_npz_is_named(tmp_path):
     (tmp_path / "d.npz").write_text("hello")
     with pytest.raises(BadInput, match=r"d\.npz: not a readable"):
         npz(tmp_path, "train", path=tmp_path / "d.npz")
+
+
+def test_medmnists_names_give_the_same_splits(tmp_path):
+    plain = load(tmp_path, sizes=SIZES | {"val": 6}, keys=LoadOptions(validation="val"))
+    with np.load(tmp_path / "d.npz") as saved:
+        stems = {"x": "images", "y": "labels"}
+        arrays = {f"{name[2:]}_{stems[name[0]]}": saved[name] for name in saved}
+    np.savez(tmp_path / "m.npz", **arrays)
+    read = partial(npz, tmp_path, path=tmp_path / "m.npz")
+    assert assemble("m", read, LoadOptions(validation="val")).digest == plain.digest
+
+
+def test_rows_of_colour_are_refused_with_both_layouts(tmp_path):
+    with pytest.raises(BadInput, match=r"`shape: \[3, 8, 8\]` .*CIFAR.*`shape: \[8, 8, 3\]`"):
+        load(tmp_path, images=lambda x: x[:, :, :8].reshape(len(x), -1))

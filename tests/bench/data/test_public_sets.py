@@ -1,9 +1,11 @@
 import bz2
 import gzip
+import struct
 from functools import partial
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.io import savemat
 
 from bench.data.datasets.eth_80 import eth_80
@@ -88,3 +90,31 @@ def test_torchvision_reads_a_set_with_no_class_names(tmp_path):
 def test_torchvision_says_what_is_wrong(tmp_path, options, message):
     with pytest.raises(BadInput, match=message):
         torchvision_set(tmp_path, "train", path=tmp_path, **options)
+
+
+def test_emnist_is_upright(tmp_path):
+    upright = np.arange(2 * 28 * 28, dtype=np.uint8).reshape(2, 28, 28)
+    (raw := tmp_path / "EMNIST" / "raw").mkdir(parents=True)
+    stored = struct.pack(">4I", 2051, 2, 28, 28) + upright.transpose(0, 2, 1).tobytes()
+    (raw / "emnist-digits-test-images-idx3-ubyte").write_bytes(stored)
+    (raw / "emnist-digits-test-labels-idx1-ubyte").write_bytes(struct.pack(">2I2B", 2049, 2, 3, 7))
+    images = torchvision_set(tmp_path, "test", name="EMNIST", subset="digits")[0]
+    assert np.array_equal(images[:, 0], upright)
+
+
+def test_imagenettes_val_split_is_its_test_set(tmp_path):
+    for shade, wnid in enumerate(["n01440764", "n02102040"]):
+        (place := tmp_path / "imagenette2" / "val" / wnid).mkdir(parents=True)
+        Image.new("RGB", (8, 8), (100 * shade,) * 3).save(place / "0.jpeg")
+    _, labels, about = torchvision_set(tmp_path, "test", name="Imagenette")
+    assert (labels.tolist(), about.classes) == ([0, 1], ("tench", "English springer"))
+
+
+def test_the_trainval_split_of_the_pets_is_their_training_set(tmp_path):
+    for folder in ("images", "annotations"):
+        (tmp_path / "oxford-iiit-pet" / folder).mkdir(parents=True)
+    for name in ("Bengal_1", "pug_1"):
+        Image.new("RGB", (8, 8)).save(tmp_path / "oxford-iiit-pet" / "images" / f"{name}.jpg")
+    listed = tmp_path / "oxford-iiit-pet" / "annotations" / "trainval.txt"
+    listed.write_text("Bengal_1 1 1 1\npug_1 2 2 1\n")
+    assert torchvision_set(tmp_path, "train", name="OxfordIIITPet")[2].classes == ("Bengal", "Pug")

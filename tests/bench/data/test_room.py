@@ -24,8 +24,10 @@ def _small_machine(monkeypatch):
 
 @pytest.mark.parametrize("key", ["canvas", "resize"])
 def test_only_the_images_that_are_kept_count(key):
-    def load(**cut):
-        return assemble("d", lambda split: bars(3000, 0), LoadOptions(**{key: (300, 300)}, **cut))
+    def load(**keys):
+        return assemble(
+            "d", lambda split: bars(3000, len(split)), LoadOptions(**{key: (300, 300)}, **keys)
+        )
 
     with pytest.raises(BadInput, match=r"6,000 images of 1×300×300 .* 1.4 GB.*100 MB.*train_size"):
         load()

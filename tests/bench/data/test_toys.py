@@ -12,6 +12,7 @@ from bench.data.synthetic.toys import toys
 AHEAD = (0, 0, 1)  # a light behind the camera
 
 
+@pytest.mark.slow
 def test_a_ball_is_a_disc_that_is_brightest_towards_the_light():
     ball = Solid(BALL, (0, 0, 0), (1, 1, 1))
     lit, left = render([ball], [(70, 30, AHEAD), (70, 30, (-1, 0, 0))], 64, 1) / 255
@@ -27,6 +28,7 @@ def test_the_nearer_solid_hides_the_other():
     assert (side[16, 7], side[16, 16], side[16, 25]) == (255, 0, 102)
 
 
+@pytest.mark.slow
 def test_toys_are_tested_on_other_instances_from_every_view():
     data = assemble("toys", partial(toys, Path(), instances=4), LoadOptions(group="object"))
     assert (len(data.train) + len(data.validation), len(data.test)) == (20 * 162, 10 * 162)

@@ -52,6 +52,8 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "crop": "bench.data.perturbations.crop:crop",
         "normalize": "bench.data.perturbations.normalize:normalize",
         "noise": "bench.data.perturbations.damage:noise",
+        "brightness": "bench.data.perturbations.light:brightness",
+        "contrast": "bench.data.perturbations.light:contrast",
         "occlude": "bench.data.perturbations.damage:occlude",
         "overlap": "bench.data.perturbations.overlap:overlap",
         "blank": "bench.data.perturbations.absent:blank",

@@ -73,6 +73,12 @@ PERTURBATIONS = {
         "padded and cropped at random", "random crops after {level} px of padding"
     ),
     "normalize": PerturbationLabel("standardised", "standardised channels"),
+    "brightness": PerturbationLabel(
+        "made brighter or darker", "changes of brightness by up to {level} of white"
+    ),
+    "contrast": PerturbationLabel(
+        "with more or less contrast", "changes of contrast by a fraction of up to {level}"
+    ),
     "noise": PerturbationLabel(
         "with Gaussian noise", "Gaussian noise with a standard deviation of up to {level}"
     ),

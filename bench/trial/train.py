@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from bench.data.dataset import Dataset
+from bench.data.perturbations.crop import random_crop
 from bench.data.views import Augmentation, as_floats, seed_for
 from bench.store.records import Record
 from bench.store.summary import Epoch
@@ -43,7 +44,7 @@ class Trainer:
         self.history: list[Epoch] = []
         self.images_seen = 0
         self.examples = max(round(recipe.fraction * len(train)), 1)
-        self.images = torch.tensor(train.images[: self.examples], device=self.device)
+        self.images = torch.tensor(train.training_images[: self.examples], device=self.device)
         targets = train[: self.examples].targets(len(self.data.info.classes))
         self.targets = torch.tensor(targets, dtype=torch.float32, device=self.device)
         # Batch normalisation can't train on one image: a last batch, or a rank's share of one.
@@ -101,7 +102,8 @@ class Trainer:
     def step(self, rows: Tensor, generator: torch.Generator) -> Tensor:
         """Nothing in here waits for the device."""
         images, targets = self.images.index_select(0, rows), self.targets.index_select(0, rows)
-        whole = self.augment(as_floats(images), targets, generator)
+        images = random_crop(as_floats(images), self.data.info.image_shape[1:], generator)
+        whole = self.augment(images, targets, generator)
         batch, weight = self.ranks.share(whole, paired=self.paired)
         precision = self.spec.recipe.precision
         self.optimizer.zero_grad()

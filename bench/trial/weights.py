@@ -17,7 +17,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.serialization import safe_globals
 
-from bench.data.prepare.notes import some
+from bench.data.prepare.text import some
 from bench.errors import BadInput
 from bench.store.records import digest_file
 from bench.trial.evaluation import Arrays

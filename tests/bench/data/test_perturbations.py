@@ -50,12 +50,12 @@ def test_rotation_is_torchvisions(shape, angle):
 
 def test_ninety_degrees_is_rot90_and_torchvisions_rotate():
     images = noise(2, (1, 9, 9))
-    turned = rotate(images, levels(images, 90), seeded()).images
-    assert torch.allclose(turned, images.rot90(1, (2, 3)), atol=1e-5)
-    assert torch.allclose(turned, reference.rotate(images, 90, BILINEAR), atol=1e-5)
+    rotated = rotate(images, levels(images, 90), seeded()).images
+    assert torch.allclose(rotated, images.rot90(1, (2, 3)), atol=1e-5)
+    assert torch.allclose(rotated, reference.rotate(images, 90, BILINEAR), atol=1e-5)
 
 
-def test_turning_back_leaves_the_pose_and_adds_only_blur():
+def test_rotating_back_leaves_the_pose_and_adds_only_blur():
     images = torch.zeros(1, 1, 15, 15)
     images[0, 0, 4, 7] = 1
     back = rotate(images, levels(images, 30), seeded(), back=True).images
@@ -223,3 +223,17 @@ def test_a_free_shift_reaches_every_edge_and_loses_no_ink():
     (left, right), (up, down) = shown.pose["x"].aminmax(), shown.pose["y"].aminmax()
     assert -9 <= left <= -8 < 2 <= right <= 3  # rounding may ink a neighbouring pixel
     assert -2 <= up <= -1 < 6 <= down <= 7
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("brightness", lambda x, level: (x + level).clamp(0, 1)),
+        ("contrast", lambda x, level: reference.adjust_contrast(x, 1 + level)),
+    ],
+)
+def test_light_changes_by_the_level_in_either_direction(name, expected):
+    images = torch.rand(2, 1, 6, 6, generator=torch.Generator().manual_seed(0))
+    shown = find(name).bind()(images, torch.tensor([0.4, -0.4]), None)
+    for image, own, level in zip(images, shown, (0.4, -0.4), strict=True):
+        assert torch.allclose(own, expected(image, level), atol=1e-6)

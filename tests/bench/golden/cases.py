@@ -13,6 +13,7 @@ import torch
 from PIL import Image
 from torch import nn
 
+from bench.data.background import BLACK
 from bench.data.dataset import About
 from bench.data.options import LoadOptions
 from bench.data.prepare.assemble import assemble
@@ -167,9 +168,8 @@ def dataset(name):
         paths = write_files(Path(folder))
         sets = [f"path={paths[name]}"] if name in paths else []
         sets += SMALL.get(name, [])
-        made = assemble(
-            name, partial(find(name, sets=sets).bind(), Path(folder)), LoadOptions((42, 41))
-        )
+        options = LoadOptions((42, 41), background=BLACK, keep_test_copies=True)
+        made = assemble(name, partial(find(name, sets=sets).bind(), Path(folder)), options)
     splits = {"train": made.train, "validation": made.validation, "test": made.test}
     found = {f"{name} images": split.images[:100] for name, split in splits.items()}
     found |= {f"{name} labels": split.labels for name, split in splits.items()}

@@ -1,16 +1,20 @@
 """A finished run, as Python sees it."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from bench.errors import BadInput, unknown
-from bench.store.answers import Answer, Comparison
-from bench.store.examples import examples
+from bench.report.sentences import worded
+from bench.scoring.judge import judged
+from bench.scoring.scores import Scores
+from bench.store.answers import Answer, Comparison, SideScore
+from bench.store.examples import ExampleValues, MissingReadings, examples
 from bench.store.metrics_file import with_level_names
+from bench.store.readings_file import open_readings
 from bench.store.run_folder import Run, read_run
 from bench.store.summary import Failure, Summary, TrialInfo
 
@@ -20,6 +24,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Result:
+    """The results in a run folder, which `bench.run` and `bench.load` return."""
+
     folder: Path
     run: Run
 
@@ -42,26 +48,28 @@ class Result:
 
     @property
     def failures(self) -> list[Failure]:
+        """The trials and tests that failed."""
         return self.run.summary.failures
 
     @property
     def report(self) -> Path:
+        """The path of `report.html`."""
         return self.folder / "report.html"
 
     def model(self, name: str, regime: str | None = None, seed: int | None = None) -> "nn.Module":
-        """A trained model on the CPU, in eval mode. `name` may be `model@regime`.
+        """Return a trained model on the CPU, in eval mode. `name` may be `model@regime`.
 
-        Without `seed`, it is the run's first. It takes images on the suite's canvas. The weights
-        come from the store beside the run.
+        `seed` defaults to the first one that finished. The model takes images on the suite's
+        canvas. Its weights come from the store beside the run.
         """
         from bench.runner.restore import restore
 
         return restore(self.folder, self.run.summary, self.trial(name, regime, seed))
 
     def trial(self, name: str, regime: str | None = None, seed: int | None = None) -> TrialInfo:
-        """What the run says of one trial, named as for `model`."""
+        """Return what the run recorded about one trial. The arguments are those of `model`."""
         run = self.run.summary
-        name, regime = parted(run, name, regime)
+        name, regime = _model_and_regime(run, name, regime)
         arms = [(t.model, t.regime) for t in run.trials]
         regime = regime or next((r for model, r in arms if model == name), run.regimes[0].name)
         trials = {f"{t.model}@{t.regime} seed {t.seed}": t for t in run.trials}
@@ -82,25 +90,47 @@ class Result:
         level: float | str | None = None,
         metric: str | None = None,
     ) -> pd.DataFrame:
-        """The values behind `metrics`, with `example` and its `label`. None keeps them all.
+        """Return the values behind `metrics`, with a row for each test example.
 
-        They come from the store beside the run.
+        Each argument that is given keeps only the matching rows. `level` may be a level's name.
         """
         if model is not None:
-            model, regime = parted(self.run.summary, model, regime)
+            model, regime = _model_and_regime(self.run.summary, model, regime)
         wanted: dict[str, object] = {"model": model, "regime": regime, "seed": seed}
         wanted |= {"condition": condition, "level": level, "metric": metric}
         return examples(self.folder, self.run, {k: v for k, v in wanted.items() if v is not None})
 
+    def rescore(self) -> "Result":
+        """Return this result with its answers computed again by today's rule. No file changes.
 
-def parted(run: Summary, name: str, regime: str | None) -> tuple[str, str | None]:
-    """`model@regime`, unless that is a model's own name."""
+        It uses the per-example readings or, if they were left out of the folder, the variance
+        components. The answers of earlier releases are returned as they are.
+        """
+        with open_readings(self.folder) as readings:
+            scores_of = partial(_scores, ExampleValues(self.run.summary, readings))
+            try:
+                answers = [worded(judged(answer, scores_of)) for answer in self.run.answers]
+            except MissingReadings:
+                if readings.archive:
+                    raise
+                answers = [worded(judged(answer)) for answer in self.run.answers]
+        verdicts = [c for answer in answers for c in answer.comparisons] or self.run.verdicts
+        return Result(self.folder, replace(self.run, answers=answers, verdicts=verdicts))
+
+
+def _scores(values: ExampleValues, side: SideScore, seeds: list[int]) -> Scores | None:
+    table = values.table(side.model, side.regime, side.condition, side.levels, side.metric, seeds)
+    return Scores(table.values, groups=table.groups, examples=table.examples) if table else None
+
+
+def _model_and_regime(run: Summary, name: str, regime: str | None) -> tuple[str, str | None]:
+    """Split `model@regime`, unless that is a model's own name."""
     if "@" in name and all(model.name != name for model in run.models):
         name, _, regime = name.rpartition("@")
     return name, regime
 
 
 def load(run_dir: str | Path) -> Result:
-    """Open a run folder. Needs neither torch nor the plug-ins that made it."""
+    """Open a run folder. This needs neither torch nor the plug-ins that made it."""
     folder = Path(run_dir).expanduser()
     return Result(folder, read_run(folder))

@@ -60,6 +60,7 @@ def test_rival_writers_never_show_a_reader_half_a_record(tmp_path):
         assert all(pool.map(write_and_read, range(200)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "trained"), [("trained", 1), ("measured", 0)])
 def test_a_run_names_a_damaged_record_and_computes_it_again(toy, run, capsys, kind, trained):
     run()
@@ -71,6 +72,7 @@ def test_a_run_names_a_damaged_record_and_computes_it_again(toy, run, capsys, ki
     assert (len(toy.trained()), toy.metrics()) == (trained, before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("force", [False, True])
 def test_a_newer_format_is_refused_and_left_alone(toy, run, monkeypatch, force):
     with monkeypatch.context() as later:

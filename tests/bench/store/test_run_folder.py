@@ -76,3 +76,10 @@ def test_a_file_that_is_cut_short_is_named(tmp_path, name):
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-40])
     with pytest.raises(BadInput, match=f"{name}: can't be read"):
         bench.load(tmp_path)
+
+
+@pytest.mark.parametrize("folder", FIXTURES, ids=lambda folder: "/".join(folder.parts[-2:]))
+def test_rescoring_leaves_the_answers_of_earlier_releases_as_they_are(folder):
+    result = bench.load(folder)
+    again = result.rescore().run
+    assert (again.answers, again.verdicts) == (result.run.answers, result.run.verdicts)

@@ -1,4 +1,4 @@
-"""The entry point, and the exit statuses."""
+"""Register the subcommands, and turn errors into messages and exit statuses."""
 
 import sys
 from io import TextIOWrapper
@@ -19,7 +19,7 @@ from bench.errors import BadInput
 from bench.signals import interruptible
 
 app = typer.Typer(
-    help="Put the claims made for capsule networks on trial.",
+    help="Test the claims that are made for capsule networks.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -31,6 +31,7 @@ app.command("list")(list_all)
 
 
 def main() -> None:
+    """Run the command line. Bad input exits with status 2, and a file error with 1."""
     if isinstance(sys.stdout, TextIOWrapper):  # a terminal's encoding may lack − or a user's names
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -41,7 +42,7 @@ def main() -> None:
         sys.exit(2)
     except OSError as error:
         print(
-            f"error: {error}. What was stored is whole: mend this, then run the same command.",
+            f"error: {error}. Nothing stored is damaged. Fix this, and run the command again.",
             file=sys.stderr,
         )
         sys.exit(1)

@@ -1,4 +1,4 @@
-"""`bench check`."""
+"""`bench check`: test one plug-in without training it."""
 
 from typing import Annotated
 
@@ -14,18 +14,20 @@ def check(
     kind: Annotated[
         str | None,
         typer.Option(
-            help="model, routing, backbone, perturbation, dataset or metric, if its signature "
-            "doesn't tell."
+            help="model, routing, backbone, perturbation, dataset or metric. By default, the "
+            "signature decides."
         ),
     ] = None,
     sets: Annotated[
         list[str] | None, typer.Option("--set", help="An option, as in iterations=5. Repeatable.")
     ] = None,
     data_dir: options.DataDir = None,
-    shape: Annotated[str, typer.Option(help="Of an image: channels, height, width.")] = "1x40x40",
-    classes: Annotated[int, typer.Option(help="How many classes there are.")] = 10,
+    shape: Annotated[
+        str, typer.Option(help="The channels, height and width of an image.")
+    ] = "1x40x40",
+    classes: Annotated[int, typer.Option(help="The number of classes.")] = 10,
 ) -> None:
-    """Test a plug-in against the contract, in seconds."""
+    """Test in a few seconds that a plug-in works as bench expects."""
     from bench.tools.plugins import check as contract
     from bench.tools.plugins.sample_data import sample_data
     from bench.trial.process import keep_freed_memory

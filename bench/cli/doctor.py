@@ -1,4 +1,4 @@
-"""`bench doctor`."""
+"""`bench doctor`: test this machine's CPU and GPUs."""
 
 import json
 from dataclasses import asdict
@@ -13,16 +13,17 @@ from bench.cli import options
 
 def doctor(
     device: options.Device = "auto",
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not lines.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
 ) -> None:
-    """Test that this machine computes the built-ins right, and how fast."""
+    """Test that this machine computes the built-in models correctly, and time them."""
     from bench.tools.doctor.examine import WAYS_OUT, devices_for, examine
     from bench.tools.doctor.machine import describe
 
     console, devices = Console(soft_wrap=True, quiet=as_json), devices_for(device.lower())
     machine, checks = describe(), []
     for name, value in machine.items():
-        console.print(Text.assemble((f"{name.capitalize():11}", "bold"), str(value)))
+        title = "GPUs" if name == "gpus" else name.capitalize()
+        console.print(Text.assemble((f"{title:11}", "bold"), str(value)))
     for where in devices:
         console.print(f"\nOn {where}", style="bold")
         for outcome in examine(where):

@@ -1,4 +1,4 @@
-"""`bench list`."""
+"""`bench list`: show what is built in."""
 
 from rich.console import Console
 from rich.table import Table

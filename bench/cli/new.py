@@ -1,4 +1,4 @@
-"""`bench new`."""
+"""`bench new`: write a plug-in to start from."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +8,7 @@ import typer
 
 def new(
     kind: Annotated[str, typer.Argument(help="routing, model, metric, perturbation or dataset.")],
-    name: Annotated[str, typer.Argument(help="It writes NAME.py and NAME.yaml.")],
+    name: Annotated[str, typer.Argument(help="The name for the files NAME.py and NAME.yaml.")],
 ) -> None:
     """Write a working plug-in, and a suite that compares it with the baselines."""
     from bench.tools.plugins.scaffold import scaffold

@@ -1,4 +1,4 @@
-"""What the commands that train have in common."""
+"""The options and the error handling that several commands share."""
 
 import gc
 import sys
@@ -16,19 +16,21 @@ Suite = Annotated[str, Argument(help="A suite's path, or the name of a shipped o
 Profile = Annotated[str | None, Option(help="smoke, quick (the default), full, paper or your own.")]
 Out = Annotated[Path, Option(help="Where run folders and the store go.")]
 Seeds = Annotated[
-    str | None, Option(help="Seeds for each model and regime. 5,10,20 adds more to open claims.")
+    str | None, Option(help="Seeds for each model and regime. With 5,10,20, open claims get more.")
 ]
 FirstSeed = Annotated[int | None, Option(help="Start from this seed, for a fresh set of trials.")]
 DataDir = Annotated[Path | None, Option(envvar="BENCH_DATA_DIR", help="Where the datasets are.")]
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 Address = Annotated[str | None, Option(help="A Ray cluster: the head's host:port, or auto.")]
 Sets = Annotated[
-    list[str] | None, Option("--set", help="Change a key, as in train.epochs=1. Repeatable.")
+    list[str] | None,
+    Option("--set", help="Change a key of the suite, as in train.epochs=1. Repeatable."),
 ]
 Inline = Annotated[bool, Option("--inline", help="Run in this process, without Ray.")]
 
 
 def seed_counts(typed: str | None) -> list[int] | None:
+    """Parse the value of `--seeds`."""
     try:
         return None if typed is None else [int(part) for part in typed.strip("[] ").split(",")]
     except ValueError:
@@ -37,13 +39,14 @@ def seed_counts(typed: str | None) -> list[int] | None:
 
 @contextmanager
 def resumable() -> Iterator[None]:
+    """Turn Ctrl-C or SIGTERM into exit status 130, and say how to resume."""
     try:
         yield
     except KeyboardInterrupt:
         again = " without --force" if "--force" in sys.argv else ""
         print(
-            f"\nStopped. Finished trials and epochs are stored: run the same command{again} to "
-            "go on.",
+            f"\nStopped. Finished trials and epochs are stored. To resume, run the same "
+            f"command{again}.",
             file=sys.stderr,
         )
         raise typer.Exit(130) from None
@@ -51,7 +54,7 @@ def resumable() -> Iterator[None]:
 
 @contextmanager
 def importing() -> Iterator[None]:
-    """Keep the garbage collector off what is imported: it lasts, and searching it is slow."""
+    """Pause the garbage collector during slow imports, whose objects are never freed anyway."""
     gc.disable()
     try:
         yield

@@ -1,4 +1,4 @@
-"""`bench run`."""
+"""`bench run`: read the options, and call the run loop in `bench.runner.api`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -19,8 +19,13 @@ def run(
     device: options.Device = "auto",
     address: options.Address = None,
     sets: options.Sets = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan, and stop.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Train stored trials again.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the plan and its estimated time. Train nothing.")
+    ] = False,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Train stored trials again. Earlier runs keep their models."),
+    ] = False,
     inline: options.Inline = False,
     log: Annotated[
         str | None, typer.Option(help="tensorboard: write learning curves into the run folder.")
@@ -30,7 +35,7 @@ def run(
     with options.resumable():
         from bench.suite.file import open_suite
 
-        # It refuses before torch is imported.
+        # A mistake in the suite is refused at once, before the slow import of torch.
         file = open_suite(suite, profile, sets or (), options.seed_counts(seeds), first_seed)
 
         with options.importing():
@@ -40,7 +45,7 @@ def run(
             from bench.runner.settings import read_settings
             from bench.trial.process import keep_freed_memory
 
-        if inline:  # this process will do the arithmetic
+        if inline:  # this process will train
             keep_freed_memory()
         settings = read_settings(out, data_dir, device, address, inline=inline)
         if dry_run:

@@ -1,4 +1,4 @@
-"""`bench speed`."""
+"""`bench speed`: time the fast CapsNet against a textbook implementation."""
 
 import json
 from typing import Annotated
@@ -17,23 +17,24 @@ ALLOCATORS = ("keep", "default")
 def speed(
     size: Annotated[str, typer.Option(help="tiny, compact or paper.")] = "paper",
     batch: Annotated[
-        int | None, typer.Option(help="Images a step: 128 for paper, otherwise 64.")
+        int | None, typer.Option(help="Images in a batch: 128 for paper, otherwise 64.")
     ] = None,
     canvas: Annotated[
         int | None, typer.Option(help="Image width and height: 28 for paper, otherwise 40.")
     ] = None,
     device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
     threads: Annotated[
-        int | None, typer.Option(help="CPU threads; one for each core if unset.")
+        int | None, typer.Option(help="CPU threads. Default: one for each core.")
     ] = None,
-    rounds: Annotated[int, typer.Option(help="Turns that each side takes.")] = 5,
+    rounds: Annotated[int, typer.Option(help="How many times each implementation is timed.")] = 5,
     allocator: Annotated[
-        str, typer.Option(help="keep (freed memory, as trials do) or default (as your own loop).")
+        str,
+        typer.Option(help="keep: reuse freed memory, as trials do. default: as in plain torch."),
     ] = "keep",
-    memory: Annotated[bool, typer.Option(help="Also measure each side's peak memory.")] = True,
+    memory: Annotated[bool, typer.Option(help="Also measure the peak memory of each.")] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
 ) -> None:
-    """Time the tuned CapsNet beside the textbook one."""
+    """Time our CapsNet, with its fast kernels, against a textbook implementation."""
     choices = (
         ("size", size, USUAL),
         ("device", device, DEVICES),

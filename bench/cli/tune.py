@@ -1,4 +1,4 @@
-"""`bench tune`."""
+"""`bench tune`: read the options, call `bench.runner.tune`, and print its tables."""
 
 import math
 from collections.abc import Iterator

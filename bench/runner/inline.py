@@ -1,4 +1,4 @@
-"""Run the trials one by one in this process."""
+"""Run the trials one after another in this process, without Ray."""
 
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -16,7 +16,7 @@ from bench.trial.run import Place, run_job
 def run_inline(
     job_of: Callable[[PendingTrial], Job], device: str, pending: Sequence[PendingTrial]
 ) -> Generator[TrialEvent, None, None]:
-    """Run the trials one after another, and yield their events."""
+    """Run each trial to its end, and yield its events."""
     for trial in pending:
         resources = trial.arm.resources
         threads = max(int(resources.cpus or 1), 1)

@@ -42,8 +42,8 @@ class Workers(ExitStack):
         """
         pending, to_train = work.pending, work.to_train
         counts = (
-            f"{title}: {len(work)} trials, {len(work.stored)} stored, {to_train} to train, "
-            f"{len(pending) - to_train} to measure only."
+            f"{title}: {counted(len(work), 'trial')}, {len(work.stored)} stored, "
+            f"{to_train} to train, {len(pending) - to_train} to measure only."
         )
         if not pending:
             self._display.say(counts)

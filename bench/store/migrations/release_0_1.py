@@ -15,7 +15,7 @@ def answers_shown(folder: Path) -> dict[tuple[str, str], int]:
         run = read_run(folder)
     except (BadInput, OSError):
         return {}
-    if run.answers:  # later releases wrote them, and kept the record too
+    if run.format > 1:
         return {}
     claims = {verdict.claim for verdict in run.verdicts if verdict.verdict != "untested"}
     return {(claim, t.key): run.summary.seeds for claim in claims for t in run.summary.trials}

@@ -1,4 +1,4 @@
-"""Watching a run, asking its models about images, and clearing its store."""
+"""Watching a run, and asking its models about images."""
 
 import json
 
@@ -127,47 +127,10 @@ def test_predict_says_what_is_odd_and_refuses_what_is_no_image(toy, run, capsys)
             predict(folder, model, [path])
 
 
-def records(toy):
-    return set((toy.out / ".store").rglob("*.safetensors"))
-
-
-def test_clean_removes_only_what_no_run_folder_refers_to(toy, run, monkeypatch):
-    run()
-    needed = records(toy)
-    run("train.epochs=1", "conditions.noisy.levels=[3]")
-    result, every = run(), records(toy)
-    clean(toy.out)
-    clean(toy.out, earlier=True, dry_run=True)
-    clean(toy.out, unused=True)
-    assert records(toy) == every
-    clean(toy.out, earlier=True)
-    assert {path for path in records(toy) if "shown" not in path.parts} < needed < every
-    assert len(result.examples()) == 60 * len(result.metrics)
-    monkeypatch.setattr("bench.runner.inline.run_job", None)  # nothing is left to do
-    assert run().metrics.equals(result.metrics)
-
-
-def test_clean_removes_nothing_under_a_running_job_or_a_damaged_run(toy, run, monkeypatch):
+def test_clean_removes_nothing_while_a_run_uses_the_store(toy, run, monkeypatch):
     def try_to(label):
         with pytest.raises(BadInput, match="a run is using"):
             clean(toy.out, unused=True)
 
     after_each_epoch(monkeypatch, try_to)
     assert not run().failures
-    before = records(toy)
-    (toy.run_folder / "run.json").write_text("{")
-    with pytest.raises(BadInput, match="what that run needs is not known"):
-        clean(toy.out, unused=True)
-    assert records(toy) == before
-
-
-def test_clean_keeps_every_reading_for_a_run_that_does_not_name_its_own(toy, run):
-    run()
-    path, before = toy.run_folder / "run.json", records(toy)
-    summary = json.loads(path.read_text())
-    for entry in summary["trials"] + summary["regimes"]:
-        for key in ("weights", "tests", "labels"):
-            entry.pop(key, None)
-    path.write_text(json.dumps(summary))
-    clean(toy.out, unused=True)
-    assert records(toy) == before

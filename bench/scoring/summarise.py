@@ -17,7 +17,8 @@ from bench.scoring.scores import Scores
 from bench.scoring.training import warnings_of
 from bench.store import summary
 from bench.store.answers import Answer
-from bench.store.run_folder import Run, metrics_frame
+from bench.store.metrics_file import metrics_frame
+from bench.store.run_folder import Run
 from bench.suite.suite import CLEAN
 from bench.trial.devices import installed
 

@@ -8,7 +8,8 @@ from PIL import Image, ImageDraw
 from bench.store import summary as s
 from bench.store.answers import Answer, Comparison, Rank, Ranking, SideScore
 from bench.store.facts import ConditionInfo, DatasetInfo, ModelInfo, RegimeInfo
-from bench.store.run_folder import Run, metrics_frame
+from bench.store.metrics_file import metrics_frame
+from bench.store.run_folder import Run
 from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen, to_png
 
 NASTY = ["<b>R&D_50%</b>", "$x$", "[red]", "=1+1", "a|b", "../x", "胶囊网络", "_low", "</script>"]

@@ -6,7 +6,7 @@ import pytest
 from bench.report import caveats, comparisons, glossary, method, wording
 from bench.report.index import Index
 from bench.report.result_tables import result_tables
-from bench.store.run_folder import metrics_frame
+from bench.store.metrics_file import metrics_frame
 from tests.bench.report.synthetic import synthetic_run, verdict, with_summary
 
 

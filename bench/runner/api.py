@@ -1,7 +1,6 @@
 """The run loop, and `bench.run`, which calls it from Python."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from json import dumps
 from pathlib import Path
 from typing import Any
@@ -73,43 +72,47 @@ def run_suite(
     force: bool = False,
     log: str | None = None,
 ) -> Result:
-    """Take one suite from its file to its report. Every step of a run is called from here."""
+    """Take one suite from its file to its report. Every step of a run is called from here.
+
+    `docs/architecture.md` follows these steps, and defines their terms.
+    """
     # 1. Plan the trials, and refuse what cannot work before anything is trained.
     require_log(log)
-    plan = plan_suite(file, read_suite(file), settings, display, force=force)
-    guard, store = guard_for(plan.suite, display), Store(settings.out / STORE, display.warn)
+    suite = read_suite(file)
+    guard, store = guard_for(suite, display), Store(settings.out / STORE, display.warn)
+    plan = plan_suite(file, suite, settings, display, force=force)
     check_models(plan, guard)
     plan = match_store(plan, store, guard)
-    folder = settings.out / folder_name(plan.suite.name) / folder_name(plan.suite.profile)
-    readings = Readings(plan, store)
-    remember_earlier_run(readings, folder)
+    readings = Readings(plan, store)  # no trial has ended yet
+    folder = settings.out / folder_name(suite.name) / folder_name(suite.profile)
     provenance, suite_yaml = provenance_of(plan, file.files), as_yaml(plan.suite, folder)
     check_run_folder(readings, folder, suite_yaml)
+    remember_earlier_run(readings, folder)
 
     # 2. Train and measure, round after round, until no open claim has a further look.
     answers: Answers = {}
     reused = 0  # trials that needed no training
-    recorder, title = Recorder(store, display), f"{plan.suite.name} ({plan.suite.profile})"
-    with closing(Lease(store.root)) as lease:
-        lease.take()
-        with Workers(plan.suite, recorder.job, settings, display) as workers:
-            while work := find_work(readings, seeds_wanted(plan, answers), force=force):
-                work = check_and_order_trials(plan, work)
-                reserve(plan, work, lease, folder)
-                remember_matches(plan.arms.values(), store)
-                readings = readings.adding(work.stored)
-                with workers.running(title, work) as events:
-                    if force:
-                        set_aside_trials(plan, store, seeds_wanted(plan, {}, at_most=True))
-                    if log:
-                        events = with_live_curves(events, folder)
-                    for outcome in recorder.outcomes(events):
-                        readings = readings.adding([outcome])
-                        before, answers = answers, take_looks(readings, answers)
-                        show_new_answers(readings, before, answers, display)
-                reused += len(work) - work.to_train
-                answers, force = take_looks(readings, answers), False
-                title = f"More seeds for {', '.join(open_claims(plan, answers))}"
+    recorder, title = Recorder(store, display), f"{suite.name} ({suite.profile})"
+    with Lease(store.root) as lease, Workers(suite, recorder.job, settings, display) as workers:
+        while work := find_work(readings, seeds_wanted(plan, answers), force=force):
+            work = check_and_order_trials(plan, work)
+            reserve(plan, work, lease, folder)
+            remember_matches(plan.arms.values(), store)
+            readings = readings.adding(work.stored)
+            with workers.running(title, work) as events:
+                if force:  # only now, when nothing can refuse the run any more
+                    set_aside_trials(plan, store, seeds_wanted(plan, {}, at_most=True))
+                    force = False
+                if log:
+                    events = with_live_curves(events, folder)
+                for outcome in recorder.outcomes(events):
+                    readings = readings.adding([outcome])
+                    before, answers = answers, take_looks(readings, answers)
+                    show_new_answers(readings, before, answers, display)
+            reused += len(work) - work.to_train
+            answers = take_looks(readings, answers)  # in case every trial was stored
+            title = f"More seeds for {', '.join(open_claims(plan, answers))}"
+        workers.close()  # Ray's memory is free before the report is drawn
 
         # 3. Write the results and the report into a draft, which then replaces the run folder.
         finished = summarise_run(readings, final_answers(readings, answers), folder)

@@ -1,7 +1,7 @@
 """What `bench tune` optimises in place of accuracy, and its tests on validation images.
 
 A *goal* is one metric under one condition. It is measured as a run would measure it, but with the
-validation images in place of the test images.
+validation images in place of the test images. A saved choice records it as an `Objective`.
 """
 
 from collections.abc import Collection, Sequence

@@ -1,7 +1,9 @@
 """Run the trials one after another in this process, without Ray."""
 
+import math
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
 
 import torch
 
@@ -34,13 +36,12 @@ def _within_limit(events: Iterator[Event], seconds: float | None) -> Iterator[Ev
 
     The alarm is set only while the trial runs, so it never interrupts the caller.
     """
-    deadline = time.monotonic() + (seconds or 0)
-    try:
-        while True:
-            with time_limit(seconds and max(deadline - time.monotonic(), 1e-6)):
+    deadline = time.monotonic() + (seconds or math.inf)
+    with suppress(OverTime):
+        while (left := deadline - time.monotonic()) > 0:
+            with time_limit(left if seconds else None):
                 event = next(events)
             yield event
             if isinstance(event, Finished | Failed):
                 return
-    except OverTime:
-        yield Failed(str(OverTime(seconds or 0)))
+    yield Failed(str(OverTime(seconds or 0)))

@@ -1,7 +1,6 @@
 """Choose on validation images: a point of each model's grid, or else its learning rate."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -69,10 +68,9 @@ def tune(file: SuiteFile, request: Request, settings: Settings, display: Display
     readings, recorder = Readings(plan, store), Recorder(store, display)
     title = f"{plan.suite.name} ({plan.suite.profile})"
     with (
-        closing(Lease(store.root)) as lease,
+        Lease(store.root) as lease,
         Workers(plan.suite, recorder.job, settings, display) as workers,
     ):
-        lease.take()
         for _ in range(1 + MOST_FURTHER):
             if readings.ended:
                 searches = {name: widened(search, readings) for name, search in searches.items()}

@@ -22,6 +22,13 @@ class Lease:
     _lock: BaseFileLock | None = None
     _started: set[str] = field(default_factory=set)
 
+    def __enter__(self) -> "Lease":
+        self.take()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def take(self) -> None:
         """Wait for any cleaning to end, and lock the store, if it exists and is writable."""
         if self._lock is None and self.root.is_dir():

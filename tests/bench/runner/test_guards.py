@@ -96,10 +96,11 @@ def test_a_measure_that_raises_costs_only_its_own_readings(toy, run, monkeypatch
     assert (run(sets).failures, toy.steps()) == ([], [])
 
 
-@pytest.mark.parametrize("softmax", [False, True])
-def test_a_softmax_taken_twice_is_said(run, softmax):
-    result = run("models.a=null", f"models.a={{use: 'linear.py:linear', softmax: {softmax}}}")
-    assert ("softmax was applied on top" in " ".join(result.run.answers[0].caveats)) == softmax
+def test_a_model_that_ends_in_a_softmax_trains_as_it_would_without(run):
+    models = (f"models.{on}={{use: 'linear.py:linear', softmax: {on == 'b'}}}" for on in "ab")
+    result = run("models.a=null", "models.b=null", *models, "seeds=1")
+    plain, softmax = (result.trial(name).training.history[-1].loss for name in "ab")
+    assert softmax == pytest.approx(plain, rel=1e-2)
 
 
 def test_a_plugin_that_sets_the_precision_harms_no_later_trial(run):

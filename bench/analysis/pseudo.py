@@ -1,7 +1,7 @@
-"""Metrics that are not means over images, as one pseudo-value for each image.
+"""Give one pseudo-value for each image to the metrics that are not means over images.
 
-Each is the metric plus that image's first-order influence on it. So the mean of the pseudo-values
-is the metric, and their variance over the number of images is its sampling variance.
+A pseudo-value is the metric plus that image's first-order influence on it. So their mean is the
+metric, and their variance divided by the number of images is the metric's sampling variance.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from bench.analysis.crossed import Values
 
 
 def auroc(positive: Values, negative: Values) -> Values:
-    """How often a positive outscores a negative, ties counting half (DeLong's placements).
+    """Return how often a positive outscores a negative, with ties as half (DeLong's method).
 
     Both are `[N]`, and entry i of each comes from the same source image.
     """
@@ -26,7 +26,7 @@ def _share_below(pool: Values, scores: Values) -> Values:
 
 
 def r_squared(truth: Values, predicted: Values) -> Values:
-    """The share of the variance of `truth` that `predicted` explains: `[N]` or `[N, D]` each."""
+    """Return the share of `truth`'s variance that `predicted` explains: `[N]` or `[N, D]` each."""
     apart = truth - predicted, truth - truth.mean(axis=0)
     error, spread = (np.square(part).reshape(len(truth), -1).sum(axis=1) for part in apart)
     unexplained = float(error.mean() / spread.mean())
@@ -35,8 +35,18 @@ def r_squared(truth: Values, predicted: Values) -> Values:
 
 
 def calibration_error(confidence: Values, correct: NDArray[np.bool_], bins: int = 10) -> Values:
-    """The mean gap between confidence and accuracy over bins of equal width; both are `[N]`."""
-    which = np.clip((confidence * bins).astype(np.intp), 0, bins - 1)
+    """Return the mean gap between confidence and accuracy, over bins of equal width.
+
+    Both arguments are `[N]`. Even a perfectly calibrated model shows a gap, and the less confident
+    it is, the larger. So a fixed pattern with a mean of zero is added, which puts the square of
+    this bias into the variance. In a comparison, only the difference of the two biases remains.
+    """
+    count, which = len(confidence), np.clip((confidence * bins).astype(np.intp), 0, bins - 1)
     gap = correct - confidence
-    values: Values = np.sign(np.bincount(which, weights=gap, minlength=bins))[which] * gap
+    noise = np.bincount(which, np.maximum(confidence * (1 - confidence), 0))  # of each bin's sum
+    # The expected size of a sum is that of a normal variable, or of its terms if they are few.
+    bias = np.minimum(np.sqrt(2 / np.pi * noise), 2 * noise).sum() / count
+    pattern = np.random.default_rng(0).choice([-1.0, 1.0], count)
+    values: Values = np.sign(np.bincount(which, gap))[which] * gap
+    values += bias * np.sqrt(count) * (pattern - pattern.mean())
     return values

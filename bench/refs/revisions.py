@@ -47,6 +47,8 @@ CHANGES = (
     Change((TRAINING,), lambda recipe: "precision" in recipe and "stop_at" in recipe),
     # Each gives more metrics, which its earlier readings lack.
     Change(("measure/probes", "measure/presence", "measure/votes")),
+    # The values of the examples now carry the metric's bias in their variance.
+    Change(("measure/calibration",)),
 )
 
 

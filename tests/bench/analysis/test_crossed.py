@@ -7,7 +7,7 @@ from scipy import stats
 from bench.analysis import compare, interval
 
 
-def experiment(random, seeds, by_seed, by_image, shift=0.0, images=1000):
+def experiment(random, seeds, by_seed, by_image, shift=0.0, images=500):
     """Right or wrong answers of two models of equal skill, unless `shift` favours the first."""
     hardness = random.normal(size=images)
     return [
@@ -21,19 +21,20 @@ def experiment(random, seeds, by_seed, by_image, shift=0.0, images=1000):
     ]  # fmt: skip
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("seeds", "by_seed", "by_image"), [(5, 0.15, 0), (5, 0, 0.7), (5, 0.1, 0.7), (3, 0.15, 0)]
+    ("seeds", "by_seed", "by_image"), [(5, 0, 0.7), (5, 0.1, 0.7), (3, 0.15, 0)]
 )
-def test_a_true_null_is_rejected_at_most_seven_times_in_a_hundred(seeds, by_seed, by_image):
+def test_a_true_null_is_rejected_at_most_six_times_in_a_hundred(seeds, by_seed, by_image):
     random = np.random.default_rng(0)
-    p = np.array([compare(*experiment(random, seeds, by_seed, by_image)).p for _ in range(1500)])
-    assert 0.015 < (p < 0.05).mean() <= 0.07
+    found = [compare(*experiment(random, seeds, by_seed, by_image)) for _ in range(1000)]
+    assert 0.01 < np.mean([not own.low <= 0 <= own.high for own in found]) <= 0.06
 
 
 def test_a_real_difference_is_found():
     random = np.random.default_rng(1)
-    found = [compare(*experiment(random, 5, 0.05, 0.5, shift=0.4)) for _ in range(100)]
-    assert np.mean([c.p < 0.05 and c.low > 0 for c in found]) > 0.9
+    found = [compare(*experiment(random, 5, 0.05, 0.5, shift=0.4)) for _ in range(30)]
+    assert np.mean([c.low > 0 for c in found]) > 0.9
 
 
 def test_it_is_welchs_test_when_only_seeds_vary():

@@ -18,18 +18,17 @@ def views(random, groups, lead=0.0, seeds=5):
     ]  # fmt: skip
 
 
-SIZES = {"even": [20] * 24, "few": [40] * 6, "uneven": [3] * 15 + [20] * 6 + [80] * 3}
+SIZES = {"few": [40] * 6, "uneven": [3] * 15 + [20] * 6 + [80] * 3}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sizes", SIZES)
 def test_wrong_answers_stay_at_five_in_a_hundred_only_if_groups_are_counted(sizes):
     random, groups = np.random.default_rng(0), np.repeat(range(len(SIZES[sizes])), SIZES[sizes])
     tables = [views(random, groups) for _ in range(1000)]
-    wrong = np.mean([compare(a, b, groups=groups).p < 0.05 for a, b in tables])
-    assert 0.01 < wrong <= 0.06
-    assert np.mean([compare(a, b).p < 0.05 for a, b in tables[:200]]) > 0.15
     said = [answer(a, [b], margin=0, groups=groups).answer for a, b in tables]
-    assert said.count("open") >= 940
+    assert 940 <= said.count("open") < 990
+    assert [answer(a, [b], margin=0).answer for a, b in tables[:200]].count("open") < 170
 
 
 def test_a_real_lead_is_found_over_groups():

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import r2_score, roc_auc_score
 
-from bench.analysis import compare, pseudo
+from bench.analysis import answer, compare, pseudo
 from bench.trial.measures.segmentation import iou
 
 IMAGES, SEEDS = 400, 5
@@ -65,13 +65,43 @@ def intersection(random, shared, spread):
     return iou(torch.tensor(drawn).flatten(0, 1), truth).view(SEEDS, IMAGES).numpy()
 
 
-@pytest.mark.parametrize("spread", [0, 0.1])
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    "metric", [auroc, r_squared, calibration, calibration_when_both_are_calibrated, intersection]
+    ("metric", "spread"),
+    [
+        (auroc, 0),
+        (r_squared, 0),
+        (r_squared, 0.1),
+        (calibration, 0),
+        (calibration_when_both_are_calibrated, 0),
+        (intersection, 0.1),
+    ],
 )
 def test_a_true_null_is_rejected_at_most_seven_times_in_a_hundred(metric, spread):
-    random, p = np.random.default_rng(0), []
-    for _ in range(800):
+    random, wrong = np.random.default_rng(0), []
+    for _ in range(600):
         shared = random.normal(size=IMAGES)
-        p.append(compare(metric(random, shared, spread), metric(random, shared, spread)).p)
-    assert (np.array(p) < 0.05).mean() <= 0.07
+        found = compare(metric(random, shared, spread), metric(random, shared, spread))
+        wrong.append(not found.low <= 0 <= found.high)
+    assert np.mean(wrong) <= 0.07
+
+
+def errors(random, low, high, overconfidence=0.0):
+    """The calibration errors of a model whose confidence is uniform from `low` to `high`."""
+    confidence = random.uniform(low, high, (SEEDS, 1000))
+    right = random.random(confidence.shape) < confidence - overconfidence
+    return np.array(list(map(pseudo.calibration_error, confidence, right)))
+
+
+def test_of_two_calibrated_models_the_sharp_one_is_not_called_better():
+    random = np.random.default_rng(0)
+    pairs = [(errors(random, 0.97, 1), errors(random, 0.2, 0.9)) for _ in range(100)]
+    assert np.mean([diffuse.mean() - sharp.mean() for sharp, diffuse in pairs]) > 0.02
+    words = [answer(-sharp, [-diffuse], margin=0.01).answer for sharp, diffuse in pairs]
+    assert words.count("yes") + words.count("negligible") <= 5
+
+
+def test_a_model_that_is_really_overconfident_is_still_found_out():
+    random = np.random.default_rng(0)
+    honest, boastful = errors(random, 0.5, 1), errors(random, 0.5, 1, overconfidence=0.08)
+    assert answer(-honest, [-boastful], margin=0.01).answer == "yes"

@@ -52,7 +52,7 @@ class Loader:
     def for_regime(self, regime: Regime) -> Loaded:
         """Load one regime's dataset, with the twins and further test sets of its conditions."""
 
-        def adapted(source: Data, **more: bool) -> Data:
+        def adapted(source: Data, **more: Any) -> Data:
             return Data(source.ref, replace(source.cut, **self._needs, **more))
 
         further = {name: adapted(own, test_only=True) for name, own in regime.others.items()}

@@ -72,7 +72,7 @@ def likely_shapes(values: int) -> str:
     grey, side = isqrt(values), isqrt(values // 3)
     if 3 * side**2 == values:
         return (
-            f"`shape`: `shape: [3, {side}, {side}]` if all red values come first, then green, then "
+            f"layout: `shape: [3, {side}, {side}]` if all red values come first, then green, then "
             f"blue, as in CIFAR; or `shape: [{side}, {side}, 3]` if each pixel's three are together"
         )
     if grey**2 == values:

@@ -84,7 +84,7 @@ def choose_rows(
         "test": balanced_order(whole["test"].labels)[: options.test_size],
     }
     validation, training, test = map(len, chosen.values())
-    cause = f"With {options.where}, " if options.where.rules else ""
+    cause = f"with {options.where}, " if options.where.rules else ""
     if removed := sum(int(mask.sum()) for mask in copies.values()):
         cause += f"{removed:,} copies of test images are left out (see `keep_test_copies`), so "
     if test < 2 or (options.trains and not (training and validation)):
@@ -92,8 +92,9 @@ def choose_rows(
             f"{cause}{training} training and {test} test images are left beside {validation} for "
             "validation, which is too few."
         )
-    left = train.targets(len(classes))[chosen["train"] if options.where.rules else order].any(0)
-    lost = [classes[n] for n in sorted(train.class_numbers) if not left[n]]
+    rows = chosen["train"] if options.where.rules else order
+    counted = train.targets(len(classes))[rows].sum(axis=0)
+    lost = [classes[n] for n in sorted(train.class_numbers) if counted[n] == 0]
     if lost and options.trains:
         raise BadInput(f"{cause}class {some(lost)} has no training image.")
     return chosen
@@ -111,7 +112,7 @@ def _whole_groups(groups: NDArray[np.generic], labels: Labels, count: int) -> Ma
             taken.append(group)
     if not taken:
         raise BadInput(
-            "validation keeps groups whole, but setting any one aside would leave a class with no "
-            "training image. Add groups, or give a split of its own with `validation: val`."
+            "splits keep groups whole, but setting any one group aside would leave a class with no "
+            "training image. Add groups, or give the splits yourself (see `validation: val`)."
         )
     return np.isin(members, taken)

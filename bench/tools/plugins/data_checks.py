@@ -65,7 +65,8 @@ class PerturbationChecks:
 
 class DatasetChecks:
     def __init__(self, name: str, read: Callable[..., Any], root: Path) -> None:
-        self.load = partial(assemble, name, partial(read, root), LoadOptions())
+        options = LoadOptions(keep_test_copies=True)  # so that `disjoint` can count them
+        self.load = partial(assemble, name, partial(read, root), options)
 
     def all(self) -> list[Check]:
         return [

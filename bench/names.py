@@ -1,4 +1,4 @@
-"""Names as users type them and read them."""
+"""Compare names as users type them, and turn names into words and folder names."""
 
 import re
 from collections import defaultdict
@@ -7,12 +7,12 @@ from hashlib import sha256
 
 
 def fold(name: object) -> str:
-    """The form in which names are compared: case and the choice of - or _ don't count."""
+    """Return the form in which names are compared: without letter case, and with _ for -."""
     return str(name).strip().casefold().replace("-", "_")
 
 
 def matcher(known: Iterable[str]) -> Callable[[object], str | None]:
-    """`match` for many names against one list."""
+    """Return a function that does what `match` does, for many names against one list."""
     alike: dict[str, list[str]] = defaultdict(list)
     for other in known:
         alike[fold(other)].append(other)
@@ -25,7 +25,7 @@ def matcher(known: Iterable[str]) -> Callable[[object], str | None]:
 
 
 def match(name: object, known: Iterable[str]) -> str | None:
-    """The known name that the user means: the same one, or the only one that folds alike."""
+    """Return the known name that the user means: the same one, or the only one that folds alike."""
     return matcher(known)(name)
 
 
@@ -34,7 +34,7 @@ def plural(noun: str) -> str:
 
 
 def folder_name(name: str) -> str:
-    """The name itself, with what a file system would take as more than text spelt in %XX."""
+    """Make a name safe as a folder's name, by writing special characters as %XX."""
     safe = re.sub(r'[\x00-\x1f%/\\:*?"<>|]|^\.|[. ]$', lambda m: f"%{ord(m[0]):02X}", name)
     if len(safe.encode()) <= 200:
         return safe

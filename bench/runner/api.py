@@ -85,7 +85,7 @@ def run_suite(
     plan = match_store(plan, store, guard)
     readings = Readings(plan, store)  # no trial has ended yet
     folder = settings.out / folder_name(suite.name) / folder_name(suite.profile)
-    provenance, suite_yaml = provenance_of(plan, file.files), as_yaml(plan.suite, folder)
+    provenance, suite_yaml = provenance_of(plan, file.files), as_yaml(file, plan.suite, folder)
     check_run_folder(readings, folder, suite_yaml)
     remember_earlier_run(readings, folder)
 

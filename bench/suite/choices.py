@@ -1,6 +1,6 @@
-"""What `bench tune --write` chose, in a file beside the suite, and the models that follow from it.
+"""Read, write and apply the choices that `bench tune --write` saves in a file beside the suite.
 
-A choice counts as tuning only for the very model, recipe and data that it was made on.
+A choice counts as tuning only for the model, recipe and data that it was made on: its setting.
 """
 
 import json
@@ -11,36 +11,55 @@ from typing import Any, Literal
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
-from bench.data.options import LoadOptions
 from bench.errors import BadInput
 from bench.fields import Positive
 from bench.store.files import write_whole
 from bench.store.records import digest
 from bench.suite.file import SuiteFile
-from bench.suite.grid import RATE, Point
+from bench.suite.grid import RATE, Point, grid_of
+from bench.suite.node import Node
 from bench.suite.suite import Model, Objective, Regime
 from bench.trial.recipe import Recipe
 
+FORMAT = 2
+
 
 class Tried(BaseModel):
+    """One candidate of a search."""
+
     point: Point
-    # The mean validation accuracy; None if a trial failed.
+    """Its values for the grid's keys, and its learning rate if that was searched."""
     value: float | None = Field(validation_alias=AliasChoices("value", "accuracy"))
-    scores: list[float | None] = []  # the mean validation value of each objective
+    """Its mean validation accuracy, or None if a trial failed. Format 1 calls it `accuracy`."""
+    scores: list[float | None] = []
+    """Its mean validation value for each of the choice's objectives."""
 
 
 class Choice(BaseModel):
+    """The best candidate for one model."""
+
     model: str
+    """The model's name in the suite."""
     profile: str
-    setting: str  # a digest of all that it was tuned on
-    data: str = ""  # and one of the training and validation images themselves
-    offered: str  # and one of the grid, or else of the rate that the suite gave
-    point: Point  # of the model's own grid
-    lr: Positive | None  # where the rate was searched apart from that
+    """The profile that was tuned."""
+    setting: str
+    """A digest of the model, its recipe, the augmentation and the dataset's keys."""
+    data: str = ""
+    """A digest of the training and validation images."""
+    offered: str
+    """A digest of the grid, or else of the learning rate that the suite gave."""
+    point: Point
+    """The chosen point of the model's own grid."""
+    lr: Positive | None
+    """The chosen learning rate, if that was searched apart from the grid."""
     seeds: list[int]
+    """The seeds with which each candidate was trained."""
     tried: list[Tried]
-    objectives: list[Objective] = []  # what it optimised; empty for clean accuracy
-    sets: list[str] = []  # each `--set` of the command that made it
+    """Every candidate."""
+    objectives: list[Objective] = []
+    """What was optimised. It is empty for clean validation accuracy."""
+    sets: list[str] = []
+    """Each `--set` of the command that made the choice."""
 
     @property
     def values(self) -> dict[str, Any]:
@@ -70,17 +89,17 @@ def read_choices(suite: Path) -> list[Choice]:
 
 
 def write_choices(suite: Path, made: Sequence[Choice]) -> Path:
-    """They replace earlier ones of the same model and profile. A choice takes one line."""
-    new = {(choice.model, choice.profile) for choice in made}
-    kept = [old for old in read_choices(suite) if (old.model, old.profile) not in new]
-    lines = ",\n".join(choice.model_dump_json() for choice in [*kept, *made])
-    write_whole(choices_path(suite), f'{{"format": 2, "choices": [\n{lines}\n]}}\n'.encode())
+    """Save choices, one on each line. Each replaces one of the same model, profile and `--set`."""
+    latest = {(c.model, c.profile, *c.sets): c for c in [*read_choices(suite), *made]}
+    lines = ",\n".join(choice.model_dump_json() for choice in latest.values())
+    write_whole(choices_path(suite), f'{{"format": {FORMAT}, "choices": [\n{lines}\n]}}\n'.encode())
     return choices_path(suite)
 
 
 def digests(members: Mapping[str, Model], regimes: Mapping[str, Regime]) -> tuple[str, str]:
-    """A choice's `setting` and `offered`, for the points of one model under its first regime."""
-    if (regime := _first_regime(members, regimes)) is None:
+    """Return a choice's `setting` and `offered`, for a model's points in its first regime."""
+    regime = next((one for one in regimes.values() if one.recipes.keys() & members), None)
+    if regime is None:
         return "", ""
     members = {name: model for name, model in members.items() if name in regime.recipes}
     first = next(iter(members))
@@ -89,76 +108,109 @@ def digests(members: Mapping[str, Model], regimes: Mapping[str, Regime]) -> tupl
         for name, model in members.items()
     ]
     steps = [(step.perturbation.identity, step.level) for step in regime.augment]
-    cut = {k: v for k, v in vars(regime.data.cut).items() if v != vars(LoadOptions())[k]}
     offered = [model.point for model in members.values()] if members[first].point else None
-    setting = digest(trained, steps, regime.data.ref.identity, cut)
+    setting = digest(trained, steps, regime.data.ref.identity, regime.data.cut.identity)
     return setting, digest(offered or regime.recipes[first].lr)
 
 
-def _first_regime(members: Mapping[str, Model], regimes: Mapping[str, Regime]) -> Regime | None:
-    return next((regime for regime in regimes.values() if regime.recipes.keys() & members), None)
-
-
 def by_family(models: Mapping[str, Model]) -> dict[str, dict[str, Model]]:
-    """Under each name that the suite wrote, the points of its grid, or the model itself."""
+    """Group models by their name in the suite, which the points of a grid share."""
     families: dict[str, dict[str, Model]] = {}
     for name, model in models.items():
         families.setdefault(model.family, {})[name] = model
     return families
 
 
-def with_choices(
-    models: Mapping[str, Model], regimes: Mapping[str, Regime], file: SuiteFile
+def apply_choices(
+    file: SuiteFile,
+    models: Mapping[str, Model],
+    regimes: Mapping[str, Regime],
+    trains: Mapping[tuple[str, str], Node],
 ) -> tuple[dict[str, Model], dict[str, Regime]]:
-    """A suite's parents lend only choices that still hold. A rate from `--set` wins over any."""
-    saved, profile = [read_choices(path)[::-1] for path in reversed(file.files)], file.profile
+    """Replace each tuned model by its chosen point, at its chosen learning rate.
+
+    A choice replaces only what its own file, or a parent of that file, gave. `trains` tells who
+    gave the learning rate of each model in each regime.
+    """
+    saved = [
+        (-depth, choice)
+        for depth, path in enumerate(reversed(file.files))
+        for choice in reversed(read_choices(path))
+    ]
     kept: dict[str, Model] = {}
-    sources: dict[str, tuple[str, float | None]] = {}  # whose recipe each takes, at which rate
+    recipes: dict[str, dict[str, Recipe]] = {regime: {} for regime in regimes}
     for family, members in by_family(models).items():
-        setting, offered = digests(members, regimes)
-        gridded = family not in members
-        exact = [choice for own in saved for choice in own if choice.setting == setting]
-        outdated = [
-            choice
-            for choice in sorted(saved[0], key=lambda choice: choice.profile != profile)
-            if (choice.model, choice.offered) == (family, offered)
-            and (gridded or choice.profile == profile)
-        ]
-        exact.sort(key=lambda choice: choice.model != family)
-        fitting = (
-            (c, n) for c in exact + outdated for n, m in members.items() if m.point == c.point
-        )
-        if found := next(fitting, None):
-            choice, name = found
-            keys = [("train", "lr"), ("models", family, "train", "lr")]
-            if choice.lr and any(map(file.document.is_set, keys)):
-                choice = choice.model_copy(update={"lr": None, "data": ""})
-            images = choice.data if exact else ""
-            kept[family] = replace(
-                members[name],
-                point={},
-                chosen=choice.values,
-                tuned_on=images,
-                tuned_for=tuple(choice.objectives),
-            )
-            sources[family] = name, choice.lr
-        else:
-            kept |= members
-            sources |= {name: (name, None) for name in members}
+        rank, choice = _best_choice(file, family, members, regimes, saved) or (0, None)
+        for name, model in members.items():
+            own = {key: one.recipes[name] for key, one in regimes.items() if name in one.recipes}
+            if choice is None:
+                kept[name] = model
+            elif model.point == choice.point:
+                rates = {
+                    key: trains[name, key].entries.get("lr") for key in own if (name, key) in trains
+                }
+                free = [key for key, rate in rates.items() if not rate or rate.origin.rank <= rank]
+                kept[family], own = _chosen(model, own, choice, free)
+            else:
+                continue
+            for key, recipe in own.items():
+                recipes[key][family if choice else name] = recipe
+    return kept, {key: replace(regime, recipes=recipes[key]) for key, regime in regimes.items()}
 
-    def following(regime: Regime, source: str, rate: float | None) -> Recipe:
-        """A regime with a rate or an optimizer of its own keeps its rate."""
-        own, first = regime.recipes[source], _first_regime({source: models[source]}, regimes)
-        tried = (first or regime).recipes[source]
-        alike = (own.lr, own.optimizer) == (tried.lr, tried.optimizer)
-        return own.model_copy(update={"lr": rate} if rate and alike else {})
 
-    return kept, {
-        key: replace(
-            regime,
-            recipes={
-                n: following(regime, *s) for n, s in sources.items() if s[0] in regime.recipes
-            },
-        )
-        for key, regime in regimes.items()
+def _best_choice(
+    file: SuiteFile,
+    family: str,
+    members: Mapping[str, Model],
+    regimes: Mapping[str, Regime],
+    saved: Sequence[tuple[int, Choice]],
+) -> tuple[int, Choice] | None:
+    """Find the choice that holds for a model, with the rank of the file that it lies beside.
+
+    A choice that was made in this very setting comes first. Otherwise one of the suite's own
+    serves as a guess, without its `data`, if it was made without `--set` and from the same offer.
+    """
+    setting, offered = digests(members, regimes)
+    axes = grid_of(file.tree, file.tree.at("models", family)).values()
+    sets, points = list(file.command.sets), [model.point for model in members.values()]
+    exact = [
+        (rank, choice)
+        for rank, choice in saved
+        if choice.setting == setting
+        if all(axis.origin.rank <= rank for axis in axes) or (rank == 0 and choice.sets)
+    ]
+    exact.sort(
+        key=lambda one: (one[1].model != family, one[1].sets not in ([], sets), not one[1].sets)
+    )
+    guesses = [
+        (rank, choice.model_copy(update={"data": ""}))
+        for rank, choice in sorted(saved, key=lambda one: one[1].profile != file.profile)
+        if (rank, choice.model, choice.offered, choice.sets) == (0, family, offered, [])
+        if all(axis.origin.rank <= rank for axis in axes)
+        if axes or choice.profile == file.profile
+    ]
+    return next((one for one in exact + guesses if one[1].point in points), None)
+
+
+def _chosen(
+    model: Model, recipes: dict[str, Recipe], choice: Choice, free: Sequence[str]
+) -> tuple[Model, dict[str, Recipe]]:
+    """Apply a choice to a model and its recipes. Only the `free` regimes may change their rate.
+
+    A regime that differs from the first in its learning rate or optimizer keeps its rate too.
+    """
+    first = next(iter(recipes), "")
+    if choice.lr and first not in free:
+        choice = choice.model_copy(update={"lr": None, "data": "", "objectives": []})
+    tuned = {
+        key: recipes[key].model_copy(update={"lr": choice.lr})
+        for key in (free if choice.lr else ())
+        if (recipes[key].lr, recipes[key].optimizer)
+        == (recipes[first].lr, recipes[first].optimizer)
     }
+    facts = {
+        "chosen": choice.values,
+        "tuned_on": choice.data,
+        "tuned_for": tuple(choice.objectives),
+    }
+    return replace(model, point={}, **facts), recipes | tuned

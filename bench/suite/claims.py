@@ -1,217 +1,182 @@
-"""Check a suite's claims against the models, regimes and conditions that it defines."""
+"""Validate a suite's claims and their checks against its models, regimes and conditions."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
-from bench.errors import unknown
-from bench.names import match
 from bench.store.answers import Role
-from bench.store.metrics import MetricInfo
-from bench.suite.document import Document, Key
 from bench.suite.grid import point_name
-from bench.suite.metrics import Metrics
-from bench.suite.resolve import Resolver
-from bench.suite.schema import CheckEntry, ClaimEntry, Map, SideEntry, check
-from bench.suite.suite import CLEAN, Check, Claim, Condition, Model, Opponent, Regime, Side
+from bench.suite.lookup import Lookup
+from bench.suite.metrics import MetricReader
+from bench.suite.node import Node
+from bench.suite.problems import Problems
+from bench.suite.schema import CheckEntry, ClaimEntry, SideEntry, check
+from bench.suite.suite import CLEAN, Check, Claim, Opponent, Side
 
 ROLES: dict[str, Role] = {"beats": "rival", "gates": "gate", "also": "control"}
 
 
 @dataclass(frozen=True)
-class Names:
-    """What a suite defines. None marks an entry that has been complained of already."""
+class ClaimReader:
+    lookup: Lookup
+    metrics: MetricReader
+    looks: tuple[int, ...]  # the suite's
+    inherited_below: int  # a check of a lower rank is left out if what it names is gone
 
-    document: Document
-    models: dict[str, Model | None]
-    regimes: dict[str, Regime | None]
-    conditions: dict[str, Condition | None]
+    def read(self, section: Node) -> tuple[Claim, ...]:
+        claims = [claim for pair in section.entries.items() for claim in self._claims(*pair)]
+        counts = Counter(other.id for claim in claims for other in claim.baselines)
+        for claim in claims:
+            for twice in (other.id for other in claim.baselines if counts[other.id] > 1):
+                problem = f"two verdicts would have the id '{twice}'. Rename one."
+                self.lookup.problems.add(("claims", claim.id), problem)
+        return tuple(claims)
 
-    def find(self, kind: str, typed: str, known: Iterable[str], key: Key) -> str | None:
-        name = match(typed, known)
-        if name is None:
-            self.document.complain(key, unknown(kind, typed, known))
-        return name
-
-    def levels(self, condition: str, wanted: list[float] | None, key: Key) -> tuple[float, ...]:
-        entry = self.conditions[condition]
-        if entry is None:
-            return ()
-        if not entry.levels:  # the data has them, and they are checked once that is read
-            return tuple(sorted(set(wanted or ())))
-        if missing := sorted(set(wanted or ()) - set(entry.levels)):
-            has = ", ".join(f"{level:g}" for level in entry.levels)
-            self.document.complain(key, f"'{condition}' has no level {missing[0]:g}. It has {has}.")
-        return tuple(sorted(set(wanted or entry.levels)))
-
-    def members(self, typed: str, key: Key) -> list[str]:
-        """The model of that name, or every point of its grid."""
-        families: dict[str, list[str]] = {}
-        for name, model in self.models.items():
-            families.setdefault(model.family if model else name, []).append(name)
-        if one := match(typed, self.models):
-            return [one]
-        if (family := self.models.get(typed.partition("[")[0])) and family.chosen:
-            problem = f"a saved choice has left only '{family.family}'. Name that, or delete it."
-            self.document.complain(key, problem)
+    def _claims(self, name: str, node: Node) -> list[Claim]:
+        """Return one claim, or one for each point if its model has a grid."""
+        lookup = self.lookup
+        if (entry := check(ClaimEntry, node, lookup.problems)) is None:
             return []
-        return families.get(self.find("model", typed, families, key) or "", [])
-
-    def arms(self, typed: str, key: Key) -> list[tuple[str, str]]:
-        """`model@regime`, or a bare model under the first regime."""
-        model_name, regime_name = typed, next(iter(self.regimes))
-        if "@" in typed and not match(typed, self.models):
-            model_name, _, regime_name = typed.rpartition("@")
-        models = self.members(model_name, key)
-        regime = self.find("regime", regime_name, self.regimes, key)
-        if regime is None:
+        models = _sides(node.at("model"), entry, node, lookup)
+        listed = [
+            (section, _sides(item, entry, node, lookup))
+            for section in ROLES
+            for item in node.at(section).items
+        ]
+        under = [side.condition for sides in [models, *(s for _, s in listed)] for side in sides]
+        metric = self.metrics.metric(node.at("metric"), under, lookup.conditions)
+        if metric is None or not all(sides for _, sides in listed):
             return []
-        entry = self.regimes[regime]
-        for model in (model for model in models if entry and model not in entry.recipes):
-            self.document.complain(
-                key, f"regime '{regime}' doesn't train '{model}'. Add it to that regime's models."
-            )
-        return [(model, regime) for model in models]
-
-
-def read_claims(
-    entries: Map, names: Names, looks: list[int], metrics: Metrics, resolver: Resolver
-) -> list[Claim]:
-    claims = []
-    for name, value in entries.items():
-        if entry := check(ClaimEntry, value, ("claims", name), names.document):
-            metric = metrics.find("metric", entry.metric, ("claims", name, "metric"), resolver)
-            checks = tuple(
-                found
-                for n, item in enumerate(entry.checks)
-                for found in _checks(
-                    item, entry, metric, ("claims", name, "checks", n), names, metrics, resolver
+        if metric not in self.metrics.plugins:
+            self._check_margin(entry.margin, metric, node.at("margin"))
+        checks = [c for x in node.at("checks").items for c in self._checks(x, entry, node, metric)]
+        claims, has_grid = [], len(models) > 1
+        for model in models:
+            own = lookup.models[model.model]
+            claim_id = point_name(name, own.point) if own and has_grid else name
+            # Every point of a rival's grid is a rival, but a grid against itself meets one point.
+            others = [
+                (section, side)
+                for section, sides in listed
+                for side in [s for s in sides if has_grid and s.model == model.model] or sides
+            ]
+            baselines = _opponents(claim_id, model, others, node, lookup.problems)
+            rivals = " and ".join(other.side.label for other in baselines if other.role == "rival")
+            claims.append(
+                Claim(
+                    id=claim_id,
+                    says=entry.says or f"{model.label} beats {rivals} under {model.condition}.",
+                    metric=metric,
+                    margin=entry.margin,
+                    looks=tuple(entry.seeds or self.looks),
+                    model=model,
+                    baselines=baselines,
+                    setting=entry.setting,
+                    limit=entry.limit,
+                    tries=len(models),
+                    checks=tuple(checks),
                 )
             )
-            claims += [
-                replace(c, checks=checks) for c in _claims(name, entry, metric, names, looks)
-            ]
-            if metric and metric not in metrics.plugins:
-                _check_margin(name, entry.margin, metrics.info(metric), names.document)
-    counts = Counter(baseline.id for claim in claims for baseline in claim.baselines)
-    for claim in claims:
-        for twice in (baseline.id for baseline in claim.baselines if counts[baseline.id] > 1):
-            names.document.complain(
-                ("claims", claim.id), f"two verdicts would have the id '{twice}'. Rename one."
+        return claims
+
+    def _check_margin(self, margin: float, metric: str, node: Node) -> None:
+        if margin >= min(self.metrics.metrics.info(metric).widest, 1):
+            self.lookup.problems.add(
+                node,
+                f"{margin:g} is the whole scale of {metric}, or more. For points write "
+                f"{margin:g}%, which is {margin / 100:g}.",
             )
-    return claims
 
+    def _checks(self, node: Node, claim: ClaimEntry, above: Node, metric: str) -> list[Check]:
+        """Return one check, or one for each point if its model has a grid."""
+        lookup, problems = self.lookup, self.lookup.problems
+        before = problems.count
+        entry = check(CheckEntry, node, problems)
+        if entry is None or problems.count > before:
+            return []
+        is_inherited = node.origin.rank < self.inherited_below
+        if is_inherited:
+            lookup = replace(lookup, problems=Problems(problems.origins))
+        side = node.only(SideEntry.model_fields)
+        sides = _sides(side, claim, above, lookup)
+        subtracted: list[Side | None] = [None]
+        if entry.minus:
+            subtracted = [*_sides(side.updated({"model": node.at("minus")}), claim, above, lookup)]
+        if is_inherited and lookup.problems.count:
+            self.metrics.resolver.left_out.add(node.origin)
+            self.metrics.resolver.notes.append(
+                f"Your changes leave out an inherited check. {lookup.problems.messages[0]}"
+            )
+            return []
+        under, own = [side.condition for side in sides], node.at("metric")
+        named = metric if own.value is None else self.metrics.metric(own, under, lookup.conditions)
+        if named is None:
+            return []
+        self._check_bounds(entry, named, node)
+        known = self.metrics.metrics
+        has_layers = entry.layer or known.measures[known.source(named)].layers
 
-def _checks(
-    value: Any,
-    claim: ClaimEntry,
-    metric: str | None,
-    key: Key,
-    names: Names,
-    metrics: Metrics,
-    resolver: Resolver,
-) -> list[Check]:
-    if (entry := check(CheckEntry, value, key, names.document)) is None:
-        return []
-    if entry.metric is not None:
-        metric = metrics.find("metric", entry.metric, (*key, "metric"), resolver)
-    if metric is None:
-        return []
-    if entry.min is None and entry.max is None:
-        names.document.complain(key, "a check needs `min`, `max` or both.")
-    if entry.min is not None and entry.max is not None and entry.min > entry.max:
-        names.document.complain(key, f"min {entry.min:g} is above max {entry.max:g}. Swap them.")
-    for bound, limit in (("min", entry.min), ("max", entry.max)):
-        info = metrics.info(metric)
-        clip = info.clip_difference if entry.minus else info.clip
-        if limit is not None and clip(limit) != limit:
-            problem = f"{metric} can't be {limit:g}. For a percentage, add %."
-            names.document.complain((*key, bound), problem)
-    if not metrics.measures[metrics.source(metric)].layers:
-        claim = claim.model_copy(update={"layer": None})
-    side = entry.model_dump(include=set(SideEntry.model_fields))
-    others = _sides(side | {"model": entry.minus}, claim, key, names) if entry.minus else [None]
-    ones = _sides(side, claim, key, names)
-    return [Check(one, metric, entry.min, entry.max, other) for one in ones for other in others]
+        def read(side: Side) -> Side:  # the claim's layer means nothing to some other metrics
+            return side if has_layers else replace(side, layer=None)
 
-
-def _check_margin(claim: str, margin: float, metric: MetricInfo, document: Document) -> None:
-    if margin >= min(metric.widest, 1):
-        document.complain(
-            ("claims", claim, "margin"),
-            f"{margin:g} is the whole scale of {metric.name}, or more. For points write "
-            f"{margin:g}%, which is {margin / 100:g}.",
-        )
-
-
-def _claims(
-    name: str, entry: ClaimEntry, metric: str | None, names: Names, looks: list[int]
-) -> list[Claim]:
-    """One, or one for each point if its model has a grid. A rival's points are all rivals."""
-    key = ("claims", name)
-    models = _sides(entry.model, entry, (*key, "model"), names)
-    listed = [
-        (section, _sides(item, entry, (*key, section), names))
-        for section in ROLES
-        for item in getattr(entry, section)
-    ]
-    if not (metric and all(sides for _, sides in listed)):
-        return []
-    claims = []
-    for model in models:
-        own = names.models[model.model]
-        named = point_name(name, own.point) if own and models[1:] else name
-        # A grid that is set against itself meets the same point.
-        others = [
-            (section, side)
-            for section, sides in listed
-            for side in [s for s in sides if models[1:] and s.model == model.model] or sides
+        return [
+            Check(read(one), named, entry.min, entry.max, other and read(other))
+            for one in sides
+            for other in subtracted
         ]
-        baselines = _opponents(named, model, others, key, names.document)
-        rivals = " and ".join(other.side.label for other in baselines if other.role == "rival")
-        says = entry.says or f"{model.label} beats {rivals} under {model.condition}."
-        terms = metric, entry.margin, tuple(entry.seeds or looks)
-        claims.append(
-            Claim(named, says, *terms, model, baselines, entry.setting, entry.limit, len(models))
-        )
-    return claims
+
+    def _check_bounds(self, entry: CheckEntry, metric: str, node: Node) -> None:
+        problems, info = self.lookup.problems, self.metrics.metrics.info(metric)
+        if entry.min is None and entry.max is None:
+            problems.add(node, "a check needs `min`, `max` or both.")
+        if entry.min is not None and entry.max is not None and entry.min > entry.max:
+            problems.add(node, f"min {entry.min:g} is above max {entry.max:g}. Swap them.")
+        clip = info.clip_difference if entry.minus else info.clip
+        for key, bound in (("min", entry.min), ("max", entry.max)):
+            if bound is not None and clip(bound) != bound:
+                problems.add(node.at(key), f"{metric} can't be {bound:g}. For a percentage, add %.")
 
 
 def _opponents(
-    name: str, model: Side, others: list[tuple[str, Side]], key: Key, document: Document
+    claim_id: str, model: Side, others: list[tuple[str, Side]], claim: Node, problems: Problems
 ) -> tuple[Opponent, ...]:
+    """Give each side that the model is compared with its role and the id of its verdict."""
     arms, sections = Counter(side.arm for _, side in others), Counter(s for s, _ in others)
-    found: list[Opponent] = []
+    seen: set[Side] = set()
+    found = []
     for section, side in others:
-        if replace(model, label="") == replace(side, label=""):
-            document.complain((*key, section), "both sides are the same. Change one.")
-        if any(replace(known.side, label="") == replace(side, label="") for known in found):
-            document.complain((*key, section), f"'{side.label}' is listed twice. Remove one.")
+        if replace(side, label="") == replace(model, label=""):
+            problems.add(claim.at(section), "both sides are the same. Change one.")
+        if replace(side, label="") in seen:
+            problems.add(claim.at(section), f"'{side.label}' is listed twice. Remove one.")
+        seen.add(replace(side, label=""))
         arm, _, own = side.label.partition(" (")
-        detail = own.rstrip(")").split(", ") if arms[side.arm] > 1 else []
-        alone = section == "beats" and sections[section] == 1
-        verdict = name if alone else "-".join([name, arm, *filter(None, detail)])
+        details = own.rstrip(")").split(", ") if arms[side.arm] > 1 else []
+        is_alone = section == "beats" and sections[section] == 1
+        verdict = claim_id if is_alone else "-".join([claim_id, arm, *filter(None, details)])
         found.append(Opponent(verdict, ROLES[section], side))
     return tuple(found)
 
 
-def _sides(value: Any, claim: ClaimEntry, key: Key, names: Names) -> list[Side]:
-    entry = check(SideEntry, value if isinstance(value, dict) else str(value), key, names.document)
-    if entry is None:
+def _sides(node: Node, claim: ClaimEntry, above: Node, lookup: Lookup) -> list[Side]:
+    """Resolve one side, or one for each point of a grid. What it doesn't say is the claim's."""
+    if not isinstance(node.value, dict):
+        node = Node({"model": node}, node.origin)
+    if (entry := check(SideEntry, node, lookup.problems)) is None:
         return []
-    arms = names.arms(entry.model, key)
-    place = key if entry.under else key[:-1]
-    under = entry.under or claim.under or CLEAN
-    condition = names.find("condition", under, names.conditions, (*place, "under"))
+    arms = lookup.arms(entry.model, node.at("model"))
+    where = (node if entry.under else above).at("under")
+    condition = lookup.find(
+        "condition", entry.under or claim.under or CLEAN, lookup.conditions, where
+    )
     if condition is None:
         return []
     wanted = entry.levels or (None if entry.under else claim.levels)
-    levels = names.levels(condition, wanted, (*place, "levels"))
+    levels = lookup.levels(condition, wanted or (), (node if entry.levels else above).at("levels"))
     own = [entry.under and condition, entry.layer, *(f"{x:g}" for x in entry.levels or ())]
+    details = f" ({', '.join(filter(None, own))})" if any(own) else ""
 
-    def label(arm: tuple[str, str]) -> str:
-        text = "@".join(arm) if "@" in entry.model and entry.model != arm[0] else arm[0]
-        return text + f" ({', '.join(filter(None, own))})" * any(own)
+    def label(model: str, regime: str) -> str:
+        names_regime = "@" in entry.model and entry.model != model
+        return (f"{model}@{regime}" if names_regime else model) + details
 
-    return [Side(label(arm), *arm, condition, levels, entry.layer or claim.layer) for arm in arms]
+    return [Side(label(*arm), *arm, condition, levels, entry.layer or claim.layer) for arm in arms]

@@ -1,14 +1,15 @@
-"""The command line that opens a suite. It names no folder of this machine."""
+"""The command line that opens a suite, for reports. It holds no absolute path."""
 
 import shlex
 from dataclasses import dataclass, replace
-from itertools import compress
 
 from bench.names import fold
 
 
 @dataclass(frozen=True)
 class Command:
+    """The arguments of `bench run` that decide which trials a suite plans."""
+
     suite: str
     profile: str
     seeds: tuple[int, ...] | None = None
@@ -16,9 +17,8 @@ class Command:
     sets: tuple[str, ...] = ()
 
     def with_seeds(self, seeds: tuple[int, ...] | None, first_seed: int) -> "Command":
-        keys = [fold(text.partition("=")[0]).rpartition(".")[2] for text in self.sets]
-        kept = (key not in ("seeds", "first_seed") for key in keys)
-        sets = tuple(compress(self.sets, kept))
+        """Return the command with other seeds, and without any `--set` that would beat them."""
+        sets = tuple(text for text in self.sets if not _sets_seeds(text))
         return replace(self, seeds=seeds, first_seed=first_seed, sets=sets)
 
     def __str__(self) -> str:
@@ -26,3 +26,7 @@ class Command:
         words += ["--seeds", ",".join(map(str, self.seeds))] if self.seeds else []
         words += [] if self.first_seed is None else ["--first-seed", str(self.first_seed)]
         return shlex.join([*words, *(word for text in self.sets for word in ("--set", text))])
+
+
+def _sets_seeds(setting: str) -> bool:
+    return fold(setting.partition("=")[0]).rpartition(".")[2] in ("seeds", "first_seed")

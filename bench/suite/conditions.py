@@ -1,119 +1,103 @@
-"""Check a suite's conditions, and the levels of a perturbation."""
+"""Validate a suite's conditions, and the levels of a perturbation."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from bench.data.perturbations.contract import levels_of
 from bench.data.perturbations.normalize import normalize
 from bench.names import fold
 from bench.refs.ref import Ref
-from bench.suite.document import Document, Key, folded
-from bench.suite.metrics import Metrics
-from bench.suite.resolve import Resolver
-from bench.suite.schema import ConditionEntry, ConditionKeys, Map, check
+from bench.suite.metrics import MetricReader
+from bench.suite.node import Node
+from bench.suite.problems import Problems
+from bench.suite.schema import ConditionKeys, check
 from bench.suite.suite import CLEAN, Condition
 
-_OF_CLEAN = {"measure", "called"}
-_OF_A_TWIN = _OF_CLEAN | {"twin", "about", "where", "by"}
+_OF_CLEAN = ("called", "measure")
+_OF_A_TWIN = ("about", "by", "called", "measure", "twin", "where")
 
 
 def read_levels(
-    ref: Ref, given: list[float] | None, key: Key, document: Document
+    ref: Ref, given: list[float] | None, node: Node, problems: Problems
 ) -> tuple[float, ...]:
+    """Check levels against what the perturbation accepts, and return them in order."""
     rule = levels_of(ref.target)
-    if {folded((*key[:-1], name)) for name in ("level", "levels")} & document.faulty:
-        return ()
     if given is None and rule.default is None:
-        document.complain(key, f"{ref.use} needs this key: {rule.label.lower()}.")
+        problems.add(node, f"{ref.use} needs this key: {rule.label.lower()}.")
         return ()
     levels = sorted(set(given or [float(rule.default or 0)]))
     if levels[0] < 0 and not rule.signed:
-        document.complain(key, f"{ref.use} starts at 0, not {levels[0]:g}.")
+        problems.add(node, f"{ref.use} starts at 0, not {levels[0]:g}.")
     if rule.most is not None and (most := max(map(abs, levels))) > rule.most:
-        document.complain(key, f"{ref.use} goes up to {rule.most:g}, not {most:g}.")
+        problems.add(node, f"{ref.use} goes up to {rule.most:g}, not {most:g}.")
     if rule.whole and any(level % 1 for level in levels):
-        document.complain(key, f"{ref.use} takes whole numbers.")
+        problems.add(node, f"{ref.use} takes whole numbers.")
     return tuple(levels)
 
 
-@dataclass(frozen=True)
-class ConditionReader:
-    document: Document
-    resolver: Resolver
-    metrics: Metrics
+def read_conditions(section: Node, metrics: MetricReader) -> dict[str, Condition | None]:
+    """Return the conditions by name, with `clean` first. None marks a faulty one."""
+    found: dict[str, Condition | None] = {CLEAN: Condition()}
+    for name, node in section.entries.items():
+        is_clean = fold(name) == CLEAN
+        found[CLEAN if is_clean else name] = _read_condition(node, metrics, is_clean=is_clean)
+    return found
 
-    def read(self, entries: Map) -> dict[str, Condition | None]:
-        """None marks an entry that has been complained of."""
-        found: dict[str, Condition | None] = {CLEAN: Condition()}
-        for name, value in entries.items():
-            clean = fold(name) == CLEAN
-            found[CLEAN if clean else name] = self._condition(value, ("conditions", name), clean)
-        return found
 
-    def _condition(self, value: Any, key: Key, clean: bool) -> Condition | None:
-        entry, complain = check(ConditionEntry, value, key, self.document), self.document.complain
-        if entry is None:
+def _read_condition(node: Node, metrics: MetricReader, *, is_clean: bool) -> Condition | None:
+    problems, ref = metrics.resolver.problems, None
+    before = problems.count
+    given = [name for name, value in node.entries.items() if value.value is not None]
+    allowed = _OF_CLEAN if is_clean else _OF_A_TWIN if "twin" in given else given
+    for name in (name for name in given if name not in allowed):
+        problems.add(node.at(name), f"only these keys can stand here: {', '.join(allowed)}.")
+    if "use" in given and "use" in allowed:
+        ref, keys = metrics.resolver.resolve("perturbation", node, ConditionKeys)
+    else:
+        keys = check(ConditionKeys, node.only(allowed), problems) or ConditionKeys()
+    measures = [metrics.measure(item) for item in node.at("measure").items]
+    if problems.count > before:
+        return None
+    if keys.levels and keys.level is not None:
+        problems.add(node.at("level"), "give `level` or `levels`, not both.")
+    if keys.transfer and not (ref and ref.sees_model):
+        problems.add(node.at("transfer"), "only an attack can be transferred. Remove this key.")
+    condition = Condition(
+        levels=(0.0 if is_clean else 1.0,),
+        perturbation=ref,
+        twin=keys.twin or None,
+        measures=tuple(filter(None, measures)),
+        about=keys.about,
+        called=keys.called,
+        transfer=keys.transfer,
+        dataset=keys.dataset,
+        where=keys.where,
+        by=keys.by,
+    )
+    if not (ref or is_clean or keys.twin or condition.own_examples):
+        problems.add(node, "name a perturbation with `use:`, or give `where`, `by` or `dataset`.")
+        return None
+    levels = keys.levels if keys.level is None else [keys.level]
+    return _with_levels(condition, levels, node, problems)
+
+
+def _with_levels(
+    condition: Condition, given: list[float] | None, node: Node, problems: Problems
+) -> Condition | None:
+    """Give a condition the levels of its perturbation, or else those of its `by`."""
+    where = node.entries.get("level", node.at("levels"))
+    if ref := condition.perturbation:
+        if ref.target is normalize:
+            problem = "normalize belongs in a regime, and then holds in every test."
+            problems.add(node.at("use"), problem)
+        if not (levels := read_levels(ref, given, where, problems)):
             return None
-        named = [
-            self.metrics.find("measure", item, (*key, "measure", n), self.resolver)
-            for n, item in enumerate(entry.measure)
-        ]
-        if entry.levels and entry.level is not None:
-            complain((*key, "level"), "give `level` or `levels`, not both.")
-        given = entry.levels if entry.level is None else [entry.level]
-        ref, more = self._use(
-            entry, key, _OF_CLEAN if clean else _OF_A_TWIN if entry.twin else None
-        )
-        condition = Condition(
-            levels=(0.0 if clean else 1.0,),
-            perturbation=ref,
-            twin=entry.twin or None,
-            measures=tuple(filter(None, named)),
-            about=entry.about,
-            called=more.called,
-            transfer=more.transfer,
-            dataset=more.dataset,
-            where=more.where,
-            by=more.by,
-        )
-        if ref and ref.target is normalize:
-            complain((*key, "use"), "normalize belongs in a regime, and then holds in every test.")
-        if ref:
-            if not (levels := read_levels(ref, given, (*key, "levels"), self.document)):
-                return None
-            if more.by and levels[1:]:
-                complain((*key, "levels"), f"`by` has the levels. Give {ref.use} one `level`.")
-            label, given = levels_of(ref.target).label, None
-            condition = replace(condition, levels=levels, label=label, strength=levels[0])
-        elif not (clean or entry.twin):
-            if entry.use or folded(key) in self.document.faulty:
-                return None
-            if not condition.own_examples:
-                complain(
-                    key, "name a perturbation with `use:`, or give `where`, `by` or `dataset`."
-                )
-                return None
-            if given and not more.by:
-                complain((*key, "levels"), "levels need a perturbation in `use`, or `by`.")
-        if more.transfer and not (ref and ref.sees_model):
-            complain(
-                (*key, "transfer"), f"{ref.use if ref else 'it'} is no attack. Remove this key."
-            )
-        if more.by:
-            label = more.by[0].upper() + more.by[1:]
-            condition = replace(condition, levels=tuple(sorted(set(given or ()))), label=label)
+        if condition.by and len(levels) > 1:
+            problems.add(where, f"`by` has the levels. Give {ref.use} one `level`.")
+        label, given = levels_of(ref.target).label, None
+        condition = replace(condition, levels=levels, label=label, strength=levels[0])
+    elif given and not condition.by:
+        problems.add(where, "levels need a perturbation in `use`, or `by`.")
+    if not condition.by:
         return condition
-
-    def _use(
-        self, entry: ConditionEntry, key: Key, only: set[str] | None
-    ) -> tuple[Ref | None, ConditionKeys]:
-        """Its perturbation and the keys beside that. With `only`, no other key may stand."""
-        extra = entry.model_extra or {}
-        if only:
-            for name in entry.model_dump(exclude_unset=True):
-                if fold(name) not in only:
-                    self.document.complain((*key, name), f"only {sorted(only)} can stand here.")
-            extra = {name: value for name, value in extra.items() if fold(name) in only}
-        elif entry.use:
-            return self.resolver.resolve_beside(ConditionKeys, "perturbation", entry, key)
-        return None, check(ConditionKeys, extra, key, self.document) or ConditionKeys()
+    label = condition.by[0].upper() + condition.by[1:]
+    return replace(condition, levels=tuple(sorted(set(given or ()))), label=label)

@@ -1,38 +1,41 @@
-"""Find a suite's file and apply the overrides. Needs no torch, so refusals here are instant."""
+"""Find a suite's file, parse it and merge its layers. This needs no torch, so it is quick."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import prod
 from pathlib import Path
 
 from bench.errors import BadInput, unknown
 from bench.names import match
+from bench.suite import layers
 from bench.suite.command import Command
-from bench.suite.document import Document
-from bench.suite.merge import drop_stars
-from bench.suite.overrides import apply_sets, combine
-from bench.suite.parents import lineage
+from bench.suite.grid import MOST_POINTS, grid_of
+from bench.suite.merge import merge
+from bench.suite.node import Node
+from bench.suite.problems import Origins, Problems
 from bench.suite.schema import MOST_TRIALS, SuiteEntry, check
 from bench.suite.shipped import shipped_suites
+from bench.suite.spelling import FILE_KEYS, SECTIONS
 
 
 @dataclass(frozen=True)
 class SuiteFile:
-    entry: SuiteEntry
+    """A suite after the merge, before anything is imported."""
+
     name: str
+    about: str
+    source: str  # its path or shipped name, as the user typed it
     profile: str
-    profiles: list[str]
-    folders: list[Path]  # where its relative paths start
-    document: Document
+    profiles: tuple[str, ...]
+    looks: tuple[int, ...]  # the seeds at each look
+    first_seed: int
+    showcase: dict[str, float]
     command: Command  # that opens the same suite
-    files: list[Path]  # its parents, and last itself
-
-    @property
-    def source(self) -> str:
-        return self.document.source
-
-    @property
-    def about(self) -> str:
-        return self.entry.about
+    files: tuple[Path, ...]  # its parents, and last itself
+    folders: tuple[Path, ...]  # where its relative paths start
+    tree: Node
+    changed_at: int  # the highest rank of a layer that changes an entry of some section
+    faults: tuple[str, ...]  # found so far; `read_suite` reports them with its own
 
 
 def open_suite(
@@ -42,35 +45,56 @@ def open_suite(
     seeds: int | Sequence[int] | None = None,
     first_seed: int | None = None,
 ) -> SuiteFile:
-    path = _locate(Path(suite))
-    files = lineage(path, str(suite))
-    document, profile, profiles = combine([*files.values()], profile)
+    """Merge a suite with its parents, one profile and the overrides of the command line."""
+    path, problems = _locate(Path(suite)), Problems(Origins(str(suite)))
+    files = layers.read_files(path, str(suite), problems)
+    profiles = layers.read_profiles([*files.values()], problems)
+    if (chosen := match(profile or layers.DEFAULT_PROFILE, profiles)) is None:
+        raise BadInput(f"{suite}: --profile: {unknown('profile', profile, profiles)}")
+
     looks = None if seeds is None else tuple(seeds) if isinstance(seeds, Sequence) else (seeds,)
-    flags = {"seeds": list(looks) if looks and looks[1:] else looks and looks[0]}
-    flags |= {"first_seed": first_seed}
-    apply_sets(document, [*(f"{k}={v}" for k, v in flags.items() if v is not None), *sets])
-    drop_stars(document)
-    entry = check(SuiteEntry, document.value, (), document)
-    if entry is None:
-        raise BadInput(*document.problems)
-    arms = len(entry.models) * max(len(entry.regimes), 1)
-    if entry.seeds[-1] * arms > MOST_TRIALS:
-        document.complain(
-            ("seeds",),
-            f"seeds × models × regimes makes {entry.seeds[-1] * arms:,} trials, past the limit of "
-            f"{MOST_TRIALS:,}.",
-        )
-        document.raise_problems()
-    # A path typed on the command line may also start where the user stands.
-    folders = [path.resolve().parent, *([Path.cwd()] if sets else [])]
-    typed = path.name if Path(suite).is_absolute() else str(suite)
-    command = Command(typed, profile, looks, first_seed, tuple(sets))
+    flags = {
+        "seeds": looks and (looks[0] if len(looks) == 1 else [*looks]),
+        "first_seed": first_seed,
+    }
+    settings = [*(f"{key}={value}" for key, value in flags.items() if value is not None), *sets]
+    own = files[path.resolve()].origin
+    # A path that is typed on the command line may also start where the user stands.
+    typed = replace(own, folders=(*own.folders, Path.cwd())) if sets else own
+    overrides = [layers.read_set(setting, SuiteEntry, typed, problems) for setting in settings]
+    overrides.sort(key=layers.has_star, reverse=True)  # an entry's own key wins in either order
+
+    bodies = [file.without(*FILE_KEYS) for file in files.values()]
+    stack = sorted([*bodies, *profiles[chosen], *overrides], key=lambda layer: layer.origin.rank)
+    layers.check_removals(stack, [one for each in profiles.values() for one in each], problems)
+    tree = Node(merge(stack).value, own)
+    if (entry := check(SuiteEntry, tree, problems)) is None:
+        raise BadInput(*problems.messages)
+    _require_few_trials(tree, entry.seeds[-1], problems)
+
     name = entry.name.strip() or path.stem
+    shown = path.name if Path(suite).is_absolute() else str(suite)
+    command = Command(shown, chosen, looks, first_seed, tuple(sets))
     if any("\ud800" <= character <= "\udfff" for character in name + str(command)):
         raise BadInput(
             f"{str(suite)!a}: its path is not UTF-8, so no report could name it. Rename it."
         )
-    return SuiteFile(entry, name, profile, profiles, folders, document, command, [*files])
+    return SuiteFile(
+        name=name,
+        about=entry.about,
+        source=str(suite),
+        profile=chosen,
+        profiles=tuple(profiles),
+        looks=tuple(entry.seeds),
+        first_seed=entry.first_seed,
+        showcase={name: x for name, x in entry.showcase.items() if x is not None},
+        command=command,
+        files=tuple(files),
+        folders=typed.folders,
+        tree=tree,
+        changed_at=max(layer.origin.rank for layer in stack if layer.only(SECTIONS).entries),
+        faults=tuple(problems.messages),
+    )
 
 
 def _locate(path: Path) -> Path:
@@ -81,3 +105,26 @@ def _locate(path: Path) -> Path:
     if name and str(path.parent) in (".", "suites") and path.suffix in ("", ".yaml"):
         return shipped[name]
     raise BadInput(f"{path}: no such file, and {unknown('shipped suite', path.stem, shipped)}")
+
+
+def _require_few_trials(tree: Node, seeds: int, problems: Problems) -> None:
+    """Refuse a suite past the limits before its grids are expanded."""
+    models = 0
+    for model in tree.at("models").entries.values():
+        points = prod(len(axis.items) for axis in grid_of(tree, model).values())
+        if points > MOST_POINTS:
+            problem = f"it has {points:,} points, past the limit of {MOST_POINTS:,}."
+            problems.add(model.at("grid"), problem)
+            problems.raise_if_any()
+        models += points
+    asked = [(seeds, tree.at("seeds"))]
+    for claim in tree.at("claims").entries.values():
+        asked += [(x.value, x) for x in claim.at("seeds").items if isinstance(x.value, int)]
+    seeds, node = max(asked, key=lambda pair: pair[0])
+    if (trials := seeds * models * len(tree.at("regimes").entries)) > MOST_TRIALS:
+        problems.add(
+            node,
+            f"seeds × models × regimes makes {trials:,} trials, past the limit of "
+            f"{MOST_TRIALS:,}. Each point of a grid counts as a model.",
+        )
+        problems.raise_if_any()

@@ -1,82 +1,78 @@
-"""A model's `grid`: dotted keys, each with the values to try."""
+"""Expand a model's `grid`: dotted keys, each with a list of values to try."""
 
 import json
 from collections import Counter
+from dataclasses import replace
 from itertools import product
-from math import prod
 from typing import Any
 
-from bench.names import fold
-from bench.suite.document import Document, Key
-from bench.suite.merge import merge
+from bench.names import match
+from bench.suite.merge import overlay
+from bench.suite.node import Node
+from bench.suite.problems import Problems
+from bench.suite.schema import ModelKeys
+from bench.suite.spelling import normalise
 
 MOST_POINTS = 1000
 RATE = "train.lr"
-_NULL = object()
-_FIXED = {"use", "about", "called", "grid", "tuned", "resources"}
+_FIXED = {"use", "about", "called", "grid", "resources"}
 
-Grid = dict[str, list[Any]]
-Point = dict[str, Any]
+Point = dict[str, Any]  # one value for each axis of a grid
 
 
-def read_grid(value: Any, key: Key, document: Document) -> Grid:
-    """Empty, after a complaint, if anything is wrong with it."""
-    if not isinstance(value, dict) or not value:
-        document.complain(key, f"expected keys with lists of values, as in {RATE}: [0.003, 0.01].")
-        return {}
-    grid, before = _flattened(value), len(document.problems)
-    for dotted, values in grid.items():
-        names = dotted.split(".")
+def grid_of(suite: Node, model: Node) -> dict[str, Node]:
+    """Return a model's axes, without those whose key a later layer has fixed."""
+
+    def is_fixed(dotted: str, axis: Node) -> bool:
+        own, general = _find(model, dotted), _find(suite.only(["train"]), dotted)
+        if any(node and node.origin.rank > axis.origin.rank for node in (own, general)):
+            return True
+        if own is None or own.origin.starred or own.origin.rank < axis.origin.rank:
+            return False
+        return own.origin.in_profile and not axis.origin.in_profile
+
+    axes = model.at("grid").entries.items()
+    return {key: axis for key, axis in axes if axis.value is not None and not is_fixed(key, axis)}
+
+
+def _find(node: Node, dotted: str) -> Node | None:
+    for name in dotted.split("."):
+        if (known := match(name, node.entries)) is None:
+            return None
+        node = node.at(known)
+    return node
+
+
+def check_grid(grid: Node, problems: Problems) -> None:
+    if not isinstance(grid.value, dict | None):
+        problems.add(grid, f"expected keys with lists of values, as in {RATE}: [0.003, 0.01].")
+    for dotted, axis in grid.entries.items():
+        names, values = dotted.split("."), [item.plain() for item in axis.items[:MOST_POINTS]]
         if not all(names) or names[0] in _FIXED:
-            document.complain((*key, dotted), "a grid varies the model's options and `train` keys.")
-        elif not values:
-            document.complain((*key, dotted), "list a value, or remove the key.")
-        elif any(one in values[:n] for n, one in enumerate(values[:MOST_POINTS])):
-            document.complain((*key, dotted), "a value is listed twice. Remove one.")
-    if (count := prod(map(len, grid.values()))) > MOST_POINTS:
-        document.complain(key, f"it has {count:,} points, past the limit of {MOST_POINTS:,}.")
-    return grid if len(document.problems) == before else {}
+            problems.add(axis, "a grid varies the model's options and `train` keys.")
+        elif axis.value in ([], {}):
+            problems.add(axis, "list a value, or remove the key.")
+        elif any(value in values[:n] for n, value in enumerate(values)):
+            problems.add(axis, "a value is listed twice. Remove one.")
 
 
-def _flattened(value: dict[str, Any], prefix: str = "") -> Grid:
-    grid: Grid = {}
-    for name, item in value.items():
-        dotted = prefix + ".".join(map(fold, str(name).split(".")))
-        if isinstance(item, dict) and item:
-            grid |= _flattened(item, f"{dotted}.")
-        else:
-            grid[dotted] = item if isinstance(item, list) else [item]
-    return grid
-
-
-def points(grid: Grid) -> list[Point]:
-    """An empty grid has one point, which changes nothing."""
-    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-
-
-def at_point(entry: Any, point: Point) -> Any:
-    """Here null is a value, and removes nothing."""
-    for dotted, change in point.items():
-        change = _NULL if change is None else change
-        for name in reversed(dotted.split(".")):
-            change = {name: change}
-        entry = merge(entry, change)
-    return _with_nulls(entry)
-
-
-def _with_nulls(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _with_nulls(item) for name, item in value.items()}
-    return None if value is _NULL else value
+def expand(model: Node, grid: dict[str, Node], problems: Problems) -> list[tuple[Point, Node]]:
+    """Return each point of the grid with the model's entry there. An empty grid has one point."""
+    found = []
+    for values in product(*(axis.items for axis in grid.values())):
+        entry = model
+        for dotted, value in zip(grid, values, strict=True):
+            change = normalise(value.under(*dotted.split(".")), ModelKeys, problems)
+            entry = replace(overlay(entry, change, removes=False), origin=model.origin)
+        found.append((dict(zip(grid, map(Node.plain, values), strict=True)), entry))
+    return found
 
 
 def point_name(model: str, point: Point) -> str:
-    """`mine[temperature=0.1,lr=0.01]`."""
-    ends = Counter(dotted.rpartition(".")[2] for dotted in point)
-    parts = [
-        f"{end if ends[end := dotted.rpartition('.')[2]] == 1 else dotted}={shown(value)}"
-        for dotted, value in point.items()
-    ]
+    """Name one point of a model's grid, as in `mine[temperature=0.1,lr=0.01]`."""
+    ends = {dotted: dotted.rpartition(".")[2] for dotted in point}
+    counts = Counter(ends.values())
+    parts = [f"{end if counts[end] == 1 else key}={shown(point[key])}" for key, end in ends.items()]
     return f"{model}[{','.join(parts)}]" if parts else model
 
 

@@ -1,136 +1,131 @@
-"""Lay changes over a suite: maps merge, lists replace, and null removes a key."""
+"""Merge the layers of a suite into one tree. Every function here is pure.
 
-from collections.abc import Iterator
-from typing import Any
+The layers are each file and then its profile, from the furthest parent to the suite itself, and
+last each `--set`. A later layer wins: maps merge, lists replace, and null removes a key.
+`recipes.py` applies the same rule to `train`, which depends on both a model and a regime.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 from bench.names import fold, match, matcher
-from bench.suite.document import Document, Key, Origin, folded
+from bench.suite.node import Node, Origin
+from bench.suite.spelling import SECTIONS
 
 EVERY = "*"
-SECTIONS = ("models", "regimes", "claims")  # those in which "*" stands for every entry
+RECIPE_PARTS = ("optimizer", "schedule")
+_DEFAULTS = {"dataset": {"use": "mnist-5k"}, "conditions": {"clean": {}}}
+# The key of the whole suite that an entry of each section can also give for itself.
+_GENERAL = {"models": "resources", "regimes": "dataset", "claims": "seeds"}
+_WORDS = ("about", "called")  # they describe a model, and a changed model loses them
+_SAME_MODEL = {"resources", "train", "size", *_WORDS}
 
 
-def merge(base: Any, changes: Any, under: str = "") -> Any:
-    if not isinstance(changes, dict):
-        return changes
-    merged = dict(long_form(base))
-    find, changed = matcher(merged), set()
-    for typed, change in changes.items():
-        name = find(typed) or typed
-        name = typed if name in changed else name  # two spellings of a key are refused later
-        changed.add(name)
-        if change is None:
-            merged.pop(name, None)
-        else:
-            # One optimizer's or schedule's options mean nothing to another, or something else.
-            other = under == "train" and use_of(change) not in (None, use_of(merged.get(name)))
-            merged[name] = merge(None if other else merged.get(name), change, fold(name))
-    return merged
+def merge(layers: Sequence[Node]) -> Node:
+    """Merge normalised layers, weakest first. The result has no "*" and at least one regime."""
+    suite = Node.of(_DEFAULTS, layers[0].origin)
+    for number, layer in enumerate(layers):
+        sections = {
+            name: _overlay_section(suite.at(name), layer.at(name), name, is_first=number == 0)
+            for name in SECTIONS
+            if layer.at(name).entries
+        }
+        suite = overlay(suite, layer.without(*sections)).updated(sections)
+    regimes = suite.at("regimes")
+    if not regimes.without(EVERY).value:
+        plain = overlay(
+            Node({}, regimes.origin), regimes.entries.get(EVERY, Node({}, suite.origin))
+        )
+        suite = suite.updated({"regimes": regimes.updated({"plain": plain})})
+    return suite.updated(
+        {name: _settle(suite, name) for name in SECTIONS if suite.at(name).entries}
+    )
 
 
-def use_of(entry: Any) -> str | None:
-    keys = long_form(entry)
-    return fold(keys[use]) if (use := match("use", keys)) else None
+def overlay(base: Node, change: Node, name: str = "", *, removes: bool = True) -> Node:
+    """Lay `change` over `base`. Both stand under the key `name`.
 
-
-def long_form(entry: Any) -> dict[str, Any]:
-    """`cnn` is short for `{use: cnn}`."""
-    return {"use": entry} if isinstance(entry, str) else entry if isinstance(entry, dict) else {}
-
-
-def part(value: Any, name: str) -> dict[str, Any]:
-    found = value.get(match(name, value)) if isinstance(value, dict) else None
-    return found if isinstance(found, dict) else {}
-
-
-def is_untrained(entry: Any) -> bool:
-    """A floor, which a change of everyone's recipe leaves alone."""
-    train = part(entry, "train")
-    return train.get(match("epochs", train) or "") in (0, "0")
-
-
-def overlay(document: Document, changes: dict[str, Any], origins: dict[Key, Origin]) -> None:
-    """Apply a suite, a profile or a `--set`.
-
-    Its "*" changes the entries that are there already, and its own entries change that in turn.
-    The "*" is kept, for entries that come later.
+    A null that has nothing to remove stays as a value. So does a null in `train`, where it also
+    cancels the values that were given elsewhere. With `removes=False` every null is a value.
     """
-    first, changes = document.value is None, dict(changes)
-    document.origins |= origins
-    value = dict(document.value or {})
-    for section in SECTIONS:
-        typed = match(section, changes)
-        before, entries = part(value, section), part(changes, section)
-        if typed and entries and (EVERY in before or EVERY in entries):
-            name = match(section, value) or typed
-            value[name] = _Starred(document, section, origins).merge(before, entries, first)
-            changes[typed] = value[name] if first else {}
-    former, document.value = document.value, changes if first else merge(value, changes)
-    left_over = dict(_left_over(former, document.value)) | document.left_over
-    document.left_over = {key: use for key, use in left_over.items() if key not in origins}
+    if not (isinstance(base.value, dict) and isinstance(change.value, dict)):
+        return change
+    entries = _kept_beside(base, change.at("use").value, name)
+    find = matcher(entries)
+    for typed, node in change.entries.items():
+        known = find(typed)
+        key = known if known and known not in change.entries else typed
+        before = entries.get(key, Node(None, node.origin))
+        if node.value is None and before.value is not None and removes and name != "train":
+            del entries[key]
+        else:
+            entries[key] = overlay(before, node, key, removes=removes)
+    return Node(entries, base.origin if change.origin.starred else change.origin)
 
 
-def _left_over(before: Any, after: Any, key: Key = ()) -> Iterator[tuple[Key, str]]:
-    """The keys that were written for one `use`, and now stand beside another."""
-    if isinstance(before, dict) and isinstance(after, dict):
-        for name in before.keys() & after.keys():
-            if (use := use_of(before)) and use != use_of(after):
-                yield folded((*key, name)), use
-            yield from _left_over(before[name], after[name], (*key, name))
+def _kept_beside(base: Node, use: object, name: str) -> dict[str, Node]:
+    """Return the entries of `base` that last when a layer writes this `use` beside them."""
+    former = base.at("use").value
+    if use is None or fold(use) == fold(former):
+        return dict(base.entries)
+    if name in RECIPE_PARTS:  # one schedule's `factor` means something else to another
+        return {}
+    return {
+        key: Node(node.value, replace(node.origin, former_use=str(former or "")))
+        for key, node in base.entries.items()
+    }
 
 
-def remove(document: Document, key: Key) -> None:
-    change: Any = None
-    for name in reversed(key):
-        change = {name: change}
-    document.value = merge(document.value, change)
+def is_untrained(model: Node) -> bool:
+    """Say whether a model's own entry has `epochs: 0`. No general recipe trains such a model."""
+    epochs = model.at("train", "epochs")
+    return epochs.value in (0, "0") and not epochs.origin.starred
 
 
-def drop_stars(document: Document) -> None:
-    for section in SECTIONS:
-        part(document.value, section).pop(EVERY, None)
+def _overlay_section(base: Node, change: Node, section: str, *, is_first: bool) -> Node:
+    """Apply the layer's "*" to every entry, and then its own entries. Keep "*" for later ones."""
+    star = change.at(EVERY)
+    entries = {name: _spread(star, name, entry, entry) for name, entry in base.entries.items()}
+    entries.setdefault(EVERY, star)
+    find = matcher(base.entries)
+    for typed, own in change.without(EVERY).entries.items():
+        name = find(typed) or typed
+        if own.value is None and not is_first:
+            entries.pop(name, None)
+            continue
+        start = entries.get(name) or _spread(entries[EVERY], name, Node({}, own.origin), own)
+        if section == "models" and own.entries.keys() - _SAME_MODEL:
+            start = start.without(*(w for w in _WORDS if start.at(w).origin.rank < own.origin.rank))
+        entries[name] = start if own.value is None else overlay(start, own)
+    return Node(entries, change.origin)
 
 
-class _Starred:
-    def __init__(self, document: Document, section: str, origins: dict[Key, Origin]) -> None:
-        self.document, self.section, self.origins = document, section, origins
+def _spread(star: Node, name: str, entry: Node, own: Node) -> Node:
+    def moved(origin: Origin) -> Origin:
+        key = tuple(name if part == EVERY else part for part in origin.key)
+        return replace(origin, key=key, starred=True)
 
-    def merge(self, before: dict[str, Any], changes: dict[str, Any], first: bool) -> dict[str, Any]:
-        star = changes.get(EVERY) or {}
-        if not isinstance(star, dict):
-            self.document.complain((self.section, EVERY), "expected a map of keys.")
-            self.document.raise_problems()
-        merged = {name: self.spread(name, entry, star, entry) for name, entry in before.items()}
-        common = merged[EVERY] = merge(before.get(EVERY), star)
-        find = matcher(before)
-        for typed, own in changes.items():
-            name = find(typed) or typed
-            if typed == EVERY:
-                continue
-            if own is None and not first:
-                merged.pop(name, None)
-            elif not isinstance(own, dict | str | None):
-                merged[name] = own  # to be refused
-            else:
-                fresh = name not in before or isinstance(own, str)
-                start = self.spread(name, {}, common, own) if fresh else merged[name]
-                merged[name] = self.own(name, start, long_form(own), first)
-        return merged
+    if star.value is None:
+        return entry
+    return overlay(
+        entry, (star.without("train") if is_untrained(own) else star).with_origins(moved)
+    )
 
-    def spread(self, name: str, entry: Any, star: dict[str, Any], own: Any) -> Any:
-        if is_untrained(own):
-            star = {key: value for key, value in star.items() if not match(key, ["train"])}
-        for key, value in star.items():
-            place = folded((self.section, name, key))
-            if not match(key, long_form(entry)):
-                self.document.optional.add(place)
-            if place not in self.origins:
-                self.document.origins.pop(place, None)
-                self.document.inherit((self.section, EVERY), (self.section, name), {key: value})
-        return merge(entry, star) if star else entry
 
-    def own(self, name: str, start: Any, own: dict[str, Any], first: bool) -> Any:
-        self.document.optional -= {folded((self.section, name, key)) for key in own}
-        # Where there is nothing to remove, a suite's null is an option's value.
-        nulls = {k: v for k, v in own.items() if first and v is None and not match(k, start)}
-        return merge(start, own) | nulls
+def _settle(suite: Node, section: str) -> Node:
+    """Drop the section's "*", and what a later file has since given for the whole suite."""
+    general = suite.only([_GENERAL.get(section, "")])
+    entries = suite.at(section).without(EVERY).entries
+    settled = {name: _unbeaten(entry, general) for name, entry in entries.items()}
+    return Node(settled, suite.at(section).origin)
+
+
+def _unbeaten(specific: Node, general: Node) -> Node:
+    kept: dict[str, Node] = {}
+    for name, node in specific.entries.items():
+        other = general.entries.get(match(name, general.entries) or "")
+        if other and node.entries:
+            kept[name] = _unbeaten(node, other)
+        elif other is None or other.origin.rank <= node.origin.rank:
+            kept[name] = node
+    return Node(kept, specific.origin) if specific.entries else specific

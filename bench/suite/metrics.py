@@ -1,70 +1,108 @@
 """The measures and metrics that a suite can name: the built-in ones, and its own plug-ins."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from bench.errors import unknown
 from bench.names import match
 from bench.refs.ref import Ref
-from bench.store.metrics import MetricInfo
-from bench.suite.document import Key
 from bench.suite.grid import point_name
+from bench.suite.node import Node
 from bench.suite.resolve import Resolver
-from bench.suite.schema import Using, check
+from bench.suite.schema import NoKeys
+from bench.suite.suite import Condition, Metrics
 from bench.trial.measure import Measure, all_measures, all_metrics
 from bench.trial.metric import as_measure
 
 
-@dataclass
-class Metrics:
-    """A plug-in is a measure with one metric, and both have its function's name."""
+@dataclass(frozen=True)
+class MetricReader:
+    """Gives names to measures and metrics. A method that returns None has recorded a problem."""
 
-    measures: dict[str, Measure] = field(default_factory=lambda: dict(all_measures()))
-    known: dict[str, tuple[str, MetricInfo]] = field(default_factory=lambda: dict(all_metrics()))
+    resolver: Resolver
     plugins: dict[str, Ref] = field(default_factory=dict)
-    in_conditions: set[str] = field(default_factory=set)
+    measures: dict[str, Measure] = field(default_factory=dict)  # of the plug-ins
 
-    def info(self, metric: str) -> MetricInfo:
-        return self.known[metric.partition("/")[0]][1]
+    @property
+    def metrics(self) -> Metrics:
+        """The built-in metrics, and the plug-ins that have been named so far."""
+        own = {name: (name, measure.metrics[0]) for name, measure in self.measures.items()}
+        return Metrics(
+            {**all_measures(), **self.measures}, {**all_metrics(), **own}, {**self.plugins}
+        )
 
-    def source(self, metric: str) -> str:
-        """The name of the measure that gives it."""
-        return self.known[metric.partition("/")[0]][0]
+    def measure(self, node: Node) -> str | None:
+        """Name one item of a condition's `measure`."""
+        if _is_plugin(node):
+            return self._plugin(node)
+        return self._built_in("measure", node, self.metrics.measures)
 
-    def find(self, kind: str, value: Any, key: Key, resolver: Resolver) -> str | None:
-        """The name of a "measure" or a "metric", or None after a complaint."""
-        names: Iterable[str] = self.measures if kind == "measure" else self.known
-        if isinstance(value, dict) or ":" in str(value):
-            return self._plugin(value, key, resolver)
-        if (name := match(value, names)) is None:
-            problem = f"{unknown(kind, value, names)} Or name your own, as file.py:name."
-            resolver.document.complain(key, problem)
+    def metric(
+        self, node: Node, under: Iterable[str], conditions: Mapping[str, Condition | None]
+    ) -> str | None:
+        """Name the metric of a claim, a check or a ranking that is taken `under` these conditions.
+
+        A plug-in that is named without options has those that these conditions measure it with.
+        If they don't measure it, it has those of any other condition that does.
+        """
+        if node.value is None:
+            return "accuracy"
+        if not _is_plugin(node):
+            return self._built_in("metric", node, self.metrics.known)
+        if (bare := self.resolver.find("metric", node)) is None:
+            return None
+
+        def measured(names: Iterable[str]) -> list[str]:
+            listed = {m for name in names if (one := conditions.get(name)) for m in one.measures}
+            return [n for n, ref in self.plugins.items() if n in listed and _same_code(ref, bare)]
+
+        found = measured(under) or measured(conditions)
+        if node.without("use").entries or not found:
+            return self._plugin(node)
+        if len(found) == 1:
+            return found[0]
+        if all(self.plugins[name].changed for name in found):
+            self.resolver.problems.add(
+                node,
+                f"the conditions measure {bare.name} with different options. Give the options "
+                f"here, as in {{use: {bare.use}, ...}}.",
+            )
+        return next((name for name in found if not self.plugins[name].changed), None)
+
+    def _built_in(self, kind: str, node: Node, known: Iterable[str]) -> str | None:
+        typed, problems = node.at("use").value or node.plain(), self.resolver.problems
+        if (name := match(typed, known)) is None:
+            problems.add(node, f"{unknown(kind, typed, known)} Or name your own, as file.py:name.")
+        for option in node.without("use").entries.values():
+            if not option.origin.former_use:
+                problems.add(option, f"a built-in {kind} has no options. Remove this key.")
+            self.resolver.left_out.add(option.origin)
         return name
 
-    def _plugin(self, value: Any, key: Key, resolver: Resolver) -> str | None:
-        """With no options, it is the function as a condition has set it, if one has."""
-        entry = check(Using, value, key, resolver.document)
-        bare = resolver.find("metric", entry.use, key) if entry else None
-        if entry is None or bare is None:
+    def _plugin(self, node: Node) -> str | None:
+        """Name a plug-in after its function. With other options again, the name lists them."""
+        if (ref := self.resolver.resolve("metric", node, NoKeys)[0]) is None:
             return None
-        same = {n: r for n, r in self.plugins.items() if r.name == bare.name}
-        foreign = any(ref.code.digest != bare.code.digest for ref in same.values())
-        if foreign or match(bare.name, [*all_measures(), *all_metrics()]):
-            problem = f"another metric is called {bare.name}. Rename the function."
-            resolver.document.complain(key, problem)
+        namesakes = {name: other for name, other in self.plugins.items() if other.name == ref.name}
+        is_taken = any(not _same_code(other, ref) for other in namesakes.values())
+        if is_taken or match(ref.name, {*all_measures(), *all_metrics()}):
+            problem = f"another metric is called {ref.name}. Rename the function."
+            self.resolver.problems.add(node, problem)
             return None
-        measured = [name for name in same if name in self.in_conditions]
-        if measured and not entry.model_extra and key[0] != "conditions":
-            return min(measured, key=lambda name: bool(same[name].changed))
-        if (ref := resolver.resolve("metric", entry, key)) is None:
-            return None
-        if twin := next((n for n, r in same.items() if r.identity == ref.identity), None):
+        if twin := next(
+            (n for n, other in namesakes.items() if other.identity == ref.identity), None
+        ):
             return twin
         options = ref.changed or {"options": "default"}
-        name = point_name(ref.name, options if same else {}).replace("/", "_")
-        with resolver.document.blaming(key):
-            self.measures[name] = as_measure(name, ref)
-            self.known[name], self.plugins[name] = (name, self.measures[name].metrics[0]), ref
-        self.in_conditions.update([name] * (key[0] == "conditions"))
+        name = point_name(ref.name, options if namesakes else {}).replace("/", "_")
+        with self.resolver.problems.blaming(node):
+            self.measures[name], self.plugins[name] = as_measure(name, ref), ref
         return name if name in self.plugins else None
+
+
+def _is_plugin(node: Node) -> bool:
+    return ":" in str(node.at("use").value)
+
+
+def _same_code(one: Ref, other: Ref) -> bool:
+    return (one.name, one.code.digest) == (other.name, other.code.digest)

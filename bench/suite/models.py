@@ -1,116 +1,68 @@
-"""Check a suite's models. One with a grid becomes a model for each point."""
+"""Validate a suite's models. A model with a grid becomes one model for each point."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 from bench.names import match
-from bench.refs.options import takes_arguments
-from bench.suite.choices import by_family
-from bench.suite.document import Document, Key, folded
-from bench.suite.grid import RATE, Grid, Point, at_point, point_name, points, read_grid
-from bench.suite.merge import long_form, merge, part
+from bench.suite.file import SuiteFile
+from bench.suite.grid import Point, check_grid, expand, grid_of, point_name
+from bench.suite.merge import EVERY, overlay
+from bench.suite.node import Node
 from bench.suite.resolve import Resolver
-from bench.suite.schema import Map, ModelEntry, ModelKeys, changes_to, check
-from bench.suite.suite import SEED, Model, Regime
+from bench.suite.schema import ModelKeys, check
+from bench.suite.suite import SEED, Model
 from bench.trial.recipe import Resources
 
 
-@dataclass(frozen=True)
-class ModelReader:
-    document: Document
-    resolver: Resolver
-    resources: Map  # the suite's own
-    first_seed: int
+def read_models(
+    file: SuiteFile, resolver: Resolver
+) -> tuple[dict[str, Model | None], dict[str, Node]]:
+    """Return the models by name, and the entry of each. None marks a faulty one."""
+    models: dict[str, Model | None] = {}
+    entries: dict[str, Node] = {}
+    written, problems = file.tree.at("models").entries, resolver.problems
+    for family, node in written.items():
+        before = problems.count
+        check_grid(node.at("grid"), problems)
+        grid = grid_of(file.tree, node) if problems.count == before else {}
+        for point, entry in expand(node, grid, problems):
+            name = point_name(family, point)
+            if name in models or (point and name in written):
+                problems.add(node.at("grid"), "two models would share a name.")
+            if (model := _read_model(file, family, point, entry, resolver)) is None:
+                name = family
+            models[name], entries[name] = model, entry
+    if not problems.count:
+        _require_takers(entries, resolver)
+    return models, entries
 
-    def read(self, entries: Map) -> dict[str, Model | None]:
-        """None marks an entry that has been complained of."""
-        models: dict[str, Model | None] = {}
-        for name, value in entries.items():
-            grid = self._grid(value, ("models", name))
-            found = {
-                point_name(name, point): self._model(name, at_point(value, point), point)
-                for point in points(grid)
-            }
-            if len(found) < len(points(grid)) or (grid and found.keys() & entries.keys()):
-                self.document.complain(("models", name, "grid"), "two models would share a name.")
-            models |= found if all(found.values()) else {name: None}
-        self._drop_declined()
-        return models
 
-    def _grid(self, value: object, key: Key) -> Grid:
-        typed = match("grid", long_form(value))
-        entry = check(ModelEntry, value, key, self.document) if typed else None
-        ref = self.resolver.find("model", entry.use, (*key, "use")) if entry else None
-        if not (typed and entry and ref and takes_arguments(ref.target, "model")):
-            return {}
-        given = self.resolver.yielded(ModelKeys, ref, entry, key).get(typed)
-        grid = {} if given is None else read_grid(given, (*key, typed), self.document)
-        if beaten := [dotted for dotted in grid if self._is_beaten(key, typed, dotted)]:
-            grid = {dotted: values for dotted, values in grid.items() if dotted not in beaten}
-            entries = part(self.document.value, "models")
-            entries[str(key[1])] = merge(merge(value, {typed: None}), {typed: grid or None})
-        for dotted in grid:  # so that a complaint about a value names the grid's line
-            place = folded((*key, *dotted.split(".")))
-            self.document.origins[place] = self.document.origin((*key, typed, dotted))
-            self.document.optional.discard(place)
-        return grid
+def _read_model(
+    file: SuiteFile, family: str, point: Point, node: Node, resolver: Resolver
+) -> Model | None:
+    ref, keys = resolver.resolve("model", node, ModelKeys)
+    own = Node(node.at("resources").entries, node.origin)
+    resources = check(Resources, overlay(file.tree.at("resources"), own), resolver.problems)
+    if ref is None or resources is None:
+        return None
+    model = Model(ref, family, resources, keys.about, "" if point else keys.called, point)
+    if keys.weights is None:
+        return model
+    for key in node.at("train").entries.values():
+        if key.value is not None and (not key.origin.starred or "grid" in key.origin.key):
+            resolver.problems.add(key, "a model with `weights` is not trained. Remove one.")
+    where = node.at("weights")
+    if resolver.existing(keys.weights.replace(SEED, str(file.first_seed)), where) is None:
+        return None
+    return replace(model, weights=resolver.starts[where.origin] / Path(keys.weights).expanduser())
 
-    def _is_beaten(self, key: Key, grid: str, dotted: str) -> bool:
-        """By a `--set` of the same key, unless the grid came by `--set` too."""
-        names, document = tuple(dotted.split(".")), self.document
-        fixed = document.is_set((*key, *names)) or (names[0] == "train" and document.is_set(names))
-        return fixed and not any(document.is_set((*key, grid, *end)) for end in (names, [dotted]))
 
-    def _model(self, name: str, value: object, point: Point) -> Model | None:
-        key, document = ("models", name), self.document
-        if (entry := check(ModelEntry, value, key, document)) is None:
-            return None
-        ref, more = self.resolver.resolve_beside(ModelKeys, "model", entry, key)
-        train = entry.train  # each regime checks it, over its own
-        own = changes_to(Resources, entry.resources, (*key, "resources"), document)
-        if ref is None:
-            return None
-        called, weights = "" if point else more.called, None
-        if more.weights:
-            if (train and folded((*key, "train")) not in document.optional) or any(
-                dotted.startswith("train.") for dotted in point
-            ):
-                document.complain(
-                    (*key, "train"), "a model with `weights` is not trained. Remove one."
-                )
-            train = {"epochs": 0}
-            first = more.weights.replace(SEED, str(self.first_seed))
-            if not (found := self.resolver.existing(first, (*key, "weights"))):
-                return None
-            starts = self.resolver.starts((*key, "weights"))
-            start = next(s for s in starts if (s / Path(first).expanduser()).resolve() == found)
-            weights = start / Path(more.weights).expanduser()
-        resources = Resources(**self.resources | own)
-        return Model(ref, name, train, resources, entry.about, called, point, weights=weights)
-
-    def _drop_declined(self) -> None:
-        """Take a "*" option out of the models that don't take it. Refuse one that none takes."""
-        models = part(self.document.value, "models")
-        for _, name, option in self.resolver.declined:
-            models[str(name)] = merge(models[str(name)], {option: None})
-        for _, name, option in self.resolver.declined:
-            if not any(match(option, long_form(entry)) for entry in models.values()):
-                place = self.document.origin(("models", name, option))
-                # A parent's option may just be of no use to this suite's models.
-                if place.folder in (None, self.resolver.folders[0]):
-                    self.document.complain(("models", "*", option), "no model takes this option.")
-
-    def write_choices(
-        self, before: dict[str, Model], after: dict[str, Model], regimes: dict[str, Regime]
-    ) -> None:
-        """Into the resolved suite, which then needs no file beside it."""
-        entries = part(self.document.value, "models")
-        for family, members in by_family(before).items():
-            if family in after and after[family].chosen:
-                entry = merge(entries[family], {} if family in members else {"grid": None})
-                rates = {r.recipes[family].lr for r in regimes.values() if family in r.recipes}
-                # A model's rate would win over a regime's own.
-                chosen = {
-                    k: v for k, v in after[family].chosen.items() if k != RATE or len(rates) == 1
-                }
-                entries[family] = at_point(entry, chosen)
+def _require_takers(entries: dict[str, Node], resolver: Resolver) -> None:
+    """Refuse an option under "*" that no model takes, unless a parent wrote it."""
+    options = [pair for entry in entries.values() for pair in entry.entries.items()]
+    taken = {name for name, node in options if node.origin not in resolver.left_out}
+    for name, node in options:
+        is_users = node.origin.starred and node.origin.rank >= 0 and node.value is not None
+        if is_users and not match(name, taken):
+            origin = replace(node.origin, key=("models", EVERY, name))
+            resolver.problems.add(Node(None, origin), "no model takes this option.")

@@ -6,19 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.errors import BadInput
-from bench.names import fold
+from bench.suite.node import Key as Key
+from bench.suite.node import Node, Origin
 
 MOST_PROBLEMS = 100
-
-Key = tuple[str | int, ...]  # ("models", "cnn", "train", "lr")
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where one value was written."""
-
-    place: str  # "suite.yaml:12", or "suite.yaml, --set"
-    folder: Path | None = None  # where a relative path that was written there starts
 
 
 @dataclass(frozen=True)
@@ -26,14 +17,14 @@ class Origins:
     """Where each key of a suite was written."""
 
     source: str  # the suite's file, as the user typed it
-    by_key: Mapping[Key, Origin] = field(default_factory=dict)
+    places: Mapping[Key, str] = field(default_factory=dict)
+    starts: Mapping[Origin, Path] = field(default_factory=dict)  # where each path was found from
+    left_out: frozenset[Origin] = frozenset()  # inherited options and checks that don't apply
 
-    def of(self, key: Key) -> Origin:
-        """Return the origin of the key, or else that of the nearest key above it."""
-        for length in range(len(key), 0, -1):
-            if origin := self.by_key.get(tuple(map(fold, key[:length]))):
-                return origin
-        return Origin(self.source)
+    def place_of(self, key: Key) -> str:
+        """Return the file and line of the key, or else of the nearest key above it."""
+        above = (key[:length] for length in range(len(key), 0, -1))
+        return next((self.places[one] for one in above if one in self.places), self.source)
 
 
 @dataclass
@@ -42,26 +33,30 @@ class Problems:
 
     origins: Origins
     messages: list[str] = field(default_factory=list)
+    count: int = 0  # with repeats: one faulty key can be met once for each model
 
-    def add(self, key: Key, message: str) -> None:
+    def add(self, where: Key | Node, message: str) -> None:
         """Record a problem with one key. The message gains the file, the line and the key."""
-        name = f"{'.'.join(map(str, key))}: " if key else ""
-        self.messages.append(f"{self.origins.of(key).place}: {name}{message}")
+        at = (
+            where.origin if isinstance(where, Node) else Origin(self.origins.place_of(where), where)
+        )
+        text = ": ".join(filter(None, [at.place, ".".join(map(str, at.key)), message]))
+        self.count += 1
+        if text not in self.messages:
+            self.messages.append(text)
         if len(self.messages) >= MOST_PROBLEMS:
-            self.messages.append(
-                f"{self.origins.source}: stopped looking after {MOST_PROBLEMS} problems."
-            )
-            self.raise_if_any()
+            last = f"{self.origins.source}: stopped looking after {MOST_PROBLEMS} problems."
+            raise BadInput(*self.messages, last)
 
     @contextmanager
-    def blaming(self, key: Key) -> Iterator[None]:
+    def blaming(self, where: Key | Node) -> Iterator[None]:
         """Record a BadInput from the block as a problem with this key."""
         try:
             yield
         except BadInput as error:
             for problem in error.problems:
-                self.add(key, problem)
+                self.add(where, problem)
 
     def raise_if_any(self) -> None:
         if self.messages:
-            raise BadInput(*dict.fromkeys(self.messages))
+            raise BadInput(*self.messages)

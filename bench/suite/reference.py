@@ -4,21 +4,24 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from bench.errors import BadInput
 from bench.refs.builtins import Kind
 from bench.refs.ref import Ref
-from bench.suite.document import Document
-from bench.suite.overrides import apply_sets
+from bench.suite.layers import read_set
+from bench.suite.merge import overlay
+from bench.suite.node import Node, Origin
+from bench.suite.problems import Origins, Problems
 from bench.suite.resolve import Resolver
-from bench.suite.schema import Using
+from bench.suite.schema import NoKeys
+from bench.suite.spelling import normalise
 
 
 def find_reference(kind: Kind, use: str, folders: Sequence[Path], source: str) -> Ref:
     """Import what `use` names, whatever its signature. A BadInput starts with `source`."""
-    document = Document(source)
-    ref = Resolver(document, folders).find(kind, use, ())
-    document.raise_problems()
-    assert ref is not None
-    return ref
+    problems, origin = Problems(Origins(source)), Origin(source, folders=tuple(folders))
+    if ref := Resolver(problems).find(kind, Node(use, origin).under("use")):
+        return ref
+    raise BadInput(*problems.messages)
 
 
 def resolve_reference(
@@ -29,9 +32,11 @@ def resolve_reference(
     sets: Sequence[str] = (),
 ) -> Ref:
     """Import `entry["use"]` and check the options beside it, after `--set` has changed them."""
-    document = Document(source, dict(entry))
-    apply_sets(document, sets)
-    ref = Resolver(document, folders).resolve(kind, Using(**document.value), ())
-    document.raise_problems()
-    assert ref is not None
+    problems, origin = Problems(Origins(source)), Origin(source, folders=tuple(folders))
+    node = normalise(Node.of(entry, origin), NoKeys, problems)
+    for setting in sets:
+        node = overlay(node, read_set(setting, NoKeys, origin, problems))
+    ref = Resolver(problems).resolve(kind, node, NoKeys)[0]
+    if ref is None or problems.messages:
+        raise BadInput(*problems.messages)
     return ref

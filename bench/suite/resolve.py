@@ -1,16 +1,16 @@
-"""Turn `use:` and its options into a Ref, or into complaints."""
+"""Import what `use:` names, and check the options beside it against its signature."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
+from bench.data.options import RESERVED_KEYS
 from bench.errors import unknown
-from bench.names import match
+from bench.fields import divided
+from bench.names import fold, match
 from bench.refs import sources
 from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind, builtin_name
 from bench.refs.importer import import_code, users_traceback
@@ -24,134 +24,130 @@ from bench.refs.options import (
 )
 from bench.refs.ref import Ref
 from bench.store.records import digest_file
-from bench.suite.document import Document, Key, folded
-from bench.suite.merge import remove
-from bench.suite.schema import Map, Using, Yielding, check, duplicate, explain_value
+from bench.suite.node import Node, Origin
+from bench.suite.problems import Problems
+from bench.suite.schema import E, NoKeys, check, explain_value
 from bench_models.contract import Backbone
 
-Y = TypeVar("Y", bound=Yielding)
-# Keys whose loss to a ** would change a result unseen.
-_NEW = ("weights", "grid", "transfer", "group", "where", "by", "dataset")
+# Keys of ours that read like a plug-in's option. If it has one of that name, either could be meant.
+_CLASHING = {"called", "grid", "weights", "transfer", "where", "by", "dataset", "group"}
+_UNCHANGED: Any = object()  # stands for an option's default value, which adds nothing to a key
 
 
 @dataclass(frozen=True)
 class Resolver:
-    document: Document
-    folders: Sequence[Path]  # where relative paths start, in order of preference
-    declined: list[Key] = field(default_factory=list)  # options from a "*" that did not apply
+    """Turns entries into `Ref`s. A method that returns None has recorded a problem."""
+
+    problems: Problems
     notes: list[str] = field(default_factory=list)
+    starts: dict[Origin, Path] = field(default_factory=dict)  # where each path was found from
+    left_out: set[Origin] = field(default_factory=set)  # inherited keys that don't apply
 
-    def resolve(self, kind: Kind, entry: Using | None, key: Key) -> Ref | None:
-        return self.resolve_beside(Yielding, kind, entry, key)[0]
-
-    def resolve_beside(
-        self, keys: type[Y], kind: Kind, entry: Using | None, key: Key
-    ) -> tuple[Ref | None, Y]:
-        """Also read those of `keys` that the callable doesn't take as options of its own."""
-        ref = self.find(kind, entry.use, (*key, "use")) if entry else None
-        if entry is None or ref is None:
-            return None, keys()
-        if not takes_arguments(ref.target, kind):
+    def resolve(self, kind: Kind, node: Node, keys: type[E]) -> tuple[Ref | None, E]:
+        """Return the callable with its options, and our own keys that stand beside them."""
+        ref = self.find(kind, node)
+        if ref and not takes_arguments(ref.target, kind):
             arguments = ", ".join(ARGUMENTS[kind])
-            self.document.complain(key, f"a {kind} is called as {ref.name}({arguments}, *, ...).")
-            return None, keys()
-        ours, named = self.yielded(keys, ref, entry, key), options_of(ref.target, kind)
-        given = {typed: v for typed, v in (entry.model_extra or {}).items() if typed not in ours}
-        for typed in [typed for typed in given if not match(typed, named)]:
-            if folded((*key, typed)) in self.document.optional:
-                self.declined.append((*key, typed))
-                del given[typed]
-        for typed in (t for t in given if match(t, _NEW) and match(t, keys.model_fields)):
-            if not match(typed, named):
-                self.notes.append(
-                    f"{ref.use} takes any option, so `{typed}` is passed to it, and has no other "
-                    "effect. For its usual one, remove the ** from the signature."
+            self.problems.add(node, f"a {kind} is called as {ref.name}({arguments}, *, ...).")
+            ref = None
+        named = options_of(ref.target, kind) if ref else {}
+        ours = [name for name in node.entries if name in keys.model_fields]
+        for name in [name for name in ours if match(name, named)]:
+            if name in _CLASHING and node.at(name).value is not None:
+                self.problems.add(
+                    node.at(name),
+                    f"`{name}` is a key of the suite, and also an option of "
+                    f"{node.at('use').value}. Rename the option in the plug-in.",
                 )
-        choices = [*type(entry).model_fields, *keys.model_fields]
-        found = check(keys, ours, key, self.document) or keys()
-        return self._with_options(ref, given, choices, key), found
+                return None, keys()
+            if kind == "dataset" and name not in RESERVED_KEYS:  # it prepares the images itself
+                ours.remove(name)
+        entry = check(keys, Node(node.only(ours).entries, node.origin), self.problems) or keys()
+        return ref and self._with_options(ref, node.without("use", *ours), keys), entry
 
-    def yielded(self, keys: type[Yielding], ref: Ref, entry: Using, key: Key) -> Map:
-        """The entry's values for those of `keys` that the callable leaves to us."""
-        named, takes_all = options_of(ref.target, ref.kind), takes_any_option(ref.target)
-        return {
-            typed: value
-            for typed, value in (entry.model_extra or {}).items()
-            if match(typed, keys.model_fields) and not match(typed, named)
-            if not takes_all or folded((*key, typed)) in self.document.optional
-        }
-
-    def find(self, kind: Kind, use: str, key: Key) -> Ref | None:
-        """Import what `use` names, whatever its signature."""
-        builtin = match(use, BUILTINS[kind])
-        place, _, name = (BUILTINS[kind][builtin] if builtin else use.strip()).rpartition(":")
-        if not place or not name.isidentifier():
-            self.document.complain(
-                key, f"{unknown(kind, use, BUILTINS[kind])} Or name your own, as file.py:Name."
-            )
+    def find(self, kind: Kind, entry: Node) -> Ref | None:
+        """Import what the entry's `use` names, whatever its signature."""
+        node = entry.at("use")
+        if not isinstance(node.value, str):
+            self.problems.add(node, f"expected the name of a {kind}, or file.py:Name.")
             return None
-        code = self._code(place, key)
-        if code is None:
+        builtin = match(node.value, BUILTINS[kind])
+        place, _, name = (BUILTINS[kind][builtin] if builtin else node.value.strip()).rpartition(
+            ":"
+        )
+        if not place or not name.isidentifier():
+            problem = unknown(kind, node.value, BUILTINS[kind])
+            self.problems.add(node, f"{problem} Or name your own, as file.py:Name.")
+            return None
+        if (code := self._code(place, node, builtin=bool(builtin))) is None:
             return None
         try:
             import_code(code)
-            code = self._code(place, key) or code  # it may have added a folder to sys.path
+            if not builtin:  # importing it may have added a folder to sys.path
+                code = self._code(place, node, builtin=False) or code
             module = import_code(code)
         except (Exception, SystemExit) as error:
-            self.document.complain(key, f"{place} failed to import:\n{users_traceback(error)}")
+            self.problems.add(node, f"{place} failed to import:\n{users_traceback(error)}")
             return None
         if not callable(getattr(module, name, None)):
             own = [
                 n for n, v in vars(module).items() if getattr(v, "__module__", 0) == module.__name__
             ]
-            self.document.complain(key, f"in {place}, {unknown('name', name, own)}")
+            self.problems.add(node, f"in {place}, {unknown('name', name, own)}")
             return None
-        return Ref(kind, builtin or use, name, code)
+        return Ref(kind, builtin or node.value, name, code)
 
-    def _code(self, place: str, key: Key) -> sources.Code | None:
+    def _code(self, place: str, node: Node, *, builtin: bool) -> sources.Code | None:
+        folders = node.origin.folders
         if place.lower().endswith(".py"):
-            path = self.existing(place, key)
-            return sources.of_file(path, self.starts(key)) if path else None
-        code = sources.of_module(place, [*self.starts(key), Path.cwd()])
+            path = self.existing(place, node)
+            return sources.of_file(path, folders) if path else None
+        code = sources.of_module(place, [*folders, Path.cwd()])
         if code is None:
-            self.document.complain(key, f"no module named '{place}'. For a file, write {place}.py.")
+            self.problems.add(node, f"no module named '{place}'. For a file, write {place}.py.")
+        elif folders and not builtin:
+            self.starts[node.origin] = folders[0]
         return code
 
-    def starts(self, key: Key) -> Sequence[Path]:
-        """What a parent suite names is looked for beside that parent."""
-        own = self.document.origin(key).folder
-        return self.folders if own is None or own in self.folders[:1] else [own]
+    def existing(self, typed: str, node: Node) -> Path | None:
+        """Find a file or folder. A relative path starts beside the file that wrote `node`."""
+        paths = {
+            start: (start / Path(typed).expanduser()).resolve() for start in node.origin.folders
+        }
+        for start, path in paths.items():
+            if path.exists():
+                self.starts[node.origin] = start
+                return path
+        self.problems.add(
+            node, f"{next(iter(paths.values()))} does not exist. Paths start at the suite."
+        )
+        return None
 
-    def existing(self, relative: object, key: Key) -> Path | None:
-        typed = Path(str(relative)).expanduser()
-        paths = [(folder / typed).resolve() for folder in self.starts(key)]
-        found = next((path for path in paths if path.exists()), None)
-        if found is None:
-            self.document.complain(key, f"{paths[0]} does not exist. Paths start at the suite.")
-        return found
-
-    def _with_options(self, ref: Ref, given: Map, keys: list[str], key: Key) -> Ref | None:
-        known, before = options_of(ref.target, ref.kind), len(self.document.problems)
+    def _with_options(self, ref: Ref, given: Node, keys: type[E]) -> Ref | None:
+        known, before = options_of(ref.target, ref.kind), self.problems.count
         options: dict[str, Any] = {}
         changed: dict[str, Any] = {}
-        for typed, value in given.items():
+        for typed, node in given.entries.items():
             name = match(typed, known) or typed
-            if name not in known and not takes_any_option(ref.target):
-                self._decline(ref, (*key, typed), [*known, *keys])
-                continue
-            if name in options:
-                self.document.complain((*key, typed), duplicate(name))
             option = known.get(name, Option(name))
-            read = partial(self._part, kind) if (kind := _kind_of(option, ref)) else self._value
-            options[name], change = read(option, value, (*key, typed))
-            if change is not REQUIRED:
+            if name in options:
+                self.problems.add(node, f"duplicate key '{name}'. Remove one.")
+            if name not in known and not self._takes_unnamed(ref, name, node, keys):
+                continue
+            if node.value is None and not _accepts(option, None):  # the default holds
+                continue
+            kind = _kind_of_part(option, ref, node)
+            options[name], change = (
+                self._part(kind, option, node) if kind else self._value(option, node)
+            )
+            if change is not _UNCHANGED:
                 changed[name] = change
         for name, option in known.items():
             if option.default is REQUIRED and not (
                 name in options or is_the_model(option, ref.kind)
             ):
-                self.document.complain(key, f"{ref.use} needs the option '{name}'.")
-        if len(self.document.problems) > before:
+                self.problems.add(given, f"{ref.use} needs the option '{name}'.")
+        if self.problems.count > before:
             return None
         # A dataset is known by its images, so its files need not be read for this.
         paths = {} if ref.kind == "dataset" else {n: o for n, o in known.items() if o.is_path}
@@ -159,48 +155,75 @@ class Resolver:
         files = {n: digest_file(p) for n, p in named.items() if isinstance(p, Path) and p.is_file()}
         return replace(ref, options=options, changed=changed, files=files)
 
-    def _decline(self, ref: Ref, key: Key, known: list[str]) -> None:
-        """An option that `ref` doesn't take is a fault, unless it was meant for a former `use`."""
-        if former := self.document.left_over.get(folded(key)):
-            self.notes.append(f"{ref.use} takes no `{key[-1]}`, so that of {former} is left out.")
-            remove(self.document, key)
-        else:
-            self.document.complain(key, unknown(f"{ref.use} option", key[-1], known))
+    def _takes_unnamed(self, ref: Ref, name: str, node: Node, keys: type[E]) -> bool:
+        """Say whether an option that the signature doesn't name goes to its `**kwargs`.
 
-    # Each returns the value to keep, and what it adds to a key: REQUIRED where it is the default.
-    def _part(self, kind: Kind, option: Option, value: Any, key: Key) -> tuple[Any, Any]:
-        if value is None and option.default is None and kind == "backbone":
-            return None, REQUIRED
-        plain = isinstance(option.default, str | int | float) or isinstance(value, int | float)
-        if plain or option.annotation is str or option.choices:
-            return self._value(option, value, key)
-        if isinstance(value, dict) and not match("use", value):
-            usual = builtin_name(option.default) or ("resnet" if kind == "backbone" else None)
-            value = {"use": usual, **value} if usual else value
-        ref = self.resolve(kind, check(Using, value, key, self.document), key)
+        If not, it is a fault, unless it was written for every model or for another `use`.
+        """
+        origin = node.origin
+        if ref.kind == "model" and fold(name) == "tuned":
+            self.problems.add(
+                node, "only a choice that `bench tune` saved counts. Remove this key."
+            )
+        elif ref.kind == "model" and origin.starred:
+            self.left_out.add(origin)
+        elif takes_any_option(ref.target):
+            return True
+        elif origin.former_use and node.value is not None:
+            self.notes.append(
+                f"{ref.use} has no option `{name}`, so the one for {origin.former_use} is left out."
+            )
+            self.left_out.add(origin)
+        elif node.value is not None:
+            known = [*options_of(ref.target, ref.kind), *keys.model_fields]
+            self.problems.add(node, unknown(f"{ref.use} option", name, known))
+        return False
+
+    # The next two return the value to pass, and what it adds to the key of a trial.
+    def _part(self, kind: Kind, option: Option, node: Node) -> tuple[Any, Any]:
+        usual = builtin_name(option.default) or ("resnet" if kind == "backbone" else None)
+        if node.at("use").value is None and isinstance(node.value, dict):
+            node = node.updated({"use": Node(usual, node.origin)})
+        ref = self.resolve(kind, node, NoKeys)[0]
         is_default = ref is None or (ref.target is option.default and not ref.changed)
-        return ref, REQUIRED if is_default else ref
+        return ref, _UNCHANGED if is_default else ref
 
-    def _value(self, option: Option, value: Any, key: Key) -> tuple[Any, Any]:
+    def _value(self, option: Option, node: Node) -> tuple[Any, Any]:
+        if option.name in ("routing", "backbone") and node.entries.keys() == {"use"}:
+            node = node.at("use")  # a plug-in's plain option, which `normalise` took for a part
+        value = node.plain() if _accepts(option, node.plain()) else divided(node.plain())
         try:
-            converted = _plain(option.convert(value))
+            converted = _as_json(option.convert(value))
         except ValidationError as error:
-            self.document.complain(key, explain_value(error.errors()[0]))
-            return value, REQUIRED
+            self.problems.add(node, explain_value(error.errors()[0]))
+            return value, _UNCHANGED
         if option.is_path and value is not None:
-            value = self.existing(value, key)
-        return value, REQUIRED if converted == _plain(option.default) else converted
+            value = self.existing(str(value), node)
+        return value, _UNCHANGED if converted == _as_json(option.default) else converted
 
 
-def _kind_of(option: Option, of: Ref) -> Kind | None:
-    """Where a model's option is itself a `use:` entry. A plug-in's `backbone` is what it says."""
-    if of.kind != "model":
+def _accepts(option: Option, value: object) -> bool:
+    try:
+        option.convert(value)
+    except ValidationError:
+        return False
+    return True
+
+
+def _kind_of_part(option: Option, of: Ref, node: Node) -> Kind | None:
+    """Return the kind of a model's option that is itself a `use:` entry, and else None."""
+    is_plain = isinstance(option.default, str | int | float) or option.annotation is str
+    if (
+        of.kind != "model"
+        or is_plain
+        or option.choices
+        or isinstance(node.value, int | float | None)
+    ):
         return None
     if option.name == "backbone" and Backbone in (option.annotation, *get_args(option.annotation)):
         return "backbone"
     return "routing" if option.name == "routing" else None
 
 
-def _plain(value: Any) -> Any:
-    describe: Callable[[Any], str] = repr
-    return to_jsonable_python(value, fallback=describe)
+def _as_json(value: Any) -> Any:
+    return to_jsonable_python(value, fallback=repr)

@@ -12,5 +12,5 @@ def shipped_suites() -> dict[str, Path]:
 
 
 def shipped_parents() -> dict[str, Path]:
-    """What `extends` can name: the suites, and the files that hold what they have in common."""
+    """Return what `extends` can name: the suites, and the files that they have in common."""
     return shipped_suites() | {path.stem: path for path in _FOLDER.glob("parents/*.yaml")}

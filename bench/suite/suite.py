@@ -1,10 +1,9 @@
-"""A suite with every name checked and every reference resolved."""
+"""The result of reading a suite: frozen values that the plan and the runner work from."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from bench.data.dataset import Subset
 from bench.data.options import LoadOptions
@@ -14,11 +13,12 @@ from bench.errors import BadInput
 from bench.names import plural
 from bench.refs.ref import Ref
 from bench.store.answers import Role
+from bench.store.metrics import MetricInfo
 from bench.store.summary import Published
 from bench.suite.command import Command
-from bench.suite.metrics import Metrics
 from bench.suite.problems import Origins, Problems
 from bench.suite.schema import Map
+from bench.trial.measure import Measure
 from bench.trial.recipe import Recipe, Resources
 
 CLEAN = "clean"
@@ -27,6 +27,8 @@ SEED = "{seed}"
 
 @dataclass(frozen=True)
 class Data:
+    """A dataset function with its options, and the options of loading it."""
+
     ref: Ref
     cut: LoadOptions
 
@@ -44,9 +46,10 @@ class Objective:
 
 @dataclass(frozen=True)
 class Model:
+    """One model of the suite, or one point of a model's grid."""
+
     ref: Ref
     family: str  # its name in the suite, which the points of a grid share
-    train: Map  # its own changes to the recipe, as typed
     resources: Resources
     about: str = ""
     called: str = ""
@@ -59,6 +62,8 @@ class Model:
 
 @dataclass(frozen=True)
 class Condition:
+    """What models are tested on: a perturbation at some levels, a subset, or other images."""
+
     levels: tuple[float, ...] = (0.0,)
     label: str = "Level"
     perturbation: Ref | None = None
@@ -99,16 +104,18 @@ class Condition:
 
     @property
     def one_way(self) -> bool:
-        """A level below zero shows that the suite gives each direction a level of its own."""
+        """Whether each level has one direction, as it does if some level is negative."""
         return (self.strength if self.by else min(self.levels)) < 0
 
     def phrase(self, noun: str) -> str:
-        """`called`, with the dataset's word in place of "images": `turned digits`."""
+        """Return `called` with the dataset's word in place of "images": `rotated digits`."""
         return re.sub(r"\bimages\b", lambda _: plural(noun), self.called)
 
 
 @dataclass(frozen=True)
 class Regime:
+    """What models are trained on, and how."""
+
     recipes: dict[str, Recipe]  # for each model that it trains
     augment: tuple[Step, ...]
     data: Data
@@ -119,6 +126,8 @@ class Regime:
 
 @dataclass(frozen=True)
 class Side:
+    """One model in one regime, tested under one condition."""
+
     label: str
     model: str
     regime: str
@@ -137,7 +146,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Opponent:
-    """What a claim sets its model against."""
+    """A side that a claim compares its model with."""
 
     id: str  # of its verdict
     role: Role
@@ -157,6 +166,8 @@ class Check:
 
 @dataclass(frozen=True)
 class Claim:
+    """The statement that one side beats all its rivals in one metric."""
+
     id: str
     says: str
     metric: str
@@ -171,7 +182,7 @@ class Claim:
 
     @property
     def chances(self) -> int:
-        """How often it may be put to the test."""
+        """How many times the claim may be tested: at each look, for each point."""
         return len(self.looks) * self.tries
 
     @property
@@ -195,7 +206,7 @@ class Claim:
 
     @property
     def deciding_arms(self) -> list[tuple[str, str]]:
-        """Those that further looks add seeds to."""
+        """The arms to which further looks add seeds."""
         return [self.model.arm, *(baseline.side.arm for baseline in self.counted)]
 
     def metric_of(self, side: Side) -> str:
@@ -203,25 +214,42 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Metrics:
+    """What a suite can measure. A plug-in is a measure with one metric of the same name."""
+
+    measures: Mapping[str, Measure]
+    known: Mapping[str, tuple[str, MetricInfo]]  # each metric, with the name of its measure
+    plugins: Mapping[str, Ref]
+
+    def info(self, metric: str) -> MetricInfo:
+        return self.known[metric.partition("/")[0]][1]
+
+    def source(self, metric: str) -> str:
+        """Return the name of the measure that gives this metric."""
+        return self.known[metric.partition("/")[0]][0]
+
+
+@dataclass(frozen=True)
 class Suite:
+    """An experiment, with every name checked and every reference resolved."""
+
     name: str
     profile: str
-    profiles: list[str]
+    profiles: tuple[str, ...]
     command: Command
     about: str
     seeds: int  # of every arm; the further looks of a claim add to its own
     first_seed: int
-    models: dict[str, Model]
-    regimes: dict[str, Regime]
-    conditions: dict[str, Condition]
-    claims: list[Claim]
-    rank: list[tuple[str, str]]  # condition and metric
-    published: list[Published]
-    showcase: dict[str, float]  # condition and level
+    models: Mapping[str, Model]
+    regimes: Mapping[str, Regime]
+    conditions: Mapping[str, Condition]
+    claims: tuple[Claim, ...]
+    rank: tuple[tuple[str, str], ...]  # condition and metric
+    published: tuple[Published, ...]
+    showcase: Mapping[str, float]  # condition and level
     metrics: Metrics
-    notes: list[str]  # of what may not be meant
+    notes: tuple[str, ...]  # about inherited keys that were left out
     origins: Origins  # for problems that only the data or the models can reveal
-    resolved: dict[str, Any]
 
     @property
     def has_more_data(self) -> bool:
@@ -255,4 +283,4 @@ class Suite:
             with problems.blaming(("showcase", name)):
                 conditions[name].levels_among([level])
         problems.raise_if_any()
-        return replace(self, conditions=conditions, claims=claims)
+        return replace(self, conditions=conditions, claims=tuple(claims))

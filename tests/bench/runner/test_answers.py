@@ -11,7 +11,6 @@ from typer.testing import CliRunner
 import bench
 from bench.cli.app import app
 from bench.errors import BadInput
-from bench.suite.file import open_suite
 from tests.bench.toy import bars
 
 SCRIPTED = """
@@ -121,8 +120,6 @@ def test_a_claim_has_its_own_looks_until_the_command_line_gives_others(run):
     assert {name: len(s) for name, s in seeds_of(run(*own)).items()} == {
         "good": 4, "shaky": 4, "poor": 3, "twin": 2,
     }  # fmt: skip
-    file = open_suite("robustness", "full", seeds=2)
-    assert not [claim for claim in file.entry.claims.values() if "seeds" in claim]
 
 
 def test_a_dry_run_gives_the_least_and_the_most(toy):

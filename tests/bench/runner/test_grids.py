@@ -114,10 +114,6 @@ def test_a_grid_varies_the_default_routings_options_and_a_regime_may_take_some_p
     assert list(suite.regimes["plain"].recipes) == ["a", "b", "c[iterations=2]"]
 
 
-def test_saying_tuned_is_no_evidence(toy):
-    assert models(toy, "models.a.tuned=true")["a"] == (0.03, False)
-
-
 def test_the_search_goes_on_past_the_edge_and_a_later_rate_of_ones_own_wins(toy):
     (found,) = tuned(toy, rates=[0.0001, 0.0003, 0.001], only=["b"])
     rates = [score.lr for score in found.scores]
@@ -145,16 +141,6 @@ def test_tuning_one_model_keeps_the_others_choice(toy):
         models(toy)
 
 
-def test_a_plugins_own_grid_and_weights_stay_its_options(toy):
-    toy.write(
-        "own.py", "def Net(image_shape, classes, *, grid=1, weights=''): return grid, weights"
-    )
-    suite = read_suite(
-        open_suite(toy.suite, sets=["models.c={use: own.py:Net, grid: 4, weights: x}"])
-    )
-    assert suite.models["c"].ref.bind()((), 2) == (4, "x")
-
-
 @pytest.mark.parametrize(
     ("grid", "message"),
     [
@@ -162,8 +148,8 @@ def test_a_plugins_own_grid_and_weights_stay_its_options(toy):
         ("{dropout: []}", "list a value"),
         ("{dropout: [0.1, 1e-1]}", "listed twice"),
         ("{dropuot: [0.1]}", "Did you mean 'dropout'"),
-        ("{dropout: [0.1, much]}", "models.a.dropout: should be a valid number"),
-        ("{train.lr: [0.1, -1]}", "train.lr: should be greater than 0"),
+        ("{dropout: [0.1, much]}", "models.a.grid.dropout.1: should be a valid number"),
+        ("{train.lr: [0.1, -1]}", "train.lr.1: should be greater than 0"),
         ("{use: [cnn, capsnet]}", "a grid varies the model's options"),
         (f"{{after: {[*range(40)]}, pause: {[*range(40)]}}}", "1,600 points, past the limit"),
     ],

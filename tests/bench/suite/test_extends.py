@@ -1,6 +1,3 @@
-from functools import reduce
-from operator import getitem
-
 import pytest
 
 from bench.errors import BadInput
@@ -13,7 +10,7 @@ train: {epochs: 2}
 models:
   "*": {size: compact, train: {lr: 0.1}}
   caps: capsnet
-  cnn: {use: cnn, size: paper, tuned: true}
+  cnn: {use: cnn, size: paper}
   floor: {use: cnn, train: {epochs: 0}}
   pixels: pixels
 profiles:
@@ -36,7 +33,7 @@ def sizes(suite):
 def test_a_star_is_for_the_models_that_take_it_and_yields_to_their_own_keys(read):
     suite = read(PARENT)
     assert sizes(suite) == {"caps": "compact", "cnn": "paper", "floor": "compact", "pixels": None}
-    assert suite.resolved["models"]["pixels"] == {"use": "pixels", "train": {"lr": 0.1}}
+    assert suite.regimes["plain"].recipes["pixels"].lr == 0.1
 
 
 def test_a_later_star_wins_and_leaves_an_untrained_floor_untrained(read):
@@ -53,7 +50,6 @@ def test_a_child_merges_with_its_parent_and_its_profiles(read):
     assert sizes(suite) == {"caps": "compact", "floor": "compact", "pixels": None, "new": "compact"}
     suite = read(text + "profiles: {small: {seeds: 3}}", "small")
     assert (sizes(suite)["new"], suite.seeds, "cnn" in suite.models) == ("tiny", 3, False)
-    assert "extends" not in suite.resolved
 
 
 def test_a_child_with_its_own_data_keeps_it_in_every_profile(read):
@@ -102,27 +98,31 @@ def test_a_fault_is_named_where_it_was_written(toy, read, text, message):
         read(text)
 
 
-def test_a_plugin_keeps_an_option_that_has_the_name_of_a_newer_key(toy, read):
-    toy.write("p.py", "def own(s, c, *, called: int = 0): pass\ndef other(s, c): pass")
-    models = read(
-        "models: {a: {use: 'p.py:own', called: 3}, b: {use: 'p.py:other', called: B}}"
-    ).models
-    assert [(m.ref.options, m.called) for m in models.values()] == [({"called": 3}, ""), ({}, "B")]
+@pytest.mark.parametrize("key", ["called", "weights", "grid"])
+def test_a_key_of_ours_that_a_plugin_also_names_is_refused_if_it_is_written(toy, read, key):
+    toy.write("p.py", f"def own(s, c, *, {key}=0): pass")
+    assert list(read("models: {a: 'p.py:own'}").models) == ["a"]
+    with pytest.raises(
+        BadInput, match=f"`{key}` is a key of the suite, and also an option of p.py"
+    ):
+        read(f"models: {{a: {{use: 'p.py:own', {key}: 3}}}}")
 
 
-@pytest.mark.parametrize(
-    ("setting", "place", "gone"),
-    [
-        ("dataset={use: objects}", ("dataset",), "name"),
-        ("models.em.use=resnet", ("models", "em"), "routing"),
-    ],
-)
-def test_another_use_does_without_the_options_of_the_one_before(setting, place, gone):
-    suite = read_suite(open_suite("photographs", None, [setting]))
-    entry = reduce(getitem, place, suite.resolved)
-    assert gone not in entry
-    assert {"train_size", "backbone"} & entry.keys()
-    assert f"takes no `{gone}`" in suite.notes[0]
+def test_a_plugin_that_takes_any_option_gets_none_of_our_keys(toy, read):
+    toy.write("p.py", "def any(s, c, **options): pass")
+    text = "models: {a: {use: 'p.py:any', called: A, weights: w.pt, Depth: 2}}"
+    with pytest.raises(BadInput, match=r"models.a.weights: .*w.pt does not exist"):
+        read(text)
+    model = read(text.replace("w.pt", "p.py")).models["a"]
+    assert (model.ref.options, model.called, model.weights.name) == ({"Depth": 2}, "A", "p.py")
+
+
+def test_another_use_does_without_the_options_of_the_one_before():
+    suite = read_suite(open_suite("photographs", None, ["dataset=objects", "models.em=resnet"]))
+    data = suite.regimes["plain"].data
+    assert (data.ref.options, data.cut.train_size) == ({}, 5000)
+    assert suite.models["em"].ref.options.keys() >= {"backbone"}
+    assert [note.split("`")[1] for note in suite.notes] == ["routing", "name"]
 
 
 @pytest.mark.parametrize(

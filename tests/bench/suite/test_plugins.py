@@ -6,16 +6,11 @@ import sys
 import pytest
 
 from bench.errors import BadInput
-from bench.suite.document import Document
-from bench.suite.resolve import Resolver
-from bench.suite.schema import Using
+from bench.suite.reference import resolve_reference
 
 
 def resolve(folder, use, **options):
-    document = Document("s.yaml")
-    ref = Resolver(document, [folder]).resolve("model", Using(use=use, **options), ("m",))
-    document.raise_problems()
-    return ref
+    return resolve_reference("model", {"use": use, **options}, [folder], "s.yaml")
 
 
 def test_two_plugins_each_get_their_own_utils(toy):
@@ -27,6 +22,7 @@ def test_two_plugins_each_get_their_own_utils(toy):
     assert "utils" not in sys.modules
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("use", ["net.py:make", "lab.nets.net:make"])
 def test_a_plugin_runs_where_its_files_are_not(toy, use):
     toy.write("mine/lab/__init__.py", "")
@@ -56,9 +52,9 @@ def test_a_failed_import_shows_the_users_frames_and_none_of_ours(toy):
     [
         ("models.py:net", {}, "Did you mean 'Net'"),
         ("models.py:Net", {"dropuot": 1}, "Did you mean 'dropout'.*name, fault, after"),
-        ("models.py:Net", {"after": "soon"}, "m.after: should be a valid integer"),
+        ("models.py:Net", {"after": "soon"}, "s.yaml: after: should be a valid integer"),
         ("nowhere.nets:Net", {}, "no module named 'nowhere.nets'"),
-        ("capsnet", {"routing": "models.py:Nett"}, "m.routing.use: in models.py, unknown name"),
+        ("capsnet", {"routing": "models.py:Nett"}, "routing: in models.py, unknown name"),
     ],
 )
 def test_a_wrong_reference_lists_the_real_choices(toy, use, options, message):

@@ -6,11 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.errors import BadInput
-from bench.suite.document import MOST_BYTES, parse
 from bench.suite.file import open_suite
-from bench.suite.merge import merge
+from bench.suite.parse import MOST_BYTES
 from bench.suite.read import read_suite
-from bench.suite.shipped import shipped_suites
 
 SUITE = """\
 name: mine
@@ -73,6 +71,8 @@ def meaning(suite):
             "{routing: {use: dynamic, iterations: 3}, decoder: true, use: capsnet,",
         ),
         SUITE.replace("[15, 45]", "[45, 15.0]"),
+        SUITE.replace("[15, 45]", "[30/2, '4.5 / .1']").replace("0.001", "1/1000"),
+        SUITE.replace("under: turned", "under: turned, metric: {Use: Accuracy}"),
     ],
 )
 def test_a_suite_means_the_same_however_it_is_typed(read, typed):
@@ -107,7 +107,7 @@ def test_a_suite_means_the_same_however_it_is_typed(read, typed):
         ("name: mine", "name:\xa0mine", r"s.yaml:1: this line has a no-break space"),
         ("seeds: 2", "seeds:\xa02", r"s.yaml:2: this line has a no-break space"),
         ("  caps: {", "  caps:\xa0{", r"s.yaml:5: this line has a no-break space"),
-        ("  cnn: {", "  caps: {", r"s.yaml:6: duplicate key 'caps', first on line 5"),
+        ("  cnn: {", "  caps: {", r"s.yaml:6: models.caps: duplicate key 'caps', first on line 5"),
         ("[15, 45]", "[15, 45", r"s.yaml:8: not valid YAML"),
         ("rotate, levels: [15", "shear, levels: [-85", r"s.yaml:8: .*goes up to 80"),
         ("rotate, levels: [15", "noise, levels: [-1", r"s.yaml:8: .*starts at 0"),
@@ -121,6 +121,8 @@ def test_a_suite_means_the_same_however_it_is_typed(read, typed):
         ("0.001", ".nan", r"s.yaml:3: train.lr: should be a finite number"),
         ("seeds: 2", "seeds: !!python/name:os.system", r"s.yaml:2: can't read"),
         ("use: capsnet", "use: 'gone.py:Net'", r"s.yaml:5: .*gone.py does not exist"),
+        ("size: compact}", "size: compact, tuned: true}", r"s.yaml:5: .*tuned: .*Remove this key"),
+        ("[15, 45]", "[15, 8/0]", r"levels.1: should be a valid number"),
         ("seeds: 2", "seeds: 60000", r"120,000 trials, past the limit of 100,000"),
     ],
 )
@@ -145,13 +147,18 @@ def test_a_profile_merges_maps_and_replaces_lists_and_set_comes_last(read):
 
 
 def test_a_fault_in_an_override_points_at_the_override(read):
-    with pytest.raises(BadInput, match=r"(?s)s.yaml:13: train.epochs: .*--set: train.lr"):
+    with pytest.raises(
+        BadInput, match=r"(?s)s.yaml:13: profiles.big.train.epochs: .*--set: train.lr"
+    ):
         read(SUITE.replace("epochs: 9", "epochs: many"), "big", ["train.lr=fast"])
     with pytest.raises(BadInput, match=r"unknown profile 'bug'\. Did you mean 'big'"):
         read(SUITE, "bug")
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
+MERGE_BOMB = "a0: &a0 {x: 1}\n" + "".join(
+    f"a{n + 1}: &a{n + 1} {{<<: [{f'*a{n}, ' * 9}]}}\n" for n in range(20)
+)
 
 
 @pytest.mark.parametrize(
@@ -161,13 +168,14 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" 
         ("a: " + "[" * 100_000, "32 levels"),
         ("a: &a [*a]", "32 levels"),
         (BOMB, "100,000 values"),
+        (MERGE_BOMB, "100,000 values"),
         (f"a: &a {'x' * 10_000}\nseeds: [{'*a, ' * 200}]", "1,000,000 characters"),
     ],
-    ids=["size", "nesting", "cycle", "aliases", "text"],
+    ids=["size", "nesting", "cycle", "aliases", "merges", "text"],
 )
-def test_input_past_a_limit_is_refused(text, limit):
+def test_input_past_a_limit_is_refused(read, text, limit):
     with pytest.raises(BadInput, match=f"limit of {limit}"):
-        parse(text.encode(), "s.yaml")
+        read(text)
 
 
 @given(
@@ -191,11 +199,15 @@ KEYS = [
     ),
     *(f"train.{key}" for key in ["epochs", "lr", "stop_at", "precision", "workers"]),
     *["resources.time_limit", "models.*", "models.caps", "regimes.r", "regimes.r.augment"],
+    *["regimes", "conditions", "conditions.*", "regimes.r.recipes.cnn", "regimes.r.dataset"],
+    *["train", "train.optimizer", "resources", "models.caps.grid.size", "models.caps.grid"],
+    *["claims.rotation.checks", "claims.rotation.metric", "models.caps.resources"],
     *(f"models.caps.{key}" for key in ["use", "hidden", "routing", "train", "called"]),
     *(f"conditions.turned.{key}" for key in ["use", "levels", "measure", "twin", "back"]),
     *(f"claims.rotation.{key}" for key in ["model", "beats", "gates", "margin", "levels", "seeds"]),
 ]
 WORDS = ["use", "level", "*", "caps", "cnn", "cnn@r", "turned", "rotate", "em", "1%", "28x28"]
+WORDS += ["model", "min", "eps", "sgd", "8/255"]
 texts = st.sampled_from(WORDS) | st.text(max_size=3)
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | texts,
@@ -216,24 +228,23 @@ def test_any_value_of_any_key_is_read_or_refused(tmp_path_factory, changes):
     assert outcome
 
 
-maps = st.recursive(
-    st.integers(), lambda inner: st.dictionaries(st.sampled_from("abc"), inner), max_leaves=6
-)
-
-
-@given(maps, maps)
-def test_applying_an_override_twice_changes_nothing_more(base, changes):
-    assert merge(merge(base, changes), changes) == merge(base, changes)
-
-
-@pytest.mark.parametrize("profile", ["smoke", "quick", "full", "paper"])
-@pytest.mark.parametrize("name", shipped_suites())
-def test_every_shipped_suite_reads_in_all_four_profiles_from_anywhere(
-    name, profile, tmp_path, monkeypatch
-):
+def test_a_shipped_suite_opens_from_any_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    suite = read_suite(open_suite(f"suites/{name}.yaml", profile))
-    assert (suite.name, suite.profile) == (name, profile)
+    assert open_suite("suites/pose.yaml", "smoke").name == "pose"
+
+
+def test_a_fraction_is_a_number_in_an_option_too_but_stays_text_where_text_is_wanted(toy):
+    own = ["models.a.dropout=1/4", "models.a.name=1/4", "conditions.noisy.levels=8/255"]
+    suite = read_suite(open_suite(toy.suite, sets=own))
+    assert suite.models["a"].ref.changed == {"dropout": 0.25, "name": "1/4"}
+    assert suite.conditions["noisy"].levels == (8 / 255,)
+
+
+@pytest.mark.parametrize("seeds", ["seeds=101", "claims.noise.seeds=[2, 101]"])
+def test_grid_points_count_towards_the_trials_before_anything_is_imported(toy, seeds):
+    grid = f"models.a.grid={{after: {[*range(40)]}, pause: {[*range(25)]}}}"
+    with pytest.raises(BadInput, match="101,101 trials, past the limit"):
+        open_suite(toy.suite, sets=[grid, seeds])
 
 
 def test_set_train_wins_over_models_and_regimes():

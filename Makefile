@@ -12,13 +12,25 @@ CHECK_VERSION := import sys; sys.exit(0 if (3, 11) <= sys.version_info[:2] <= (3
 	'Name another one, as in: make run PYTHON=python3.12')
 TOUCH := $(PYTHON) -c "import pathlib, sys; [pathlib.Path(name).touch() for name in sys.argv[1:]]"
 
-.PHONY: run test
+.PHONY: run test site reference
 
 run: .venv/.installed
 	"$(BIN)/bench" run suites/robustness.yaml $(ARGS)
 
 test: .venv/.installed-dev
 	"$(BIN)/tox" $(ARGS)
+
+# The reference results as HTML, with PDFs and LaTeX. Open site/index.html.
+site: .venv/.installed
+	rm -rf site
+	cp -R results/reference site
+	"$(BIN)/bench" report site/*/*/ --out site
+	cp site/scoreboard.html site/index.html
+
+# The Markdown and the figures that are committed, and the README's table.
+reference: .venv/.installed
+	"$(BIN)/bench" report results/reference/*/*/ --out results/reference --markdown-only
+	"$(BIN)/python" results/readme_table.py
 
 .venv/.installed: pyproject.toml
 	@$(PYTHON) -c "$(CHECK_VERSION)"

@@ -24,15 +24,21 @@ def report(
         typer.Option(metavar="FILE", help="Rewrite the scoreboard block of this Markdown file."),
     ] = None,
     pdf: Annotated[bool, typer.Option(help="Keep each figure as a PDF beside its PNG.")] = True,
+    markdown_only: Annotated[
+        bool, typer.Option("--markdown-only", help="Write only the Markdown and its PNG figures.")
+    ] = False,
 ) -> None:
     """Rebuild a report from stored results. Several runs also give one scoreboard."""
     from rich.console import Console
 
+    from bench.report import scoreboard
     from bench.report.build import write_report
     from bench.report.escape import one_line
     from bench.report.readme import readme_with_scoreboard
-    from bench.report.scoreboard import differences, listed_runs, write_scoreboard
+    from bench.report.render.page import ALL_FORMATS, MARKDOWN_ONLY
     from bench.report.terminal import show_verdicts
+    from bench.store.files import write_whole
+    from bench.store.replacing import locked
     from bench.store.run_folder import read_run
 
     # Everything is read first, so that bad input changes no file.
@@ -40,21 +46,25 @@ def report(
     text = readme_with_scoreboard(readme, runs) if readme else ""
     if out and out.exists() and not out.is_dir():
         raise BadInput(f"--out {out}: is a file. Name a folder for the scoreboard.")
+    formats = MARKDOWN_ONLY if markdown_only else ALL_FORMATS
+    if not pdf:
+        formats -= {"pdf"}
     try:
-        for at, (folder, run) in enumerate(runs.items()):
-            others = listed_runs(runs, folder)
-            del others[at]
+        for place, target in enumerate(runs):
+            others = scoreboard.run_links(runs, target)
+            del others[place]
             if not others:
-                show_verdicts(Console(), run)
-            typer.echo(f"Report: {write_report(folder, run, others, pdf=pdf)}")
+                show_verdicts(Console(), runs[target])
+            with locked(target):  # read it again, as a run may have replaced the folder since
+                typer.echo(f"Report: {write_report(target, read_run(target), others, formats)}")
         if len(runs) > 1 or out:
-            typer.echo(f"Scoreboard: {write_scoreboard(out or SCOREBOARD, runs)}")
+            target = out or SCOREBOARD
+            typer.echo(f"Scoreboard: {scoreboard.write_scoreboard(target, runs, formats)}")
         if readme:
-            readme.write_bytes(text.encode())
+            target = readme
+            write_whole(readme, text.encode())
             typer.echo(f"Rewrote the scoreboard in {readme}")
     except OSError as error:
-        place = Path(error.filename).parent if error.filename else "the report"
-        raise BadInput(f"{place}: can't be written ({error.strerror}).") from None
-    if unlike := differences(listed_runs(runs, Path())):
-        lines = ["These runs are not directly comparable.", *map(one_line, unlike)]
-        typer.echo("\n  ".join(lines))
+        raise BadInput(f"{target}: can't be written ({error.strerror}).") from None
+    if unlike := scoreboard.differences(runs):
+        typer.echo("\n  ".join([f"{scoreboard.NOT_COMPARABLE}.", *map(one_line, unlike)]))

@@ -34,6 +34,7 @@ MODELS = {
     "cnn-bag": ModelLabel("a CNN that pools the evidence of small patches", "CNNs", "softmax"),
     "cnn-blurpool": ModelLabel("a CNN that blurs before it subsamples", "CNNs", "softmax"),
     "cnn-p4": ModelLabel("a CNN that is equivariant to 90° rotations", "CNNs", "softmax"),
+    "cnn-pose": ModelLabel("a CNN that is also trained to regress the pose", "CNNs", ""),
     "resnet": ModelLabel("a residual network", "CNNs", "softmax"),
     "vit": ModelLabel("a vision transformer", "Other models", "softmax"),
     "pixels": ModelLabel("the raw pixels", "Other models", ""),

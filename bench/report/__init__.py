@@ -1,1 +1,5 @@
-"""A stored run as a page, Markdown, LaTeX, figures and terminal text. No torch, no Ray."""
+"""Turn a stored run into pages, figures, tables and terminal text, without torch or Ray.
+
+`sections.py` lists what a report says, as blocks. `figures/` and `tables/` make some of those
+blocks, `render/` turns blocks into files, and `build.py` writes them.
+"""

@@ -15,7 +15,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """A paragraph. A note is in small type, and a warning stands out."""
+    """A paragraph. A note is in small type, and a warning stands out. It may be empty."""
 
     text: str
     style: Literal["plain", "note", "warning"] = "plain"
@@ -23,7 +23,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Items:
-    """A bulleted list under its own heading."""
+    """A bulleted list under its own heading. One with no lines is left out."""
 
     title: str
     lines: Sequence[str]
@@ -41,11 +41,12 @@ class Code:
     """A command or a traceback, shown exactly."""
 
     text: str
+    title: str = ""  # if it has one, the page folds it away under that
 
 
 @dataclass(frozen=True)
 class Links:
-    """A row of links: the text of each, and its relative URL."""
+    """A row of links, as texts and relative URLs. One that ends in `/` leads to a run's report."""
 
     targets: Sequence[tuple[str, str]]
 
@@ -57,7 +58,7 @@ class AnswerCard:
     word: str  # "yes", "no", "invalid"...
     says: str
     sentence: str
-    notes: Sequence[str] = ()  # advice and caveats
+    notes: Sequence[str] = ()  # checks, caveats and advice
     command: str = ""
 
 
@@ -83,3 +84,4 @@ class Table:
     align: str  # "l" or "r" for each column
     groups: list[RowGroup]
     records: list[dict[str, object]]  # the same results, unrounded, for the CSV
+    folded: bool = False  # the HTML page shows it only on a click

@@ -1,107 +1,93 @@
 """How far a run can be trusted: its limits, its failed trials and its warnings."""
 
-from collections import defaultdict
-from statistics import fmean
+from collections import Counter, defaultdict
 
-from bench.report.ablations import variants
-from bench.report.glossary import phrase
+from bench.report import comparisons, definitions
 from bench.report.index import ArmKey, Index, arm_of
-from bench.report.method import datasets
 from bench.report.wording import counted, distinct, large, listed
-from bench.store.answers import Answer
 from bench.store.summary import Summary
 
-FAIR_SIZE = 0.1  # two models are matched when their parameters differ by this share or less
+MATCHED = 0.1  # two models are matched when their sizes differ by this share or less
 FEW_SEEDS = 5
 
 
 def smoke_warning(summary: Summary) -> str:
-    if summary.profile != "smoke":
-        return ""
-    return "This smoke run only shows that the suite runs: it proves nothing."
-
-
-def without_shared(answers: list[Answer]) -> tuple[list[Answer], list[str]]:
-    """The answers less the caveats that all of them have, and those caveats, to be said once."""
-    if len(answers) < 2:
-        return answers, []
-    shared = [text for text in answers[0].caveats if all(text in a.caveats for a in answers)]
-    own = ([text for text in answer.caveats if text not in shared] for answer in answers)
-    return [a.model_copy(update={"caveats": next(own)}) for a in answers], shared
+    """Warn that a run at the profile `smoke` is no evidence."""
+    text = "This smoke run only shows that the suite runs: it proves nothing."
+    return text if summary.profile == "smoke" else ""
 
 
 def limits(index: Index) -> list[str]:
-    summary = index.summary
-    found = [smoke_warning(summary)]
-    if trained := [trial.training for trial in summary.trials if trial.training.history]:
-        names = listed(distinct(phrase(data.name) for data in datasets(index)))
+    """List what the run can't show."""
+    summary, trials, found = index.summary, index.trained_trials, []
+    if trials:
+        names = listed(distinct(map(definitions.dataset, index.datasets)))
         found.append(
-            f"The results hold for {names}, for at most {max(t.examples for t in trained):,} "
-            f"training {index.nouns}, and for models of at most "
-            f"{large(max(t.parameters for t in trained))} parameters. Larger models, longer "
-            "training or other data may order the models differently."
+            f"The results hold for {names}, for at most "
+            f"{max(t.training.examples for t in trials):,} training {index.nouns}, and for models "
+            f"of at most {large(max(t.training.parameters for t in trials))} parameters. Larger "
+            "models, longer training or other data may order the models differently."
         )
-        fewest = min(
-            len(own) for own in index.trials.values() if any(t.training.history for t in own)
-        )
-        if fewest == 1:
-            found.append("A result from one seed has no interval, and another seed will differ.")
-        elif fewest < FEW_SEEDS:
-            found.append(f"With {fewest} seeds, intervals are wide and only large effects show.")
-    if index.run.answers:
+    fewest = min(Counter(map(arm_of, trials)).values(), default=FEW_SEEDS)
+    if fewest == 1:
+        found.append("A result from one seed has no interval, and another seed will differ.")
+    elif fewest < FEW_SEEDS:
+        found.append(f"With {fewest} seeds, intervals are wide and only large effects show.")
+    if any(claim.answer for claim in comparisons.claims(index)):
         found.append(
-            "An answer's error rate covers the looks that its claim declared. A further run from "
-            f"another first seed is a look that nothing counts, on the same test {index.nouns}."
+            "An answer's error rate allows for the looks (tests after more seeds) that its claim "
+            "declared. It does not allow for a further run from another first seed, which uses "
+            f"the same test {index.nouns}."
         )
-    if untuned := [m.name for m in summary.models if not m.tuned and _size(index, m.name)]:
+    if untuned := distinct(t.model for t in trials if not index.models[t.model].tuned):
         found.append(f"Tuning might raise the results of {listed(untuned)}.")
     if summary.failures:
         failed = counted(len(summary.failures), "failed trial")
         found.append(f"The means leave out {failed}, which may flatter the models that failed.")
-    found += distinct(f"{phrase(d.name)}: {note}" for d in datasets(index) for note in d.notes)
-    return [*filter(None, found), *_unequal_sizes(index), *_unequal_work(index)]
+    found += distinct(f"{data.name}: {note}" for data in index.datasets for note in data.notes)
+    return found + _unmatched(index, "parameters", "size") + _unmatched(index, "flops", "FLOPs")
 
 
 def selection_warning(index: Index) -> list[str]:
-    if not (names := variants(index)):
-        return []
-    return [
+    """Warn if the run compares the points of a grid, or variants of one model, on test data."""
+
+    def kind(name: str) -> str:
+        reference = index.models[name].reference
+        routing = reference.get("routing")
+        return f"{reference.get('use', name)} {routing['use'] if isinstance(routing, dict) else ''}"
+
+    ranked = distinct(rank.model for ranking in index.summary.rankings for rank in ranking.ranks)
+    kinds = Counter(map(kind, ranked))
+    names = distinct(f"the points of {m.family}" for m in index.summary.models if m.family)
+    names += [name for name in ranked if kinds[kind(name)] > 1 and not index.models[name].family]
+    warning = (
         f"Variants of one model are ranked on test data here ({listed(names, most=6)}), so the "
-        "best looks better than it is. Choose on validation data, with `bench tune --write`."
-    ]
+        "best looks better than it is. Choose on validation data, with bench tune --write."
+    )
+    return [warning] if names else []
 
 
 def failures(index: Index) -> list[str]:
+    """List the failed trials, with their causes."""
     return _by_seed(index, [(arm_of(f), f.seed, f.cause) for f in index.summary.failures])
 
 
 def warnings(index: Index) -> list[str]:
+    """List the warnings about single trials, such as one that ended at chance."""
     trials = index.summary.trials
     return _by_seed(index, [(arm_of(t), t.seed, text) for t in trials for text in t.warnings])
 
 
-def _size(index: Index, model: str) -> float:
-    trainings = [trial.training for trial in index.summary.trials if trial.model == model]
-    return fmean([t.parameters for t in trainings if t.history] or [0])
-
-
-def _unequal_sizes(index: Index) -> list[str]:
-    pairs = distinct((v.sides[0].model, v.sides[1].model) for v in index.run.verdicts)
-    sized = [(a, _size(index, a), b, _size(index, b)) for a, b in pairs]
-    return [
-        f"{a} ({large(m)} parameters) and {b} ({large(n)}) are not matched in size."
-        for a, m, b, n in sized
-        if m and n and abs(m - n) > FAIR_SIZE * max(m, n)
+def _unmatched(index: Index, quantity: str, noun: str) -> list[str]:
+    """Name the rivals that differ from their claim's model in parameters or in FLOPs."""
+    sizes = {trial.model: getattr(trial.training, quantity) for trial in index.trained_trials}
+    rivals = (c for a in comparisons.claims(index) for c in a.comparisons if c.role == "rival")
+    parts = [
+        f"{a} ({large(sizes[a])}) against {b} ({large(sizes[b])})"
+        for a, b in distinct((c.sides[0].model, c.sides[1].model) for c in rivals)
+        if sizes.get(a) and sizes.get(b) and abs(sizes[a] / sizes[b] - 1) > MATCHED
     ]
-
-
-def _unequal_work(index: Index) -> list[str]:
-    flops = {t.model: t.training.flops for t in index.summary.trials if t.training.history}
-    rivals = (v.sides for v in index.run.verdicts if v.role == "rival")
-    pairs = distinct((ours.model, theirs.model) for ours, theirs in rivals)
-    ratios = [(a, flops[a] / flops[b], b) for a, b in pairs if flops.get(a) and flops.get(b)]
-    parts = [f"{a} does {x:.2g} times those of {b}" for a, x, b in ratios if abs(x - 1) > FAIR_SIZE]
-    return [f"Models are not matched in FLOPs: {listed(parts, most=6)}."] * bool(parts)
+    return [f"Some rivals are not matched in {noun}: {listed(parts, most=6)}."] if parts else []
 
 
 def _by_seed(index: Index, events: list[tuple[ArmKey, int, str]]) -> list[str]:
@@ -109,6 +95,6 @@ def _by_seed(index: Index, events: list[tuple[ArmKey, int, str]]) -> list[str]:
     for arm, seed, text in events:
         seeds[arm, text].append(str(seed))
     return [
-        f"{index.label(arm)}, seed{'s' if which[1:] else ''} {listed(which, most=10)}: {text}"
+        f"{index.label(arm)}, {'seed' if len(which) == 1 else 'seeds'} {listed(which, 10)}: {text}"
         for (arm, text), which in seeds.items()
     ]

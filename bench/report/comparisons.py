@@ -1,13 +1,10 @@
 """The words and figures that a report prints for each claim and each of its comparisons."""
 
-from dataclasses import dataclass
-
 from bench.report import sentences, wording
 from bench.report.blocks import AnswerCard, Paragraph
 from bench.report.index import Index, layer_of
 from bench.report.wording import counted, distinct, listed
 from bench.store.answers import Answer, Comparison, Role, SideScore
-from bench.store.metrics import MetricInfo
 
 ROLES: dict[Role, str] = {"rival": "Rivals", "gate": "Gates", "control": "Controls"}
 _MEANINGS = {
@@ -104,7 +101,8 @@ def effect(index: Index, comparison: Comparison) -> str:
 def interval(index: Index, comparison: Comparison) -> str:
     metric = index.metric(comparison.metric)
     places = sentences.decimals(comparison, metric)
-    return metric.span(comparison.low, comparison.high, places, signed=True)
+    low, high = (x and metric.clip_difference(x) for x in (comparison.low, comparison.high))
+    return metric.span(low, high, places, signed=True)
 
 
 def means(index: Index, comparison: Comparison) -> str:
@@ -121,13 +119,6 @@ def unequal_sizes(claim: Answer) -> str:
     """Say how much larger or smaller the model is than each rival of a very different size."""
     ratios = [(sentences.size_ratios(c), c.baseline) for c in claim.comparisons]
     return "; ".join(f"{ratio} of {rival}" for ratio, rival in ratios if ratio)
-
-
-def brief(index: Index, claim: Answer) -> str:
-    """Return the deciding difference for a table's cell, and any large difference in size."""
-    if (found := deciding(claim)) is None or found.estimate is None:
-        return ""
-    return "; ".join(filter(None, [effect(index, found), unequal_sizes(claim)]))
 
 
 def answer_blocks(index: Index) -> list[Paragraph | AnswerCard]:
@@ -182,10 +173,8 @@ def masking(index: Index) -> list[str]:
     return [*index.summary.checks, *found]
 
 
-def terms(index: Index, claims: list[Answer] = ()) -> list[tuple[str, str]]:
+def terms(index: Index, claims: list[Answer]) -> list[tuple[str, str]]:
     """Define the words and metrics that these claims' comparisons use."""
-    if isinstance(index, list):  # TODO: remove
-        return []
     comparisons = [comparison for claim in claims for comparison in claim.comparisons]
     used = {term for c in comparisons for term in (word(c), c.role, "difference", "margin")}
     used |= {"decides" for claim in claims if claim.deciding}
@@ -249,116 +238,6 @@ def _side_name(index: Index, side: SideScore, peers: list[SideScore]) -> str:
     if any(peer.condition != side.condition for peer in peers):
         apart.append(side.condition)
     elif any(peer.levels != side.levels for peer in peers):
-        named = index.condition(side.condition).names
-        levels = [index.level(side.condition, level) for level in side.levels]
-        apart.append(listed(levels) if named else wording.levels(side.levels))
+        apart.append(index.levels(side.condition, side.levels))
     name = side.model if _shared_regime(peers) else index.label(side)
     return f"{name} ({', '.join(apart)})" if apart else name
-
-
-# TODO: remove all below once the figures and templates use the functions above.
-@dataclass(frozen=True)
-class Contrast:
-    """One verdict as it is printed."""
-
-    verdict: Comparison
-    metric: MetricInfo
-    model: str  # each side, with whatever sets it apart from the other
-    baseline: str
-    answer: Answer | None  # of its claim; a run of format 1 has none
-
-    @property
-    def deciding(self) -> bool:
-        return self.answer is not None and self.answer.deciding == self.verdict.id
-
-    @property
-    def word(self) -> str:
-        return word(self.verdict)
-
-    @property
-    def places(self) -> int:
-        verdict = self.verdict
-        deciding = self.metric.deciding_decimals([verdict.low, verdict.high], verdict.margin)
-        return max(deciding, self.metric.decimals(side.mean for side in verdict.sides))
-
-    @property
-    def means(self) -> str:
-        places = min(self.places, self.metric.decimals([]) + 1)
-        return " vs ".join(self.metric.value(side.mean, places) for side in self.verdict.sides)
-
-    @property
-    def seeds(self) -> str:
-        return " and ".join(distinct(str(side.seeds) for side in self.verdict.sides))
-
-    @property
-    def effect(self) -> str:
-        estimate = self.verdict.estimate
-        text = self.metric.number(estimate, self.places, signed=True)
-        return f"{text} pt" if self.metric.percent and estimate is not None else text
-
-    @property
-    def interval(self) -> str:
-        return self.metric.span(self.verdict.low, self.verdict.high, self.places, signed=True)
-
-    @property
-    def confidence(self) -> str:
-        return f"{round(100 * self.verdict.confidence, 2):g}%"
-
-    @property
-    def remark(self) -> str:
-        """Why `inconclusive` stands beside an interval that seems to say more."""
-        verdict = self.verdict
-        if verdict.verdict != "inconclusive" or verdict.low is None or verdict.high is None:
-            return ""
-        if self.answer is None:
-            return "not significant after Holm's correction" * (verdict.low * verdict.high > 0)
-        most = verdict.high if verdict.higher_is_better else -verdict.low
-        return "any lead is under the margin" * (verdict.role == "rival" and most < verdict.margin)
-
-
-@dataclass(frozen=True)
-class ClaimResult:
-    name: str
-    says: str
-    measure: str  # "Accuracy of capsnet on rotated digits, mean of levels 15, 30 and 45"
-    contrasts: list[Contrast]  # rivals, then gates, then controls
-    answer: Answer | None
-
-    @property
-    def terms(self) -> str:
-        verdict, metric = self.contrasts[0].verdict, self.contrasts[0].metric
-        direction = "higher" if verdict.higher_is_better else "lower"
-        return f"Claimed: {direction}. Margin: {metric.amount(verdict.margin)}."
-
-    def opponent(self, contrast: Contrast) -> str:
-        """To go under `measure`, which names the model when the contrasts share it."""
-        shared = len({other.model for other in self.contrasts}) == 1
-        return f"{'' if shared else contrast.model + ' '}vs {contrast.baseline}"
-
-
-def claim_results(index: Index) -> list[ClaimResult]:
-    answers = {answer.id: answer for answer in index.run.answers}
-    verdicts = sorted(index.run.verdicts, key=lambda verdict: list(ROLES).index(verdict.role))
-    return [
-        _claim(index, [v for v in verdicts if v.claim == name], answers.get(name))
-        for name in distinct(verdict.claim for verdict in index.run.verdicts)
-    ]
-
-
-def _claim(index: Index, verdicts: list[Comparison], answer: Answer | None) -> ClaimResult:
-    first, contrasts = verdicts[0], []
-    sides = [side for verdict in verdicts for side in verdict.sides]
-    for verdict in verdicts:
-        model, baseline = (_side_name(index, side, sides) for side in verdict.sides)
-        contrasts.append(Contrast(verdict, index.metric(verdict.metric), model, baseline, answer))
-    one_metric = len({side.metric for side in sides}) == 1
-    measure = index.metric_name(sides[0].metric) if one_metric else contrasts[0].metric.label
-    if len({contrast.model for contrast in contrasts}) == 1:
-        measure += f" of {contrasts[0].model}"
-    if len({side.condition for side in sides}) == 1:
-        same_levels = all(side.levels == sides[0].levels for side in sides)
-        measure += f" {index.under(sides[0].condition, sides[0].levels if same_levels else [])}"
-    if _shared_regime(sides) and index.label(sides[0]) != sides[0].model:
-        measure += f"; training: {sides[0].regime}"
-    says = wording.sentence(first.says) or first.claim
-    return ClaimResult(first.claim, says, measure, contrasts, answer)

@@ -7,7 +7,8 @@ from itertools import groupby
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~#]|^[-+=](?=[-= ]|$)|(?<=:)(?=[\w+-]+:)")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
-# Every replacement works in LaTeX's default font encoding, with no package.
+# Every replacement works in LaTeX's default font encoding, with no package. Those of
+# pylatexenc do not: some need a package, and it leaves `|`, `[` and `*` as they are.
 _LATEX = {character: "\\" + character for character in "&%#_{}"} | {
     "$": r"\textup{\char36}",  # `\$` brings in a bitmap font, which many venues refuse
     "\\": r"\textbackslash{}",
@@ -31,6 +32,7 @@ _LATEX = {character: "\\" + character for character in "&%#_{}"} | {
     "—": r"\textemdash{}",
     "…": r"\ldots{}",
     "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+    "ε": r"\ensuremath{\varepsilon}",
     "ß": r"\ss{}",
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030c\u0327", "`'^~\"vc", strict=True))
@@ -42,19 +44,20 @@ def one_line(text: str) -> str:
 
 
 def markdown(text: str) -> str:
+    """Escape a text for GitHub's Markdown, on one line."""
     # The empty match is inside `:name:`, which GitHub draws as an emoji unless a tag splits it.
     escaped = _MARKDOWN.sub(lambda m: "\\" + m[0] if m[0] else "<wbr>", one_line(text).strip())
     return _LIST_NUMBER.sub(r"\1\\\2", escaped)
 
 
 def fenced(text: str) -> str:
-    """A Markdown code block that nothing in `text` can close."""
+    """Make a Markdown code block that nothing in `text` can close."""
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
     return f"{fence}\n{text}\n{fence}"
 
 
 def latex(text: str) -> str:
-    """Scripts that pdfLaTeX has no font for show as code points there, and as text in XeLaTeX."""
+    """Escape a text for LaTeX. A script that pdfLaTeX has no font for shows as code points."""
     parts = []
     for known, group in groupby(one_line(text), key=lambda c: _latex_letter(c) is not None):
         if known:
@@ -76,7 +79,7 @@ def _latex_letter(character: str) -> str | None:
 
 
 def file_stems(names: list[str]) -> list[str]:
-    """Distinct stems that are safe on every file system, in a URL and in `\\includegraphics`."""
+    """Make distinct stems that are safe on any file system, in a URL and in `\\includegraphics`."""
     stems: list[str] = []
     for name in names:
         base = "-".join(re.findall("[a-z0-9]+", name.lower()))[:80].strip("-") or "unnamed"

@@ -1,18 +1,22 @@
-"""A run, arranged for look-up by arm, condition, level and metric."""
+"""A run, arranged for look-up by arm, condition, level and metric.
 
-from collections import defaultdict
+An arm is one model under one regime, and a cell is an arm's mean of one metric at one level.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
+from bench.refs.labels import MODELS
 from bench.report import wording
-from bench.report.ranges import metric_of, within_range
 from bench.report.wording import distinct, plural
-from bench.store.facts import ConditionInfo
+from bench.store.facts import ConditionInfo, DatasetInfo
 from bench.store.metrics import MetricInfo
-from bench.store.run_folder import COLUMNS, Run
+from bench.store.metrics_file import COLUMNS
+from bench.store.run_folder import Run
 from bench.store.summary import Cell, TrialInfo
 
 CLEAN = "clean"
@@ -31,10 +35,12 @@ class OfAnArm(Protocol):
 
 
 def arm_of(record: OfAnArm) -> ArmKey:
+    """Return the arm that a cell, a trial or another record belongs to."""
     return ArmKey(record.model, record.regime)
 
 
 def layer_of(metric: str) -> str:
+    """Return the layer in a name such as `probe/capsule`, or an empty text."""
     return metric.partition("/")[2]
 
 
@@ -44,13 +50,13 @@ class Measurement:
 
     condition: ConditionInfo
     metric: MetricInfo
-    cells: list[Cell]
-    arms: list[ArmKey]
+    cells: dict[ArmKey, list[Cell]]
     levels: list[float]
     names: list[str]  # the metric's name, or its name at each layer in order
 
     @property
     def layered(self) -> bool:
+        """Whether the metric is taken from layers."""
         return any(map(layer_of, self.names))
 
     @property
@@ -60,139 +66,162 @@ class Measurement:
 
 
 class Index:
+    """The look-ups that every table, figure and sentence shares."""
+
     def __init__(self, run: Run) -> None:
-        self.run = run = within_range(run)
+        self.run = run
         self.summary = summary = run.summary
         self.primary = max(summary.metrics, key=lambda metric: metric.primary)
         self.regimes = {regime.name: regime for regime in summary.regimes}
         self.models = {model.name: model for model in summary.models}
+        self.trained_trials = [trial for trial in summary.trials if trial.training.history]
         self.trials: dict[ArmKey, list[TrialInfo]] = defaultdict(list)
         for trial in summary.trials:
             self.trials[arm_of(trial)].append(trial)
-        self.arms = self._in_order([*summary.trials, *summary.failures, *summary.cells])
+        present = {*self.trials, *map(arm_of, summary.failures)}
+        possible = (ArmKey(model, regime) for regime in self.regimes for model in self.models)
+        self.arms = [arm for arm in possible if arm in present]
         nouns = distinct(regime.dataset.noun for regime in summary.regimes)
         self.noun = nouns[0] if len(nouns) == 1 else "image"
         self.nouns = plural(self.noun)
-        self._cells = {_key(c, c.condition, c.level, c.metric): c for c in summary.cells}
-        self._seeds: dict[tuple[str, ...], dict[int, float]] = defaultdict(dict)
+        self._cells = {(*arm_of(c), c.condition, c.level, c.metric): c for c in summary.cells}
+        self._seeds: dict[tuple[object, ...], dict[int, float]] = defaultdict(dict)
         rows = run.metrics[COLUMNS].itertuples(index=False, name=None)
         for model, regime, seed, condition, level, metric, value in rows:
-            self._seeds[_key(ArmKey(model, regime), condition, level, metric)][seed] = value
-        self.measurements = self._measurements()
+            self._seeds[model, regime, condition, metric, level][seed] = value
 
     def metric(self, name: str) -> MetricInfo:
-        return metric_of(self.summary, name)
+        """Look up a metric, whose name may include a layer."""
+        base = name.partition("/")[0]
+        known = (metric for metric in self.summary.metrics if metric.name == base)
+        return next(known, None) or MetricInfo(name=base, label=base, meaning="")
 
     def condition(self, name: str) -> ConditionInfo:
+        """Look up a condition."""
         known = (condition for condition in self.summary.conditions if condition.name == name)
-        return next(known, ConditionInfo(name=name, level_label="", levels=[0]))
+        return next(known, None) or ConditionInfo(name=name, level_label="", levels=[0])
 
     def cell(self, arm: ArmKey, condition: str, level: float, metric: str) -> Cell | None:
-        return self._cells.get(_key(arm, condition, level, metric))
+        """Look up one mean."""
+        return self._cells.get((*arm, condition, level, metric))
 
     def clean(self, arm: ArmKey, metric: str = "") -> Cell | None:
+        """Look up a mean on the clean test images, by default of the primary metric."""
         return self.cell(arm, CLEAN, 0, metric or self.primary.name)
 
-    def unchanged(self, arm: ArmKey, condition: str, metric: str = "") -> Cell | None:
-        """On a condition's own examples before it changed them, where the run has that."""
+    def unchanged(self, arm: ArmKey, condition: str, metric: str) -> Cell | None:
+        """Look up the mean on a condition's examples before it changed them, if there is one."""
         same = condition != CLEAN and not self.condition(condition).own_examples
         return self.clean(arm, metric) if same else None
 
-    def level(self, condition: str, level: float) -> str:
-        names = self.condition(condition).names
-        return names[int(level)] if names else wording.level(level)
-
-    def seeds(self, cell: Cell) -> dict[int, float]:
-        """Each seed's own value behind a cell."""
-        return self._seeds.get(_key(cell, cell.condition, cell.level, cell.metric), {})
-
-    def seed_means(self, cells: list[Cell]) -> dict[int, float]:
-        """Each seed's mean over several cells of one arm."""
-        tables = [self.seeds(cell) for cell in cells]
-        seeds = distinct(seed for table in tables for seed in table)
-        return {seed: fmean(t[seed] for t in tables if seed in t) for seed in seeds}
+    def seeds(self, *cells: Cell) -> dict[int, float]:
+        """Return each seed's value behind a cell, or its mean over several cells of one arm."""
+        values = defaultdict(list)
+        for cell in cells:
+            key = (*arm_of(cell), cell.condition, cell.metric)
+            rounded = float(f"{cell.level:.10g}")  # as metrics.csv may have it
+            found = self._seeds.get((*key, cell.level)) or self._seeds[*key, rounded]
+            for seed, value in found.items():
+                values[seed].append(value)
+        return {seed: fmean(own) for seed, own in values.items()}
 
     def trained(self, arm: ArmKey) -> bool:
-        """False for a floor, such as raw pixels or an untrained network."""
+        """Return False for a floor, such as raw pixels or an untrained network."""
         imported = self.trials[arm] and self.models[arm.model].weights
         return bool(imported) or any(trial.training.history for trial in self.trials[arm])
 
     def label(self, record: OfAnArm) -> str:
-        """As a suite spells it: a bare model is trained in the first regime."""
+        """Name an arm as a suite does: a bare model name means the first regime."""
         first = record.regime == next(iter(self.regimes), record.regime)
         return record.model if first else f"{record.model}@{record.regime}"
 
     def metric_name(self, name: str) -> str:
+        """Name a metric, with its layer."""
         layer = layer_of(name)
         return self.metric(name).label + (f" ({wording.layer(layer)})" if layer else "")
 
+    def level(self, condition: str, level: float) -> str:
+        """Print a level, by its name if it has one."""
+        names = self.condition(condition).names
+        return names[int(level)] if names else wording.level(level)
+
+    def levels(self, condition: str, levels: Sequence[float]) -> str:
+        """Print `level 30`, or say which levels are averaged."""
+        shown = [self.level(condition, level) for level in sorted(levels)]
+        if len(shown) > 3 and not self.condition(condition).names:
+            return f"mean of {len(shown)} levels from {shown[0]} to {shown[-1]}"
+        return f"{'level' if len(shown) == 1 else 'mean of levels'} {wording.listed(shown, 6)}"
+
     def under(self, condition: str, levels: Sequence[float] = ()) -> str:
-        """`on rotated digits` for a name that reads as an adjective, else `under noise`."""
+        """Print `on rotated digits` if the suite names a condition's images, or `under rotated`."""
         info = self.condition(condition)
-        adjective = condition == CLEAN or condition.split("-")[0].endswith("ed")
-        adjective |= info.called.startswith(f"{condition} ")
-        words = f"on {condition} {self.nouns}" if adjective else f"under {condition}"
-        if info.own_examples and info.called:
-            words = f"on {info.called}"
+        called = f"clean {self.nouns}" if condition == CLEAN else info.called
+        words = f"on {called}" if called else f"under {condition}"
         if info.own_examples and len(levels) == len(info.levels):
             return words
-        if len(info.levels) > 1:
-            return words + (f", {wording.levels(levels)}" if levels else "")
-        return words + (f" ({wording.levels(info.levels)})" if self.graded(condition) else "")
+        if len(info.levels) == 1 and self.graded(condition):
+            levels = info.levels
+        shown = levels and self.graded(condition)
+        return f"{words}, {self.levels(condition, levels)}" if shown else words
 
     def graded(self, condition: str) -> bool:
-        """Whether its levels say anything: a lone 0 or 1 only means that the condition applies."""
+        """Return whether its levels say anything. A lone 0 or 1 only means that it applies."""
         return self.condition(condition).levels not in ([0], [1])
 
-    def by_condition(self) -> list[list[Measurement]]:
-        return [list(group) for _, group in groupby(self.measurements, lambda m: m.condition.name)]
-
     def by_regime(self, arms: Iterable[ArmKey]) -> list[tuple[str, list[ArmKey]]]:
-        """Arms under a heading for each regime, which is empty where the run has only one."""
+        """Group arms under a heading for each regime. With one regime, the heading is empty."""
         groups: dict[str, list[ArmKey]] = defaultdict(list)
         for arm in arms:
             groups[f"Training: {arm.regime}" if len(self.regimes) > 1 else ""].append(arm)
         return list(groups.items())
 
-    def _in_order(self, records: Iterable[OfAnArm]) -> list[ArmKey]:
-        present = set(map(arm_of, records))
-        arms = (ArmKey(model, regime) for regime in self.regimes for model in self.models)
-        return [arm for arm in arms if arm in present]
+    @cached_property
+    def datasets(self) -> list[DatasetInfo]:
+        """One entry for each test set, with the most training data that any regime had."""
+        every = sorted((r.dataset for r in self.summary.regimes), key=lambda data: data.train)
+        return [*{(d.name, *d.classes, d.image_shape, d.test): d for d in every}.values()]
 
-    def _measurements(self) -> list[Measurement]:
-        groups: dict[tuple[str, str], list[Cell]] = defaultdict(list)
-        for cell in self.summary.cells:
-            groups[cell.condition, self.metric(cell.metric).name].append(cell)
-        conditions = distinct(
-            [CLEAN, *(c.name for c in self.summary.conditions), *(c for c, _ in groups)]
-        )
-        metrics = distinct([*(m.name for m in self.summary.metrics), *(m for _, m in groups)])
-        return [
-            Measurement(
-                self.condition(condition),
-                self.metric(metric),
-                cells,
-                self._in_order(cells),
-                sorted({cell.level for cell in cells}),
-                _merged_layers(cells),
-            )
-            for condition in conditions
-            for metric in metrics
-            if (cells := groups.get((condition, metric)))
-        ]
+    @cached_property
+    def families(self) -> dict[str, str]:
+        """The family that each model is ranked in. CapsNets that differ only in routing are one."""
+        found, networks = {}, {}
+        for name, model in self.models.items():
+            use = model.reference.get("use", "")
+            found[name] = MODELS[use].family if use in MODELS else "Other models"
+            if use == "capsnet":
+                networks[name] = repr(sorted((model.reference | {"routing": None}).items()))
+        for commonest, _ in Counter(networks.values()).most_common(1):
+            alike = [name for name in networks if networks[name] == commonest]
+            if len({repr(self.models[name].reference.get("routing")) for name in alike}) > 1:
+                found |= dict.fromkeys(networks, "Other capsule networks")
+                found |= dict.fromkeys(alike, "Routings")
+        return found if len(set(found.values())) > 1 else dict.fromkeys(found, "Models")
+
+    @cached_property
+    def measurements(self) -> dict[str, list[Measurement]]:
+        """Everything that was measured, by condition, in the suite's order."""
+        groups: dict[tuple[str, str], dict[ArmKey, list[Cell]]] = defaultdict(dict)
+        for cell in sorted(self.summary.cells, key=lambda cell: self.arms.index(arm_of(cell))):
+            group = groups[cell.condition, cell.metric.partition("/")[0]]
+            group.setdefault(arm_of(cell), []).append(cell)
+        found: dict[str, list[Measurement]] = defaultdict(list)
+        for condition in self.summary.conditions:
+            for metric in self.summary.metrics:
+                if cells := groups.get((condition.name, metric.name)):
+                    levels = sorted({cell.level for own in cells.values() for cell in own})
+                    names = _merged_layers(cells.values())
+                    found[condition.name].append(
+                        Measurement(condition, metric, cells, levels, names)
+                    )
+        return dict(found)
 
 
-def _key(arm: OfAnArm, condition: str, level: float, metric: str) -> tuple[str, ...]:
-    # metrics.csv keeps ten figures of a level, and run.json all of them.
-    return arm.model, arm.regime, condition, f"{level:.10g}", metric
-
-
-def _merged_layers(cells: list[Cell]) -> list[str]:
-    """One order of layers that keeps each arm's own, though arms lack some."""
+def _merged_layers(arms: Iterable[list[Cell]]) -> list[str]:
+    """Find one order of layers that keeps each arm's own order, though some arms lack layers."""
     merged: list[str] = []
-    for arm in distinct(map(arm_of, cells)):
+    for cells in arms:
         place = len(merged)
-        for name in reversed(distinct(c.metric for c in cells if arm_of(c) == arm)):
+        for name in reversed(distinct(cell.metric for cell in cells)):
             if name in merged:
                 place = merged.index(name)
             else:

@@ -1,102 +1,114 @@
 """How a run was made, in sentences drawn from its records."""
 
-import re
 from collections import defaultdict
 
-from bench.report import glossary, recipes, wording
+from bench.refs.labels import PERTURBATIONS
+from bench.report import comparisons, definitions, recipes, wording
 from bench.report.index import CLEAN, Index
 from bench.report.wording import counted, distinct, extent, large, listed, plural, sentence
-from bench.store.facts import ConditionInfo, DatasetInfo, RegimeInfo
-from bench.store.summary import Training, TrialInfo
-
-
-def datasets(index: Index) -> list[DatasetInfo]:
-    """One entry for each test set, with the most training data that any regime had."""
-    largest: dict[tuple[object, ...], DatasetInfo] = {}
-    for data in (regime.dataset for regime in index.summary.regimes):
-        key = (data.name, *data.classes, data.image_shape, data.test)
-        largest[key] = max(largest.get(key, data), data, key=lambda option: option.train)
-    return list(largest.values())
+from bench.store.facts import DatasetInfo
+from bench.store.provenance import Commit
 
 
 def facts(index: Index) -> str:
-    """The size of the experiment, in a line."""
-    data = distinct(
-        f"{glossary.phrase(d.name)}, {d.train:,} training and {d.test:,} test {index.nouns}"
-        for d in datasets(index)
-    )
-    parts = [*data, counted(len(index.models), "model"), seeds(index)]
+    """Give the size of the experiment in one line."""
+    parts = [data_sizes(index), counted(len(index.models), "model"), seeds(index)]
     return wording.capitalised(" · ".join(parts))
 
 
+def data_sizes(index: Index) -> str:
+    """Name each dataset, with its numbers of training and test examples."""
+    return "; ".join(
+        f"{definitions.dataset(data)}, {data.train:,} training and {data.test:,} test {index.nouns}"
+        for data in index.datasets
+    )
+
+
 def seeds(index: Index) -> str:
-    """Of each arm, as those of a claim with further looks have more."""
-    own = [len(t) for arm, t in index.trials.items() if t and not index.models[arm.model].weights]
-    counts = own or [len(t) for t in index.trials.values() if t] or [index.summary.seeds]
-    return f"{extent(counts)} seed{'s' * (max(counts) != 1)}"
+    """Give the number of seeds of an arm. It is a range if a claim's further looks added some."""
+    finished = {arm: len(trials) for arm, trials in index.trials.items() if trials}
+    own = [count for arm, count in finished.items() if not index.models[arm.model].weights]
+    counts = own or [*finished.values()] or [index.summary.seeds]
+    return f"{extent(counts)} {'seed' if max(counts) == 1 else 'seeds'}"
 
 
 def notation(index: Index) -> str:
-    first, *others = [*index.regimes] or [""]
-    if not others:
+    """Explain `model@regime`, if the run has several regimes."""
+    if len(index.regimes) < 2:
         return ""
-    return f"Models train in the regime {first}, unless another is named, as in model@{others[0]}."
+    first, second, *_ = index.regimes
+    return f"Models are trained in the regime {first} unless another is named: model@{second}."
 
 
 def paragraphs(index: Index) -> list[str]:
-    """For a paper: the data and models, their training, and the tests."""
-    trials = [trial for trial in index.summary.trials if trial.training.history]
+    """Write the method for a paper: the data and models, their training, and the tests."""
     parts = [
-        [*distinct(map(_data, datasets(index))), _models(index)],
-        [
-            _training(index, trials),
-            recipes.loss(index, trials),
-            recipes.optimiser(trials),
-            recipes.tuning(index),
-        ],
-        [_tests(index), *_statistics(index)],
+        [*map(_data, index.datasets), _models(index)],
+        [_training(index), *recipes.sentences(index), recipes.tuning(index)],
+        [_tests(index), *_fills(index), *comparisons.method_sentences(index)],
     ]
-    return list(filter(None, (" ".join(filter(None, part)) for part in parts)))
-
-
-def regime_definition(index: Index, regime: RegimeInfo) -> str:
-    """From what its trials really did, as a recipe may cut the data or stop early."""
-    trainings = [t.training for t in index.summary.trials if t.regime == regime.name]
-    text = augmentation(regime)
-    if len(datasets(index)) > 1:
-        text = f"{glossary.phrase(regime.dataset.name)}; {text}"
-    if trained := [training for training in trainings if training.history]:
-        data = f"{extent(t.examples for t in trained)} {plural(regime.dataset.noun)}"
-        chosen = f" with {regime.dataset.where}" * bool(regime.dataset.where)
-        text = f"{_epochs(trained)} on {data}{chosen}; {text}"
-    return text
-
-
-def augmentation(regime: RegimeInfo) -> str:
-    return listed([step.use for step in regime.augmentation]) or "no augmentation"
+    return [" ".join(filter(None, part)) for part in parts if any(part)]
 
 
 def provenance(index: Index) -> list[str]:
-    """Hardware, versions, and whom the data is owed to."""
+    """List the date, the commits, the hardware, the versions, and who made the data."""
     hosts: dict[str, set[str]] = defaultdict(set)
     for trial in index.summary.trials:
         hosts[trial.training.device].add(trial.training.host)
     parts = {
         "Hardware": [f"{device} ({counted(len(on), 'machine')})" for device, on in hosts.items()],
         "Versions": [f"{name} {version}" for name, version in index.summary.versions.items()],
-        "Data": distinct(data.credit for data in datasets(index) if data.credit),
+        "Data": distinct(data.credit for data in index.datasets if data.credit),
     }
+    if origin := index.summary.provenance:
+        sums = distinct(
+            f"{x.train[:12]} (training), {x.test[:12]} (test)" for x in origin.data.values()
+        )
+        parts |= {
+            "Started": [origin.started],
+            "Code": [f"capsbench {origin.code.version}", _commit(origin.code)],
+            "Suite": [_commit(origin.suite)],
+            "Processor": [origin.processor.name, *origin.processor.features],
+            "Checksums of the data": sums,
+        }
     return [sentence(f"{title}: {', '.join(items)}") for title, items in parts.items() if items]
+
+
+def _commit(state: Commit) -> str:
+    if state.commit is None:
+        return "commit unknown"
+    return f"commit {state.commit[:12]}{' with changes' if state.modified else ''}"
+
+
+def _fills(index: Index) -> list[str]:
+    """Say what fills the pixels that a rotation, a shift or the like uncovers."""
+    changes = [step for regime in index.summary.regimes for step in regime.augmentation]
+    used = {c.use for c in [*changes, *(c.perturbation for c in index.summary.conditions)] if c}
+    if not any(label.fills for name, label in PERTURBATIONS.items() if name in used):
+        return []
+    fills = []
+    for placement in filter(None, (data.preparation for data in index.datasets)):
+        values = distinct(f"{value:.3g}" for value in placement.background)
+        colour = ", ".join(f"{value:.3g}" for value in placement.background)
+        plain = {("0",): "black", ("1",): "white"}.get(tuple(values), f"the colour ({colour})")
+        fills.append("a reflection of its edges" if placement.reflected else plain)
+    start = "Where a perturbation moves an image, the empty space is filled with"
+    return [f"{start} {fill}." for fill in distinct(fills)]
 
 
 def _data(data: DatasetInfo) -> str:
     channels, height, width = data.image_shape
     kind = {1: "grey", 3: "colour"}.get(channels, f"{channels}-channel")
-    return (
-        f"We used {glossary.phrase(data.name)}: {data.train:,} training, {data.validation:,} "
+    text = (
+        f"We used {definitions.dataset(data)}: {data.train:,} training, {data.validation:,} "
         f"validation and {data.test:,} test {plural(data.noun)} in "
         f"{counted(len(data.classes), 'class')}, as {kind} images of {height}×{width} pixels."
     )
+    if data.test_copies:
+        text += (
+            f" We did not train on {counted(data.test_copies, 'image')} that the test set has too."
+        )
+    return text
 
 
 def _models(index: Index) -> str:
@@ -106,88 +118,38 @@ def _models(index: Index) -> str:
             size = f"{extent((t.parameters for t in trainings), large)} parameters"
             if decoders := [t.decoder_parameters for t in trainings if t.decoder_parameters]:
                 size += f" and a decoder of {extent(decoders, large)}"
-            about = wording.mid_sentence(model.about)
-            parts = [about, size if any(t.history for t in trainings) else "not trained"]
-            if model.weights:
-                parts = [about, size, f"trained elsewhere, with the weights in {model.weights}"]
-            described.append(f"{name} ({'; '.join(filter(None, parts))})")
-    verb = "models were" if described[1:] else "model was"
-    return f"The {verb} {listed(described, most=40)}." if described else ""
+            if not model.weights and not any(training.history for training in trainings):
+                size = "not trained"
+            described.append(
+                f"{name} ({'; '.join(filter(None, [definitions.model(index, model), size]))})"
+            )
+    subject = "The model was" if len(described) == 1 else "The models were"
+    return f"{subject} {listed(described, most=40)}." if described else ""
 
 
-def _training(index: Index, trials: list[TrialInfo]) -> str:
-    if not trials:
+def _training(index: Index) -> str:
+    used = [trial.recipe for trial in index.trained_trials]
+    if not used:
         return ""
     imported = any(model.weights for model in index.summary.models)
-    text = f"Each {'other ' * imported}model was trained with {seeds(index)}"
+    text = f"{'Each other' if imported else 'Each'} model was trained with {seeds(index)}"
     if first := index.summary.first_seed:
         text += f", numbered from {first}"
-    if batches := [t.recipe["batch_size"] for t in trials if "batch_size" in t.recipe]:
+    if batches := [recipe["batch_size"] for recipe in used if "batch_size" in recipe]:
         text += f", in batches of {extent(batches)} {index.nouns}"
-    if stops := [100 * t.recipe["stop_at"] for t in trials if t.recipe.get("stop_at")]:
+    if stops := [100 * recipe["stop_at"] for recipe in used if recipe.get("stop_at")]:
         text += f", stopping early at a validation accuracy of {extent(stops)}%"
-    regimes = [f"{r.name} ({regime_definition(index, r)})" for r in index.summary.regimes]
-    return f"{text}, in the regime{'s' if regimes[1:] else ''} {listed(regimes)}."
+    regimes = [f"{r.name} ({definitions.regime(index, r)})" for r in index.summary.regimes]
+    return f"{text}, in the {'regime' if len(regimes) == 1 else 'regimes'} {listed(regimes)}."
 
 
 def _tests(index: Index) -> str:
-    def described(condition: ConditionInfo) -> str:
-        words = condition.about
-        parts = [wording.mid_sentence(words)] * (" " in words)
-        if index.graded(condition.name):
-            levels = listed([index.level(condition.name, level) for level in condition.levels])
-            label = re.sub(r"\((degrees|pixels.*)\)", r"in \1", condition.level_label)
-            parts.append(f"{wording.mid_sentence(label)}: {levels}")
-        return condition.name + f" ({'; '.join(parts)})" * bool(parts)
-
-    shown = [described(c) for c in index.summary.conditions if c.name != CLEAN]
-    text = f"Every model and seed was tested on the same {index.nouns}, clean and under"
-    attacked = any(condition.attack for condition in index.summary.conditions)
-    own = " An attack changed them for each model and seed apart." * attacked
-    return f"{text} {counted(len(shown), 'condition')}: {listed(shown)}.{own}" if shown else ""
-
-
-def _statistics(index: Index) -> list[str]:
-    found, answers = [], index.run.answers
-    if any(cell.low is not None for cell in index.summary.cells):
-        found.append(
-            f"Intervals treat both the training seed and the test {index.nouns} as random: the "
-            "two variances are added and referred to Student's t with Satterthwaite's degrees of "
-            "freedom. Those of a mean are at 95%."
-        )
-        found += distinct(
-            f"Test {index.nouns} of the same {data.group} counted as one unit, of which there were "
-            f"{data.test_groups:,}, and validation kept such units whole."
-            for data in datasets(index)
-            if data.group
-        )
-        lone = (arm.model for arm, trials in index.trials.items() if len(trials) == 1)
-        if fixed := distinct(name for name in lone if index.models[name].weights):
-            found.append(f"For {listed(fixed)}, the variance over seeds was taken as zero.")
-    if answers:
-        found.append(
-            "Each claim was decided by the intervals of its differences from its rivals, against "
-            "zero and its margin, with each tail at 0.05 / (looks × max(2, rivals)). Controls did "
-            "not count."
-        )
-        if any(model.family for model in index.summary.models):
-            found.append("A claim about each point of a grid counted each point as a further look.")
-    elif verdicts := index.run.verdicts:
-        found.append(
-            "A difference was tested two-sided, and equivalence by two one-sided tests against "
-            "the claim's margin, each at the 5% level with Holm's correction over the suite's "
-            f"{counted(len(verdicts), 'comparison')}; equivalence takes precedence. Intervals "
-            "are not corrected."
-        )
-    for looks in distinct(tuple(answer.looks) for answer in answers if answer.looks[1:]):
-        names = listed([answer.id for answer in answers if tuple(answer.looks) == looks])
-        found.append(
-            f"For {names}, looks were planned at {listed(list(map(str, looks)))} seeds, and an "
-            "answer stands as it was at the first look that settled it."
-        )
-    return found
-
-
-def _epochs(trainings: list[Training]) -> str:
-    epochs = extent(training.epochs for training in trainings)
-    return f"{epochs} epoch{'' if epochs == '1' else 's'}"
+    conditions = [condition for condition in index.summary.conditions if condition.name != CLEAN]
+    shown = [f"{c.name} ({definitions.condition(index, c)})" for c in conditions]
+    text = (
+        f"Every model and seed was tested on the same {index.nouns}, clean and under "
+        f"{counted(len(shown), 'condition')}: {listed(shown)}."
+    )
+    if any(condition.attack for condition in conditions):
+        text += " An attack changed them separately for each model and seed."
+    return text if conditions else ""

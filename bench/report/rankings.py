@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from bench.report.blocks import RowGroup, Table, TableCell
-from bench.report.glossary import families
 from bench.report.index import ArmKey, Index, arm_of
 from bench.report.sentences import shown
 from bench.report.wording import axis_label, distinct, listed, mid_sentence
@@ -34,7 +33,7 @@ Row = dict[tuple[str, str], Standing]  # an arm's standings, by condition and me
 
 def standings(index: Index, ranking: Ranking) -> dict[str, list[Standing]]:
     """Split a ranking by family and regime. The best of each comes first."""
-    family, groups = families(index.summary.models), defaultdict(list)
+    family, groups = index.families, defaultdict(list)
     ranks = {arm_of(rank): rank for rank in ranking.ranks}
     for training, arms in index.by_regime(arm for arm in index.arms if arm in ranks):
         for arm in arms:

@@ -2,129 +2,115 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
-from bench.report import glossary
+from bench.refs import labels
 from bench.report.index import Index
-from bench.report.wording import distinct, listed
+from bench.report.wording import distinct, listed, mid_sentence
 from bench.store.summary import TrialInfo
 
-UNTUNED = "no tuning on record"
-Recipe = dict[str, Any]  # a key that is missing had its default in an earlier release
 
-
-def loss(index: Index, trials: list[TrialInfo]) -> str:
-    def used(trial: TrialInfo) -> str:
-        training = trial.training
-        known = glossary.loss(index.models[trial.model], decoder=training.decoder_parameters > 0)
-        unsure = "the model's own, or else cross-entropy"
-        return (
-            known
-            or {True: "the model's own", False: "cross-entropy", None: unsure}[training.own_loss]
-        )
-
-    return _by_model(trials, "The loss was", used)
-
-
-def optimiser(trials: list[TrialInfo]) -> str:
-    def with_decay(text: str, group: list[Recipe]) -> str:
-        decays = [recipe.get("weight_decay", 0) for recipe in group]
-        if not any(decays):  # which is all that parts the two
-            return text.replace("AdamW", "Adam")
-        return f"{text}, with a weight decay of {_exactly(decays)}"
-
-    def with_rates(text: str, group: list[Recipe]) -> str:
-        return text.format(rate=_exactly([recipe["lr"] for recipe in group]))
-
-    rated = [trial for trial in trials if "lr" in trial.recipe]
-    parts = [
-        _by_model(rated, "The optimiser was", _optimiser, with_decay),
-        _by_model(rated, "The learning rate", _schedule, with_rates),
-        _by_model(rated, "The gradient's norm was", _clip),
-        _by_model(rated, "Training was in", _precision),
-        _by_model(rated, "Validation was on", _validation),
-    ]
-    return " ".join(filter(None, parts))
+def sentences(index: Index) -> list[str]:
+    """Describe the loss, the optimiser and the rest of the recipe. A missing key is a default."""
+    parts: dict[str, Callable[[TrialInfo], str]] = {
+        "The loss was": partial(_loss, index),
+        "The optimiser was": _optimiser,
+        "The learning rate": _schedule,
+        "Its highest value was": lambda trial: f"{trial.recipe['lr']:g}",
+        "The gradient's norm was clipped at": _clip,
+        "Training was in": _precision,
+        "Validation was on": _validation,
+    }
+    return [_by_model(index.trained_trials, start, describe) for start, describe in parts.items()]
 
 
 def tuning(index: Index) -> str:
-    learners = {trial.model for trial in index.summary.trials if trial.training.history}
-    groups: dict[str, list[str]] = defaultdict(list)
-    where = ", in its first regime" * (len(index.regimes) > 1)
-    for model in (model for model in index.summary.models if model.name in learners):
-        rate = "the learning rate"
-        what = listed([rate if key == "train.lr" else key for key in model.chosen] or [rate])
+    """Say what was tuned for each trained model."""
+
+    def describe(trial: TrialInfo) -> str:
+        model = index.models[trial.model]
+        chosen = ["the learning rate" if key == "train.lr" else key for key in model.chosen]
+        what = listed(chosen) or "the learning rate"
+        goals = [
+            f"{mid_sentence(index.metric_name(goal.metric))} under {goal.condition}"
+            for goal in model.tuned_for
+        ]
         if model.tuned:
-            groups[f"{what} tuned on validation data{where}"].append(model.name)
-        elif model.chosen:
-            groups[f"{what} from a tuning in another setting"].append(model.name)
-        else:
-            groups[UNTUNED].append(model.name)
-    if len(groups) == 1 and len(learners) > 1:
-        text = next(iter(groups))
-        return "No tuning is on record." if text == UNTUNED else f"Every trained model had {text}."
-    parts = [f"{listed(names)} had {text}" for text, names in groups.items()]
-    return f"Of the models, {'; '.join(parts)}." if parts else ""
+            return f"{what} by {listed(goals) or 'accuracy'} on validation data"
+        return f"{what} in another setting" if chosen else "nothing"
+
+    text = _by_model(index.trained_trials, "Tuning chose", describe)
+    if len(index.regimes) > 1 and any(model.tuned for model in index.summary.models):
+        text += " A model was tuned in its first regime."
+    return "No tuning is on record." if text == "Tuning chose nothing." else text
 
 
-def _by_model(
-    trials: list[TrialInfo],
-    start: str,
-    describe: Callable[[TrialInfo], str],
-    finish: Callable[[str, list[Recipe]], str] = lambda text, group: text,
-) -> str:
-    """One sentence, which names the models only where they differ. An empty text is unsaid."""
+def _by_model(trials: list[TrialInfo], start: str, describe: Callable[[TrialInfo], str]) -> str:
+    """Write one sentence, which names the models only where they differ."""
     groups: dict[str, list[TrialInfo]] = defaultdict(list)
     for trial in trials:
         groups[describe(trial)].append(trial)
     ways = Counter(model for group in groups.values() for model in {t.model for t in group})
     parts = []
-    for text, group in groups.items():
-        names = distinct(f"{t.model}@{t.regime}" if ways[t.model] > 1 else t.model for t in group)
-        whose = f" for {listed(names)}" * (len(groups) > 1)
-        parts += [finish(text, [trial.recipe for trial in group]) + whose] * bool(text)
+    for text in filter(None, groups):
+        names = (f"{t.model}@{t.regime}" if ways[t.model] > 1 else t.model for t in groups[text])
+        parts.append(f"{text} for {listed(distinct(names))}" if len(groups) > 1 else text)
     return f"{start} {'; '.join(parts)}." if parts else ""
 
 
+def _loss(index: Index, trial: TrialInfo) -> str:
+    reference = index.models[trial.model].reference
+    label = labels.MODELS.get(reference.get("use", ""))
+    text = labels.LOSSES.get(reference.get("loss", label.loss)) if label else None
+    if text is None:
+        known = {True: "the model's own", False: "cross-entropy"}
+        return {**known, None: "the model's own, or else cross-entropy"}[trial.training.own_loss]
+    weight = reference.get("reconstruction", labels.RECONSTRUCTION_WEIGHT)
+    if trial.training.decoder_parameters and weight > 0:
+        text += f" plus {weight:g} times the summed squared error of the decoder's reconstruction"
+    return text
+
+
 def _optimiser(trial: TrialInfo) -> str:
-    chosen = trial.recipe.get("optimizer", {"use": "adamw"})
+    chosen, decay = (
+        trial.recipe.get("optimizer", {"use": "adamw"}),
+        trial.recipe.get("weight_decay"),
+    )
     if chosen["use"] == "sgd":
         kind = "Nesterov momentum" if chosen["nesterov"] else "momentum"
-        return f"SGD with {kind} {chosen['momentum']:g}" if chosen["momentum"] else "plain SGD"
-    name = "AdamW" if chosen["use"] == "adamw" else "Adam"
-    (first, second), eps = chosen.get("betas", (0.9, 0.999)), chosen.get("eps", 1e-8)
-    usual = (first, second, eps) == (0.9, 0.999, 1e-8)
-    return name if usual else f"{name} (betas {first:g} and {second:g}, eps {eps:g})"
+        text = f"SGD with {kind} {chosen['momentum']:g}" if chosen["momentum"] else "plain SGD"
+    else:
+        text = "AdamW" if chosen["use"] == "adamw" and decay else "Adam"  # only the decay differs
+        (first, second), eps = chosen.get("betas", (0.9, 0.999)), chosen.get("eps", 1e-8)
+        if (first, second, eps) != (0.9, 0.999, 1e-8):
+            text += f" (betas {first:g} and {second:g}, eps {eps:g})"
+    return f"{text}, with a weight decay of {decay:g}" if decay else text
 
 
 def _schedule(trial: TrialInfo) -> str:
     chosen = trial.recipe.get("schedule", {"use": "one-cycle"})
-    start = f"began at {{rate}} and was multiplied by {chosen.get('factor', 1):g}"
+    multiplied = f"was multiplied by {chosen.get('factor', 1):g}"
     shares = listed([f"{100 * share:g}%" for share in sorted(chosen.get("at", []))])
     return {
-        "one-cycle": "rose linearly to {rate} over the first quarter of the planned steps, then "
-        "fell to zero along half a cosine",
-        "cosine": "fell from {rate} to zero along half a cosine",
-        "step": f"{start} at {shares} of the steps, as a step schedule",
-        "exponential": f"{start} after each epoch, as an exponential schedule",
-        "constant": "was constant at {rate}",
+        "one-cycle": "rose linearly over the first quarter of the planned steps, then fell to "
+        "zero along half a cosine",
+        "cosine": "fell to zero along half a cosine",
+        "step": f"{multiplied} at {shares} of the steps, as a step schedule",
+        "exponential": f"{multiplied} after each epoch, as an exponential schedule",
+        "constant": "was constant",
     }[chosen["use"]]
 
 
 def _clip(trial: TrialInfo) -> str:
-    return f"clipped at {most:g}" if (most := trial.recipe.get("clip")) else ""
+    return f"{most:g}" if (most := trial.recipe.get("clip")) else ""
 
 
 def _precision(trial: TrialInfo) -> str:
-    on_a_card = "TF32 convolutions with float32 elsewhere" * bool(trial.training.gpus)
-    words = {"bf16": "mixed precision (bfloat16)", "tf32": on_a_card}
+    on_a_gpu = "TF32 for convolutions, and float32 elsewhere" if trial.training.gpus else ""
+    words = {"bf16": "mixed precision (bfloat16)", "tf32": on_a_gpu}
     return words.get(trial.recipe.get("precision", ""), "")
 
 
 def _validation(trial: TrialInfo) -> str:
-    return "images augmented as in training" * (trial.recipe.get("validate_on") == "augmented")
-
-
-def _exactly(values: list[float]) -> str:
-    low, high = min(values), max(values)
-    return f"{low:g}" if low == high else f"between {low:g} and {high:g}"
+    augmented = trial.recipe.get("validate_on") == "augmented"
+    return "images augmented as in training" if augmented else ""

@@ -1,124 +1,117 @@
-"""Several runs side by side, with the reasons that they can't be compared where there are any."""
+"""Several runs on one page, with the reasons why they can't be compared, if there are any."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
-from typing import get_args
 from urllib.parse import quote
 
-from bench.report import answer_tables, caveats, comparisons, method
-from bench.report.glossary import phrase
+from bench.report import caveats, comparisons, method
+from bench.report.blocks import Heading, Items, Links, Paragraph, RowGroup, Table, TableCell
 from bench.report.index import Index
-from bench.report.model_tables import model_table
-from bench.report.rendering import render, write_table, write_text
-from bench.report.table import RowGroup, Table, TableCell
+from bench.report.render.files import write_page
+from bench.report.render.page import ALL_FORMATS, Block, Page
+from bench.report.tables import answers
 from bench.report.wording import distinct, listed
-from bench.store.answers import Ruling
 from bench.store.run_folder import Run
 
-# What the templates of a report and of a scoreboard share.
-WORDS: dict[str, object] = {
-    "caveats": caveats,
-    "in_place_of_answers": comparisons.in_place_of_answers,
-    "terms": comparisons.terms,
-    "claim_table": answer_tables.claim_table,
-}
+NOT_COMPARABLE = "These runs are not directly comparable"
 
 
-@dataclass(frozen=True)
-class ListedRun:
-    name: str  # distinct among the runs
-    link: str  # to its folder, as a relative URL
-    run: Run
-
-    @cached_property
-    def index(self) -> Index:
-        return Index(self.run)
-
-    @property
-    def claims(self) -> list[comparisons.ClaimResult]:
-        return comparisons.claim_results(self.index)
-
-    @property
-    def models(self) -> Table:
-        return model_table(self.index)
-
-
-def listed_runs(runs: Mapping[Path, Run], base: Path) -> list[ListedRun]:
-    """The runs in the order given, with links from the folder `base`."""
+def run_links(runs: Mapping[Path, Run], base: Path) -> list[tuple[str, str]]:
+    """Give each run a name of its own, and the URL of its folder from the folder `base`."""
     names = [f"{run.summary.suite} ({run.summary.profile})" for run in runs.values()]
-    found = []
-    for place, (name, (folder, run)) in enumerate(zip(names, runs.items(), strict=True), 1):
+    links = []
+    for place, (name, folder) in enumerate(zip(names, runs, strict=True), 1):
         path = Path(os.path.relpath(folder.resolve(), base.resolve())).as_posix()
-        name += f", run {place}" if names.count(name) > 1 else ""
-        found.append(ListedRun(name, quote(path), run))
-    return found
+        links.append((f"{name}, run {place}" if names.count(name) > 1 else name, f"{quote(path)}/"))
+    return links
 
 
-def write_scoreboard(folder: Path, runs: Mapping[Path, Run]) -> Path:
-    """Write the scoreboard as HTML, Markdown, LaTeX and CSV, and return the page's path."""
-    field = listed_runs(runs, folder)
-    claims = [(run.name, claim) for run in field for claim in run.claims]
-    overview, unlike = _overview(field), differences(field)
-    # With no claim in any run, the overview is all that there is to export.
-    tables = {"scoreboard": answer_tables.verdict_table(claims) if claims else overview}
-    if any(claim.answer for _, claim in claims):
-        tables = {"scoreboard-answers": answer_tables.answer_table(claims)} | tables
-    tables["scoreboard-runs"] = overview
-    warning = f" The runs are not directly comparable. {' '.join(unlike)}" if unlike else ""
-    for stem, table in tables.items():
-        write_table(folder, stem, replace(table, caption=table.caption + warning), stem)
-    for name in ("scoreboard.md", "scoreboard.html"):
-        write_text(folder / name, render(name, **WORDS, field=field, tables=tables, unlike=unlike))
-    return folder / "scoreboard.html"
-
-
-def differences(field: list[ListedRun]) -> list[str]:
-    """A sentence for each way in which the runs differ; none when they are comparable."""
-    aspects: dict[str, Callable[[Index], str]] = {
-        "Datasets": _data,
-        "Profiles": lambda index: index.summary.profile,
-        "Numbers of seeds": method.seeds,
+def write_scoreboard(
+    folder: Path, runs: Mapping[Path, Run], formats: frozenset[str] = ALL_FORMATS
+) -> Path:
+    """Write the scoreboard and its tables, and return the page's path."""
+    links, unlike = run_links(runs, folder), differences(runs)
+    named = [(name, Index(run)) for (name, _), run in zip(links, runs.values(), strict=True)]
+    blocks: list[Block] = []
+    if unlike:
+        blocks.append(Paragraph(f"{NOT_COMPARABLE}. The last section says why.", "warning"))
+    for (name, index), (_, url) in zip(named, links, strict=True):
+        blocks += [
+            Heading(name, 2),
+            Links([("The report", url)]),
+            *comparisons.answer_blocks(index),
+        ]
+        blocks.append(Paragraph(caveats.smoke_warning(index.summary), "warning"))
+    overview, compared = _overview(named), answers.verdict_table(named)
+    tables = {
+        "scoreboard-runs": overview,
+        "scoreboard-answers": replace(answers.answer_table(named), folded=True),
+        # With no claim in any run, the overview is all that there is to export.
+        "scoreboard": replace(compared if compared.records else overview, folded=True),
     }
-    found = [
-        _differs(title, [(e.name, read(e.index)) for e in field]) for title, read in aspects.items()
+    blocks += [Heading("The runs", 2), Items(NOT_COMPARABLE, unlike)]
+    warning = f" {NOT_COMPARABLE}: the scoreboard's page says why." if unlike else ""
+    blocks += [
+        replace(t, name=n, caption=t.caption + warning) for n, t in tables.items() if t.records
     ]
-    for package in distinct(name for run in field for name in run.index.summary.versions):
-        versions = [(e.name, e.index.summary.versions.get(package, "")) for e in field]
-        found.append(_differs(f"Versions of {package}", versions))
-    return list(filter(None, found))
+    return write_page(folder, Page("scoreboard", "Scoreboard", blocks, formats, table_folder=""))
 
 
-def _differs(title: str, values: list[tuple[str, str]]) -> str:
-    holders: dict[str, list[str]] = defaultdict(list)
-    for name, value in values:
-        if value:
-            holders[value].append(name)
-    parts = [f"{value} in {listed(names)}" for value, names in holders.items()]
-    return f"{title} differ: {'; '.join(parts)}." if parts[1:] else ""
-
-
-def _data(index: Index) -> str:
-    sets = method.datasets(index)
-    return listed(
-        distinct(f"{phrase(d.name)} ({d.train:,} training, {d.test:,} test)" for d in sets)
+def differences(runs: Mapping[Path, Run]) -> list[str]:
+    """Write a sentence for each way in which the runs differ."""
+    names = [name for name, _ in run_links(runs, Path())]
+    indexes = dict(zip(names, map(Index, runs.values()), strict=True))
+    holders: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name, index in indexes.items():
+        aspects = {
+            "Datasets": method.data_sizes(index),
+            "Profiles": index.summary.profile,
+            "Numbers of seeds": method.seeds(index),
+        }
+        aspects |= {f"Versions of {package}": v for package, v in index.summary.versions.items()}
+        for aspect, value in aspects.items():
+            holders[aspect][value].append(name)
+    found = [
+        f"{aspect} differ: {'; '.join(f'{x} in {listed(own)}' for x, own in values.items())}."
+        for aspect, values in holders.items()
+        if len(values) > 1
+    ]
+    return found + distinct(
+        f"The data of {a} and {b} differ in content, although their names and sizes are the same."
+        for alike in holders["Datasets"].values()
+        for a, b in combinations(alike, 2)
+        if _contents_differ(indexes[a], indexes[b])
     )
 
 
-def _overview(field: list[ListedRun]) -> Table:
-    """The CSV counts the verdicts too."""
-    rows, records = [], []
-    for run in field:
-        summary, counts = run.index.summary, Counter(v.verdict for v in run.index.run.verdicts)
-        record: dict[str, object] = {"run": run.name, "data": _data(run.index)}
-        record |= {"seeds": summary.seeds, "failed trials": len(summary.failures)}
-        rows.append(
-            [TableCell(str(x)) for x in (record | {"seeds": method.seeds(run.index)}).values()]
-        )
-        records.append(record | {ruling: counts[ruling] for ruling in get_args(Ruling)})
+def _contents_differ(first: Index, second: Index) -> bool:
+    """Compare the checksums that both runs have. Runs of release 0.2 have one, of the test set."""
+
+    def checksums(index: Index) -> list[set[str]]:
+        provenance = index.summary.provenance
+        data = provenance.data.values() if provenance else ()
+        labels = {regime.labels for regime in index.summary.regimes if regime.labels}
+        return [labels, {sums.train for sums in data}, {sums.test for sums in data}]
+
+    pairs = zip(checksums(first), checksums(second), strict=True)
+    return any(a and b and not (a <= b or b <= a) for a, b in pairs)
+
+
+def _overview(named: list[tuple[str, Index]]) -> Table:
+    records: list[dict[str, object]] = [
+        {
+            "run": name,
+            "data": method.data_sizes(index),
+            "seeds": method.seeds(index),
+            "failed trials": len(index.summary.failures),
+        }
+        for name, index in named
+    ]
+    rows = [[TableCell(str(value)) for value in record.values()] for record in records]
     header = ["Run", "Data", "Seeds", "Failed trials"]
     caption = "Nothing is corrected for multiple comparisons across runs."
     return Table("runs", "The runs", caption, header, "llrr", [RowGroup("", rows)], records)

@@ -3,45 +3,44 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from bench.names import plural as plural
 from bench.store.metrics import MISSING, MetricInfo
 
 T = TypeVar("T")
-SHADED_MARGIN = "a lead is too small to count if its whole interval is inside the shaded margin"
 
 
 def distinct(items: Iterable[T]) -> list[T]:
+    """Drop repeats, and keep the order."""
     return list(dict.fromkeys(items))
 
 
 def axis_label(metric: MetricInfo) -> str:
+    """Return a metric's label with its unit."""
     return f"{metric.label} (%)" if metric.percent else metric.label
 
 
 def level(x: float) -> str:
-    return f"{x:g}".replace("-", "−")
-
-
-def levels(xs: Sequence[float]) -> str:
-    if len(xs) == 1:
-        return f"level {level(xs[0])}"
-    if len(xs) > 3:
-        return f"mean of {len(xs)} levels from {extent(xs)}"
-    return f"mean of levels {listed([level(x) for x in xs])}"
+    """Print a level in full: `20240101`, `0.25`, or `8/255` for the usual sizes of an attack."""
+    text = str(int(x)) if x == int(x) else f"{x:.15g}"
+    if len(text) > 14 and "." in text and x == round(255 * x) / 255:
+        text = f"{round(255 * x)}/255"
+    return text.replace("-", "−")
 
 
 def layer(name: str) -> str:
-    """Numbered layers are the iterations of a routing."""
+    """Name a layer. Numbered layers are the iterations of a routing."""
     return f"iteration {name}" if name.isdigit() else f"{name} layer"
 
 
 def p_value(p: float | None) -> str:
+    """Print a p-value with three decimals."""
     if p is None:
         return MISSING
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def large(x: float) -> str:
-    """Three significant figures and an SI prefix: 8,215,568 is `8.22M`."""
+    """Print three significant figures and an SI prefix: 8,215,568 is `8.22M`."""
     x = float(f"{x:.3g}")
     for prefix in ("", "k", "M", "G", "T", "P"):
         if x < 1000:
@@ -51,20 +50,19 @@ def large(x: float) -> str:
 
 
 def duration(seconds: float) -> str:
+    """Print a time in seconds, minutes or hours."""
     if seconds < 100:
         return f"{seconds:.{1 if seconds < 10 else 0}f} s"
     return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
-def plural(noun: str) -> str:
-    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
-
-
 def counted(count: int, noun: str) -> str:
+    """Print `1 seed` or `3 seeds`."""
     return f"{count:,} {noun if count == 1 else plural(noun)}"
 
 
 def listed(items: Sequence[str], most: int = 20) -> str:
+    """Print `a, b and c`, with a count in place of the items beyond `most`."""
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1} more"]
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} and {items[-1]}"
@@ -75,37 +73,31 @@ def _rounded(x: float) -> str:
 
 
 def extent(values: Iterable[float], show: Callable[[float], str] = _rounded) -> str:
-    """`5`, or `3 to 5` when the values differ."""
+    """Print `5`, or `3 to 5` when the values differ."""
     ordered = sorted(values)
     return " to ".join(distinct(show(x) for x in (ordered[0], ordered[-1])))
 
 
 def mid_sentence(label: str) -> str:
-    """Drop a text's capital, unless it belongs to an abbreviation such as `IoU` or `R²`."""
+    """Drop a text's first capital, unless it belongs to an abbreviation such as `IoU` or `R²`."""
     first = label.split(" ")[0]
     return label[0].lower() + label[1:] if first[1:].islower() or first == "A" else label
 
 
-def labels(metrics: Iterable[MetricInfo]) -> str:
-    """Several labels as one phrase, with a shared start said once: `Probe R², x and y`."""
-    first, *others = distinct(metric.label for metric in metrics)
-    start = first.partition(", ")[0] + ", "
-    return listed([first, *(mid_sentence(label.removeprefix(start)) for label in others)])
-
-
 def meanings(metrics: Iterable[MetricInfo]) -> str:
-    """A sentence for each metric, for a caption. Metrics with the same meaning share one."""
-    sharing: dict[str, list[MetricInfo]] = {}
-    for metric in metrics:
-        sharing.setdefault(metric.meaning, []).append(metric)
-    texts = (f"{labels(group)}: {mid_sentence(text)}" for text, group in sharing.items() if text)
-    return " ".join(map(sentence, texts))
+    """Define each metric in a sentence, for a caption. Metrics that mean the same share one."""
+    sharing: dict[str, list[str]] = {}
+    for metric in distinct(metric for metric in metrics if metric.meaning):
+        sharing.setdefault(mid_sentence(metric.meaning), []).append(metric.label)
+    return " ".join(sentence(f"{'; '.join(names)}: {text}") for text, names in sharing.items())
 
 
 def capitalised(text: str) -> str:
+    """Make the first letter a capital, and leave the others."""
     return text[:1].upper() + text[1:]
 
 
 def sentence(text: str) -> str:
+    """End a text with a full stop, unless it has its own ending."""
     text = text.strip()
     return text if not text or text[-1] in ".!?。" else text + "."

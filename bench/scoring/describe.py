@@ -18,6 +18,7 @@ from bench.store.facts import (
     Component,
     ConditionInfo,
     ModelInfo,
+    Objective,
     RegimeInfo,
     TestInfo,
 )
@@ -36,6 +37,7 @@ def model_info(name: str, model: Model, first: Arm, folder: Path) -> ModelInfo:
         folders=_roots(model.ref, folder),
         called=model.called,
         chosen=model.chosen,
+        tuned_for=[Objective(metric=o.metric, condition=o.condition) for o in model.tuned_for],
         family=model.family if model.point else "",
         point=model.point,
         weights=model.weights.name if model.weights else "",

@@ -73,6 +73,15 @@ class DatasetInfo(Stored):
     """How many values that attribute has among the test images."""
 
 
+class Objective(Stored):
+    """A validation value that `bench tune` optimised."""
+
+    metric: str
+    """Its name, with its layer if it has one."""
+    condition: str
+    """The condition under which it was measured."""
+
+
 class ModelInfo(Stored):
     """One model of the suite, or one point of its grid."""
 
@@ -93,6 +102,8 @@ class ModelInfo(Stored):
     """Its name in a sentence, such as "the CapsNet". If it is empty, `name` serves."""
     chosen: dict[str, Any] = {}
     """The values that `bench tune` chose. Unless `tuned`, that was in another setting."""
+    tuned_for: list[Objective] = []
+    """What that choice optimised. It is empty for the clean validation accuracy."""
     family: str = ""
     """For a point of a grid, the model's name in the suite."""
     point: dict[str, Any] = {}

@@ -12,10 +12,7 @@ import pandas as pd
 from bench.errors import BadInput
 from bench.store.answers import Answer, Comparison
 from bench.store.files import write_whole
-from bench.store.metrics_file import COLUMNS as COLUMNS
 from bench.store.metrics_file import metrics_csv, read_metrics
-from bench.store.metrics_file import metrics_frame as metrics_frame
-from bench.store.metrics_file import spreadsheet_text as spreadsheet_text
 from bench.store.migrations.folder import migrate, with_exact_levels
 from bench.store.replacing import recover
 from bench.store.samples import SampleSet

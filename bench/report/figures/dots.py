@@ -1,124 +1,128 @@
-"""Plots with a row for each arm: single-level results, rankings, and the drop from clean."""
+"""The dot plot: a labelled row for each value, with its interval and its seeds."""
 
-from collections import Counter
-from dataclasses import replace
-from statistics import fmean
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from bench.report import published, rankings, wording
+from matplotlib.axes import Axes
+
 from bench.report.figures import marks
-from bench.report.figures.chart import Chart
-from bench.report.figures.palette import pens
-from bench.report.figures.rows import PUBLISHED, DotPanel, DotRow, rows_chart
-from bench.report.index import CLEAN, ArmKey, Index, Measurement, arm_of
-from bench.report.wording import distinct
-from bench.store.answers import Ranking
+from bench.report.figures.chart import COLUMN, LINE, Chart, Tile, footnote
+from bench.report.figures.fonts import inches, short, wrapped
+from bench.report.figures.palette import GRID, MUTED, SHADE, Pen
+from bench.store.metrics import MetricInfo
 
-_MOST_PANELS = 6
+_ROW = 0.17  # inches
+_ON_CLEAN = Pen(MUTED, "o", width=0, hollow=True)
 
 
-def single_level_charts(index: Index, measured: list[Measurement]) -> list[Chart]:
-    """A figure for `clean`, one for each metric with several conditions, and one for the rest."""
-    others = [m for m in measured if m.condition.name != CLEAN]
-    uses = Counter(m.metric.name for m in others)
-    parts = {
-        CLEAN: [m for m in measured if m.condition.name == CLEAN],
-        **{
-            f"results {name}": [m for m in others if m.metric.name == name]
-            for name in uses
-            if uses[name] > 1
-        },
-        "results": [m for m in others if uses[m.metric.name] == 1],
+class Row(NamedTuple):
+    label: str
+    pen: Pen
+    value: float | None
+    ends: tuple[float | None, float | None] = (None, None)  # of its interval
+    seeds: Sequence[float] = ()
+    clean: float | None = None  # the same model's value on clean images
+    heading: str = ""  # of its group of rows
+    word: str = ""  # printed at the right
+    bold: bool = False
+    margin: float = 0  # shaded on both sides of zero
+
+
+@dataclass(frozen=True)
+class DotPlot:
+    """One panel. Every value is as stored, and is scaled to the metric's unit when it is drawn."""
+
+    titles: Sequence[str]
+    axis: str
+    metric: MetricInfo
+    rows: Sequence[Row]
+    chance: float | None = None
+    differences: bool = False  # it then has a line at zero, and a range of its own
+    limits: tuple[float, float] = (0, 1)  # `dot_chart` sets them
+
+    @property
+    def title(self) -> str:
+        """The titles, wrapped to the panel."""
+        return "\n".join(wrapped(text, COLUMN - 0.2, 4) for text in self.titles)
+
+    def values(self) -> list[float | None]:
+        """List every value that the plot must have room for."""
+        found = [x for row in self.rows for x in (row.value, row.clean, *row.ends, *row.seeds)]
+        margin = max(row.margin for row in self.rows)
+        return [*found, *([-margin, margin] if self.differences else [self.chance])]
+
+    def spans(self) -> list[tuple[float, float]]:
+        """Return the top and bottom of each row, leaving room for headings and long labels."""
+        spans, bottom, heading = [], 0.0, ""
+        for row in self.rows:
+            top = bottom if row.heading == heading else bottom + 1.2
+            bottom, heading = top + 1 + 0.8 * _label(row).count("\n"), row.heading
+            spans.append((top, bottom))
+        return spans
+
+    def draw(self, axes: Axes, tile: Tile) -> None:
+        """Draw the rows. Their labels are plain text, which is far quicker to draw than ticks."""
+        across, spans, heading = axes.get_yaxis_transform(), self.spans(), ""
+        edge = (0.06 - tile.left) / marks.size(axes)[0]
+        for row, (top, bottom) in zip(self.rows, spans, strict=True):
+            y, weight = (top + bottom) / 2, "bold" if row.bold else "normal"
+            axes.text(-0.04, y, _label(row), ha="right", va="center", transform=across)
+            axes.text(1.04, y, row.word, va="center", weight=weight, transform=across)
+            if row.heading != heading:
+                heading, text = row.heading, wrapped(row.heading, COLUMN - 0.2, 1)
+                axes.text(edge, top - 0.45, text, va="center", color=MUTED, transform=across)
+            self._draw_row(axes, row, top, bottom)
+        axes.hlines(
+            [sum(span) / 2 for span in spans], 0, 1, GRID, lw=0.5, transform=across, zorder=1
+        )
+        if self.differences:
+            axes.axvline(0, zorder=1.5, **marks.style(marks.ZERO))
+        if self.chance is not None:
+            axes.axvline(self.metric.scale * self.chance, zorder=1, **marks.style(marks.CHANCE))
+        axes.set(xlim=self.limits, ylim=(spans[-1][1] + 0.2, -0.1), yticks=[])
+        axes.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
+        axes.spines["left"].set_visible(False)
+        axes.set_xlabel(wrapped(self.axis, marks.size(axes)[0] + 2 * tile.right - 0.1, 1))
+        axes.text(edge, 1.02, self.title, va="bottom", transform=axes.transAxes)
+
+    def _draw_row(self, axes: Axes, row: Row, top: float, bottom: float) -> None:
+        def at(values: Sequence[float | None], down: float = 0) -> marks.Spots:
+            y = (top + bottom) / 2 + down
+            return [(self.metric.scale * x, y) for x in values if x is not None]
+
+        if margin := self.metric.scale * row.margin:
+            axes.fill_betweenx([top, bottom], -margin, margin, color=SHADE, lw=0, antialiased=False)
+        if len(row.seeds) > 1:
+            marks.line(axes, at(row.seeds, 0.3), replace(marks.SEED, colour=row.pen.colour), 2)
+        marks.strokes(axes, [at(row.ends)], row.pen)
+        marks.line(axes, at([row.clean]), replace(_ON_CLEAN, colour=row.pen.colour))
+        marks.line(axes, at([row.value]), replace(row.pen, width=0), layer=4)
+
+
+def dot_chart(name: str, title: str, caption: str, plots: Sequence[DotPlot], note: str) -> Chart:
+    """Make a figure of the plots. `note` goes into its footnote."""
+    rows = [row for plot in plots for row in plot.rows]
+    left, right = inches(map(_label, rows)) + 0.16, inches(row.word for row in rows) + 0.22
+    panels, tiles = [], []
+    for plot in plots:
+        alike = [plot] if plot.differences else [p for p in plots if p.metric == plot.metric]
+        values = (x for other in alike for x in other.values())
+        panels.append(replace(plot, limits=marks.value_range(plot.metric, values)))
+        top = 0.12 + LINE * len(plot.title.splitlines())
+        height = top + _ROW * (plot.spans()[-1][1] + 0.6) + Tile.bottom
+        tiles.append(Tile(COLUMN, height, left, right, top))
+    interval = "difference and its interval" if plots[0].differences else "mean and 95% interval"
+    used = {
+        (interval, Pen(MUTED, "o")): any(row.ends[0] is not None for row in rows),
+        ("one seed", marks.SEED): any(len(row.seeds) > 1 for row in rows),
+        ("on clean images", _ON_CLEAN): any(row.clean is not None for row in rows),
+        ("margin", marks.SHADED): any(row.margin for row in rows),
+        ("chance", marks.CHANCE): any(plot.chance is not None for plot in plots),
     }
-    charts = []
-    for name, part in parts.items():
-        for start in range(0, len(part), _MOST_PANELS):
-            shown = part[start : start + _MOST_PANELS]
-            metrics = distinct(m.metric for m in shown)
-            what = "Results" if metrics[1:] else metrics[0].label
-            first, *more = distinct(m.condition.name for m in shown)
-            panels = [_single_level(index, m, titled=bool(more)) for m in shown]
-            title = f"{what} by condition" if more else f"{what} {index.under(first)}"
-            charts.append(rows_chart(index, name, title, wording.meanings(metrics), panels))
-    return charts
+    note = f"{note} {footnote(plot.metric for plot in plots)}".strip()
+    return Chart(name, title, caption, panels, tiles, [key for key in used if used[key]], note)
 
 
-def ranking_chart(index: Index, ranking: Ranking) -> Chart:
-    metric, under = index.metric(ranking.metric), (ranking.condition, ranking.metric)
-    cells = [cell for cell in index.summary.cells if (cell.condition, cell.metric) == under]
-    rows = [
-        DotRow(
-            rank.model + f" ({standing.mark})" * bool(standing.mark),
-            pens(index.models)[rank.model],
-            rank.mean,
-            (rank.low, rank.high),
-            list(index.seed_means([c for c in cells if arm_of(c) == arm_of(rank)]).values()),
-            heading=heading,
-        )
-        for heading, family in rankings.standings(index, ranking).items()
-        for standing in family
-        for rank in [standing.rank]
-    ]
-    return rows_chart(
-        index,
-        f"ranking {ranking.condition} {ranking.metric}",
-        rankings.title(index, ranking),
-        "In each family the best mean leads, and a model ties if the data can't tell it from that.",
-        [DotPanel("", wording.axis_label(metric), metric, rows)],
-    )
-
-
-def drop_charts(index: Index) -> list[Chart]:
-    """How much accuracy each condition costs each arm, averaged over the condition's levels."""
-    panels = []
-    for measured in index.measurements:
-        if measured.metric.primary and measured.condition.name != CLEAN:
-            rows = [
-                row for arm in _plotted(index, measured) if (row := _drop(index, measured, arm))
-            ]
-            title = wording.capitalised(index.under(measured.condition.name))
-            panels += [DotPanel(title, "Drop (points)", measured.metric, rows)] * bool(rows)
-    caption = (
-        "Clean accuracy minus accuracy under each condition, averaged over its levels, in "
-        "percentage points. A smaller drop is a more robust model."
-    )
-    title = "Drop in accuracy from clean, mean over levels"
-    return [rows_chart(index, "drop from clean", title, caption, panels)] if panels else []
-
-
-def _plotted(index: Index, measured: Measurement) -> list[ArmKey]:
-    """A floor's accuracy is chance, and would squash the differences between the others."""
-    trained = list(filter(index.trained, measured.arms))
-    return trained if trained and measured.metric.primary else measured.arms
-
-
-def _drop(index: Index, measured: Measurement, arm: ArmKey) -> DotRow | None:
-    clean = index.unchanged(arm, measured.condition.name)
-    cells = [cell for cell in measured.cells if arm_of(cell) == arm]
-    if clean is None:
-        return None
-    before, after = index.seeds(clean), index.seed_means(cells)
-    seeds = [before[seed] - after[seed] for seed in before if seed in after]
-    mean = clean.mean - fmean(cell.mean for cell in cells)
-    return DotRow(index.label(arm), pens(index.models)[arm.model], mean, seeds=seeds)
-
-
-def _single_level(index: Index, measured: Measurement, *, titled: bool) -> DotPanel:
-    condition, metric, rows = measured.condition.name, measured.metric, []
-    by_arm = {arm_of(cell): cell for cell in measured.cells}
-    cells = [by_arm[arm] for arm in _plotted(index, measured)]
-    for cell in cells:
-        arm = arm_of(cell)
-        clean = index.unchanged(arm, condition, metric.name)
-        pen, seeds = pens(index.models)[arm.model], list(index.seeds(cell).values())
-        ends = (cell.low, cell.high)
-        rows.append(
-            DotRow(index.label(arm), pen, cell.mean, ends, seeds, clean.mean if clean else None)
-        )
-    if theirs := [
-        p for p in index.summary.published if (p.under, p.metric) == (condition, metric.name)
-    ]:
-        rows = [replace(row, heading=published.OURS) for row in rows]
-        rows += [DotRow(p.label, PUBLISHED[1], p.value, heading=published.THEIRS) for p in theirs]
-    title = wording.capitalised(index.under(condition)) if titled else ""
-    axis = wording.axis_label(metric)
-    return DotPanel(title, axis, metric, rows, marks.chance_in_view(cells))
+def _label(row: Row) -> str:
+    return wrapped(short(row.label, 90), 1.25 if row.word else 1.6, 4)

@@ -3,6 +3,7 @@
 import logging
 import re
 import warnings
+from collections.abc import Collection
 from dataclasses import dataclass
 from io import BytesIO, StringIO
 from typing import Any
@@ -15,7 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from PIL import Image
 
-from bench.report.figures.chart import Chart
+from bench.report.figures.chart import PAGE_WIDTH, Chart
 from bench.report.figures.fonts import FONT_SIZE, OTHER_CJK, families, inches, wrapped
 from bench.report.figures.marks import style
 from bench.report.figures.palette import GRID, INK, MUTED
@@ -65,50 +66,59 @@ _STYLE: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Drawn:
+    """A drawn chart. A format that was not asked for is empty."""
+
     pdf: bytes
     png: bytes
     svg: str  # the panels alone: the page sets the title and the legend itself
     windows: list[str]  # the view box of each panel in the SVG
 
 
-def draw(chart: Chart, *, with_svg: bool = True) -> Drawn:
-    """In our style, whatever the user's matplotlibrc says."""
+def draw(chart: Chart, formats: Collection[str]) -> Drawn:
+    """Draw a chart in our style, whatever the user's matplotlibrc says. HTML needs the SVG."""
     for library in ("fontTools", "matplotlib.font_manager"):  # the fallback font has no bold
         logging.getLogger(library).setLevel(logging.ERROR)
     settings = _STYLE | {"font.family": families(), "svg.hashsalt": chart.name + chart.title}
     with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure, windows = _figure(chart)
-        return Drawn(_pdf(figure), _png(figure), _svg(figure) if with_svg else "", windows)
+        pdf = _pdf(figure) if "pdf" in formats else b""
+        return Drawn(pdf, _png(figure), _svg(figure) if "html" in formats else "", windows)
 
 
 def _figure(chart: Chart) -> tuple[Figure, list[str]]:
-    width = max(chart.columns * chart.tile().width, _SMALLEST)
+    """Lay out the title, the panels, the legend and the footnote, from top to bottom."""
+    tiles = chart.tiles
+    columns = max(1, min(len(tiles), int(PAGE_WIDTH / tiles[0].width + 0.01)))
+    rows = [max(t.height for t in tiles[at : at + columns]) for at in range(0, len(tiles), columns)]
+    width = max(columns * tiles[0].width, _SMALLEST)
     title = wrapped(chart.title, (width - 0.15) * FONT_SIZE / (FONT_SIZE + 1), 3)
-    key_rows = _legend_rows([label for label, _ in chart.keys], width)
-    left = (width - chart.columns * chart.tile().width) / 2
-    top = 0.08 + _LINE * (title.count("\n") + 1)
+    legend_rows = _legend_rows([label for label, _ in chart.legend], width)
+    left, top = (width - columns * tiles[0].width) / 2, 0.08 + _LINE * (title.count("\n") + 1)
     footnote = wrapped(chart.footnote, width - 0.2, 16)
-    foot = len(footnote.splitlines()) * 0.135 + 0.05 * bool(footnote and chart.keys)
-    height = top + sum(chart.row_heights) + key_rows * _LINE + foot + 0.1
+    foot = len(footnote.splitlines()) * 0.135 + 0.05
+    height = top + sum(rows) + legend_rows * _LINE + foot + 0.1
 
     figure, windows = Figure((width, height), dpi=DPI), []
-    for place, panel in enumerate(chart.panels):
-        (x, y), tile = np.add(chart.corner(place), (left, top)), chart.tile(place)
-        corner = (x + tile.left, height - y - tile.height + tile.bottom)
-        size = (tile.width - tile.left - tile.right, tile.height - tile.top - tile.bottom)
-        box = np.divide([*corner, *size], [width, height] * 2)
-        panel(figure.add_axes((box[0], box[1], box[2], box[3])))
+    for place, (panel, tile) in enumerate(zip(chart.panels, tiles, strict=True)):
+        x, y = left + place % columns * tile.width, top + sum(rows[: place // columns])
+        box = (
+            (x + tile.left) / width,
+            (height - y - tile.height + tile.bottom) / height,
+            (tile.width - tile.left - tile.right) / width,
+            (tile.height - tile.top - tile.bottom) / height,
+        )
+        panel.draw(figure.add_axes(box), tile)
         windows.append(" ".join(f"{72 * side:.1f}" for side in (x, y, tile.width, tile.height)))
     figure.text(0.06 / width, 1 - 0.06 / height, title, va="top", size=FONT_SIZE + 1)
     figure.text(0.06 / width, 0.04 / height, footnote, va="bottom", color=MUTED)
-    if chart.keys:
-        _legend(figure, chart, -(-len(chart.keys) // key_rows), foot / height)
+    if chart.legend:
+        _legend(figure, chart, -(-len(chart.legend) // legend_rows), foot / height)
     return figure, windows
 
 
 def _legend_rows(labels: list[str], width: float) -> int:
-    """The fewest that fit, as matplotlib fills the columns in turn and as evenly as it can."""
+    """Return the fewest rows that fit, given that matplotlib fills its columns evenly."""
     for columns in range(len(labels), 0, -1):
         parts = np.array_split(np.array(labels, dtype=object), columns)
         rows = len(parts[0])
@@ -120,8 +130,8 @@ def _legend_rows(labels: list[str], width: float) -> int:
 
 def _legend(figure: Figure, chart: Chart, columns: int, bottom: float) -> None:
     legend = figure.legend(
-        [Line2D([], [], **style(pen)) for _, pen in chart.keys],
-        ["key"] * len(chart.keys),
+        [Line2D([], [], **style(pen)) for _, pen in chart.legend],
+        ["key"] * len(chart.legend),
         loc="lower center",
         bbox_to_anchor=(0.5, bottom),
         ncols=columns,
@@ -133,7 +143,7 @@ def _legend(figure: Figure, chart: Chart, columns: int, bottom: float) -> None:
         labelspacing=0.4,
     )
     # Set afterwards, as matplotlib drops a label that starts with an underscore.
-    for text, (label, _) in zip(legend.get_texts(), chart.keys, strict=True):
+    for text, (label, _) in zip(legend.get_texts(), chart.legend, strict=True):
         text.set_text(label)
 
 
@@ -147,7 +157,7 @@ def _pdf(figure: Figure) -> bytes:
 
 
 def _svg(figure: Figure) -> str:
-    """What goes inside an `<svg>` of the page, which sets its font."""
+    """Return what goes inside an `<svg>` of the page, which sets its font."""
     for trimming in (*figure.texts, *figure.legends):
         trimming.set_visible(False)
     file = StringIO()
@@ -158,7 +168,7 @@ def _svg(figure: Figure) -> str:
 
 
 def _png(figure: Figure) -> bytes:
-    """With a palette, which takes a third of the space of full colour."""
+    """Save with a palette, which takes a third of the space of full colour."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()  # type: ignore[no-untyped-call]
     pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]

@@ -17,17 +17,18 @@ OTHER_CJK = ["Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "Ping
 
 
 def families() -> list[str]:
+    """Return the main font, and a fallback if one is installed."""
     installed = {font.name for font in fontManager.ttflist}
     return ["DejaVu Sans", *(name for name in TRUETYPE_CJK + OTHER_CJK if name in installed)][:2]
 
 
 def inches(texts: Iterable[str]) -> float:
-    """The width of the longest line."""
+    """Return the width of the longest line, in inches."""
     return max((_width(line) for text in texts for line in text.splitlines()), default=0)
 
 
 def wrapped(text: str, width: float, most_lines: int = 2) -> str:
-    """`text` on lines of at most `width` inches, cut short if it needs more of them."""
+    """Wrap `text` on lines of at most `width` inches, and cut it if it needs too many."""
     lines = text = one_line(text)
     letters = len(text) + 1
     while letters > 4 and (over := inches([lines]) / width) > 1:
@@ -37,7 +38,7 @@ def wrapped(text: str, width: float, most_lines: int = 2) -> str:
 
 
 def short(text: str, most: int = 30) -> str:
-    """Names that differ often do so at the end, so a long one loses its middle."""
+    """Shorten a long name in the middle, because names often differ at the end."""
     text = one_line(text)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most // 2 - 1) :]}"
 

@@ -16,8 +16,8 @@ _COLOURS = [
     *("#0072b2", "#56b4e9", "#d55e00", "#e69f00", "#cc79a7", "#009e73"),
     *("#332288", "#999933", "#882255", "#44aa99", "#aa4499", "#117733", "#661100", "#ee3377"),
 ]
-MARKERS = "osD^vPX<>hp"
-DASHES = [(), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2)]
+_MARKERS = "osD^vPX<>hp"
+_DASHES = [(), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2)]
 # The models that most suites share look the same in all of them: capsules blue, CNNs warm.
 _REGULARS = ["capsnet", "uniform", "cnn", "cnn-global", "cnn-margin"]
 _REGULARS_DASHES = [0, 1, 0, 1, 2]
@@ -25,6 +25,8 @@ _REGULARS_DASHES = [0, 1, 0, 1, 2]
 
 @dataclass(frozen=True)
 class Pen:
+    """How a line and its markers look."""
+
     colour: str
     marker: str = ""
     dash: tuple[float, ...] = ()
@@ -34,6 +36,7 @@ class Pen:
 
 
 def pens(models: Iterable[str]) -> dict[str, Pen]:
+    """Give each model its pen."""
     names = list(models)
     reserved = {name: place for place, name in enumerate(_REGULARS) if name in names}
     spare = [*range(len(_REGULARS), len(_COLOURS)), *range(len(_REGULARS))]
@@ -42,13 +45,13 @@ def pens(models: Iterable[str]) -> dict[str, Pen]:
 
 
 def dark_colours() -> dict[str, str]:
-    """Each colour of the figures, and what stands in for it on a dark page."""
+    """Map each colour of the figures to the one that replaces it on a dark page."""
     return _DARK | {colour: _lightened(colour) for colour in _COLOURS}
 
 
 def _pen(place: int) -> Pen:
-    dash = _REGULARS_DASHES[place] if place < len(_REGULARS) else place % len(DASHES)
-    return Pen(_COLOURS[place % len(_COLOURS)], MARKERS[place % len(MARKERS)], DASHES[dash])
+    dash = _REGULARS_DASHES[place] if place < len(_REGULARS) else place % len(_DASHES)
+    return Pen(_COLOURS[place % len(_COLOURS)], _MARKERS[place % len(_MARKERS)], _DASHES[dash])
 
 
 def _lightened(colour: str) -> str:

@@ -10,7 +10,7 @@ from bench.store.migrations import answers, facts, ranges
 def migrate(run: dict[str, Any], verdicts: dict[str, Any], exhibits: dict[str, Any]) -> None:
     """Change the parsed `run.json`, `verdicts.json` and `exhibits.json` in place."""
     facts.migrate(run, exhibits)
-    ranges.migrate(run, verdicts)
+    ranges.migrate(run)
     answers.migrate(run, verdicts)
 
 

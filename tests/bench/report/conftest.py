@@ -1,9 +1,12 @@
 import os
 import shutil
+from dataclasses import replace
 
 import pytest
 
-from bench.report.build import write_report
+from bench.report.build import report_page
+from bench.report.figures.chart import Chart
+from bench.report.render.files import write_page
 from bench.store.run_folder import read_run, write_run
 from tests.bench.report.synthetic import NASTY, synthetic_run
 
@@ -23,15 +26,14 @@ def program():
 
 
 @pytest.fixture(scope="session")
-def awkward_report(tmp_path_factory):
-    """A run folder with every kind of figure, failed models, and hostile names everywhere."""
-    folder = tmp_path_factory.mktemp("awkward") / "run"
-    run = synthetic_run(
+def awkward_run():
+    """A run with every kind of block, failed models, and hostile names everywhere."""
+    return synthetic_run(
         suite="<s>$u$ & ite",
         profile="smoke",
         models=NASTY,
         failed=["[red]", "a|b"],
-        regimes={"plain": "", "<u>#2": "turned_by 45%"},
+        regimes={"plain": "", "<u>#2": "rotated_by 45%"},
         classes=NASTY,
         image_shape=(3, 16, 28),
         conditions={
@@ -40,6 +42,15 @@ def awkward_report(tmp_path_factory):
         },
         extras=True,
     )
-    write_run(folder, run, "")
-    write_report(folder, read_run(folder))
+
+
+@pytest.fixture(scope="session")
+def awkward_report(awkward_run, tmp_path_factory):
+    """Its run folder. Drawing is slow, so it has one figure of each kind of panel."""
+    folder = tmp_path_factory.mktemp("awkward") / "run"
+    write_run(folder, awkward_run, "")
+    page = report_page(read_run(folder))
+    kept = {type(chart.panels[0]): chart for chart in reversed(page.charts)}
+    blocks = [b for b in page.blocks if not isinstance(b, Chart) or b in kept.values()]
+    write_page(folder, replace(page, blocks=blocks))
     return folder

@@ -3,15 +3,18 @@ import re
 import shutil
 import subprocess
 import sys
-from html import escape
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from bench.report.build import write_report
+from bench.report.blocks import AnswerCard, Heading, Items, Table
+from bench.report.build import report_page, write_report
+from bench.report.render import markdown
+from bench.report.render.page import MARKDOWN_ONLY
 from bench.store.run_folder import read_run, write_run
-from tests.bench.report.synthetic import synthetic_run
+from tests.bench.report.synthetic import NASTY, synthetic_run
 
 REBUILD = """
 import sys
@@ -28,13 +31,15 @@ def contents(folder):
 
 @pytest.fixture(scope="module")
 def lone_report(tmp_path_factory):
-    """One model, one seed, no claims and only `clean`."""
+    """One model, one seed, no claims, no images and only `clean`."""
     folder = tmp_path_factory.mktemp("lone")
-    write_run(folder, synthetic_run(models=["capsnet"], seeds=1, conditions={}, extras=True), "")
+    run = synthetic_run(models=["capsnet"], seeds=1, conditions={}, extras=True)
+    write_run(folder, replace(run, samples=[]), "")
     write_report(folder, read_run(folder))
     return folder
 
 
+@pytest.mark.slow
 def test_a_copied_run_rebuilds_to_the_same_bytes_without_torch_or_ray(lone_report, tmp_path):
     copy = tmp_path / "copy"
     outputs = shutil.ignore_patterns("report.*", "figures", "tables")
@@ -45,32 +50,18 @@ def test_a_copied_run_rebuilds_to_the_same_bytes_without_torch_or_ray(lone_repor
     assert contents(copy) == contents(lone_report)
 
 
-def test_without_pdfs_the_report_loses_them_and_their_links_and_nothing_else(lone_report, tmp_path):
+@pytest.mark.slow
+def test_markdown_only_leaves_the_data_the_markdown_and_its_figures(lone_report, tmp_path):
     copy = shutil.copytree(lone_report, tmp_path / "copy")
-    write_report(copy, read_run(copy), pdf=False)
-    link = rb' \[PDF\]\(.*?\)|<a href="[^"]*">PDF</a> \xc2\xb7 '
-    before = contents(lone_report)
-    assert any(name.endswith(".pdf") for name in before)
-    assert contents(copy) == {
-        name: re.sub(link, b"", data) for name, data in before.items() if not name.endswith(".pdf")
-    }
+    assert write_report(copy, read_run(copy), formats=MARKDOWN_ONLY) == copy / "report.md"
+    generated = re.compile(r".*\.(html|pdf)|tables/.*")
+    assert set(contents(copy)) == {n for n in contents(lone_report) if not generated.fullmatch(n)}
+    links = re.findall(r"\]\((.*?)\)", (copy / "report.md").read_text("utf-8"))
+    assert links
+    assert all((copy / link).is_file() for link in links)
 
 
-def test_one_seed_is_shown_with_no_interval_beside_the_published_error(lone_report):
-    text = (lone_report / "report.md").read_text("utf-8")
-    assert "| Theirs | 99.75% | 0.25% | A paper |" in text
-    assert "Published: other data, sizes or training" in text
-    assert "one seed has no interval" in text
-    assert "±" not in text
-
-
-def test_the_markdown_links_every_export_and_no_file_strays(awkward_report):
-    text = (awkward_report / "report.md").read_text("utf-8")
-    exports = {name for name in contents(awkward_report) if "/" in name}
-    assert set(re.findall(r"\]\(((?:figures|tables)/.*?)\)", text)) == exports
-    assert list(awkward_report.parent.iterdir()) == [awkward_report]
-
-
+@pytest.mark.slow
 def test_figures_are_pdfs_with_embedded_truetype_fonts(lone_report):
     pdfs = list((lone_report / "figures").glob("*.pdf"))
     assert pdfs
@@ -79,36 +70,50 @@ def test_figures_are_pdfs_with_embedded_truetype_fonts(lone_report):
         assert b"/Type3" not in pdf.read_bytes()
 
 
-def test_the_csv_holds_numbers_and_no_formula(awkward_report):
-    run = read_run(awkward_report)
-    table = pd.read_csv(awkward_report / "tables/verdicts.csv")
-    expected = [float("nan") if v.estimate is None else v.estimate for v in run.verdicts]
-    assert list(table.estimate) == pytest.approx(expected, rel=1e-5, nan_ok=True)
-    assert "'=1+1" in set(table.baseline)
-    answers = pd.read_csv(awkward_report / "tables/answers.csv")
-    assert list(answers.id) == [answer.id for answer in run.answers]
-
-
-def test_the_markdown_opens_with_the_answers(awkward_report):
-    text = MarkdownIt().enable("table").render((awkward_report / "report.md").read_text("utf-8"))
-    opening = text.partition("The comparisons")[0]
-    assert all(escape(a.sentence) in opening for a in read_run(awkward_report).answers)
-    assert "<table>" not in opening
-
-
-def test_other_data_is_never_called_digits(awkward_report):
-    for name, content in contents(awkward_report).items():
-        if name.endswith((".html", ".md", ".tex", ".csv")):
-            assert b"digit" not in content.lower(), name
-
-
-def test_when_every_trial_fails_the_report_says_why_and_drops_only_its_own_old_files(
-    lone_report, tmp_path
-):
+@pytest.mark.slow
+def test_a_rebuild_drops_only_its_own_old_files(lone_report, tmp_path):
     folder = shutil.copytree(lone_report, tmp_path / "run")
     (folder / "figures/mine.png").write_text("the user's")
-    page = write_report(folder, synthetic_run(failed=["capsnet", "cnn"])).read_text("utf-8")
-    assert "No trial finished" in page
-    assert "cnn, seeds 0, 1 and 2: loss is NaN" in page
+    write_report(folder, synthetic_run(failed=["capsnet", "cnn"]))
     assert [path.name for path in (folder / "figures").iterdir()] == ["mine.png"]
     assert not (folder / "tables/published.tex").exists()
+
+
+@pytest.mark.slow
+def test_the_markdown_links_every_export_and_no_file_strays(awkward_report):
+    text = (awkward_report / "report.md").read_text("utf-8")
+    exports = {name for name in contents(awkward_report) if "/" in name}
+    assert set(re.findall(r"\]\(((?:figures|tables)/.*?)\)", text)) == exports
+    assert list(awkward_report.parent.iterdir()) == [awkward_report]
+
+
+@pytest.mark.slow
+def test_the_csv_holds_numbers_and_no_formula(awkward_report, awkward_run):
+    table = pd.read_csv(awkward_report / "tables/verdicts.csv")
+    expected = [float("nan") if v.estimate is None else v.estimate for v in awkward_run.verdicts]
+    assert list(table.estimate) == pytest.approx(expected, rel=1e-5, nan_ok=True)
+    assert "'=1+1" in set(table.baseline)
+
+
+def test_every_answer_comes_before_any_table(awkward_run):
+    blocks = report_page(awkward_run).blocks
+    opening = blocks[: [type(block) for block in blocks].index(Table)]
+    cards = [(block.word, block.sentence) for block in opening if isinstance(block, AnswerCard)]
+    assert cards == [(answer.answer, answer.sentence) for answer in awkward_run.answers]
+
+
+def test_names_are_text_in_the_markdown_and_other_data_is_never_called_digits(awkward_run):
+    text = markdown.render(report_page(awkward_run))
+    inline = [t for t in MarkdownIt().enable("table").parse(text) if t.type == "inline"]
+    children = [child for token in inline for child in token.children]
+    assert {child.content for child in children if child.type == "html_inline"} <= {"<wbr>"}
+    assert set(NASTY) <= {child.content for child in children}
+    assert "digit" not in text.lower()
+
+
+def test_when_every_trial_fails_the_report_lists_the_causes_and_draws_nothing():
+    page = report_page(synthetic_run(failed=["capsnet", "cnn"]))
+    lists = {block.title: block.lines for block in page.blocks if isinstance(block, Items)}
+    assert [line.split(": ")[1] for line in lists["Failed trials"]] == ["loss is NaN"] * 2
+    assert not page.charts
+    assert Heading("See for yourself", 2) not in page.blocks

@@ -90,7 +90,7 @@ def test_checks_and_unequal_sizes_are_in_every_form_of_an_answer():
     (row,), (record,) = answers.groups[0].rows, answers.records
     for text in (card.notes[0], claim_table(index, claim).caption, record["checks"]):
         assert "is 50.3%, and must be at least 45% and at most 55%" in text
-    for text in (card.sentence, row[1].note, record["sentence"], comparisons.brief(index, claim)):
+    for text in (card.sentence, row[1].note, record["sentence"]):
         assert "11 times the FLOPs of cnn" in text
 
 

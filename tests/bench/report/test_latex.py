@@ -5,9 +5,11 @@ import subprocess
 
 import pytest
 
-from bench.report.rendering import write_table
-from bench.report.table import RowGroup, Table, TableCell
+from bench.report.blocks import RowGroup, Table, TableCell
+from bench.report.render.latex import render
 from tests.bench.report.synthetic import NASTY
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -41,7 +43,7 @@ def test_every_table_of_a_report_compiles_with_booktabs_alone(awkward_report, ty
 
 def test_a_long_wide_table_of_random_names_compiles_and_fits_its_pages(tmp_path, typeset):
     draw = random.Random(0)
-    alphabet = [*string.printable, *NASTY, *"éçñßøΩ±×−²…😀", r"\fi", r"\\", "^^M"]
+    alphabet = [*string.printable, *NASTY, *"éçñßøΩε±×−²…😀", r"\fi", r"\\", "^^M"]
 
     def name():
         return "".join(draw.choices(alphabet, k=draw.randint(1, 6)))
@@ -50,8 +52,8 @@ def test_a_long_wide_table_of_random_names_compiles_and_fits_its_pages(tmp_path,
     rows += [[TableCell(start + "2]")] * 8 for start in "[*"]
     rows += [[TableCell("1")] * 8] * 100
     table = Table("t", "T", "&%", [name() for _ in range(8)], "l" * 8, [RowGroup(name(), rows)], [])
-    write_table(tmp_path, "random", table, "random")
+    (tmp_path / "random.tex").write_text(render(table, "random"), "utf-8")
     log = typeset([tmp_path / "random.tex"], "booktabs,graphicx")
     assert "Float too large" not in log
     assert "Overfull" not in log
-    assert sum(len(group.rows) for page in table.pages() for group in page) == len(rows)
+    assert render(table, "random").count(" & ".join("1" * 8)) == 100

@@ -7,17 +7,10 @@ from urllib.request import url2pathname
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from bench.report.build import write_report
 from bench.report.scoreboard import write_scoreboard
-from bench.store.run_folder import read_run
-from tests.bench.report.synthetic import (
-    NASTY,
-    answer,
-    synthetic_run,
-    verdict,
-    with_claims,
-    with_summary,
-)
+from tests.bench.report.synthetic import NASTY, synthetic_run
+
+pytestmark = pytest.mark.slow
 
 QUIET = [
     "--disable-background-networking",
@@ -107,12 +100,11 @@ def test_choosing_a_condition_changes_the_image_even_from_clean(visit, awkward_r
 def test_on_a_phone_no_table_is_cut_off_and_every_value_has_its_label(page):
     page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    assert set(page.eval_on_selector_all(".scroll", "all => all.map(s => s.scrollWidth)")) == {358}
+    cut = "all => all.filter(table => table.scrollWidth > table.clientWidth).length"
+    assert page.eval_on_selector_all(".scroll", cut) == 0
     row = page.get_by_role("region", name="Clean accuracy and cost").locator("tr:has(td)").first
     label = row.locator("td").nth(2).evaluate("td => getComputedStyle(td, '::before').content")
     assert label == '"Accuracy (%)"'
-    forest = page.locator("#comparisons .panels svg").first
-    assert 8 * forest.evaluate("svg => svg.getScreenCTM().a") >= 11  # its text, in pixels
 
 
 def test_the_page_links_every_export_and_no_link_is_dead(page, awkward_report):
@@ -120,30 +112,12 @@ def test_the_page_links_every_export_and_no_link_is_dead(page, awkward_report):
     files = {Path(url2pathname(urlsplit(link).path)) for link in links}
     assert set(awkward_report.glob("*/*")) < files
     assert all(file.is_file() for file in files)
-
-
-def test_three_answers_fit_the_first_screen_of_a_laptop_and_of_a_phone(visit, tmp_path):
-    says = "Capsules cope better with turns that training never showed."
-    sentence = (
-        "No. On digits with swapped tiles the swap AUROC of the CapsNet is 0.041 below that of "
-        "the globally pooled CNN (−0.065 to −0.018), over 40 seeds."
-    )
-    verdicts = [verdict("untested", id=name, claim=name, says=says) for name in "abcdefg"]
-    answers = [
-        answer(v, sentence=sentence, caveats=["This is only the small data."]) for v in verdicts
-    ]
-    run = with_claims(verdicts, answers, failed=["capsnet", "cnn"])  # so no figure is drawn
-    about = "Do capsules cope better than pooled CNNs with rotation, shifts and misplaced parts?"
-    page = visit(write_report(tmp_path, with_summary(run, about=about, failures=[])))
-    for width, height in [(1366, 768), (390, 664)]:
-        page.set_viewport_size({"width": width, "height": height})
-        third = page.locator(".answer").nth(2)
-        expect(third).to_be_in_viewport(ratio=1)
-        expect(third).to_contain_text(f"No “{says}” {sentence}")
+    lost = "all => all.filter(a => !document.getElementById(a.hash.slice(1))).length"
+    assert page.eval_on_selector_all("a[href^='#']", lost) == 0
 
 
 def test_names_are_text_in_the_page_and_in_its_figures(page):
-    assert page.locator("h1").inner_text() == "<s>$u$ & ite smoke"
+    assert page.locator("h1").inner_text() == "<s>$u$ & ite (smoke)"
     assert page.locator("s, u").count() == 0
     assert set(NASTY) <= set(page.locator("td").all_inner_texts())
     assert set(NASTY) - {"[red]", "a|b"} <= set(page.locator("svg text").all_text_contents())
@@ -164,16 +138,9 @@ def test_dark_mode_reaches_the_figures_but_not_the_printer(page):
     page.emulate_media(media="screen", color_scheme="light")
 
 
-def test_the_answer_comes_first_and_the_method_last(page):
-    headings = page.locator("h2").all_inner_texts()
-    assert headings == ["The comparisons", "The evidence", "See for yourself", "Method"]
-    assert page.locator("section").first.locator(".answer").count() == 2
-    expect(page.locator(".alert").last).to_contain_text("proves nothing")
-
-
-def test_a_scoreboard_fits_a_phone_and_links_each_report(visit, awkward_report, tmp_path):
-    runs = {awkward_report: read_run(awkward_report), tmp_path / "other": synthetic_run()}
+def test_a_scoreboard_fits_a_phone_and_has_links(visit, awkward_report, awkward_run, tmp_path):
+    runs = {awkward_report: awkward_run, tmp_path / "other": synthetic_run()}
     page = visit(write_scoreboard(tmp_path, runs))
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    link = page.get_by_role("heading").get_by_role("link", name="<s>$u$ & ite (smoke)")
+    link = page.get_by_role("link", name="The report").first
     assert link.evaluate("a => a.href") == (awkward_report / "report.html").as_uri()

@@ -1,10 +1,14 @@
+import errno
+import os
+
 import pandas as pd
 import pytest
 
 from bench.cli.report import report
 from bench.errors import BadInput
 from bench.report.readme import readme_with_scoreboard
-from bench.report.scoreboard import write_scoreboard
+from bench.report.scoreboard import differences
+from bench.store.provenance import Provenance
 from bench.store.run_folder import write_run
 from tests.bench.report.synthetic import answer, synthetic_run, verdict, with_claims, with_summary
 
@@ -27,31 +31,44 @@ def fewer_seeds():
     return [t for t in synthetic_run().summary.trials if t.model != "cnn" or t.seed == 0]
 
 
-def other_data():
+def other_data(**changes):
     (regime,) = synthetic_run().summary.regimes
-    data = regime.dataset.model_copy(update={"train": 55_000})
-    return [regime.model_copy(update={"dataset": data})]
+    return [regime.model_copy(update={"dataset": regime.dataset.model_copy(update=changes)})]
+
+
+def provenance(train="a", test="b"):
+    return Provenance(
+        started="2026-01-02T03:04:05+00:00",
+        code={"version": "1", "commit": "c0ffee", "modified": True},
+        suite={},
+        data={"plain": {"train": train, "test": test}},
+        processor={"name": "A processor", "features": ["avx2"]},
+    )
 
 
 @pytest.mark.parametrize(
-    ("changes", "reason"),
+    ("changes", "aspect"),
     [
         ({}, None),
-        ({"profile": "full"}, "Profiles differ: quick in toy (quick); full in b (full)."),
-        ({"trials": fewer_seeds()}, "seeds differ: 3 seeds in toy (quick); 1 to 3 seeds in b"),
-        ({"versions": {"torch": "2.12"}}, "Versions of torch differ: 2.11 in toy (quick); 2.12"),
-        ({"regimes": other_data()}, "bugs (55,000 training, 500 test) in b (quick)"),
+        ({"provenance": None}, None),
+        ({"profile": "full"}, "Profiles"),
+        ({"trials": fewer_seeds()}, "seeds"),
+        ({"versions": {"torch": "2.12"}}, "torch"),
+        ({"regimes": other_data(train=55_000)}, "Datasets"),
+        ({"provenance": provenance(train="other")}, "content"),
+        ({"provenance": provenance(test="other")}, "content"),
     ],
 )
-def test_a_scoreboard_says_when_runs_are_not_comparable(tmp_path, changes, reason):
-    run = synthetic_run()
-    write_scoreboard(
-        tmp_path, {tmp_path / "a": run, tmp_path / "b": with_summary(run, suite="b", **changes)}
-    )
-    for suffix in ("html", "md", "tex"):
-        text = (tmp_path / f"scoreboard.{suffix}").read_text("utf-8")
-        assert ("not directly comparable" in text) == bool(reason)
-        assert reason is None or reason in text
+def test_each_way_in_which_two_runs_differ_is_named(tmp_path, changes, aspect):
+    run = with_summary(synthetic_run(), provenance=provenance())
+    found = differences({tmp_path / "a": run, tmp_path / "b": with_summary(run, **changes)})
+    assert [aspect in line for line in found] == ([True] if aspect else [])
+
+
+def test_a_report_gives_its_provenance(tmp_path):
+    report([stored(tmp_path / "a", provenance=provenance("f00d", "beef"))])
+    text = (tmp_path / "a/report.md").read_text("utf-8").replace("<wbr>", "")
+    assert all(fact in text for fact in ("2026-01-02T03:04:05", "c0ffee", "avx2", "f00d", "beef"))
 
 
 def test_the_command_rebuilds_each_run_and_gathers_them(tmp_path, readme, capsys):
@@ -87,29 +104,45 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, arguments, me
     assert not (tmp_path / "a/report.html").exists()
 
 
-def test_the_readme_has_a_row_for_each_claim_and_a_column_for_each_setting(readme):
-    def run(name, setting="", **changes):
-        one = verdict("refuted", (0.6, 0.7), id=name, claim=name, **changes)
-        return with_claims([one], [answer(one, id=name, setting=setting)])
+def rows_of(text):
+    return [line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("|")][2:]
+
+
+def test_the_readme_gives_each_claim_in_its_own_words_with_all_that_qualifies_it(readme):
+    def run(says, word, **changes):
+        one = verdict(says=says)
+        return with_claims([one], [answer(one, word, sentence="Because.", **changes)])
 
     runs = {
-        "my run": run("rotation"),
-        "b": run("rotation", "Large|r", higher_is_better=False),
-        "c": run("rotation-far", "Photos: far"),
-        "d": run("rotation-unlisted"),
-        "e": run("noise"),
+        readme.parent / "my run": run("One perceptron beats another.", "yes", caveats=["Masked."]),
+        readme.parent / "b": run("A *claim*.", "invalid", setting="Large|r"),
     }
-    text = readme_with_scoreboard(readme, {readme.parent / k: run for k, run in runs.items()})
-    rows = {line.split("`")[1]: line.split(" | ")[1:] for line in text.splitlines() if "`" in line}
-    assert r"| Claim | Photos | Large\|r |" in text
-    assert len(rows) == 12
-    assert rows["rotation"] == [
-        "[**No**][r4] −10.0 pt<br>far: [**No**][r2] −10.0 pt",
-        "[**No**][r1] +10.0 pt |",
+    assert rows_of(readme_with_scoreboard(readme, runs)) == [
+        [r"A \*claim\*. (rotation)", r"Large\|r", "[**Invalid**](b/report.md)", "Because."],
+        [
+            "One perceptron beats another. (rotation)",
+            "Photos",
+            "[**Yes**](my%20run/report.md)",
+            "Because. *Masked.*",
+        ],
     ]
-    assert "|\n\n[r1]: b/report.md\n[r2]: c/report.md\n" in text
-    assert "\n[r4]: my%20run/report.md\n\n" in text
-    assert rows["length"] == ["–", "– |"]
+    only = [(readme.parent / "my run", "rotation")]
+    assert [row[1] for row in rows_of(readme_with_scoreboard(readme, runs, only))] == ["Photos"]
+    with pytest.raises(BadInput, match="no answer to the claim absent"):
+        readme_with_scoreboard(readme, runs, [(readme.parent / "b", "absent")])
+
+
+def test_a_full_disk_leaves_the_readme_as_it_was(tmp_path, readme, monkeypatch):
+    def fill_up(descriptor):
+        if list(tmp_path.glob(".*.draft")):  # a file beside the README, and not of the report
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    folder = stored(tmp_path / "a")
+    monkeypatch.setattr(os, "fsync", fill_up)
+    with pytest.raises(BadInput, match=r"README\.md: can't be written"):
+        report([folder], readme=readme)
+    assert readme.read_text() == BLANK
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["README.md", "a"]
 
 
 def test_rewriting_the_readme_touches_only_the_block_and_ignores_the_order_of_runs(readme):

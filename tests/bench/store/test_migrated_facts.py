@@ -76,12 +76,12 @@ def test_a_model_gets_the_suites_words_apart_from_its_definition():
 
 
 def test_an_old_interval_is_clipped_to_what_its_metric_can_be():
-    cell, rank, difference = ({"metric": "a/b", "low": -1.2, "high": 1.1} for _ in range(3))
+    cell, rank = ({"metric": "a/b", "low": -1.2, "high": 1.1} for _ in range(2))
     run = {
         "format": 2,
         "metrics": [{"name": "a", "label": "A", "meaning": "", "lowest": 0, "highest": 1}],
         "cells": [cell],
         "rankings": [{"metric": "a", "ranks": [rank]}],
     }
-    ranges.migrate(run, {"claims": [difference]})
-    assert [(r["low"], r["high"]) for r in (cell, rank, difference)] == [(0, 1), (0, 1), (-1, 1)]
+    ranges.migrate(run)
+    assert [(r["low"], r["high"]) for r in (cell, rank)] == [(0, 1), (0, 1)]

@@ -1,0 +1,140 @@
+"""The figures of what was measured: by level, by layer and by model."""
+
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from bench.report import method, rankings
+from bench.report.figures.chart import Chart
+from bench.report.figures.dots import DotPlot, Row, dot_chart
+from bench.report.figures.lines import LinePlot, Point, Series, facets, line_chart
+from bench.report.figures.palette import pens
+from bench.report.index import CLEAN, ArmKey, Index, Measurement, arm_of, layer_of
+from bench.report.wording import axis_label, meanings
+from bench.store.answers import Ranking
+from bench.store.summary import Cell
+
+
+def curve(index: Index, measured: Measurement) -> list[Chart]:
+    """Plot a metric against a condition's level, with a panel for each regime."""
+    condition, metric, plots = measured.condition, measured.metric, []
+    for heading, arms in index.by_regime(measured.cells):
+        series = []
+        for arm in arms:
+            cells = [index.unchanged(arm, condition.name, metric.name), *measured.cells[arm]]
+            points = {cell.level: _point(index, cell.level, cell) for cell in cells if cell}
+            series.append(_series(index, arm, [points[level] for level in sorted(points)]))
+        ticks = {p.x: index.level(condition.name, p.x) for line in series for p in line.points}
+        plot = LinePlot(heading, condition.level_label, axis_label(metric), metric, series, ticks)
+        seen = _seen_in_training(index, arms[0].regime, measured)
+        plots += facets(replace(plot, seen=seen, chance=_chance_in_view(measured)))
+    caption = meanings([metric])
+    if any(index.unchanged(arm, condition.name, metric.name) for arm in measured.cells):
+        caption += " Level 0 is the clean test set."
+    title = f"{metric.label} {index.under(condition.name)}"
+    if not metric.higher_is_better:
+        title += " (lower is better)"
+    return line_chart(f"curve {condition.name} {metric.name}", title, caption, plots)
+
+
+def by_layer(index: Index, condition: str) -> list[Chart]:
+    """Plot a condition's metrics along the network, or along the iterations of routing."""
+    layered = [measured for measured in index.measurements[condition] if measured.layered]
+    numbered = all(layer_of(name).isdigit() for measured in layered for name in measured.names)
+    word = "iteration" if numbered else "layer"
+    plots = [
+        _layer_plot(index, measured, level, heading, arms, word.capitalize())
+        for measured in layered
+        for heading, arms in index.by_regime(measured.cells)
+        for level in measured.levels
+    ]
+    title = f"Results {index.under(condition)}, by {word}"
+    return line_chart(f"by {word} {condition}", title, meanings(m.metric for m in layered), plots)
+
+
+def by_model(index: Index, condition: str) -> list[Chart]:
+    """Plot a condition that has one level, with a panel for each metric and a row for each arm."""
+    # A ranking's figure already shows its measurement.
+    ranked = {r.metric for r in index.summary.rankings if r.condition == condition}
+    single = [measured for measured in index.measurements[condition] if measured.single]
+    shown = [measured for measured in single if measured.metric.name not in ranked]
+    if not shown:
+        return []
+    name = CLEAN if condition == CLEAN else f"results {condition}"
+    title, caption = f"Results {index.under(condition)}", meanings(m.metric for m in shown)
+    plots = [_model_plot(index, measured) for measured in shown]
+    return [dot_chart(name, title, caption, plots, method.notation(index))]
+
+
+def ranking(index: Index, ranked: Ranking) -> Chart:
+    """Plot each family of models in order, with intervals and seeds."""
+    metric, rows = index.metric(ranked.metric), []
+    under = (ranked.condition, ranked.metric)
+    cells = [cell for cell in index.summary.cells if (cell.condition, cell.metric) == under]
+    for heading, family in rankings.standings(index, ranked).items():
+        for standing in family:
+            rank, pen = standing.rank, pens(index.models)[standing.rank.model]
+            seeds = index.seeds(*(cell for cell in cells if arm_of(cell) == arm_of(rank)))
+            row = Row(rank.model, pen, rank.mean, (rank.low, rank.high), [*seeds.values()])
+            rows.append(row._replace(heading=heading, word=standing.mark))
+    plots = [DotPlot([], axis_label(metric), metric, rows)]
+    name = f"ranking {ranked.condition} {ranked.metric}"
+    return dot_chart(name, rankings.title(index, ranked), rankings.CAPTION, plots, rankings.CAPTION)
+
+
+def _point(index: Index, x: float, cell: Cell) -> Point:
+    return Point(x, cell.mean, (cell.low, cell.high), index.seeds(cell))
+
+
+def _series(index: Index, arm: ArmKey, points: list[Point]) -> Series:
+    return Series(arm.model, pens(index.models)[arm.model], points)
+
+
+def _chance_in_view(measured: Measurement) -> float | None:
+    """Return chance, unless cells differ in it or it is so far off that it squashes the results."""
+    cells = [cell for own in measured.cells.values() for cell in own]
+    chance, *others = {cell.chance and round(cell.chance, 6) for cell in cells}
+    means = [cell.mean for cell in cells]
+    if chance is None or others:
+        return None
+    return chance if min(abs(m - chance) for m in means) <= max(means) - min(means) else None
+
+
+def _seen_in_training(
+    index: Index, regime: str, measured: Measurement
+) -> list[tuple[float, float]]:
+    """Return the stretches of a condition's axis that training showed."""
+    info, name, levels = index.regimes[regime], measured.condition.name, measured.levels
+    if seen := info.seen.get(name):
+        return [(-seen, seen)]
+    held = info.trained_on.get(name, [])
+    reach = min((later - earlier for earlier, later in pairwise(levels)), default=1) / 2
+    runs = [list(run) for inside, run in groupby(levels, lambda x: x in held) if inside]
+    return [(run[0] - reach, run[-1] + reach) for run in runs]
+
+
+def _layer_plot(
+    index: Index, measured: Measurement, level: float, title: str, arms: list[ArmKey], x_label: str
+) -> LinePlot:
+    condition, metric, series = measured.condition, measured.metric, []
+    for arm in arms:
+        cells = enumerate(index.cell(arm, condition.name, level, name) for name in measured.names)
+        series.append(_series(index, arm, [_point(index, x, cell) for x, cell in cells if cell]))
+    if len(measured.levels) > 1:
+        title = f"{condition.level_label}: {index.level(condition.name, level)}. {title}"
+    ticks: dict[float, str] = {x: layer_of(n) or "output" for x, n in enumerate(measured.names)}
+    return LinePlot(title, x_label, axis_label(metric), metric, series, ticks, discrete=True)
+
+
+def _model_plot(index: Index, measured: Measurement) -> DotPlot:
+    condition, metric = measured.condition.name, measured.metric
+    # An untrained floor is at chance, and would squash the differences between the others.
+    trained = {arm: cells for arm, cells in measured.cells.items() if index.trained(arm)}
+    if trained and metric.primary:
+        measured = replace(measured, cells=trained)
+    rows = []
+    for arm, (cell,) in measured.cells.items():
+        clean, pen = index.unchanged(arm, condition, metric.name), pens(index.models)[arm.model]
+        row = Row(index.label(arm), pen, cell.mean, (cell.low, cell.high))
+        seeds = [*index.seeds(cell).values()]
+        rows.append(row._replace(seeds=seeds, clean=clean.mean if clean else None))
+    return DotPlot([], axis_label(metric), metric, rows, _chance_in_view(measured))

@@ -1,0 +1,98 @@
+"""The figures of training: validation by epoch, and accuracy against what it cost."""
+
+from collections import defaultdict
+from dataclasses import replace
+from statistics import fmean
+
+from bench.report import comparisons, definitions
+from bench.report.figures.chart import Chart
+from bench.report.figures.lines import LinePlot, Point, Series, facets, line_chart
+from bench.report.figures.palette import pens
+from bench.report.index import CLEAN, ArmKey, Index, Measurement
+from bench.report.wording import axis_label, capitalised
+
+_UNIFORM = 0.99999  # the entropy of uniform routing, less rounding
+
+
+def validation(index: Index) -> list[Chart]:
+    """Plot the validation accuracy by epoch."""
+    points = {arm: _by_epoch(index, arm, "validation_accuracy") for arm in index.arms}
+    caption = (
+        f"Accuracy on the validation {index.nouns}, which are never among the test {index.nouns}. "
+        "A line ends where the first of its seeds stopped."
+    )
+    plots = _epoch_plots(index, points, "Accuracy (%)")
+    return line_chart("training", "Validation accuracy during training", caption, plots)
+
+
+def couplings(index: Index) -> list[Chart]:
+    """Plot the entropy of the couplings by epoch, for the models whose routing is not uniform."""
+    points = {arm: _by_epoch(index, arm, "coupling_entropy") for arm in index.arms}
+    routed = {arm: own for arm, own in points.items() if any(p.y < _UNIFORM for p in own)}
+    caption = (
+        "A coupling is the share of a child capsule's vote that routing sends to one parent. This "
+        f"is their mean entropy on the validation {index.nouns}: 100% is uniform routing, and 0% "
+        "is one parent for each child."
+    )
+    plots = _epoch_plots(index, routed, "Entropy (% of maximum)")
+    return line_chart("couplings", "Entropy of the couplings during training", caption, plots)
+
+
+def costs(index: Index) -> list[Chart]:
+    """Plot accuracy against training FLOPs, and against the amount of data where that varies."""
+    sides = [side for a in comparisons.claims(index) for c in a.comparisons for side in c.sides]
+    claimed = {CLEAN, *(side.condition for side in sides if side.metric == index.primary.name)}
+    every = (
+        measured for name, own in index.measurements.items() if name in claimed for measured in own
+    )
+    shown = [measured for measured in every if measured.metric.primary]
+    caption = "Accuracy is averaged over a condition's levels. Up and to the left is better."
+    charts = []
+    for name, cost, label in [
+        ("cost flops", "training_flops", "Training FLOPs"),
+        ("cost data", "examples", f"Training {index.nouns}"),
+    ]:
+        if len({getattr(trial.training, cost) for trial in index.trained_trials}) > 1:
+            plots = [plot for m in shown for plot in _cost_plots(index, m, cost, label)]
+            charts += line_chart(name, f"{label} and accuracy", caption, plots)
+    return charts
+
+
+def _by_epoch(index: Index, arm: ArmKey, quantity: str) -> list[Point]:
+    """Return the mean over seeds at each epoch that all of them reached."""
+    seeds: dict[float, dict[int, float]] = defaultdict(dict)
+    for trial in index.trials[arm]:
+        for epoch in trial.training.history:
+            if (value := getattr(epoch, quantity)) is not None:
+                seeds[epoch.epoch][trial.seed] = value
+    shared = (x for x in seeds if len(seeds[x]) == len(index.trials[arm]))
+    return [Point(x, fmean(seeds[x].values()), seeds=seeds[x]) for x in shared]
+
+
+def _epoch_plots(index: Index, points: dict[ArmKey, list[Point]], label: str) -> list[LinePlot]:
+    plots = []
+    for heading, arms in index.by_regime(arm for arm in points if points[arm]):
+        series = [Series(arm.model, pens(index.models)[arm.model], points[arm]) for arm in arms]
+        plots += facets(LinePlot(heading, "Epoch", label, index.primary, series))
+    return plots
+
+
+def _cost_plots(index: Index, measured: Measurement, cost: str, label: str) -> list[LinePlot]:
+    """Make a panel for each augmentation and dataset, with a mark for each arm."""
+    kinds: dict[str, dict[str, list[Point]]] = defaultdict(lambda: defaultdict(list))
+    for arm, cells in measured.cells.items():
+        regime, trainings = index.regimes[arm.regime], [t.training for t in index.trials[arm]]
+        kind = definitions.augmentation(regime)
+        if len(index.datasets) > 1:
+            kind += f", {definitions.dataset(regime.dataset)}"
+        if spent := fmean(getattr(t, cost) if t.history else 0 for t in trainings):
+            mean = fmean(cell.mean for cell in cells)
+            kinds[kind][arm.model].append(Point(spent, mean, seeds=index.seeds(*cells)))
+    condition, metric, plots = measured.condition.name, measured.metric, []
+    for kind, points in kinds.items():
+        series = [Series(m, replace(pens(index.models)[m], width=0), points[m]) for m in points]
+        title = capitalised(index.under(condition)) + (f"; {kind}" if len(kinds) > 1 else "")
+        # Beyond clean images, a panel adds something only if it has a model at several costs.
+        if condition == CLEAN or any(len(own) > 1 for own in points.values()):
+            plots.append(LinePlot(title, label, axis_label(metric), metric, series, log_x=True))
+    return plots

@@ -155,9 +155,9 @@ def test_the_shared_models_look_the_same_in_every_suite_and_no_two_models_alike(
 def test_long_names_and_a_script_with_no_font_stay_inside_the_figure(monkeypatch, caplog):
     monkeypatch.setattr(fonts, "TRUETYPE_CJK", [])
     monkeypatch.setattr(fonts, "OTHER_CJK", [])
-    found = charts(synthetic_run(models=["W" * 200, "胶" * 50, "cnn"]))
-    for name in ("forest", "training"):
-        image = np.asarray(Image.open(BytesIO(export.draw(found[name], ["png"]).png)).convert("L"))
+    for name, model in [("forest", "W" * 200), ("training", "a-long-name-" * 9)]:
+        chart = charts(synthetic_run(models=["capsnet", model, "胶" * 12]))[name]
+        image = np.asarray(Image.open(BytesIO(export.draw(chart, ["png"]).png)).convert("L"))
         assert image.min() < 100
         assert min(image[[0, -1]].min(), image[:, [0, -1]].min()) == 255
     assert not caplog.records

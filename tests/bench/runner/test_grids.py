@@ -3,8 +3,9 @@ import json
 import pytest
 
 from bench.errors import BadInput
-from bench.report import ablations, recipes
+from bench.report import recipes
 from bench.report.index import Index
+from bench.report.tables import grids
 from bench.runner.tune import Request, tune
 from bench.suite.choices import choices_path, write_choices
 from bench.suite.file import open_suite
@@ -40,7 +41,8 @@ def test_each_point_is_a_model_and_a_claim_allows_for_their_number(gridded, run)
     assert list(result.answers.id) == [name.replace("a[", "noise[") for name in POINTS]
     assert set(result.verdicts.confidence) == {1 - 0.05 / 4}
     assert result.model(POINTS[2]).layers[3].p == 0.9
-    (table,) = ablations.grid_tables(Index(result.run))
+    index = Index(result.run)
+    table = grids.grid_table(index, "a", grids.grids(index)["a"])
     means = result.metrics.query("condition == 'noisy'").groupby("model").value.mean()
     assert {r["model"]: r["noisy accuracy"] for r in table.records} == pytest.approx(
         means[POINTS].to_dict()
@@ -65,8 +67,8 @@ def test_a_saved_choice_is_the_best_on_validation_and_is_used_from_then_on(gridd
     assert toy.trained() == ["b", "b"]
     assert (set(result.metrics.model), list(result.answers.id)) == ({"a", "b"}, ["noise"])
     assert recipes.tuning(Index(result.run)) == (
-        "Of the models, a had dropout and the learning rate tuned on validation data; b had no "
-        "tuning on record."
+        "Tuning chose dropout and the learning rate by accuracy on validation data for a; nothing "
+        "for b."
     )
     assert "grid" not in (result.folder / "suite.yaml").read_text()
 

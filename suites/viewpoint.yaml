@@ -102,9 +102,14 @@ profiles:
     claims:
       "*": {setting: ETH-80}
       viewpoint-elevation: {setting: "ETH-80: elevations"}
-  # The paper's protocol and its small network, for a GPU.
+  # The paper's protocol and its small network, for a GPU: random crops of 32 from 48 pixels in training, with random
+  # brightness and contrast, and the centre in tests. The paper gives no ranges for those two, and it standardises each
+  # image on its own, where `normalize` uses the training set's mean and deviation.
   smallnorb:
-    dataset: {use: smallnorb, instances: null, stereo: true, centre: 32}
+    dataset: {use: smallnorb, instances: null, stereo: true, random_crop: 32}
+    regimes:
+      front: {augment: &light [{use: brightness, level: 0.125}, {use: contrast, level: 0.5}, {use: normalize}]}
+      low: {augment: *light}
     seeds: 5
     train: {epochs: 100, batch_size: 64, stop_at: 0.96}
     models: {"*": {size: paper, parameters: 68754, train: {lr: 0.003}}}

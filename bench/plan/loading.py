@@ -53,7 +53,7 @@ class Loader:
         """Load one regime's dataset, with the twins and further test sets of its conditions."""
 
         def adapted(source: Data, **more: Any) -> Data:
-            return Data(source.ref, replace(source.cut, **self._needs, **more))
+            return Data(source.ref, replace(source.options, **self._needs, **more))
 
         further = {name: adapted(own, test_only=True) for name, own in regime.others.items()}
         data, keys = self._with_test_sets(adapted(regime.data), further)
@@ -74,18 +74,23 @@ class Loader:
     def _with_test_sets(self, source: Data, further: dict[str, Data]) -> Loaded:
         """Load a dataset with its `further` test sets, whose images it must not train on."""
         key = digest(
-            [(own.ref.identity, own.cut) for own in (source, *further.values())], [*further]
+            # Two files of a suite may write the same relative path, so the resolved one counts.
+            [
+                (own.ref.identity, repr(own.ref.options), own.options)
+                for own in (source, *further.values())
+            ],
+            [*further],
         )
         if key not in self._cache:
             raw = {
-                condition: self._read(own, partial(read_split, split="test", options=own.cut))
+                condition: self._read(own, partial(read_split, split="test", options=own.options))
                 for condition, own in further.items()
             }
             tested = [own.images for own in raw.values()]
-            data = self._read(source, partial(assemble, options=source.cut, also_tested=tested))
+            data = self._read(source, partial(assemble, options=source.options, also_tested=tested))
             keys, others, notes = {}, {}, list(data.info.notes)
             for condition, own in further.items():
-                other, said = another_test_set(str(own.ref), raw.pop(condition), own.cut, data)
+                other, said = another_test_set(str(own.ref), raw.pop(condition), own.options, data)
                 notes += [f"Under {condition}: {note}" for note in said]
                 keys[condition] = digest(other.whole_digest, other.background)
                 others[keys[condition]] = other

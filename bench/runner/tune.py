@@ -34,7 +34,7 @@ from bench.store.records import STORE, Store
 from bench.suite.choices import Choice, Tried, by_family, digests
 from bench.suite.file import SuiteFile
 from bench.suite.read import read_suite
-from bench.suite.suite import Objective
+from bench.suite.suite import TuningObjective
 
 MOST_FURTHER = 4  # learning rates beyond those that the search starts from
 
@@ -145,7 +145,7 @@ def _result(
         return Tuned(family, goals, scores, None, failed)
     applies = [value is not None for value in best[0].values]
     objectives = [
-        Objective(
+        TuningObjective(
             goal.metric,
             goal.condition,
             list(goal.levels),

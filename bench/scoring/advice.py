@@ -38,7 +38,7 @@ def with_remedy(answer: Answer, claim: Claim, plan: Plan) -> Answer:
         return answer.updated(remedy="full-profile", command=str(command))
     if needed:
         return answer
-    options = suite.regimes[claim.model.regime].data.cut
+    options = suite.regimes[claim.model.regime].data.options
     if not options.test_size or options.group:  # more images of the same groups would not help
         return answer.updated(remedy="too-few-images")
     command = suite.command.with_seeds(suite.command.seeds, fresh)

@@ -18,7 +18,7 @@ from bench.store.records import digest
 from bench.suite.file import SuiteFile
 from bench.suite.grid import RATE, Point, grid_of
 from bench.suite.node import Node
-from bench.suite.suite import Model, Objective, Regime
+from bench.suite.suite import Model, Regime, TuningObjective
 from bench.trial.recipe import Recipe
 
 FORMAT = 2
@@ -56,7 +56,7 @@ class Choice(BaseModel):
     """The seeds with which each candidate was trained."""
     tried: list[Tried]
     """Every candidate."""
-    objectives: list[Objective] = []
+    objectives: list[TuningObjective] = []
     """What was optimised. It is empty for clean validation accuracy."""
     sets: list[str] = []
     """Each `--set` of the command that made the choice."""
@@ -109,7 +109,7 @@ def digests(members: Mapping[str, Model], regimes: Mapping[str, Regime]) -> tupl
     ]
     steps = [(step.perturbation.identity, step.level) for step in regime.augment]
     offered = [model.point for model in members.values()] if members[first].point else None
-    setting = digest(trained, steps, regime.data.ref.identity, regime.data.cut.identity)
+    setting = digest(trained, steps, regime.data.ref.identity, regime.data.options.identity)
     return setting, digest(offered or regime.recipes[first].lr)
 
 
@@ -125,7 +125,7 @@ def apply_choices(
     file: SuiteFile,
     models: Mapping[str, Model],
     regimes: Mapping[str, Regime],
-    trains: Mapping[tuple[str, str], Node],
+    trains: Mapping[str, Mapping[str, Node]],
 ) -> tuple[dict[str, Model], dict[str, Regime]]:
     """Replace each tuned model by its chosen point, at its chosen learning rate.
 
@@ -140,21 +140,17 @@ def apply_choices(
     kept: dict[str, Model] = {}
     recipes: dict[str, dict[str, Recipe]] = {regime: {} for regime in regimes}
     for family, members in by_family(models).items():
-        rank, choice = _best_choice(file, family, members, regimes, saved) or (0, None)
+        found = _best_choice(file, family, members, regimes, saved)
         for name, model in members.items():
-            own = {key: one.recipes[name] for key, one in regimes.items() if name in one.recipes}
-            if choice is None:
-                kept[name] = model
-            elif model.point == choice.point:
-                rates = {
-                    key: trains[name, key].entries.get("lr") for key in own if (name, key) in trains
-                }
-                free = [key for key, rate in rates.items() if not rate or rate.origin.rank <= rank]
-                kept[family], own = _chosen(model, own, choice, free)
-            else:
+            if found and model.point != found[1].point:
                 continue
+            own = {key: one.recipes[name] for key, one in regimes.items() if name in one.recipes}
+            if found:
+                model, own = _chosen(model, own, *found, trains.get(name, {}))
+                name = family
+            kept[name] = model
             for key, recipe in own.items():
-                recipes[key][family if choice else name] = recipe
+                recipes[key][name] = recipe
     return kept, {key: replace(regime, recipes=recipes[key]) for key, regime in regimes.items()}
 
 
@@ -179,6 +175,7 @@ def _best_choice(
         if choice.setting == setting
         if all(axis.origin.rank <= rank for axis in axes) or (rank == 0 and choice.sets)
     ]
+    # The model's own choice first; then one made with the same `--set`, then one made without.
     exact.sort(
         key=lambda one: (one[1].model != family, one[1].sets not in ([], sets), not one[1].sets)
     )
@@ -193,24 +190,27 @@ def _best_choice(
 
 
 def _chosen(
-    model: Model, recipes: dict[str, Recipe], choice: Choice, free: Sequence[str]
+    model: Model, recipes: dict[str, Recipe], rank: int, choice: Choice, trains: Mapping[str, Node]
 ) -> tuple[Model, dict[str, Recipe]]:
-    """Apply a choice to a model and its recipes. Only the `free` regimes may change their rate.
+    """Apply a choice from a file of this rank to a model and its recipes, by regime.
 
-    A regime that differs from the first in its learning rate or optimizer keeps its rate too.
+    A regime keeps its learning rate if a later file gave it, or if that or the optimizer is not
+    the first regime's.
     """
     first = next(iter(recipes), "")
-    if choice.lr and first not in free:
-        choice = choice.model_copy(update={"lr": None, "data": "", "objectives": []})
-    tuned = {
-        key: recipes[key].model_copy(update={"lr": choice.lr})
-        for key in (free if choice.lr else ())
+    free = [
+        key
+        for key, train in trains.items()
+        if "lr" not in train.entries or train.at("lr").origin.rank <= rank
         if (recipes[key].lr, recipes[key].optimizer)
         == (recipes[first].lr, recipes[first].optimizer)
-    }
-    facts = {
-        "chosen": choice.values,
-        "tuned_on": choice.data,
-        "tuned_for": tuple(choice.objectives),
-    }
-    return replace(model, point={}, **facts), recipes | tuned
+    ]
+    if choice.lr and first not in free:
+        choice = choice.model_copy(update={"lr": None, "data": "", "objectives": []})
+    if choice.lr:
+        recipes = recipes | {key: recipes[key].model_copy(update={"lr": choice.lr}) for key in free}
+    tuned_for = tuple(choice.objectives)
+    tuned = replace(
+        model, point={}, chosen=choice.values, tuned_on=choice.data, tuned_for=tuned_for
+    )
+    return tuned, recipes

@@ -1,7 +1,7 @@
 """List the layers of a suite: its parents, itself, the profile of each, and every `--set`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,15 +28,15 @@ def read_files(path: Path, source: str, problems: Problems) -> dict[Path, Node]:
         files[path.resolve()] = file.without("name") if files else file
         if (extends := file.at("extends")).value is None:
             return dict(reversed(files.items()))
-        with problems.blaming(extends):
-            path, source = _locate_parent(extends.value, path.resolve().parent)
-            if path.resolve() in files:
-                names = [*(known.origin.place for known in files.values()), source]
-                raise BadInput(f"a cycle: {' extends '.join(names)}. Remove one `extends`.")
-            if len(files) > MOST_PARENTS:
-                raise BadInput(f"past the limit of {MOST_PARENTS} parents.")
-            continue
-        problems.raise_if_any()
+        try:
+            path, source = _locate_parent(extends.value, files)
+        except BadInput as error:
+            problems.add(extends, str(error))
+            raise BadInput(*problems.messages) from None
+        if path.resolve() in files:
+            names = [*(known.origin.place for known in files.values()), source]
+            problems.add(extends, f"a cycle: {' extends '.join(names)}. Remove one `extends`.")
+            problems.raise_if_any()
 
 
 def _read_file(path: Path, source: str, rank: int, problems: Problems) -> Node:
@@ -54,12 +54,15 @@ def _read_file(path: Path, source: str, rank: int, problems: Problems) -> Node:
     return file.with_origins(lambda origin: replace(origin, folders=folders))
 
 
-def _locate_parent(typed: object, folder: Path) -> tuple[Path, str]:
+def _locate_parent(typed: object, children: Mapping[Path, Node]) -> tuple[Path, str]:
+    """Find what the last of `children` extends: a file beside it, or a shipped suite."""
+    if len(children) > MOST_PARENTS:
+        raise BadInput(f"past the limit of {MOST_PARENTS} parents.")
     if not (isinstance(typed, str) and typed.isprintable()):
         raise BadInput("expected one shipped name, or one path.")
+    folder, shipped = [*children][-1].parent, shipped_parents()
     # Unlike pathlib, os.path accepts any text without raising an error.
     path, stem = folder / os.path.expanduser(typed), typed.removesuffix(".yaml")  # noqa: PTH111
-    shipped = shipped_parents()
     if os.path.isfile(path):  # noqa: PTH113
         return path, typed
     if name := match(stem.removeprefix("suites/"), shipped):
@@ -99,6 +102,7 @@ def read_set(setting: str, kind: type[Entry], origin: Origin, problems: Problems
 
 
 def has_star(layer: Node) -> bool:
+    """Say whether a layer writes "*" in some section."""
     return any(EVERY in layer.at(section).entries for section in SECTIONS)
 
 

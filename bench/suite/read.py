@@ -103,7 +103,7 @@ def _read_published(section: Node, lookup: Lookup, metrics: MetricReader) -> Ite
         if metrics.metrics.info(metric).clip(entry.value) != entry.value:
             problem = f"{metric} can't be {entry.value:g}. For a percentage, add %."
             lookup.problems.add(node.at("value"), problem)
-        yield Published(**entry.model_dump() | {"under": under, "metric": metric})
+        yield Published.model_validate(entry.model_dump() | {"under": under, "metric": metric})
 
 
 def _read_showcase(file: SuiteFile, lookup: Lookup) -> Iterator[tuple[str, float]]:

@@ -28,12 +28,9 @@ def train_of(suite: Node, regime: Node, model: Node, pair: Node | None = None) -
     found = [one for place, train in enumerate(places) for one in _leaves(place, train)]
     for _, name, _, part in sorted(found, key=strength):
         if name in RECIPE_PARTS and _is_option(part):
-            usual = Node.of({"use": Recipe.model_fields[name].default.use}, part.origin)
-            keys[name] = overlay(
-                overlay(usual, Node(keys.get(name, usual).entries, part.origin)), part
-            )
-        else:
-            keys[name] = part
+            default = Node.of({"use": Recipe.model_fields[name].default.use}, part.origin)
+            part = overlay(keys[name] if name in keys and keys[name].entries else default, part)
+        keys[name] = part
     return Node(keys, places[0].origin)
 
 

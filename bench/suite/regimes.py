@@ -27,8 +27,8 @@ class RegimeReader:
     entries: Mapping[str, Node]  # of the models
     lookup: Lookup
     resolver: Resolver
-    # The `train` keys that hold for each trained model, by model and regime.
-    trains: dict[tuple[str, str], Node] = field(default_factory=dict)
+    # The `train` keys that hold for each trained model, by model and then by regime.
+    trains: dict[str, dict[str, Node]] = field(default_factory=dict)
 
     def read(self) -> dict[str, Regime | None]:
         general, regimes = self.suite.at("train"), self.suite.at("regimes").entries
@@ -72,7 +72,7 @@ class RegimeReader:
                 train = train_of(self.suite, node, self.entries[name], pairs.get(name))
                 recipes[name] = check(Recipe, train, problems) or Recipe()
                 if recipes[name].epochs:
-                    self.trains[name, regime] = train
+                    self.trains.setdefault(name, {})[regime] = train
                 continue
             if name in chosen:
                 recipes[name] = Recipe(epochs=0)
@@ -82,7 +82,7 @@ class RegimeReader:
 
     def _require_effect(self, train: Node, regimes: Collection[str]) -> None:
         """Refuse a key that the user's own file overrides for every model of these regimes."""
-        trains = [node for (_, regime), node in self.trains.items() if regime in regimes]
+        trains = [own[name] for own in self.trains.values() for name in own if name in regimes]
         for name, key in train.entries.items():
             if key.value is None or key.origin.rank < 0 or key.origin.starred or key.entries:
                 continue

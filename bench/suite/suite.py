@@ -30,11 +30,11 @@ class Data:
     """A dataset function with its options, and the options of loading it."""
 
     ref: Ref
-    cut: LoadOptions
+    options: LoadOptions
 
 
 @dataclass(frozen=True)
-class Objective:
+class TuningObjective:
     """A validation value that `bench tune` optimised in place of clean accuracy."""
 
     metric: str  # with its layer, as in `probe_r2_pose/top`
@@ -56,7 +56,7 @@ class Model:
     point: Map = field(default_factory=dict)  # of a grid from which nothing has been chosen
     chosen: Map = field(default_factory=dict)  # by `bench tune`
     tuned_on: str = ""  # the digest of its images, if that was for this very model and recipe
-    tuned_for: tuple[Objective, ...] = ()  # what `chosen` optimised; empty for accuracy
+    tuned_for: tuple[TuningObjective, ...] = ()  # what `chosen` optimised; empty for accuracy
     weights: Path | None = None  # of a network trained elsewhere; it may hold SEED
 
 

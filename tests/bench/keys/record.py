@@ -45,7 +45,7 @@ def resolved(name, profile):
     found = {"seeds": [suite.first_seed, suite.seeds]}
     found["looks"] = {claim.id: list(claim.looks) for claim in suite.claims if claim.looks[1:]}
     for regime_name, regime in suite.regimes.items():
-        cut = regime.data.cut
+        cut = regime.data.options
         sizes = cut.canvas, cut.validation, cut.train_size, cut.test_size, cut.resize, cut.group
         found[regime_name] = f"{regime.data.ref.identity} {sizes} {cut.where}"
         for model_name, recipe in regime.recipes.items():

@@ -120,7 +120,7 @@ def test_a_plugin_that_takes_any_option_gets_none_of_our_keys(toy, read):
 def test_another_use_does_without_the_options_of_the_one_before():
     suite = read_suite(open_suite("photographs", None, ["dataset=objects", "models.em=resnet"]))
     data = suite.regimes["plain"].data
-    assert (data.ref.options, data.cut.train_size) == ({}, 5000)
+    assert (data.ref.options, data.options.train_size) == ({}, 5000)
     assert suite.models["em"].ref.options.keys() >= {"backbone"}
     assert [note.split("`")[1] for note in suite.notes] == ["routing", "name"]
 

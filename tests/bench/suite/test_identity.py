@@ -1,10 +1,8 @@
-import ast
-from collections import Counter
-from pathlib import Path
 
 import pytest
 
 import bench
+from bench.refs.builtins import BUILTINS
 from bench.refs.revisions import TRAINING, Change
 from bench.refs.syntax import syntax_of
 from bench.tools.plugins.check import find
@@ -106,9 +104,6 @@ def test_inline_weights_are_not_stored_as_those_of_two_workers(run):
     assert keys(run("train.workers=2", "train.epochs=0")) == keys(run("train.epochs=0"))
 
 
-def test_no_two_classes_share_a_name():
-    root = Path(bench.__file__).parents[1]
-    files = [*root.glob("bench/**/*.py"), *root.glob("models/**/*.py")]
-    trees = (ast.parse(file.read_bytes()) for file in files)
-    names = Counter(n.name for tree in trees for n in tree.body if isinstance(n, ast.ClassDef))
-    assert [name for name, count in names.items() if count > 1] == []
+def test_no_two_built_ins_share_the_name_that_keys_and_revisions_use():
+    targets = {target for names in BUILTINS.values() for target in names.values()}
+    assert len({target.rpartition(":")[2] for target in targets}) == len(targets)

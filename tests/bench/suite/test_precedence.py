@@ -37,7 +37,11 @@ def test_a_childs_data_beats_its_parents_profile(toy, read):
 
 def test_a_dataset_by_name_keeps_the_parents_canvas_and_its_smoke_stays_small(read):
     data = read("extends: digits\ndataset: fashion-mnist", "smoke").regimes["plain"].data
-    assert (data.ref.use, data.cut.canvas, data.cut.train_size) == ("fashion-mnist", (40, 40), 1000)
+    assert (data.ref.use, data.options.canvas, data.options.train_size) == (
+        "fashion-mnist",
+        (40, 40),
+        1000,
+    )
 
 
 def test_a_childs_seeds_replace_its_parents_looks(read):

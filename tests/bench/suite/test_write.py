@@ -13,7 +13,7 @@ from bench.suite.write import as_yaml
 
 def meaning(suite):
     def data(one):
-        return one.ref.use, one.ref.options, one.cut
+        return one.ref.use, one.ref.options, one.options
 
     models = {n: (m.ref.identity, m.resources, m.weights, m.point) for n, m in suite.models.items()}
     regimes = {

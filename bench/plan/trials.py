@@ -1,6 +1,7 @@
 """Lay a suite out as trials and tests, each with the key under which it is stored."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from bench.data.perturbations.contract import Perturbed
 from bench.data.perturbations.normalize import normalize
 from bench.data.views import Augmentation, View
 from bench.errors import BadInput
-from bench.plan.loading import Loader
+from bench.plan.loading import Loaded, Loader
 from bench.plan.subsets import with_subsets
 from bench.refs.guard import Guard
 from bench.store.records import Record, digest, digest_arrays
@@ -22,7 +23,7 @@ from bench.trial.fingerprint import matches
 from bench.trial.job import Test, TrainingSpec
 from bench.trial.normalised import statistics
 from bench.trial.recipe import Recipe, Resources
-from bench.trial.weights import WeightsFile
+from bench.trial.weights import WeightsFile, classes_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +137,8 @@ class Plan:
 def make_plan(suite: Suite, loader: Loader) -> Plan:
     """Load the data, try the perturbations, and list the arms with their tests."""
     loaded = loader.for_suite(suite)
+    if outputs := _classes_of_weights(suite, loaded, loader.guard):
+        loaded = loader.for_suite(suite, outputs)
     suite, arms = with_subsets(suite, loaded, loader), {}
     problems = Problems(suite.origins)
     for regime_name, regime in suite.regimes.items():
@@ -167,6 +170,18 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
             )
     problems.raise_if_any()
     return Plan(suite, arms)
+
+
+def _classes_of_weights(suite: Suite, loaded: Mapping[str, Loaded], guard: Guard) -> int:
+    """Count the classes that outside weights have. Return 0 if the suite has none that load."""
+    for regime_name, regime in suite.regimes.items():
+        for name in regime.recipes:
+            if pattern := (model := suite.models[name]).weights:
+                # Later checks report any failure, with its place in the suite.
+                with suppress(BadInput), guard.running(model.ref):
+                    file = WeightsFile.at(Path(str(pattern).replace(SEED, str(suite.first_seed))))
+                    return classes_of(file, model.ref, loaded[regime_name][0].info)
+    return 0
 
 
 def _possible_seeds(suite: Suite, arm: tuple[str, str]) -> range:

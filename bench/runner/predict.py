@@ -33,9 +33,7 @@ def predictions(
     trial = result.trial(name, None, seed)
     regime = next(regime for regime in summary.regimes if regime.name == trial.regime)
     data = regime.dataset
-    several = getattr(data, "several", False) or any(
-        step.use == "overlap" for step in regime.augmentation
-    )
+    several = data.several or any(step.use == "overlap" for step in regime.augmentation)
     images = [prepared(path.expanduser(), data) for path in paths]
     model, found = restore(result.folder, summary, trial), []
     for path, (image, notes) in zip(paths, images, strict=True):

@@ -52,7 +52,8 @@ class _Rehearsal:
         try:
             cost_on_paper(arm)
             with self.guard.running(arm.spec.model), torch.no_grad():
-                model = build(arm.spec.model, arm.data).eval()
+                model = build(arm.spec.model, arm.data)
+                model.eval()
                 images = torch.zeros(2, *arm.data.info.image_shape)
                 return model, predict(model, images, len(arm.data.info.classes))
         except BadInput:

@@ -52,7 +52,7 @@ def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
         for trunk in standardising_trunks(model):
             trunk.take_pixels_as_given()
     try:
-        return with_weights(model, record.arrays).eval()
+        return with_weights(model, record.arrays)
     except RuntimeError:
         raise changed(f"The layout of {ref.use}") from None
 

@@ -102,7 +102,7 @@ def _reproduces(arm: Arm, store: Store, key: str) -> bool:
         return True
     spec, data, info = arm.spec, arm.data, record.info.get("training", record.info)
     try:
-        model = with_weights(build(spec.model, data, spec.normalisation), record.arrays).eval()
+        model = with_weights(build(spec.model, data, spec.normalisation), record.arrays)
     except RuntimeError:
         return False
     if "pretrained" not in info:  # up to release 0.2, these two kinds were trained wrongly

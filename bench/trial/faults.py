@@ -29,11 +29,12 @@ def is_stochastic(model: nn.Module) -> bool:
 @torch.no_grad()
 def is_random_by_mistake(model: nn.Module, images: Tensor) -> bool:
     """Say whether its scores in eval mode depend on the seed, although it doesn't declare that."""
+    model.eval()
     scores = []
     for seed in range(4):
         with isolated(model):
             seed_everything("randomness", seed)
-            scores.append(Output.of(model.eval()(images.clone())).log_scores)
+            scores.append(Output.of(model(images.clone())).log_scores)
     same = all(torch.allclose(scores[0], other, 1e-5, 1e-7, equal_nan=True) for other in scores)
     return not same and not is_stochastic(model)
 
@@ -44,13 +45,14 @@ def trains_scores_as_logits(model: nn.Module, images: Tensor) -> bool:
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     if own_loss(model) is not None or not weights:
         return False
+    model.eval()
     bounded = []
     for scale in (0.1, 1, 10, 100):
         with isolated(model):
             seed_everything("bounds", scale)
             for weight in weights:
                 weight.normal_(std=scale)
-            bounded.append(gives_probabilities(model.eval(), images.clone()))
+            bounded.append(gives_probabilities(model, images.clone()))
     return all(bounded)
 
 
@@ -59,10 +61,10 @@ def require_reloadable(
     trained: nn.Module, reloaded: nn.Module, data: Dataset, device: torch.device
 ) -> None:
     """Raise TrialError if the model scores otherwise once it is built again from its weights."""
+    trained.eval()
     images = View().chunk(data, 0, data.test[:8]).images
     before, after = (
-        Evaluation(model.eval(), data, View(), device).ask(images).scores
-        for model in (trained, reloaded)
+        Evaluation(model, data, View(), device).ask(images).scores for model in (trained, reloaded)
     )
     if not is_stochastic(trained) and not torch.allclose(before, after, 0, 1e-3, equal_nan=True):
         raise TrialError(

@@ -52,12 +52,19 @@ def probe_batch(info: DatasetInfo) -> Batch:
 
 
 def fresh_model(ref: Ref, info: DatasetInfo) -> nn.Module:
-    """Build the model from a fixed seed, in eval mode, and give lazy layers their shapes."""
+    """Build the model from a fixed seed, in eval mode, and give lazy layers their shapes.
+
+    Weights that start at zero get random values, since they would hide the layers before them.
+    """
     make = ref.bind()  # first, since a file may set a seed when it is imported
     seed_everything("fingerprint")
-    model: nn.Module = make(info.image_shape, len(info.classes)).eval()
+    model: nn.Module = make(info.image_shape, len(info.classes))
+    model.eval()
     with torch.no_grad():
         model(probe_batch(info).images)
+        for weight in model.parameters():
+            if weight.is_floating_point() and not weight.any():
+                weight.normal_(std=0.1)
     return model
 
 
@@ -70,9 +77,6 @@ def of_model(ref: Ref, info: DatasetInfo) -> Fingerprint:
         f"layout {digest(layout, [list(value.shape) for value in state])}": [],
         "weights": _summary(value.flatten()[:64] for value in state),
     }
-    for weight in model.parameters():
-        if weight.is_floating_point() and not weight.any():  # zeros would hide the layers before
-            weight.data.normal_(std=0.1)
     found["scores"] = _part(
         lambda: [predict(model, batch.images.clone(), len(info.classes)).scores]
     )

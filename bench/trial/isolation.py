@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
 
 from bench.data.views import seed_for
 from bench.refs.torch_settings import settings_kept
@@ -56,7 +57,7 @@ def _undo_steps(waiting: list[Any]) -> Iterator[Undo]:
             continue
         seen[id(thing)] = thing
         if isinstance(thing, Tensor):
-            if not nn.parameter.is_lazy(thing) and thing.is_leaf:
+            if thing.is_leaf and not (is_lazy(thing) or thing.is_meta or thing.is_inference()):
                 data = thing.data
                 yield partial(_reset, thing, data, data.clone(), thing.requires_grad, thing.grad)
                 waiting += [thing.grad, thing._backward_hooks]
@@ -77,7 +78,7 @@ def _undo_steps(waiting: list[Any]) -> Iterator[Undo]:
             yield partial(setattr, thing, "training", thing.training)
             waiting += [*thing.children(), *thing.parameters(False), *thing.buffers(False)]
         elif _holds_attributes(thing):
-            yield partial(object.__setattr__, thing, "__class__", type(thing))
+            yield partial(_reclass, thing, type(thing))
             waiting.append(vars(thing))
 
 
@@ -90,7 +91,19 @@ def _holds_attributes(thing: object) -> bool:
     return hasattr(thing, "__dict__")
 
 
+def _reclass(thing: object, kind: type) -> None:
+    if type(thing) is not kind:  # torch's `parametrize` swaps the class of a module
+        thing.__class__ = kind
+
+
+def _ids(container: Any) -> list[int]:
+    values = container.values() if isinstance(container, dict) else ()
+    return [*map(id, container), *map(id, values)]
+
+
 def _refill(container: Any, items: Any) -> None:
+    if _ids(container) == _ids(items):  # so that a container that can't be changed is left alone
+        return
     container.clear()
     if isinstance(container, dict | set):
         container.update(items)

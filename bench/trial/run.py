@@ -125,7 +125,8 @@ class _Run:
                 model, in_memory = self.build(trained.arrays), model
                 require_reloadable(in_memory, model, self.data, self.place.device)
             yield Keep("trained", {job.key: trained})
-        yield from self.measure(model.eval(), trained)
+        model.eval()
+        yield from self.measure(model, trained)
 
     def build(
         self, weights: Mapping[str, NDArray[Any]] | None = None, *, from_file: bool = False
@@ -258,7 +259,7 @@ class _Run:
                     yield Progress(self.share, f"the attacker's model, {event.doing}")
                 elif isinstance(event, Keep) and event.kind == "trained":
                     _surrogates[job.key] = event.records[job.key]
-        return other.build(_surrogates[job.key].arrays).eval()
+        return other.build(_surrogates[job.key].arrays)
 
     def due(self) -> bool:
         if time.monotonic() - self.ticked < TICK:

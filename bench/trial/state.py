@@ -28,7 +28,10 @@ def load_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> None:
 
 
 def with_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> nn.Module:
-    """Load the weights, and return the model. A `Normalised` layer among them replaces its own."""
+    """Load the weights, and return the model in eval mode.
+
+    If the weights have a `Normalised` layer, it takes the place of any that the model has.
+    """
     network = model.network if isinstance(model, Normalised) else model
     state = _section(arrays, MODEL)
     if "pixel_mean" in state and "pixel_mean" not in network.state_dict():
@@ -36,6 +39,7 @@ def with_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> nn.Mod
         model.load_state_dict(state)
     else:
         network.load_state_dict(state)
+    model.eval()
     return model
 
 

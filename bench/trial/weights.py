@@ -19,9 +19,12 @@ from torch.serialization import safe_globals
 
 from bench.data.prepare.text import some
 from bench.errors import BadInput
+from bench.refs.ref import Ref
+from bench.store.facts import DatasetInfo
 from bench.store.records import digest_file
 from bench.trial.evaluation import Arrays
 from bench.trial.state import MODEL, as_arrays
+from bench_models.contract import Output
 
 MOST_NAMED = 8
 WAY_OUT = "Save it with `torch.save(model.state_dict(), path)`, or as safetensors."
@@ -53,7 +56,7 @@ class WeightsFile:
         if not isinstance(state, Mapping):
             kind = type(state).__name__
             raise BadInput(f"{self.path} holds a {kind}, not a state_dict. {WAY_OUT}")
-        inner = [key for key, value in state.items() if value is not None and _is_state(value)]
+        inner = [key for key, value in state.items() if _is_state(value)]
         if chosen := [key for key in ENTRIES if key in inner] or (len(inner) == 1 and inner):
             state = state[chosen[0]]
         if others := [str(key) for key, value in state.items() if not isinstance(value, Tensor)]:
@@ -84,7 +87,30 @@ def renamed_for(network: nn.Module, arrays: Mapping[str, NDArray[Any]], classes:
 
     The weights of a model that a run trained with `normalize` keep that first layer.
     """
+    given, pixels = _renamed(arrays, network.state_dict())
+    _require_fit(given, network.state_dict(), classes)
+    given = {f"network.{name}" if pixels else name: array for name, array in given.items()}
+    return {MODEL + name: array for name, array in (given | pixels).items()}
+
+
+def classes_of(file: WeightsFile, ref: Ref, info: DatasetInfo) -> int:
+    """Count the classes that these weights were trained for, which the data may not all have."""
+    classes = max(len(info.classes), 2)
+    network = ref.bind()(info.image_shape, classes)
+    network.eval()
+    with torch.no_grad():  # a network may ignore the count that it is given
+        outputs = Output.of(network(torch.zeros(2, *info.image_shape))).scores.shape[1]
     own = network.state_dict()
+    given, _ = _renamed(file.arrays(), own)
+    for name in reversed([name for name in own if name in given]):
+        for ours, theirs in zip(own[name].shape, given[name].shape, strict=False):
+            if ours == classes != theirs:
+                return int(theirs)
+    return outputs
+
+
+def _renamed(arrays: Mapping[str, NDArray[Any]], own: Mapping[str, Any]) -> tuple[Arrays, Arrays]:
+    """Return the network's arrays under its own names, and those of any `Normalised` layer."""
     given = {name.removeprefix(MODEL): array for name, array in arrays.items()}
     names = {_unwrapped(name): name for name in own}
     if given.keys() != own.keys():
@@ -100,9 +126,7 @@ def renamed_for(network: nn.Module, arrays: Mapping[str, NDArray[Any]], classes:
     for name in own:
         if name.endswith("num_batches_tracked"):  # old releases of torch didn't save it
             given.setdefault(name, np.array(0))
-    _require_fit(given, own, classes)
-    given = {f"network.{name}" if pixels else name: array for name, array in given.items()}
-    return {MODEL + name: array for name, array in (given | pixels).items()}
+    return given, pixels
 
 
 def _unwrapped(name: str) -> str:

@@ -1,10 +1,12 @@
 """The loss terms against hand calculations."""
 
+from functools import partial
+
 import pytest
 import torch
 
 from bench_models import Batch
-from bench_models.losses import margin_loss, reconstruction_loss
+from bench_models.losses import margin_loss, reconstruction_loss, spread_loss
 
 
 def paint_by_number(poses, classes):
@@ -32,3 +34,14 @@ def test_each_mask_is_drawn_from_its_own_class():
         paint_by_number, torch.zeros(2, 4, 16), Batch(masks[:, 0], targets, masks)
     )
     assert loss.item() == pytest.approx(4 * (0 + 2.5**2 + 1.75**2) / 2)
+
+
+@pytest.mark.parametrize("loss", [margin_loss, partial(spread_loss, margin=0.9)])
+def test_integer_labels_give_the_loss_of_their_rows_and_other_shapes_are_refused(loss):
+    scores, labels = torch.linspace(0, 1, 9).view(3, 3), torch.tensor([2, 0, 0])
+    rows = torch.tensor([[0.0, 0, 1], [1, 0, 0], [1, 0, 0]])
+    for targets in (labels, labels[:, None], rows.bool(), rows.long()):
+        assert loss(scores, targets) == loss(scores, rows)
+    for wrong in ((scores, labels.float()), (scores, rows[:1]), (scores[..., None], rows)):
+        with pytest.raises(ValueError, match="multi-hot targets"):
+            loss(*wrong)

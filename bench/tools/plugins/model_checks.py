@@ -101,7 +101,8 @@ class ModelChecks:
         require(isinstance(loss, Tensor) and loss.ndim == 0, "loss must return a scalar tensor")
 
     def logits(self) -> None:
-        model, images = self.fresh().eval(), self.batch.images
+        model, images = self.fresh(), self.batch.images
+        model.eval()
         with torch.no_grad():
             doubtful = gives_probabilities(model, images)  # gives lazy layers their shapes too
         require(not trains_scores_as_logits(model, images), f"it {SCORES_AS_LOGITS}")

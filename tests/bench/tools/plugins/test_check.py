@@ -181,6 +181,20 @@ def test_a_model_for_one_shape_is_told_of_the_flag_and_passes_with_it(toy):
     assert {found.status for found in check(find(use), None, sample_data("1x28x28", 7))} == {"ok"}
 
 
-def test_a_model_that_ends_in_a_softmax_fails(changed):
-    softmax = changed("model", "self.layers(images)", "self.layers(images).softmax(1)")
-    assert "logits, not probabilities" in outcome(softmax)
+@pytest.mark.parametrize(
+    ("forward", "failed"),
+    [
+        ("super().forward(x).sigmoid()", "logits, not probabilities"),
+        ("super().forward(nn.functional.dropout(x, 0.1))", "not random in eval mode"),
+    ],
+)
+def test_a_silent_fault_fails_only_the_check_that_names_its_cause(toy, forward, failed):
+    plugin = toy.write(
+        "p.py",
+        "from torch import nn\n"
+        "class Net(nn.Sequential):\n"
+        "    def __init__(self, image_shape, classes):\n"
+        "        super().__init__(nn.Flatten(), nn.Linear(1600, classes))\n"
+        f"    def forward(self, x): return {forward}\n",
+    )
+    assert set(outcome(f"{plugin}:Net")) - {"learns one small batch"} == {failed}

@@ -1,0 +1,252 @@
+"""What is stored is reused only if the suite would make the same now."""
+
+import os
+import re
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+import torch
+
+import bench
+from bench.errors import BadInput
+from bench.runner.apart import run_apart
+from bench.runner.predict import classes_present
+from bench.store.facts import DatasetInfo
+from bench.store.records import STORE, Record, Store
+from bench.tools.plugins.check import find
+from bench.trial.fingerprint import matches, of_model, repeatable
+
+PLUGINS = """
+import os, bench, torch
+from torch import nn
+from torch.nn import functional as F
+
+WIDTH = int(os.environ.get("WIDTH", 4))
+def setting(name, usual): return type(usual)(os.environ.get(name, usual))
+
+class Net(nn.Module):
+    def __init__(self, image_shape, classes, *, fault: str = ""):
+        super().__init__()
+        self.first, self.last = nn.Linear(64, WIDTH), nn.Linear(WIDTH, classes)
+        self.norm = nn.BatchNorm1d(WIDTH, momentum=setting("MOMENTUM", 0.1))
+        self.first.requires_grad_(not setting("FROZEN", ""))
+        self.last.weight.data.zero_()
+        self.fault, self.gain = fault, 1
+
+    def forward(self, images):
+        self.gain += self.training and self.fault == "counts"
+        hidden = getattr(F, setting("ACTIVATION", "gelu"))(self.norm(self.first(images.flatten(1))))
+        hidden = F.dropout(hidden, setting("DROPOUT", 0.1), self.training)
+        return self.last(hidden * (1 + setting("ROUNDING", 0.0))) * self.gain
+
+    def loss(self, batch):
+        smoothing = setting("SMOOTHING", 0.0)
+        return F.cross_entropy(self(batch.images), batch.targets, label_smoothing=smoothing)
+
+def linear(image_shape, classes, *, end: str = "Identity"):
+    last = nn.Softmax(1) if end == "Softmax" else getattr(nn, end)()
+    return nn.Sequential(nn.Flatten(), nn.Linear(64, classes), last)
+
+class Random(nn.Sequential):
+    def __init__(self, image_shape, classes, *, stochastic: bool = False):
+        super().__init__(*linear(image_shape, classes))
+        self.stochastic = stochastic
+
+    def forward(self, images): return super().forward(F.dropout(images, 0.5))
+
+def backbone():
+    network = nn.Conv2d(1, 2, 3)
+    network.pretrained_cfg = {"mean": (0.5,), "std": (0.25,)}
+    network.load_state_dict(network.state_dict())
+    return network
+
+def augment(images, level, generator): return images * setting("AUGMENT", 1.0)
+def dim(images, level, generator): return images * setting("DIM", 1.0)
+
+@bench.Metric("Sure")
+def sure(output, batch): return output.scores.amax(1) > setting("SURE", 0.9)
+"""
+SUITE = """
+name: toy
+dataset: {use: npz, path: bars.npz}
+seeds: 1
+train: {epochs: 2, batch_size: 16, lr: 0.03}
+models: {a: {use: "p.py:Net"}}
+"""
+
+
+@pytest.fixture(autouse=True)
+def project(toy):
+    toy.write("p.py", PLUGINS)
+    toy.write("toy.yaml", SUITE)
+
+
+def counts(capsys):
+    """The trials that are stored, to train, and to measure only."""
+    found = re.search(r"(\d+) stored, (\d+) to train, (\d+) to measure", capsys.readouterr().out)
+    return tuple(map(int, found.groups()))
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "same"),
+    [
+        ("ACTIVATION", "silu", False),
+        ("DROPOUT", "0.12", False),
+        ("SMOOTHING", "0.1", False),
+        ("MOMENTUM", "0.2", False),
+        ("FROZEN", "yes", False),
+        ("ROUNDING", "1e-6", True),
+    ],
+)
+def test_a_fingerprint_shows_every_change_but_rounding(toy, monkeypatch, name, value, same):
+    sizes = {"train": 1, "validation": 1, "test": 1, "image_shape": (1, 8, 8)}
+    info = DatasetInfo(name="", noun="", classes=[*"abc"], **sizes)
+    ref = find(f"{toy.folder}/p.py:Net")
+    before = repeatable(lambda: of_model(ref, info))
+    monkeypatch.setenv(name, value)
+    assert matches(before, repeatable(lambda: of_model(ref, info))) == same
+
+
+@pytest.mark.slow
+def test_a_task_that_crashes_raises_or_hangs_costs_only_its_own_result():
+    tasks = [lambda: 1, lambda: os._exit(1), lambda: 1 / 0, lambda: time.sleep(600), lambda: 5]
+    assert run_apart(tasks, seconds=2) == [1, None, None, None, 5]
+
+
+@pytest.mark.slow
+def test_a_changed_model_trains_again_and_the_earlier_one_is_kept(run, monkeypatch, capsys):
+    first = run().model("a").state_dict()
+    capsys.readouterr()
+    monkeypatch.setenv("WIDTH", "5")
+    result = run()
+    assert (counts(capsys), result.model("a").first.out_features) == ((0, 1, 0), 5)
+    monkeypatch.delenv("WIDTH")
+    result = run()
+    assert counts(capsys) == (1, 0, 0)
+    torch.testing.assert_close(result.model("a").state_dict(), first)
+
+
+@pytest.mark.slow
+def test_other_plugins_that_read_a_setting_redo_only_what_they_change(run, monkeypatch, capsys):
+    sets = [
+        "regimes.plain.augment=[{use: 'p.py:augment'}]",
+        "conditions.dim={use: 'p.py:dim', levels: [1], measure: ['p.py:sure']}",
+    ]
+    run(*sets)
+    capsys.readouterr()
+    for name, redone in {"DIM": (0, 0, 1), "SURE": (0, 0, 1), "AUGMENT": (0, 1, 0)}.items():
+        monkeypatch.setenv(name, "0.7")
+        run(*sets)
+        assert counts(capsys) == redone
+
+
+@pytest.mark.slow
+def test_a_model_is_not_given_back_under_changed_code(toy, run, monkeypatch):
+    result = run()
+    monkeypatch.setenv("ACTIVATION", "relu")
+    with pytest.raises(BadInput, match="environment variable"):
+        result.model("a")
+    monkeypatch.delenv("ACTIVATION")
+    run("train.epochs=1")
+    toy.write("p.py", PLUGINS.replace("* self.gain", "* -1"))
+    with pytest.raises(BadInput, match=r"The plug-in .* has changed"):
+        bench.load(toy.run_folder).model("a")
+    (earlier,) = (toy.run_folder / "earlier").iterdir()
+    images = torch.rand(2, 1, 8, 8)
+    scores = bench.load(earlier).model("a")(images)
+    toy.write("p.py", PLUGINS)
+    assert torch.equal(scores, result.model("a")(images))
+
+
+@pytest.fixture
+def release(tmp_path, monkeypatch):
+    monkeypatch.setattr("bench.runner.api.write_report", lambda folder, run: None)
+    shutil.copytree(Path(__file__).parent / "release-0.2", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "results" / "store").rename(tmp_path / "results" / ".store")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.slow
+def test_a_reading_that_a_removed_metric_spoiled_in_release_0_2_is_taken_again(release, capsys):
+    spoiled = bench.load("results/changed/quick").metrics.query("metric == 'accuracy'").value
+    sets = ["conditions.dimmed.measure=[]"]
+    found = bench.run("changed.yaml", set=sets, inline=True).metrics.value
+    assert counts(capsys) == (0, 0, 2)
+    right = bench.run("changed.yaml", set=sets, inline=True, out="fresh").metrics.value
+    assert list(found) == list(right) != list(spoiled)
+
+
+@pytest.mark.slow
+def test_a_model_of_release_0_2_trains_again_if_a_package_changed_it(release, monkeypatch, capsys):
+    monkeypatch.setattr(torch.nn.ReLU, "forward", lambda self, x: -x.relu())
+    bench.run("changed.yaml", set=["conditions.dimmed=null"], inline=True)
+    assert counts(capsys) == (0, 2, 0)
+
+
+@pytest.mark.slow
+def test_builtin_readings_without_a_fingerprint_stay_if_no_plugin_measured(toy, run, capsys):
+    sets = ["dataset.canvas=16", "models.a={use: cnn, size: tiny}"]
+    run(*sets)
+    store = Store(toy.out / STORE)
+    for key in store.keys("measured"):
+        record = store.get("measured", key)
+        record.info.pop("fingerprint", None)
+        store.put("measured", key, record)
+    capsys.readouterr()
+    run(*sets)
+    assert counts(capsys) == (1, 0, 0)
+    store.put("measured", "0" * 32, Record({"metrics": ["a_plugins_metric"]}))
+    run(*sets)
+    assert counts(capsys) == (0, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        ("{use: 'p.py:Random'}", "training=self.training"),
+        ("{use: 'p.py:linear', end: Sigmoid}", "stays between 0 and 1"),
+    ],
+)
+def test_a_model_that_would_give_wrong_scores_is_refused_before_training(toy, run, model, cause):
+    with pytest.raises(BadInput, match=cause):
+        run(f"models.a={model}")
+    assert not toy.out.exists()
+
+
+@pytest.mark.slow
+def test_a_model_may_declare_itself_stochastic_but_not_keep_state_outside_its_weights(run):
+    assert not run("models.a={use: 'p.py:Random', stochastic: true}").failures
+    assert "saved and loaded" in run("models.a.fault=counts").failures[0].cause
+
+
+@pytest.mark.slow
+def test_a_final_softmax_trains_and_scores_as_its_logits_do(run):
+    images = torch.rand(2, 1, 8, 8)
+    logits, softmax = (
+        run(f"models.a={{use: 'p.py:linear', end: {end}}}").model("a")(images)
+        for end in ("Identity", "Softmax")
+    )
+    torch.testing.assert_close(softmax, logits.softmax(1), atol=1e-3, rtol=0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("step", ["{use: normalize}", "{use: normalize, mean: 0.5, std: 0.25}"])
+def test_a_pretrained_backbone_keeps_its_own_statistics_beside_normalize(run, step):
+    model = "models.a={use: resnet, head: linear, backbone: {use: 'p.py:backbone'}}"
+    result, seen = run(model, f"regimes.plain.augment=[{step}]"), []
+    restored = result.model("a")
+    restored.first.network.register_forward_pre_hook(lambda _, given: seen.append(given[0]))
+    restored(torch.ones(1, 1, 8, 8))
+    assert seen[0].unique().tolist() == [2]
+    assert result.trial("a").training.pretrained
+
+
+@pytest.mark.parametrize(
+    ("scores", "present"),
+    [([0.9, 0.7, 0.3], [1, 1, 0]), ([0.1, 0.2, 0.1], [0, 0, 0]), ([0.6, 0.35, 0.05], [1, 1, 0])],
+)
+def test_predict_finds_every_class_of_an_image_with_several(scores, present):
+    assert classes_present(torch.tensor(scores)).tolist() == present

@@ -40,6 +40,8 @@ class FakeGpu(TorchFunctionMode):
     def __torch_function__(self, func, types, args=(), kwargs=None):
         if not any(map(is_on_gpu, tree_leaves((args, kwargs)))):
             return func(*args, **kwargs or {})
+        if func is torch.equal:
+            return False
         if func in (torch.Tensor.cpu, torch.Tensor.numpy):
             values = torch.rand(args[0].shape).to(args[0].dtype)
             return values if func is torch.Tensor.cpu else values.numpy()

@@ -1,1 +1,1 @@
-"""From `use:` to a callable, its options and its identity."""
+"""Turn a `use:` reference into a callable, its options and its identity."""

@@ -19,7 +19,7 @@ class Guard:
 
     @contextmanager
     def running(self, *refs: Ref) -> Iterator[None]:
-        """Whatever goes wrong inside comes out as BadInput."""
+        """Run a block that calls these references, and raise any failure as BadInput."""
         name, stalls = _named(refs), Stalls(self.say)
         own = any(ref.has_plugin for ref in refs)
         stalls.progress(name)

@@ -1,4 +1,4 @@
-"""Import the user's code from the text that was fingerprinted, on any machine.
+"""Import the user's code from the text that its key covers, on any machine.
 
 Each plug-in becomes a private package, and its imports of files beside it are pointed there. So two
 plug-ins may each have a `utils.py`, neither shadows anything, and an edit takes effect at once.
@@ -50,7 +50,7 @@ def _package_of(code: Code) -> str | None:
 
 
 def users_traceback(error: BaseException) -> str:
-    """The traceback from the first frame that is not ours, without the import machinery."""
+    """Format a traceback without our own frames and those of the import machinery."""
     ours = (str(Path(__file__).parents[1] / "_")[:-1], "<frozen ", importlib.__file__)
     report = traceback.TracebackException.from_exception(error)
     frames = [frame for frame in report.stack if not frame.filename.startswith(ours)]

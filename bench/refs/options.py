@@ -1,4 +1,4 @@
-"""A callable's signature is the schema of its options."""
+"""Read a callable's options, and their types, from its signature."""
 
 import inspect
 import sys
@@ -31,14 +31,14 @@ class Option:
         return get_args(self.annotation) if get_origin(self.annotation) is Literal else ()
 
     def convert(self, value: Any) -> Any:
-        """The YAML value as the type that the callable wants. Raises pydantic's ValidationError."""
+        """Convert a YAML value to the option's type, or raise pydantic's ValidationError."""
         words = [choice for choice in self.choices if isinstance(choice, str)]
         kind = self.annotation
         if kind is Any and isinstance(value, str) and type(self.default) in (bool, int, float):
             kind = bool if isinstance(self.default, bool) else int | float
         try:
             return TypeAdapter(kind).validate_python(match(value, words) or value)
-        except PydanticUserError:  # a type that YAML can't spell; the callable must cope
+        except PydanticUserError:  # a type that YAML can't express, so pass the value as it is
             return value
 
 
@@ -72,13 +72,13 @@ def runner_keywords(perturbation: Callable[..., Any]) -> list[str]:
 
 
 def sees_model(bound: Callable[..., Any]) -> bool:
-    """Whether it names a `model` that neither a default nor the suite has filled in."""
+    """Say whether it names a `model` that neither a default nor the suite has filled in."""
     parameter = inspect.signature(bound).parameters.get("model")
     return parameter is not None and parameter.default is REQUIRED
 
 
 def is_the_model(option: Option, kind: Kind) -> bool:
-    """Such an option may be left out, and the runner then passes the model."""
+    """Say whether this is the `model` argument, which the runner fills in if a suite doesn't."""
     return kind in SEE_THE_MODEL and option.name == "model" and option.default is REQUIRED
 
 

@@ -30,7 +30,7 @@ class Ref:
         return found
 
     def bind(self) -> Callable[..., Any]:
-        """The callable, with its options filled in."""
+        """Return the callable, with its options filled in."""
         target = self.target
         known = options_of(target, self.kind)
         values = {
@@ -48,14 +48,14 @@ class Ref:
 
     @property
     def identity(self) -> object:
-        """With its revisions, all that decides its behaviour."""
+        """Its name, code and options. With its revisions, this goes into keys."""
         changed = {
             name: v.identity if isinstance(v, Ref) else v for name, v in self.changed.items()
         }
         return self.name, None if self.is_builtin else self.code.digest, changed | self.files
 
     def revisions(self, classes: int, *, training: bool) -> dict[str, int]:
-        """Of the built-ins that it is or uses, where they are past revision 1."""
+        """Return the revisions of the built-ins that it is or uses, where they are above 1."""
         found: dict[str, int] = {}
         for ref in self.walk():
             if ref.is_builtin:
@@ -66,7 +66,7 @@ class Ref:
         return found
 
     def at(self, stored: Mapping[str, int], classes: int) -> "Ref":
-        """As it was at the revisions that a trial stored, where options can bring those back."""
+        """Return it with the options that restore the revisions which a trial was stored at."""
         back = {n: v.at(stored, classes) for n, v in self.changed.items() if isinstance(v, Ref)}
         if self.is_builtin:
             back |= undoing(self.name, self.changed, classes, stored.get(self.name, 1))
@@ -74,7 +74,7 @@ class Ref:
 
     @property
     def plugin_digest(self) -> str:
-        """Of the user's code and files behind it. Empty for a built-in."""
+        """The digest of the user's code and files behind it. It is empty for a built-in."""
         own = [(ref.code.digest, ref.files) for ref in self.walk() if not ref.is_builtin]
         return digest(own) if own else ""
 

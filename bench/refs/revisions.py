@@ -25,7 +25,7 @@ class Change:
     undone_by: Mapping[str, Any] = field(default_factory=dict)
 
     def reaches(self, options: Mapping[str, Any] | None, classes: int) -> bool:
-        """`options` is None where they are not known."""
+        """Say whether the change affects this use. `options` is None if they are unknown."""
         if options is None:
             return self.classes(classes)
         undone = bool(self.undone_by) and all(
@@ -55,7 +55,7 @@ CHANGES = (
 def revisions(
     names: Collection[str], options: Mapping[str, Any] | None, classes: int, *, training: bool
 ) -> dict[str, int]:
-    """Of those names that are past revision 1."""
+    """Return the revision of each of these names, where it is above 1."""
     changes = Counter(
         name
         for change in CHANGES
@@ -67,6 +67,6 @@ def revisions(
 
 
 def undoing(name: str, options: Mapping[str, Any], classes: int, revision: int) -> dict[str, Any]:
-    """The options that take a built-in back to that revision, as far as options can."""
+    """Return the options that take a built-in back to that revision, as far as options can."""
     since = [c for c in CHANGES if name in c.names and c.reaches(options, classes)][revision - 1 :]
     return {key: value for change in since for key, value in change.undone_by.items()}

@@ -54,7 +54,7 @@ def of_file(path: Path, folders: Sequence[Path] = ()) -> Code:
 
 
 def of_module(module: str, folders: Sequence[Path] = ()) -> Code | None:
-    """None if there is no such module, in `folders` or on Python's path."""
+    """Find a module's code in `folders` or on Python's path. Return None if it is in neither."""
     closure = _Closure(folders, module.partition(".")[0])
     source = closure.locate(module)
     return closure.follow(module, source) if source else None
@@ -66,7 +66,7 @@ def installed_digest(module: str) -> str | None:
 
 
 def own_digest() -> str:
-    """Of all of this project's code, to tell whether two machines run the same."""
+    """Digest all of this project's code, to tell whether two machines run the same."""
     roots = [Path(str(importlib.import_module(name).__file__)).parent for name in OWN]
     return digest(
         {

@@ -1,4 +1,4 @@
-"""What a Python file means, imports and uses, read without running it."""
+"""Digest a Python file and list what it imports, without running it."""
 
 import ast
 import hashlib
@@ -27,7 +27,7 @@ def syntax_of(text: bytes, package: str) -> Syntax:
 
 
 def _flattened(tree: ast.AST) -> Iterator[str]:
-    """Unlike `ast.dump`, it leaves out empty fields, which newer Pythons keep adding."""
+    """Yield a line for each node. Empty fields are left out, since new Pythons add some."""
     for node in ast.walk(tree):
         _drop_idle(node)
     for node in ast.walk(tree):
@@ -36,7 +36,7 @@ def _flattened(tree: ast.AST) -> Iterator[str]:
 
 
 def _drop_idle(node: ast.AST) -> None:
-    """Docstrings, wherever they stand, and the `pass` that one may replace."""
+    """Remove docstrings, wherever they stand, and the `pass` that one may replace."""
     for name in ("body", "orelse", "finalbody"):
         if isinstance(block := getattr(node, name, None), list):
             setattr(node, name, [line for line in block if not _is_idle(line)])

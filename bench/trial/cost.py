@@ -1,4 +1,4 @@
-"""Parameters, FLOPs and time."""
+"""Count a model's parameters, FLOPs and memory, and time an action."""
 
 import time
 from collections.abc import Callable
@@ -21,7 +21,7 @@ _CPU = torch.device("cpu")
 
 @dataclass(frozen=True)
 class Cost:
-    parameters: int  # decoder aside
+    parameters: int  # without the decoder
     decoder_parameters: int
     flops: int  # of the matrix products and convolutions, for one image
     training_flops: int  # likewise, with the loss and the backward pass
@@ -30,9 +30,9 @@ class Cost:
 def cost_of(
     model: nn.Module, make: Callable[..., nn.Module], data: DatasetInfo, device: torch.device = _CPU
 ) -> Cost:
-    """The parameters of `model`, and the FLOPs of a fresh one; 0 FLOPs if they can't be counted.
+    """Count the model's parameters, and the FLOPs of a fresh one (0 if that fails).
 
-    They are counted on the meta device, where tuned layers take the plain path that papers count.
+    FLOPs are counted on the meta device, where tuned layers take the plain path that papers count.
     """
     decoder = (
         drawer(model) if isinstance(drawer(model), nn.Module) else getattr(model, "decoder", 0)
@@ -47,7 +47,7 @@ def cost_of(
 
 
 def least_memory(model: nn.Module, data: DatasetInfo, batch: int) -> int:
-    """Bytes that training it must take, for a model on the meta device.
+    """Return the fewest bytes that training can take. The model is on the meta device.
 
     Each weight has a gradient and two moments, and each layer's output has a gradient.
     """
@@ -75,7 +75,7 @@ def _flops(model: nn.Module, device: torch.device, data: DatasetInfo) -> tuple[i
 
 
 class _Counter(TorchDispatchMode):
-    """torch's FLOP formulas without its tracking of modules, which many routing loops break."""
+    """Counts FLOPs by torch's formulas. Its own counter tracks modules, and fails on routing."""
 
     def __init__(self) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
@@ -91,6 +91,7 @@ class _Counter(TorchDispatchMode):
 
 
 def fastest(action: Callable[[], object]) -> float:
+    """Run the action a few times, and return its shortest time in seconds."""
     times: list[float] = []
     while len(times) < 2 or (len(times) < 6 and sum(times[1:]) < 0.5):  # the first one warms up
         start = time.perf_counter()

@@ -1,4 +1,4 @@
-"""What a measure is. Each file of `bench.trial.measures` defines one, as `MEASURE`."""
+"""The types of a measure and its reading. Each file of `bench.trial.measures` defines one."""
 
 import importlib
 import pkgutil
@@ -28,7 +28,7 @@ from bench_models.contract import Output
 
 @dataclass(frozen=True)
 class Reading:
-    """`values` has, for each metric, one number a test example, whose mean is the metric."""
+    """One measure of one trained model on one view. A metric is the mean of its `values`."""
 
     values: dict[str, Values] = field(default_factory=dict)  # [N], with NaN where left out
     chance: dict[str, float] = field(default_factory=dict)
@@ -67,6 +67,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class Measure:
+    """A way to measure a trained model, with the metrics that it gives and what it needs."""
+
     take: Callable[[Evaluation], Reading]
     metrics: tuple[MetricInfo, ...] = ()
     always: bool = False  # taken under every condition that it fits, unasked
@@ -77,13 +79,14 @@ class Measure:
     attributes: tuple[str, ...] = ()  # it reads those of these that the dataset has, and needs one
 
     def need(self, shown: Perturbed, data: Dataset) -> str | None:
-        """What a condition lacks for it."""
+        """Say what a condition lacks for this measure, or return None if it lacks nothing."""
         if self.attributes and not data.numbers(self.attributes):
             return f"training and test images with a numeric {' or '.join(self.attributes)}"
         return self.unfit(shown, data.info)
 
     @torch.no_grad()
     def read(self, evaluation: Evaluation) -> Reading:
+        """Take the reading, and leave the model as it was."""
         if self.lacks:
             sample = evaluation.ask(torch.zeros(2, *evaluation.data.info.image_shape))
             if lack := self.lacks(evaluation.model, sample):
@@ -96,14 +99,14 @@ class Measure:
 
     @property
     def shown(self) -> bool:
-        """With no metric, it is only for a report to show, and is taken from the first seed."""
+        """Whether it has no metric and only feeds a figure. Then only the first seed takes it."""
         return not self.metrics
 
 
 def picture(
     title: str, caption: str, rows: list[str], columns: list[str], images: Tensor
 ) -> dict[str, Any]:
-    """A labelled grid of `[rows, columns, C, H, W]` images."""
+    """Encode a labelled grid of `[rows, columns, C, H, W]` images."""
     grid = [[png(image) for image in row] for row in images]
     return {"title": title, "caption": caption, "rows": rows, "columns": columns, "images": grid}
 
@@ -124,5 +127,5 @@ def all_measures() -> dict[str, Measure]:
 
 @cache
 def all_metrics() -> dict[str, tuple[str, MetricInfo]]:
-    """Each metric, with the name of the measure that gives it."""
+    """Return each built-in metric, with the name of the measure that gives it."""
     return {m.name: (name, m) for name, measure in all_measures().items() for m in measure.metrics}

@@ -1,4 +1,4 @@
-"""A user's own metric, as a measure."""
+"""Turn a user's own metric into a measure."""
 
 import inspect
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class Metric:
 
 
 def as_measure(name: str, ref: Ref) -> Measure:
-    """The first line of the function's docstring explains it in a report."""
+    """Make a measure of the metric. The first line of its docstring explains it in a report."""
     told = getattr(ref.target, "metric", None)
     if not isinstance(told, Metric):
         raise BadInput(
@@ -45,7 +45,7 @@ def as_measure(name: str, ref: Ref) -> Measure:
     options = ", ".join(f"{option}: {value}" for option, value in ref.changed.items())
     info = MetricInfo(
         name=name,
-        label=told.label.strip() + f" ({options})" * bool(options),
+        label=f"{told.label.strip()} ({options})" if options else told.label.strip(),
         meaning=(inspect.getdoc(ref.target) or "").partition("\n")[0],
         higher_is_better=bool(told.higher_is_better),
         percent=bool(told.percent),
@@ -84,6 +84,6 @@ def _take(name: str, ref: Ref, evaluation: Evaluation) -> Reading:
 
 
 def _asked_for_a_layer(error: Exception, output: Output) -> bool:
-    """Or for anything else that models name as they like, such as an attribute of their own."""
+    """Say whether the error is of a layer or an attribute that this model doesn't have."""
     missing = isinstance(error, KeyError) and not any(key in output.layers for key in error.args)
     return missing or isinstance(getattr(error, "obj", None), torch.nn.Module)

@@ -1,4 +1,4 @@
-"""A recipe's optimizer, and its learning rate as a function of the step alone."""
+"""Make a recipe's optimizer, and compute its learning rate from the step alone."""
 
 import math
 from collections.abc import Iterable
@@ -14,16 +14,16 @@ CLASSES = {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam, "sgd": torch.op
 
 
 def one_cycle(step: int, steps: int) -> float:
-    """The share of the peak rate: a straight rise, then half a cosine down to zero."""
+    """Return the share of the peak learning rate: a linear rise, then a cosine decay to zero."""
     position = (step + 0.5) / steps
     if position < WARM_UP:
         return position / WARM_UP
     return (1 + math.cos(math.pi * (position - WARM_UP) / (1 - WARM_UP))) / 2
 
 
-def lr_multiplier(schedule: Schedule, step: int, steps_an_epoch: int, epochs: int) -> float:
-    """The closed forms of torch's schedulers, which leave nothing for a checkpoint to keep."""
-    steps, factor = steps_an_epoch * epochs, schedule.factor or 1.0
+def lr_multiplier(schedule: Schedule, step: int, steps_per_epoch: int, epochs: int) -> float:
+    """Return the learning rate's multiplier, in a closed form that leaves no state to save."""
+    steps, factor = steps_per_epoch * epochs, schedule.factor or 1.0
     match schedule.use:
         case "one-cycle":
             return one_cycle(step, steps)
@@ -32,14 +32,14 @@ def lr_multiplier(schedule: Schedule, step: int, steps_an_epoch: int, epochs: in
         case "step":
             return factor ** sum(step >= round(share * steps) for share in schedule.at)
         case "exponential":
-            return factor ** (step // steps_an_epoch)
+            return factor ** (step // steps_per_epoch)
     return 1.0
 
 
 def optimizer_for(
     weights: Iterable[nn.Parameter], recipe: Recipe, device: torch.device, *, replayed: bool
 ) -> torch.optim.Optimizer:
-    """A replayed step reads its rate from the card."""
+    """Make the optimizer. A replayed step (a CUDA graph) reads its learning rate from the GPU."""
     options = recipe.optimizer.model_dump()
     kind = CLASSES[options.pop("use")]
     if kind is torch.optim.SGD:  # fused, it refuses a weight whose first gradient comes late
@@ -53,9 +53,9 @@ def optimizer_for(
     return cast(torch.optim.Optimizer, made)
 
 
-def set_rate(optimizer: torch.optim.Optimizer, rate: float) -> None:
+def set_lr(optimizer: torch.optim.Optimizer, lr: float) -> None:
     group = optimizer.param_groups[0]
     if isinstance(group["lr"], torch.Tensor):
-        group["lr"].fill_(rate)
+        group["lr"].fill_(lr)
     else:
-        group["lr"] = rate
+        group["lr"] = lr

@@ -20,7 +20,7 @@ BelowOne = Annotated[Real, Field(ge=0, lt=1)]
 
 
 class OneOf(Entry):
-    """`use` names one of several things, each of which takes only some of the other keys."""
+    """An entry whose `use` chooses a kind. Each kind takes only some of the other keys."""
 
     TAKES: ClassVar[dict[str, tuple[str, ...]]]
     use: str
@@ -86,6 +86,8 @@ class Schedule(OneOf):
 
 
 class Recipe(Entry):
+    """The keys of a suite's `train`."""
+
     epochs: Annotated[Whole, Field(ge=0)] = 6
     batch_size: Count = 64
     lr: Positive = 3e-3
@@ -101,6 +103,8 @@ class Recipe(Entry):
 
 
 class Resources(Entry):
+    """The keys of a suite's `resources`."""
+
     cpus: Positive | None = None
     gpus: Amount | None = None
     time_limit: Annotated[Positive, AfterValidator(lambda s: min(s, MOST_SECONDS))] | None = None

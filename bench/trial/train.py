@@ -20,7 +20,7 @@ from bench.store.summary import Epoch
 from bench.trial.isolation import seed_everything
 from bench.trial.job import TrainingSpec
 from bench.trial.model import Objective, TrialError
-from bench.trial.optimizers import lr_multiplier, optimizer_for, set_rate
+from bench.trial.optimizers import lr_multiplier, optimizer_for, set_lr
 from bench.trial.process import autocast_to, products_in
 from bench.trial.ranks import Ranks
 from bench.trial.replay import Replay, replayable
@@ -32,6 +32,8 @@ CHECKS_TO_STOP = 8  # validations an epoch, when the recipe has `stop_at`
 
 @dataclass
 class Trainer:
+    """Trains one model, an epoch at a time."""
+
     model: nn.Module
     spec: TrainingSpec
     data: Dataset
@@ -88,7 +90,7 @@ class Trainer:
         self.model.train()
         for done, rows in enumerate(self._order(generator).split(recipe.batch_size), 1):
             share = lr_multiplier(recipe.schedule, epoch * steps + done - 1, steps, recipe.epochs)
-            set_rate(self.optimizer, recipe.lr * share)
+            set_lr(self.optimizer, recipe.lr * share)
             self.progress.fill_((epoch * steps + done - 1) / (steps * recipe.epochs))
             losses.append(self._replay(step, rows) if self.replayed else step(rows))
             self.images_seen += len(rows)
@@ -100,7 +102,7 @@ class Trainer:
             yield epoch + done / steps
 
     def step(self, rows: Tensor, generator: torch.Generator) -> Tensor:
-        """Nothing in here waits for the device."""
+        """Take one step of the optimizer and return its loss, without waiting for the device."""
         images, targets = self.images.index_select(0, rows), self.targets.index_select(0, rows)
         images = random_crop(as_floats(images), self.data.info.image_shape[1:], generator)
         whole = self.augment(images, targets, generator)
@@ -117,7 +119,7 @@ class Trainer:
         return loss.detach()
 
     def _order(self, generator: torch.Generator) -> Tensor:
-        """With a `fraction` of the data an epoch repeats it, so that the steps stay the same."""
+        """Shuffle an epoch's rows. A `fraction` of the data is repeated, for as many steps."""
         passes = range(math.ceil(self.length / self.examples))
         shuffles = [
             torch.randperm(self.examples, generator=generator, device=self.device) for _ in passes

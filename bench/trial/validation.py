@@ -1,4 +1,4 @@
-"""A model on the validation images, as training sees it."""
+"""Score a model on the validation images."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ class Validation:
 def validate(
     model: nn.Module, data: Dataset, device: torch.device, augment: Augmentation | None = None
 ) -> Validation:
-    """With `augment`, the images are drawn as in training, and alike at every check."""
+    """Score the model. With `augment`, the images are augmented, the same way at every check."""
     model.eval()
     generator = torch.Generator(device).manual_seed(seed_for("validation"))
     scores, targets, entropies = [], [], []

@@ -43,6 +43,7 @@ def test_one_seed_gives_both_heads_the_same_backbone():
 
 
 @pytest.mark.parametrize("backbone", [SMALL, resnet18, mobilenet_v3_small])
+@pytest.mark.slow
 def test_a_capsnet_on_a_backbone_trains_all_of_it_with_the_margin_loss(backbone):
     model = CapsNet((1, 32, 32), 3, size="tiny", backbone=backbone, decoder=False)
     batch = Batch(torch.rand(3, 1, 32, 32), torch.eye(3))
@@ -52,6 +53,7 @@ def test_a_capsnet_on_a_backbone_trains_all_of_it_with_the_margin_loss(backbone)
     assert all(weight.grad is not None for weight in model.parameters())
 
 
+@pytest.mark.slow
 def test_the_pooled_baseline_takes_grey_images_on_a_colour_network():
     model = PooledResNet((1, 32, 32), 3, size="tiny", backbone=mobilenet_v3_small)
     assert model(torch.rand(2, 1, 32, 32)).scores.shape == (2, 3)

@@ -6,7 +6,7 @@ release's own files. Arms and references belong to higher layers, so they are ty
 
 import json
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,12 @@ _RECIPE = {"epochs", "batch_size", "lr", "weight_decay", "precision", "fraction"
 
 def key_in_format_1(arm: Any, seed: int) -> str | None:
     """Return the trial's key in release 0.1, or None if that release could not train it."""
+    identity = _trained_as(arm)
+    return identity and digest(identity, seed)
+
+
+@lru_cache(maxsize=1)  # an arm's seeds are asked for one after the other
+def _trained_as(arm: Any) -> str | None:
     spec, data = arm.spec, arm.data
     if (
         arm.weights
@@ -29,7 +35,7 @@ def key_in_format_1(arm: Any, seed: int) -> str | None:
         return None
     steps = [(_identity(step.perturbation), step.level) for step in spec.augment]
     trained = _identity(spec.model), spec.recipe.model_dump(include=_RECIPE), steps
-    return digest(digest(1, data.training_digest, trained), seed)
+    return digest(1, data.training_digest, trained)
 
 
 def source_in_format_1(ref: Any) -> str:

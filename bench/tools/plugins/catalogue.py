@@ -1,4 +1,4 @@
-"""Everything that is built in, described by its own code."""
+"""List everything that is built in, as its own code describes it."""
 
 import inspect
 from dataclasses import dataclass

@@ -40,7 +40,7 @@ def find(use: str, kind: str | None = None, sets: Sequence[str] = ()) -> Ref:
 
 
 def _kind_of(ref: Ref) -> Kind:
-    """From its arguments: by their names if they are the usual ones, else by number."""
+    """Tell a plug-in's kind from the names of its arguments, or else from their number."""
     if hasattr(ref.target, "metric") and not inspect.isclass(ref.target):
         return "metric"
     parameters = inspect.signature(ref.target).parameters.values()

@@ -1,4 +1,4 @@
-"""The contracts of a perturbation and of a dataset."""
+"""Check a perturbation or a dataset against its contract."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -42,7 +42,7 @@ class PerturbationChecks:
         return augment(images, targets, torch.Generator()).images
 
     def values(self) -> None:
-        """Every call of a perturbation checks what it returns."""
+        """Call it on digits and on blank images. Every call checks what it returns."""
         clean = View().chunk(self.data, 0).images
         self.shown(self.level)
         for images in (clean, 0 * clean):

@@ -1,4 +1,4 @@
-"""How a check of the contract reports."""
+"""Run checks, and turn what they return or raise into outcomes."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Outcome:
 
 
 class Unusual(Exception):
-    """Unusual, but some algorithms mean it."""
+    """A check found something unusual that may be intended. It gives a warning."""
 
 
 Check = tuple[str, Callable[[], str | None]]  # its name, and what it measured, if anything
@@ -48,7 +48,7 @@ def outcome_of(name: str, check: Callable[[], str | None]) -> Outcome:
 
 
 def run_checks(checks: Iterable[Check]) -> Iterator[Outcome]:
-    """The first check is of shapes. If that one fails, the others would only repeat it."""
+    """Run the checks. If the first, of shapes, fails, stop: the others would only repeat it."""
     for number, check in enumerate(checks):
         outcome = outcome_of(*check)
         yield outcome

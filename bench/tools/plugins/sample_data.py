@@ -1,4 +1,4 @@
-"""Digits of any shape, under any number of classes, and small models, to try a plug-in on."""
+"""Make digits of any shape and class count, and small models, to try a plug-in on."""
 
 import re
 from functools import cache, partial
@@ -50,7 +50,7 @@ def sample_data(shape: str = "1x40x40", classes: int = 10) -> Dataset:
 
 
 def sample_models(data: Dataset) -> dict[str, nn.Module]:
-    """Untrained, and the same each time."""
+    """Build a tiny CapsNet and a tiny CNN, untrained and the same each time."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
         sizes = data.info.image_shape, len(data.info.classes)

@@ -16,7 +16,7 @@ _IMPORTED = ("Routed", "RoutingShape", "Votes", "Tensor", "bench", "torch", "np"
 
 
 def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
-    """The plug-in's path, what it defines, and the suite's path. Nothing is overwritten."""
+    """Write both files, overwriting none. Return the plug-in's path and name, and the suite's."""
     if kind not in NETWORKS + FUNCTIONS:
         raise BadInput(unknown("kind", kind, NETWORKS + FUNCTIONS))
     name = name.removesuffix(".py")

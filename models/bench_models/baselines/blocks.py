@@ -13,7 +13,7 @@ Pooling = Literal["max", "average", "strided"]
 
 
 def initialise(weight: Tensor, bias: Tensor | None) -> None:
-    """He et al. 2015: weights that keep the signal's scale through a ReLU, and a bias of zero."""
+    """Set weights that keep the signal's scale through a ReLU (He et al. 2015), and zero bias."""
     if not weight.is_meta:  # as when a width is sought, where a draw is slow and gives nothing
         nn.init.kaiming_normal_(weight)
     if bias is not None:
@@ -21,7 +21,7 @@ def initialise(weight: Tensor, bias: Tensor | None) -> None:
 
 
 def max_pool(features: Tensor) -> Tensor:
-    """The largest value in each 2×2 window. An odd last row or column is a window of its own."""
+    """Take each 2×2 window's maximum. An odd last row or column is a window of its own."""
     if features.requires_grad or features.shape[2] % 2 or features.shape[3] % 2:
         return F.max_pool2d(features, 2, ceil_mode=True)
     # Three times as fast, because it does not record where each maximum was.

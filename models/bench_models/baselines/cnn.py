@@ -25,13 +25,13 @@ class Layout:
         )
 
     def side(self, pixels: int) -> int:
-        """The length of an image's side after both blocks."""
+        """Return the length of an image's side after both blocks."""
         for kernel in (self.first_kernel, self.second_kernel):
             pixels = math.ceil((pixels - kernel + 1) / 2)
         return pixels
 
     def features(self, image_shape: ImageShape) -> int:
-        """How many numbers leave the second block."""
+        """Count the numbers that leave the second block."""
         return self.second * self.side(image_shape[1]) * self.side(image_shape[2])
 
 

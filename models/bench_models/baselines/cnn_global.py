@@ -81,7 +81,7 @@ class GlobalCNN(Baseline):
         layout, third = LAYOUTS[size]
         # Small images make a small budget, of which the dense layer needs its share.
         budget = budget_for(image_shape, classes, size, parameters)
-        third = min(third, int(0.6 * budget) // (layout.second * 5 * 5))
+        third = min(third, max(int(0.6 * budget) // (layout.second * 5 * 5), 1))
         # They are also padded, or there would be a single position to pool over.
         padding = min(2, max(0, (8 - layout.side(min(image_shape[1:]))) // 2))
 

@@ -1,7 +1,7 @@
 """The p4 network of Cohen and Welling 2016, "Group equivariant convolutional networks".
 
-A feature map has a copy for each quarter turn of its filter. Turning the image turns every map and
-moves it to the next copy; the maximum over the four copies, taken last, does not change.
+A feature map has a copy for each 90° rotation of its filter. Rotating the image rotates every map
+and moves it to the next copy; the maximum over the four copies, taken last, does not change.
 """
 
 import torch
@@ -14,7 +14,7 @@ from bench_models.baselines.budget import Size, check_size
 from bench_models.baselines.cnn import Layout
 from bench_models.contract import ImageShape
 
-TURNS = 4
+ROTATIONS = 4
 # Channels count all four copies of each filter.
 LAYOUTS = {
     "tiny": Layout(8, 5, 16, 3),
@@ -23,11 +23,11 @@ LAYOUTS = {
 }
 
 
-def all_turns(maps: Tensor, copies: int) -> Tensor:
-    """[N, C × copies, H, H] -> [N × 4, C × copies, H, H]: each row under each quarter turn."""
+def all_rotations(maps: Tensor, copies: int) -> Tensor:
+    """[N, C × copies, H, H] -> [N × 4, C × copies, H, H]: each row under each 90° rotation."""
     grouped = maps.unflatten(1, (-1, copies))
-    turned = [grouped.rot90(turn, (3, 4)).roll(turn, 2) for turn in range(TURNS)]
-    return torch.stack(turned, dim=1).flatten(2, 3).flatten(0, 1)
+    rotated = [grouped.rot90(rotation, (3, 4)).roll(rotation, 2) for rotation in range(ROTATIONS)]
+    return torch.stack(rotated, dim=1).flatten(2, 3).flatten(0, 1)
 
 
 class P4Block(nn.Module):
@@ -36,13 +36,13 @@ class P4Block(nn.Module):
     def __init__(self, inputs: int, outputs: int, kernel: int, *, copies: int) -> None:
         super().__init__()
         self.copies = copies
-        self.weight = nn.Parameter(torch.empty(outputs // TURNS, inputs, kernel, kernel))
-        self.bias = nn.Parameter(torch.empty(outputs // TURNS))
+        self.weight = nn.Parameter(torch.empty(outputs // ROTATIONS, inputs, kernel, kernel))
+        self.bias = nn.Parameter(torch.empty(outputs // ROTATIONS))
         initialise(self.weight, self.bias)
 
     def forward(self, features: Tensor) -> Tensor:
-        filters = all_turns(self.weight, self.copies)
-        features = F.conv2d(features, filters, self.bias.repeat_interleave(TURNS))
+        filters = all_rotations(self.weight, self.copies)
+        features = F.conv2d(features, filters, self.bias.repeat_interleave(ROTATIONS))
         if features.shape[-1] % 2 == 0:
             return max_pool(features).relu()
         # 2×2 windows cannot cover an odd side symmetrically, and would break the invariance.
@@ -50,7 +50,7 @@ class P4Block(nn.Module):
 
 
 class InvariantDense(nn.Module):
-    """Two dense layers applied to all four turns of a map; each unit keeps its largest answer."""
+    """Two dense layers applied to all four rotations of a map; each unit keeps its maximum."""
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
@@ -58,13 +58,14 @@ class InvariantDense(nn.Module):
         self.norm = nn.LayerNorm(width)
 
     def forward(self, features: Tensor) -> Tensor:
-        answers = self.layers(all_turns(features, TURNS)).unflatten(0, (-1, TURNS))  # [B, 4, width]
+        rotated = all_rotations(features, ROTATIONS)
+        answers = self.layers(rotated).unflatten(0, (-1, ROTATIONS))  # [B, 4, width]
         normalised: Tensor = self.norm(answers.amax(1))
         return normalised
 
 
 class P4CNN(Baseline):
-    """A CNN whose scores do not change under quarter turns (Cohen and Welling 2016).
+    """A CNN whose scores do not change under 90° rotations (Cohen and Welling 2016).
 
     Images that are not square are padded with zeros until they are.
     """
@@ -93,7 +94,7 @@ class P4CNN(Baseline):
                 first = nn.Sequential(square, first)
             return (
                 first,
-                P4Block(layout.first, layout.second, layout.second_kernel, copies=TURNS),
+                P4Block(layout.first, layout.second, layout.second_kernel, copies=ROTATIONS),
                 InvariantDense(layout.features((colours, side, side)), width),
             )
 

@@ -1,4 +1,4 @@
-"""The floor under probes and segmentations: what the image gives with no learning at all."""
+"""The lower bound for probes and segmentation: what the image gives with no learning."""
 
 import math
 
@@ -20,10 +20,10 @@ class Pixels(nn.Module):
         return Output(log_scores.exp(), log_scores, poses, {"top": images})
 
     def draw(self, poses: Tensor, classes: Tensor) -> Tensor:
-        """The whole image, whichever class is asked for: every object claims all the ink."""
+        """Return the whole image, whichever class is asked for."""
         chosen = poses.take_along_dim(classes[:, None, None], dim=1)
         return chosen.reshape(len(poses), *self.image_shape)
 
     def loss(self, batch: Batch) -> Tensor:
-        """The cross-entropy of equal scores, which is log K whatever the targets are."""
+        """Return the cross-entropy of equal scores, which is log K whatever the targets are."""
         return batch.images.new_full((), math.log(self.classes))

@@ -80,7 +80,7 @@ class ViT(Baseline):
             return Tokens(image_shape, side, dim), nn.Sequential(*blocks), MeanToken(dim)
 
         def room(dim: int) -> int:
-            """The units that each MLP can have."""
+            """Return how many hidden units each MLP can have."""
             with torch.device("meta"):
                 rest = count_parameters(*stages(dim, 1)) + (dim + 1) * outputs_for(classes, decoder)
             return 1 + round((budget - rest) / (plan.depth * (2 * dim + 1)))

@@ -2,6 +2,8 @@ import pytest
 
 from bench.errors import BadInput
 
+pytestmark = pytest.mark.slow
+
 MASKED = """
 from torch import nn
 

@@ -7,6 +7,8 @@ import torch
 
 from bench.runner.recorder import Recorder
 
+pytestmark = pytest.mark.slow
+
 NET = """
 import sys, pathlib, torch
 from torch import nn

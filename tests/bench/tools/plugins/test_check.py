@@ -28,6 +28,7 @@ def outcome(use, status="failed"):
 
 
 @pytest.mark.parametrize(("kind", "name"), EVERY)
+@pytest.mark.slow
 def test_every_builtin_keeps_the_contract(kind, name):
     assert name in BUILTINS[find(name).kind]
     ref = find(name, kind, SMALLER.get((kind, name), []))
@@ -56,6 +57,7 @@ def changed(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["routing", "model"])
+@pytest.mark.slow
 def test_a_new_plugin_passes_and_its_suite_is_a_fair_one(changed, tmp_path, kind):
     findings = list(check(find(changed(kind))))
     assert {finding.status for finding in findings} == {"ok"}
@@ -65,6 +67,7 @@ def test_a_new_plugin_passes_and_its_suite_is_a_fair_one(changed, tmp_path, kind
 
 
 @pytest.mark.parametrize("kind", ["metric", "perturbation", "dataset"])
+@pytest.mark.slow
 def test_a_new_function_passes_and_its_suite_runs(changed, tmp_path, kind, monkeypatch):
     monkeypatch.setattr("bench.runner.api.write_report", lambda folder, run: None)
     ref = find(changed(kind))
@@ -118,10 +121,12 @@ def test_a_new_function_passes_and_its_suite_runs(changed, tmp_path, kind, monke
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_broken_plugin_fails_and_is_told_which_check(changed, kind, old, new, failed):
     assert failed in " ".join(outcome(changed(kind, old, new)))
 
 
+@pytest.mark.slow
 def test_a_softmax_over_children_gets_a_warning_only(changed):
     findings = {
         f.check: f for f in check(find(changed("routing", "softmax(dim=-1)", "softmax(dim=1)")))
@@ -161,6 +166,7 @@ def test_new_refuses_a_name_that_cannot_work(tmp_path, name):
         scaffold("model", name, tmp_path)
 
 
+@pytest.mark.slow
 def test_the_list_has_everything_with_a_description_and_defaults():
     items = {item.name: item for group in catalogue().values() for item in group}
     assert {*shipped_suites(), *(name for names in BUILTINS.values() for name in names)} <= set(
@@ -171,6 +177,7 @@ def test_the_list_has_everything_with_a_description_and_defaults():
     assert {"routing: dynamic", "size: paper (or tiny | compact)"} <= set(items["capsnet"].options)
 
 
+@pytest.mark.slow
 def test_a_model_for_one_shape_is_told_of_the_flag_and_passes_with_it(toy):
     layers = "nn.Sequential(nn.Flatten(), nn.Linear(784, 7))"
     plugin = toy.write(
@@ -188,6 +195,7 @@ def test_a_model_for_one_shape_is_told_of_the_flag_and_passes_with_it(toy):
         ("super().forward(nn.functional.dropout(x, 0.1))", "not random in eval mode"),
     ],
 )
+@pytest.mark.slow
 def test_a_silent_fault_fails_only_the_check_that_names_its_cause(toy, forward, failed):
     plugin = toy.write(
         "p.py",

@@ -6,6 +6,8 @@ import pytest
 import bench
 from bench.tools.plugins.check import check, find
 
+pytestmark = pytest.mark.slow
+
 PAGE = Path(__file__).parents[4] / "docs" / "plugins.md"
 FILES = dict(re.findall(r"```(?:python|yaml)\n# (\S+)\n(.*?)```", PAGE.read_text("utf-8"), re.S))
 

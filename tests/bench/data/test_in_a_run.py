@@ -15,7 +15,8 @@ ROWS = """
 from torch import nn
 
 def rows(image_shape, classes):
-    return nn.Sequential(nn.AdaptiveAvgPool2d((None, 1)), nn.Flatten(), nn.Linear(24, classes, bias=False))
+    means = nn.AdaptiveAvgPool2d((None, 1))
+    return nn.Sequential(means, nn.Flatten(), nn.Linear(24, classes, bias=False))
 """
 
 

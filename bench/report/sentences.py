@@ -23,7 +23,8 @@ _ADVICE = {
     "full-profile": "More seeds are unlikely to decide this. The full profile has more data:",
     "all-test-images": "More seeds can't decide this. To test on all the test {units}:",
     "too-few-images": "More seeds can't decide this. It needs more test {units}.",
-    "": "No practical number of seeds would decide this.",
+    None: "",
+    "too-many-seeds": "No practical number of seeds would decide this.",
 }
 
 

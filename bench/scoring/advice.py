@@ -37,7 +37,7 @@ def with_remedy(answer: Answer, claim: Claim, plan: Plan) -> Answer:
         command = replace(suite.command.with_seeds(None, fresh), profile="full")
         return answer.updated(remedy="full-profile", command=str(command))
     if needed:
-        return answer
+        return answer.updated(remedy="too-many-seeds")
     options = suite.regimes[claim.model.regime].data.options
     if not options.test_size or options.group:  # more images of the same groups would not help
         return answer.updated(remedy="too-few-images")

@@ -16,6 +16,7 @@ from bench.store.metrics import MetricInfo
 from bench.store.stored import Stored
 
 Role = Literal["rival", "gate", "control"]  # from a claim's `beats`, `gates` and `also`
+Remedy = Literal["seeds", "too-many-seeds", "full-profile", "all-test-images", "too-few-images"]
 RANKING_MARGIN = 0.01  # the default margin of a claim
 
 
@@ -231,8 +232,8 @@ class Answer(Staged):
     """The smaller number of seeds at which an earlier run answered this claim."""
     fresh_seed: int = 0
     """A first seed past all that this suite could have trained."""
-    remedy: Literal["seeds", "full-profile", "all-test-images", "too-few-images", ""] = ""
-    """What would decide an open answer. Empty if it needs more seeds than a run can train."""
+    remedy: Remedy | None = None
+    """What would decide an open answer."""
     seeds_needed: int | None = None
     """The number of new seeds, if they are the remedy."""
     checks: list[CheckResult] = []
@@ -240,7 +241,7 @@ class Answer(Staged):
     """Each trained rival against each gate."""
     causes: list[Cause] = []
     """Why the answer is invalid."""
-    comparisons: list[Comparison] = Field([], exclude=True)
+    comparisons: list[Comparison] = Field(default=[], exclude=True)
     """Rivals, then gates, then controls. `verdicts.json` lists them apart, under `claims`."""
 
     @property

@@ -67,6 +67,18 @@ def selection_warning(index: Index) -> list[str]:
     return [warning] if names else []
 
 
+def not_applicable(index: Index) -> list[str]:
+    """Say which measures could not be taken, and of which models."""
+    lacking = defaultdict(list)
+    for gap in index.summary.not_applicable:
+        name = f"{gap.model} at some seeds" if gap.at_some_seeds else gap.model
+        lacking[gap.measure, gap.need].append(name)
+    return [
+        f"The {measure} measure needs {need}, and gets none from {listed(models)}."
+        for (measure, need), models in lacking.items()
+    ]
+
+
 def failures(index: Index) -> list[str]:
     """List the failed trials, with their causes."""
     return _by_seed(index, [(arm_of(f), f.seed, f.cause) for f in index.summary.failures])

@@ -32,7 +32,11 @@ def claims(index: Index) -> list[Answer]:
     for name, says in {c.claim: c.says for c in index.run.verdicts}.items():
         own = [c for role in ROLES for c in index.run.verdicts if (c.claim, c.role) == (name, role)]
         claim = answers.get(name) or Answer(id=name, says=says, answer="")
-        found.append(claim.updated(comparisons=own))
+        claim = claim.updated(comparisons=own)
+        # The sentences that release 0.2 stored do not compare the sizes.
+        if claim.sentence and claim.metric is None and (sizes := unequal_sizes(claim)):
+            claim = claim.updated(sentence=f"{claim.sentence} The model has {sizes}.")
+        found.append(claim)
     return found
 
 
@@ -101,14 +105,11 @@ def effect(index: Index, comparison: Comparison) -> str:
 def interval(index: Index, comparison: Comparison) -> str:
     metric = index.metric(comparison.metric)
     places = sentences.decimals(comparison, metric)
-    low, high = (x and metric.clip_difference(x) for x in (comparison.low, comparison.high))
-    return metric.span(low, high, places, signed=True)
+    return metric.span(comparison.low, comparison.high, places, signed=True)
 
 
 def means(index: Index, comparison: Comparison) -> str:
-    metric = index.metric(comparison.metric)
-    places = min(sentences.decimals(comparison, metric), metric.decimals([]) + 1)
-    return " vs ".join(metric.value(side.mean, places) for side in comparison.sides)
+    return " vs ".join(sentences.scores(comparison, index.metric(comparison.metric)))
 
 
 def confidence(comparison: Comparison) -> str:
@@ -123,7 +124,7 @@ def unequal_sizes(claim: Answer) -> str:
 
 def answer_blocks(index: Index) -> list[Paragraph | AnswerCard]:
     """Return a card for each answer. The caveats that all answers have come first, and once."""
-    answers, shared = index.run.answers, []
+    answers, shared = [claim for claim in claims(index) if claim.answer], []
     if len(answers) > 1:
         shared = [text for text in answers[0].caveats if all(text in a.caveats for a in answers)]
     blocks: list[Paragraph | AnswerCard] = [Paragraph(text, "note") for text in shared]

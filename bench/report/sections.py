@@ -92,7 +92,7 @@ def _evidence(index: Index) -> list[Block]:
         *_headed("Inside the models", [*by_layer, *training.couplings(index)]),
         *_headed("Model by model", by_model),
         *_headed("Training and its cost", [*training.validation(index), *training.costs(index)]),
-        Items("Not applicable", index.summary.not_applicable),
+        Items("Not applicable", caveats.not_applicable(index)),
         *_headed(
             "All the numbers", [*numbers, *results.result_tables(index), *models.class_table(index)]
         ),

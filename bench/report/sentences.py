@@ -59,6 +59,13 @@ def decimals(comparison: Comparison, metric: MetricInfo) -> int:
     return max(metric.deciding_decimals(figures, comparison.margin), metric.decimals(means))
 
 
+def scores(comparison: Comparison, metric: MetricInfo) -> list[str]:
+    """Print the means of the model and the baseline."""
+    places = min(decimals(comparison, metric), metric.decimals([]) + 1)
+    places = max(places, metric.decimals(side.mean for side in comparison.sides))
+    return [metric.value(side.mean, places) for side in comparison.sides]
+
+
 def size_ratios(comparison: Comparison) -> str:
     """Compare a model's size with a rival's, as in `11 times the FLOPs`, if they are unequal."""
     ours, theirs = comparison.sides
@@ -198,7 +205,7 @@ def _deciding_sentences(
 ) -> Iterator[str]:
     """Yield both scores of the deciding comparison, their difference, and its verdict."""
     (ours, theirs), places = deciding.sides, decimals(deciding, metric)
-    score = metric.value(ours.mean, places)
+    score, other = scores(deciding, metric)
     if not metric.primary:
         score += f" in {metric.noun}"
     if names.shared("metric"):
@@ -206,8 +213,7 @@ def _deciding_sentences(
     if not metric.higher_is_better:
         score += " (the claim says lower)"
     start = _opening(capitalised(names.setting()) + names.of(ours))
-    other = f"{metric.value(theirs.mean, places)} for {names.of(theirs)}"
-    yield f"{start} scores {score}, against {other}."
+    yield f"{start} scores {score}, against {other} for {names.of(theirs)}."
 
     unit = " points" if metric.percent else ""
     difference = metric.number(deciding.estimate, places, signed=True) + unit
@@ -229,14 +235,14 @@ def _conclusion(comparison: Comparison, metric: MetricInfo) -> str:
     text, margin = f"so it is {shown(comparison.verdict)}", metric.amount(comparison.margin)
     if comparison.verdict in ("supported", "refuted"):
         return text
-    if above_zero(comparison):
+    if _above_zero(comparison):
         return f"{text}: there is a lead, but its estimate is under the margin of {margin}"
     if comparison.verdict != "inconclusive" and comparison.margin:
         return f"{text}: any lead is under the margin of {margin}"
     return text
 
 
-def above_zero(comparison: Comparison) -> bool:
+def _above_zero(comparison: Comparison) -> bool:
     """Tell whether the whole interval favours the claim."""
     return (comparison.low or 0) > 0 if comparison.higher_is_better else (comparison.high or 0) < 0
 

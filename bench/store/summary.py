@@ -104,6 +104,19 @@ class Failure(Stored):
     """The traceback, if there is one."""
 
 
+class NotApplicable(Stored):
+    """A measure that could not be taken, because a model does not give what it needs."""
+
+    measure: str
+    """The measure's name."""
+    need: str
+    """What the model lacks, such as `votes`."""
+    model: str
+    """The model's name in the suite."""
+    at_some_seeds: bool
+    """Whether other seeds of the model did give it."""
+
+
 class Cell(Stored):
     """One arm's mean at one level, with a 95% interval over both seeds and test images."""
 
@@ -179,8 +192,8 @@ class Summary(Stored):
     """The trials and tests that failed."""
     cells: list[Cell]
     """The mean of each arm under each condition, level and metric."""
-    not_applicable: list[str]
-    """Sentences that say which measurements a model could not give."""
+    not_applicable: list[NotApplicable]
+    """The measures that a model could not give."""
     rankings: list[Ranking]
     """The rankings that the suite asks for."""
     published: list[Published]

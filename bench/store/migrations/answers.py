@@ -1,10 +1,13 @@
 """Bring an older run's comparisons, answers and rankings up to today's format."""
 
+import re
 from typing import Any
 
 from bench.analysis.answers import verdict
 
 Json = dict[str, Any]
+_LACKING = re.compile(r"The (.*) measure needs (.*), and gets none from (.*)\.", re.DOTALL)
+_PARTLY = " at some seeds"
 
 
 def migrate(run: Json, verdicts: Json) -> None:
@@ -23,6 +26,13 @@ def migrate(run: Json, verdicts: Json) -> None:
     for ranking in run["rankings"]:
         for place, rank in enumerate(ranking["ranks"]):
             rank["verdicts"] = [_against(rank, above) for above in ranking["ranks"][:place]]
+    run["not_applicable"] = [
+        {"measure": measure, "need": need, "model": model.removesuffix(_PARTLY)}
+        | {"at_some_seeds": model.endswith(_PARTLY)}
+        for text in run["not_applicable"]
+        for measure, need, models in _LACKING.findall(text)
+        for model in models.split(", ")
+    ]
 
 
 def _judge_again(comparison: Json, answer: str) -> None:

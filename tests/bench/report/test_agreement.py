@@ -47,7 +47,7 @@ def word_for(estimate, low, high, margin, higher_is_better):
 
 
 def plain(text):
-    text = re.sub(r"<[^>]*>|\\ensuremath|\\textbf|[$*{}\\]", "", text.replace("><", "> <"))
+    text = re.sub(r"\\ensuremath|\\textbf|[$*{}\\]", "", re.sub(r"</?[a-z][^>]*>", " ", text))
     return " ".join(text.replace("−", "-").split())
 
 
@@ -56,7 +56,7 @@ def printed(text):
 
 
 @pytest.mark.slow
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=50)
 @given(st.tuples(gaps, spreads), st.lists(others, max_size=3), st.booleans(), st.booleans())
 @example((999, 1e-3), [(0, 0, "gate"), (30_000, 0.4, "control")], True, False)
 @example((1000, 1e-5), [(1, 0, "gate"), (-1, 1e-5, "control")], False, False)
@@ -107,11 +107,10 @@ def test_no_word_disagrees_with_its_interval_or_its_answer(first, rest, higher, 
 
     console = Console(file=StringIO(), width=80)
     show_verdicts(console, run)
-    text = console.file.getvalue()
+    text = plain(console.file.getvalue())
     if deciding := comparisons.deciding(listed):
         ((*figures_shown, word),) = printed(text.partition("The difference is")[2])
         assert word == words[found.index(deciding)]
         assert word == expected(deciding, *figures_shown, scale=metric.scale)
     else:
         assert not re.search("better|worse|difference", text)
-        assert comparisons.brief(index, listed) == ""

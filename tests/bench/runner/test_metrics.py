@@ -94,9 +94,9 @@ def test_seeds_may_leave_out_different_examples_or_all_of_them(run):
     means = result.metrics.query("metric == 'large' and level == 1").groupby("model").value.mean()
     cells = [c.mean for c in result.run.summary.cells if (c.metric, c.level) == ("large", 1)]
     assert cells == pytest.approx(means.tolist())
-    assert "examples that every trial counts" in " ".join(result.answers.caveats.item())
+    assert result.verdicts.examples_left_out.item() > 0
     assert 0 < len(result.metrics.query("metric == 'fickle'")) < 8
-    assert "a at some seeds" in result.run.summary.not_applicable[0]
+    assert ("a", True) in [(g.model, g.at_some_seeds) for g in result.run.summary.not_applicable]
 
 
 def test_two_settings_of_one_function_stay_apart(run):
@@ -108,7 +108,10 @@ def test_two_settings_of_one_function_stay_apart(run):
 def test_a_model_that_lacks_what_it_reads_is_left_out_but_not_from_a_claim(run):
     result = run(*CAPSULES, "conditions.clean.measure=mine.py:length")
     assert set(result.metrics.query("metric == 'length'").model) == {"c"}
-    assert (result.failures, "from a, b" in result.run.summary.not_applicable[0]) == ([], True)
+    assert (result.failures, [g.model for g in result.run.summary.not_applicable]) == (
+        [],
+        ["a", "b"],
+    )
     with pytest.raises(BadInput, match="gets none from 'b'"):
         run(*CAPSULES, "claims.noise={model: c, metric: mine.py:length}")
 

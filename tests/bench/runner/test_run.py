@@ -177,7 +177,10 @@ def test_what_cannot_work_is_refused_before_any_training(toy, run, sets, message
 
 def test_a_measurement_that_no_claim_needs_is_shown_as_not_applicable(run):
     summary = run("conditions.clean.measure=[votes]").run.summary
-    assert summary.not_applicable == ["The votes measure needs votes, and gets none from a, b."]
+    assert [(gap.measure, gap.model) for gap in summary.not_applicable] == [
+        ("votes", "a"),
+        ("votes", "b"),
+    ]
 
 
 def test_names_stay_text_in_folders_and_in_the_csv(toy, run):

@@ -7,6 +7,7 @@ from bench.store.migrations.answers import migrate
 from bench.store.run_folder import read_run
 
 FIXTURES = Path(__file__).parents[1] / "runner"
+EMPTY = {"format": 2, "trials": [], "rankings": [], "not_applicable": []}
 
 
 def migrated(answer, verdict, points, role="rival", higher=True):
@@ -16,7 +17,7 @@ def migrated(answer, verdict, points, role="rival", higher=True):
     verdicts = {"claims": [comparison]}
     if answer:
         verdicts["answers"] = [{"id": "c", "answer": answer}]
-    migrate({"format": 2 if answer else 1, "trials": [], "rankings": []}, verdicts)
+    migrate(EMPTY | {"format": 2 if answer else 1}, verdicts)
     return comparison["verdict"]
 
 
@@ -42,12 +43,21 @@ def test_old_ties_become_verdicts():
         {"rank": 3, "low": 0.2, "tied_with": [2, 4]},
         {"rank": 4, "low": None, "tied_with": [1, 2, 3]},
     ]
-    migrate({"format": 2, "trials": [], "rankings": [{"ranks": ranks}]}, {"claims": []})
+    migrate(EMPTY | {"rankings": [{"ranks": ranks}]}, {"claims": []})
     assert [rank["verdicts"] for rank in ranks] == [
         [],
         ["inconclusive"],
         ["refuted", "inconclusive"],
         ["untested"] * 3,
+    ]
+
+
+def test_an_old_sentence_about_a_missing_measure_becomes_data():
+    text = "The votes measure needs votes, and gets none from a at some seeds, b."
+    migrate(run := EMPTY | {"not_applicable": [text]}, {"claims": []})
+    assert run["not_applicable"] == [
+        {"measure": "votes", "need": "votes", "model": "a", "at_some_seeds": True},
+        {"measure": "votes", "need": "votes", "model": "b", "at_some_seeds": False},
     ]
 
 

@@ -1,6 +1,7 @@
 """The words and figures that a report prints for each claim and each of its comparisons."""
 
 from bench.report import sentences, wording
+from bench.report.answer_notes import check_sentence, masking_sentence
 from bench.report.blocks import AnswerCard, Paragraph
 from bench.report.index import Index, layer_of
 from bench.report.wording import counted, distinct, listed
@@ -129,7 +130,7 @@ def answer_blocks(index: Index) -> list[Paragraph | AnswerCard]:
         shared = [text for text in answers[0].caveats if all(text in a.caveats for a in answers)]
     blocks: list[Paragraph | AnswerCard] = [Paragraph(text, "note") for text in shared]
     for answer in answers:
-        notes = [sentences.check_sentence(check) for check in answer.checks if check.passed]
+        notes = [check_sentence(check) for check in answer.checks if check.passed]
         notes += [text for text in [*answer.caveats, answer.advice] if text and text not in shared]
         says = answer.says or answer.id
         blocks.append(AnswerCard(answer.answer, says, answer.sentence, notes, answer.command))
@@ -160,7 +161,7 @@ def in_place_of_answers(index: Index) -> str:
 def masking(index: Index) -> list[str]:
     """Describe each sign of masked gradients, and each attack that was tested and shows none."""
     signs = index.summary.masking
-    found = [sentences.masking_sentence(sign, index.label(sign)) for sign in signs if sign.found]
+    found = [masking_sentence(sign, index.label(sign)) for sign in signs if sign.found]
     for name in distinct(sign.condition for sign in signs):
         own = [sign for sign in signs if sign.condition == name]
         tests = distinct(

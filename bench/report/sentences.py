@@ -3,20 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bench.report.wording import capitalised, counted, distinct, layer, level, listed, plural
+from bench.report.answer_notes import (
+    answer_caveats,
+    at_layer,
+    check_sentence,
+    comparison_caveats,
+    masking_found,
+)
+from bench.report.wording import capitalised, counted, distinct, level, listed, plural
 from bench.store.answers import (
     Answer,
     Cause,
-    CheckResult,
     Comparison,
-    MaskingSign,
     Ruling,
     SideScore,
 )
 from bench.store.metrics import MetricInfo
 
 UNEQUAL = 2  # a larger ratio of parameters or FLOPs is stated in the sentence
-NEARLY_PERFECT = 0.002
 _SHOWN = {"supported": "better", "refuted": "worse", "not-better": "not better"}
 _ADVICE = {
     "seeds": "To decide this, train about {seeds} new seeds:",
@@ -35,7 +39,7 @@ def worded(answer: Answer) -> Answer:
     """
     if (metric := answer.metric) is None:
         return answer
-    comparisons = [c.updated(caveats=_doubts(c, metric)) for c in answer.comparisons]
+    comparisons = [c.updated(caveats=comparison_caveats(c, metric)) for c in answer.comparisons]
     answer, is_open = answer.updated(comparisons=comparisons), answer.answer == "open"
     units = plural(answer.group or answer.noun)
     advice = _ADVICE[answer.remedy].format(seeds=answer.seeds_needed, units=units)
@@ -43,7 +47,7 @@ def worded(answer: Answer) -> Answer:
         sentence=" ".join([f"{answer.answer.capitalize()}.", *_sentences(answer, metric)]),
         advice=advice if is_open else "",
         command=answer.command if is_open else "",
-        caveats=distinct(_caveats(answer)),
+        caveats=distinct(answer_caveats(answer)),
     )
 
 
@@ -81,36 +85,6 @@ def size_ratios(comparison: Comparison) -> str:
     return listed(parts)
 
 
-def check_sentence(check: CheckResult) -> str:
-    """Say whether a check passed, with its value and its bounds."""
-    metric, value = check.metric, check.value
-    sides = filter(None, [check.side, check.minus])
-    tested = (f"{_label(side)}{_at_layer(side)} under {side.condition}" for side in sides)
-    what = f"the {metric.noun} of {' minus that of '.join(tested)}"
-    if value is None:
-        return f"A check could not be measured: {what}."
-    limits = {"at least": check.min, "at most": check.max}
-    bounds = {words: bound for words, bound in limits.items() if bound is not None}
-    # A value close to a bound gets enough decimals to show on which side it lies.
-    places = metric.deciding_decimals([round(value - x, 6) for x in bounds.values()], 0)
-    unit = (" points" if check.minus else "%") if metric.percent else ""
-    wanted = listed([f"{words} {x * metric.scale:g}{unit}" for words, x in bounds.items()])
-    outcome, number = "passed" if check.passed else "failed", metric.number(value, places)
-    return f"A check {outcome}: {what} is {number}{unit}, and must be {wanted.replace('-', '−')}."
-
-
-def masking_sentence(sign: MaskingSign, label: str) -> str:
-    """Describe a sign of masked gradients that was found in the arm called `label`."""
-    finding = {
-        "no-gradient": "gives no gradient to most images, so the attack has nothing to follow",
-        "large-epsilon": f"keeps {sign.accuracy:.1%} at ε = {sign.level:g}, where an attack "
-        "should leave no more than chance",
-        "weaker-attack": f"scores {100 * sign.accuracy:.1f} points more at ε = {sign.level:g} "
-        f"than under {sign.weaker}, which should be the weaker attack",
-    }
-    return f"Masked gradients: under {sign.condition}, {label} {finding[sign.kind]}."
-
-
 @dataclass(frozen=True)
 class _Names:
     """Names the sides of one claim. What they all share is said once, in `setting`."""
@@ -134,7 +108,7 @@ class _Names:
         if side.fixed:
             parts.append("(this one network)")
         if not self.shared("metric"):
-            parts.append(_at_layer(side).strip())
+            parts.append(at_layer(side).strip())
         if not self.shared("regime"):
             parts.append(self.regime(side))
         if not self.shared("condition"):
@@ -153,18 +127,6 @@ class _Names:
         if side.condition == "clean" or side.condition.endswith("ed"):
             return f"on {side.condition} {plural(self.answer.noun)}"
         return f"under {side.condition}"
-
-
-def _label(side: SideScore) -> str:
-    """Return a side's arm as a suite spells it."""
-    return side.model if side.first_regime else f"{side.model}@{side.regime}"
-
-
-def _at_layer(side: SideScore) -> str:
-    name = side.metric.partition("/")[2]
-    if not name:
-        return ""
-    return f" at {layer(name)}" if name.isdigit() else f" at the {layer(name)}"
 
 
 def _opening(text: str) -> str:
@@ -209,7 +171,7 @@ def _deciding_sentences(
     if not metric.primary:
         score += f" in {metric.noun}"
     if names.shared("metric"):
-        score += _at_layer(ours)
+        score += at_layer(ours)
     if not metric.higher_is_better:
         score += " (the claim says lower)"
     start = _opening(capitalised(names.setting()) + names.of(ours))
@@ -256,63 +218,4 @@ def _cause(cause: Cause, names: _Names, metric: MetricInfo) -> list[str]:
         scores = f"{metric.value(side.mean)} against {metric.value(cause.gate.mean)}"
         gate = names.of(cause.gate)
         return [f"{name} does not beat {gate}, which is a gate: {scores} in {metric.noun}."]
-    return _masked(side)[:1] if cause.kind == "masked" else []
-
-
-def _masked(side: SideScore) -> list[str]:
-    return [masking_sentence(sign, _label(side)) for sign in side.masking or [] if sign.found]
-
-
-def _doubts(comparison: Comparison, metric: MetricInfo) -> list[str]:
-    """Return the caveats of one comparison."""
-    found, sides, best = [], comparison.sides, metric.perfect
-    if all(side.beats_blind is False for side in sides):
-        found.append("Neither side is shown to beat chance.")
-    gaps = [abs(s.mean - best) for s in sides if s.mean is not None and best is not None]
-    if len(gaps) == 2 and max(gaps) <= NEARLY_PERFECT:
-        found.append("Both sides have a nearly perfect score, so this test can't tell them apart.")
-    if comparison.examples_left_out:
-        found.append(
-            f"The difference leaves out {counted(comparison.examples_left_out, 'example')} for "
-            "which only some trials have a value. Each mean uses all of its own examples."
-        )
-    for side in sides:
-        trials = f"of {counted(side.seeds_planned, 'trial')} of {_label(side)}"
-        if side.seeds < side.seeds_planned:
-            found.append(f"{side.seeds_planned - side.seeds} {trials} failed.")
-        elif side.mean is None:
-            found.append(f"{_label(side)} gives no {side.metric} under this condition.")
-        found += [f"{count} {trials} {warning}." for warning, count in side.warnings.items()]
-        found += _masked(side)
-    return distinct(found)
-
-
-def _caveats(answer: Answer) -> Iterator[str]:
-    """Yield the caveats of an answer. An invalid one has only its causes."""
-    if answer.answer == "invalid":
-        return
-    yield from (text for c in answer.counted if c.id == answer.deciding for text in c.caveats)
-    if answer.shown_at:
-        yield (
-            f"An answer was already shown at {answer.shown_at} seeds. This run is a further look, "
-            "which its interval doesn't allow for. For a valid answer, start from new seeds, with "
-            f"--first-seed {answer.fresh_seed}."
-        )
-    if answer.tries > 1:
-        yield (
-            f"This claim is tested at each of {answer.tries} points of a grid, and its interval "
-            "allows for that. `bench tune --write` chooses one point on validation data."
-        )
-    for side in (side for comparison in answer.counted for side in comparison.sides):
-        if side.masking is not None and len(side.masking) < 2:
-            yield (
-                f"Gradients may be masked under {side.condition}. For a full test of that, use "
-                "`pgd` with a level of 0.5, and add `fgsm` and a transferred attack."
-            )
-        if side.fixed:
-            yield (
-                f"{side.model} was trained elsewhere, so its variance over seeds is taken as "
-                "zero. The answer is about this one network, and not about its method."
-            )
-    if answer.limit:
-        yield answer.limit
+    return masking_found(side)[:1] if cause.kind == "masked" else []

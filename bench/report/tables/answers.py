@@ -3,9 +3,9 @@
 from itertools import groupby
 
 from bench.report import comparisons as text
+from bench.report.answer_notes import check_sentence
 from bench.report.blocks import RowGroup, Table, TableCell
 from bench.report.index import Index
-from bench.report.sentences import check_sentence
 from bench.report.wording import distinct, p_value
 from bench.store.answers import Answer, Comparison
 from bench.store.metrics import MISSING

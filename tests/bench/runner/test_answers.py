@@ -13,6 +13,7 @@ from bench.cli.app import app
 from bench.errors import BadInput
 from tests.bench.toy import bars
 
+pytestmark = pytest.mark.slow
 SCRIPTED = """
 import torch
 from torch import nn

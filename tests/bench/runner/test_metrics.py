@@ -4,6 +4,7 @@ import pytest
 from bench.errors import BadInput
 from bench.tools.plugins.check import check, find
 
+pytestmark = pytest.mark.slow
 MINE = """
 import bench
 

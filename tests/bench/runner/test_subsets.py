@@ -88,9 +88,9 @@ def test_too_few_groups_are_not_met_with_more_images_of_them(run, monkeypatch):
     claim = "claims.drop={model: {model: a, under: near}, beats: {model: a, under: far}}"
     sets = f"conditions.near={NEAR}", f"conditions.far={FAR}", claim, "dataset.test_size=54"
     images, objects = (run(*sets, *more).answers.iloc[-1] for more in ([], [GROUPED]))
-    assert "test images are too few" in images.advice
+    assert (images.remedy, objects.remedy) == ("all-test-images", "too-few-images")
     assert "test_size=null" in images.command
-    assert "test objects are too few" in objects.advice
+    assert "more test objects" in objects.advice
     assert objects.command == ""
 
 

@@ -37,7 +37,7 @@ def test_one_file_is_one_seed_and_is_not_trained(toy, run, states):
     assert noisy(result, "b") == noisy(states[0], "b")[:2]
     (answer,) = result.run.answers
     assert "(this one network)" in answer.sentence
-    assert (answer.seeds, "about that one network" in " ".join(answer.caveats)) == (3, True)
+    assert (answer.seeds, "about this one network" in " ".join(answer.caveats)) == (3, True)
     assert (
         "trained elsewhere, with the weights in seed0.pt" in method.paragraphs(Index(result.run))[0]
     )

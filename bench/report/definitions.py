@@ -57,7 +57,7 @@ def condition(index: Index, info: ConditionInfo) -> str:
     if info.redrawn:
         parts.append(f"drawn again{_options(info.redrawn)}")
     if change := info.perturbation:
-        label = labels.PERTURBATIONS.get(change.use)
+        label = None if info.about else labels.PERTURBATIONS.get(change.use)
         parts.append((label.in_tests if label else change.use) + _options(change.options))
     if info.strength is not None:
         parts.append(f"at level {wording.level(info.strength)}")

@@ -153,10 +153,10 @@ class Index:
         return f"{'level' if len(shown) == 1 else 'mean of levels'} {wording.listed(shown, 6)}"
 
     def under(self, condition: str, levels: Sequence[float] = ()) -> str:
-        """Print `on rotated digits` if the suite names a condition's images, or `under rotated`."""
+        """Print `on rotated digits` if the suite names a condition's images, or else its name."""
         info = self.condition(condition)
         called = f"clean {self.nouns}" if condition == CLEAN else info.called
-        words = f"on {called}" if called else f"under {condition}"
+        words = f"on {called}" if called else f"under the condition {condition}"
         if info.own_examples and len(levels) == len(info.levels):
             return words
         if len(info.levels) == 1 and self.graded(condition):

@@ -88,10 +88,10 @@ def _fills(index: Index) -> list[str]:
         return []
     fills = []
     for placement in filter(None, (data.preparation for data in index.datasets)):
-        values = distinct(f"{value:.3g}" for value in placement.background)
-        colour = ", ".join(f"{value:.3g}" for value in placement.background)
-        plain = {("0",): "black", ("1",): "white"}.get(tuple(values), f"the colour ({colour})")
-        fills.append("a reflection of its edges" if placement.reflected else plain)
+        colour = f"the colour ({', '.join(f'{value:.3g}' for value in placement.background)})"
+        if set(placement.background) in ({0}, {1}):
+            colour = "white" if placement.background[0] else "black"
+        fills.append("a reflection of its edges" if placement.reflected else colour)
     start = "Where a perturbation moves an image, the empty space is filled with"
     return [f"{start} {fill}." for fill in distinct(fills)]
 

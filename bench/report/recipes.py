@@ -63,8 +63,9 @@ def _loss(index: Index, trial: TrialInfo) -> str:
     label = labels.MODELS.get(reference.get("use", ""))
     text = labels.LOSSES.get(reference.get("loss", label.loss)) if label else None
     if text is None:
-        known = {True: "the model's own", False: "cross-entropy"}
-        return {**known, None: "the model's own, or else cross-entropy"}[trial.training.own_loss]
+        if trial.training.own_loss is None:  # release 0.1 did not record it
+            return "the model's own, or else cross-entropy"
+        return "the model's own" if trial.training.own_loss else "cross-entropy"
     weight = reference.get("reconstruction", labels.RECONSTRUCTION_WEIGHT)
     if trial.training.decoder_parameters and weight > 0:
         text += f" plus {weight:g} times the summed squared error of the decoder's reconstruction"

@@ -14,7 +14,7 @@ from bench.report.index import Index
 from bench.report.render.files import write_page
 from bench.report.render.page import ALL_FORMATS, Block, Page
 from bench.report.tables import answers
-from bench.report.wording import distinct, listed
+from bench.report.wording import listed
 from bench.store.run_folder import Run
 
 NOT_COMPARABLE = "These runs are not directly comparable"
@@ -80,25 +80,27 @@ def differences(runs: Mapping[Path, Run]) -> list[str]:
         for aspect, values in holders.items()
         if len(values) > 1
     ]
-    return found + distinct(
+    checksums = {name: _checksums(index) for name, index in indexes.items()}
+    return found + [
         f"The data of {a} and {b} differ in content, although their names and sizes are the same."
-        for alike in holders["Datasets"].values()
-        for a, b in combinations(alike, 2)
-        if _contents_differ(indexes[a], indexes[b])
-    )
+        for (a, ours), (b, theirs) in combinations(checksums.items(), 2)
+        if any(ours[key].isdisjoint(theirs[key]) for key in ours.keys() & theirs.keys())
+    ]
 
 
-def _contents_differ(first: Index, second: Index) -> bool:
-    """Compare the checksums that both runs have. Runs of release 0.2 have one, of the test set."""
-
-    def checksums(index: Index) -> list[set[str]]:
-        provenance = index.summary.provenance
-        data = provenance.data.values() if provenance else ()
-        labels = {regime.labels for regime in index.summary.regimes if regime.labels}
-        return [labels, {sums.train for sums in data}, {sums.test for sums in data}]
-
-    pairs = zip(checksums(first), checksums(second), strict=True)
-    return any(a and b and not (a <= b or b <= a) for a, b in pairs)
+def _checksums(index: Index) -> dict[tuple[object, ...], set[str]]:
+    """Return a run's checksums by the data that they are of. Release 0.2 kept only the labels'."""
+    found: dict[tuple[object, ...], set[str]] = defaultdict(set)
+    for regime in index.summary.regimes:
+        data = regime.dataset
+        sums = {"labels": regime.labels}
+        if provenance := index.summary.provenance:
+            sums |= provenance.data[regime.name].model_dump(include={"train", "test"})
+        for kind in filter(sums.get, sums):
+            found[kind, data.name, data.where, data.image_shape, data.train, data.test].add(
+                sums[kind]
+            )
+    return found
 
 
 def _overview(named: list[tuple[str, Index]]) -> Table:

@@ -1,4 +1,4 @@
-"""Choose the test images that a report shows, and set the models' answers beside them."""
+"""Choose the test images that a report shows, and set the models' predictions beside them."""
 
 import numpy as np
 
@@ -18,6 +18,7 @@ Setting = tuple[str, float]  # condition and level
 
 
 def choose_samples(plan: Plan, readings: Readings) -> list[SampleSet]:
+    """Choose the images to show, for each group of arms that share a test set."""
     return [_samples(plan, readings, arms) for arms in plan.by_test_set()]
 
 
@@ -47,7 +48,7 @@ def _samples(plan: Plan, readings: Readings, arms: list[Arm]) -> SampleSet:
     of_all = [answers[setting] for setting in settings if subsets[setting] == WHOLE]
     examples = _first_of_each_class(labels[:CHUNK], of_all)
     shown = {
-        setting: frames(setting, [_likest(first.data, subset, n) for n in examples])
+        setting: frames(setting, [_most_similar(first.data, subset, n) for n in examples])
         for setting, subset in subsets.items()
     }
     found = [_dispute(setting, first.regime, answers[setting]) for setting in settings]
@@ -65,7 +66,7 @@ def _samples(plan: Plan, readings: Readings, arms: list[Arm]) -> SampleSet:
 
 
 def _first_of_each_class(labels: np.ndarray, answers: list[dict[Arm, Arrays]]) -> list[int]:
-    """Among the examples that the most conditions count. No model's answer has a say in it."""
+    """Choose each class's first example that most conditions count, whatever the predictions."""
     counted = np.zeros(len(labels))
     for details in (next(iter(by_arm.values())) for by_arm in answers if by_arm):
         counted += details["valid"][: len(labels)]
@@ -73,8 +74,8 @@ def _first_of_each_class(labels: np.ndarray, answers: list[dict[Arm, Arrays]]) -
     return [int(np.where(labels == label, counted, -1).argmax()) for label in classes]
 
 
-def _likest(data: Dataset, subset: Subset, example: int) -> int:
-    """The place in a subset of that example, or else of another view of the same object."""
+def _most_similar(data: Dataset, subset: Subset, example: int) -> int:
+    """Find an example in a subset, or else another view of the same object."""
     (source, rows), own = data.select(subset), usable(data.test.attributes)
     alike = {
         name: values[rows].astype(str) == str(own[name][example])
@@ -110,15 +111,19 @@ def _frame(setting: Setting, shown: Perturbed, example: int, answers: dict[Arm, 
 def _dispute(
     setting: Setting, regime: str, answers: dict[Arm, Arrays]
 ) -> tuple[float, Setting, int] | None:
-    """The example on which the most pairs of models differ, weighed by how sure both are."""
+    """Find the example on which the most pairs of models differ, weighted by their scores."""
     rivals = [details for arm, details in answers.items() if arm.regime == regime]
     if len(rivals) < 2:
         return None
     named = np.array([np.sort(details["best"], axis=1) for details in rivals])  # [M, N, P]
     sure = np.array([details["score"] for details in rivals])
     differ = (named[:, None] != named[None]).any(axis=3)
-    heat = (differ * sure[:, None] * sure[None]).sum(axis=(0, 1)) * rivals[0]["valid"]
-    return (float(heat.max()), setting, int(heat.argmax())) if heat.any() else None
+    disagreement = (differ * sure[:, None] * sure[None]).sum(axis=(0, 1)) * rivals[0]["valid"]
+    return (
+        (float(disagreement.max()), setting, int(disagreement.argmax()))
+        if disagreement.any()
+        else None
+    )
 
 
 def _pictures(readings: Readings, arm: Arm) -> list[Picture]:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator
 
 from bench.report.figures import marks
-from bench.report.figures.chart import COLUMN, PAGE_WIDTH, Chart, Tile, footnote
+from bench.report.figures.chart import PAGE_WIDTH, Chart, Tile, footnote
 from bench.report.figures.fonts import inches, short, wrapped
 from bench.report.figures.palette import MUTED, SHADE, Pen
 from bench.report.wording import distinct, large
@@ -140,7 +140,10 @@ def line_chart(name: str, title: str, caption: str, plots: Sequence[LinePlot]) -
     for plot in plots:
         values = (y for other in plots if other.y_label == plot.y_label for y in other.values())
         panels.append(replace(plot, limits=marks.value_range(plot.metric, values)))
-    width = COLUMN if len(plots) in (1, 2, 4) else PAGE_WIDTH / (3 if len(plots) <= 9 else 4)
+    across = 4 if len(plots) > 9 else 3
+    if len(plots) in (1, 2, 4) or (plots[0].discrete and len(plots[0].ticks) > 3):
+        across = 2  # also for the names of many categories, which need the room
+    width = PAGE_WIDTH / across
     lines = max(len(wrapped(plot.title, width - 0.66).splitlines()) for plot in plots)
     tile = Tile(width, 0.7 + 0.45 * width + 0.14 * lines, top=0.1 + 0.14 * lines)
     note = footnote(plot.metric for plot in plots)

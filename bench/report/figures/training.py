@@ -49,12 +49,12 @@ def costs(index: Index) -> list[Chart]:
     caption = "Accuracy is averaged over a condition's levels. Up and to the left is better."
     charts = []
     for name, cost, label in [
-        ("cost flops", "training_flops", "Training FLOPs"),
-        ("cost data", "examples", f"Training {index.nouns}"),
+        ("cost flops", "training_flops", "training FLOPs"),
+        ("cost data", "examples", f"training {index.nouns}"),
     ]:
         if len({getattr(trial.training, cost) for trial in index.trained_trials}) > 1:
             plots = [plot for m in shown for plot in _cost_plots(index, m, cost, label)]
-            charts += line_chart(name, f"{label} and accuracy", caption, plots)
+            charts += line_chart(name, f"Accuracy against {label}", caption, plots)
     return charts
 
 
@@ -89,10 +89,14 @@ def _cost_plots(index: Index, measured: Measurement, cost: str, label: str) -> l
             mean = fmean(cell.mean for cell in cells)
             kinds[kind][arm.model].append(Point(spent, mean, seeds=index.seeds(*cells)))
     condition, metric, plots = measured.condition.name, measured.metric, []
+    y_label = f"{axis_label(metric)}, {condition}"
     for kind, points in kinds.items():
         series = [Series(m, replace(pens(index.models)[m], width=0), points[m]) for m in points]
-        title = capitalised(index.under(condition)) + (f"; {kind}" if len(kinds) > 1 else "")
         # Beyond clean images, a panel adds something only if it has a model at several costs.
         if condition == CLEAN or any(len(own) > 1 for own in points.values()):
-            plots.append(LinePlot(title, label, axis_label(metric), metric, series, log_x=True))
+            plots.append(
+                LinePlot(
+                    f"Training: {kind}", capitalised(label), y_label, metric, series, log_x=True
+                )
+            )
     return plots

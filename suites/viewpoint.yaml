@@ -112,7 +112,10 @@ profiles:
       low: {augment: *light}
     seeds: 5
     train: {epochs: 100, batch_size: 64, stop_at: 0.96}
-    models: {"*": {size: paper, parameters: 68754, train: {lr: 0.003}}}
+    models:
+      "*": {size: paper, parameters: 68754, train: {lr: 0.003}}
+      # The convolutions of the paper-size CNNs alone have many times those parameters.
+      <<: &narrow {cnn: {size: compact}, cnn-global: {size: compact}}
     claims:
       "*": {setting: smallNORB}
       viewpoint-elevation: {setting: "smallNORB: elevations"}
@@ -120,4 +123,4 @@ profiles:
     dataset: {instances: 200}
     seeds: 10
     train: {epochs: 20, batch_size: 64, stop_at: 0.98}
-    models: {"*": {size: paper, parameters: 67154, train: {lr: 0.003}}}
+    models: {"*": {size: paper, parameters: 67154, train: {lr: 0.003}}, <<: *narrow}

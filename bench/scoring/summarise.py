@@ -61,7 +61,7 @@ def summarise_run(readings: Readings, answers: list[Answer], folder: Path) -> Ru
         cells=cells,
         not_applicable=list(dict.fromkeys(lacking)),
         rankings=rankings(readings),
-        published=suite.published,
+        published=list(suite.published),
         masking=[
             sign
             for arm in plan.arms.values()

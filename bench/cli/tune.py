@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def tune(
     suite: options.Suite,
-    rates: Annotated[
+    learning_rates: Annotated[
         list[float] | None,
         typer.Option("--lr", help="A learning rate to try. Repeatable. Default: 0.001 to 0.03."),
     ] = None,
@@ -50,7 +50,7 @@ def tune(
     inline: options.Inline = False,
 ) -> None:
     """Choose a point of each model's grid, or else its learning rate, on validation images."""
-    if not all(0 < rate < math.inf for rate in rates or ()):
+    if not all(0 < lr < math.inf for lr in learning_rates or ()):
         raise BadInput("--lr: a learning rate is a number above 0.")
     with options.resumable():
         from bench.report.live import Display
@@ -70,7 +70,7 @@ def tune(
                 )
             read_choices(path)
             require_writable(path.parent, "--write")
-        request = tuning.Request(rates or (), models or (), claims or (), metric, under)
+        request = tuning.Request(learning_rates or (), models or (), claims or (), metric, under)
         results = tuning.tune(file, request, settings, display)
     for tuned in results:
         display.console.print(_table(tuned))

@@ -7,6 +7,7 @@ from ruamel.yaml.error import YAMLError
 
 from bench.errors import BadInput
 from bench.plan.trials import Plan
+from bench.report.build import check_report
 from bench.report.sentences import worded
 from bench.runner.settings import require_writable
 from bench.runner.work import Work
@@ -15,13 +16,13 @@ from bench.scoring.readings import Readings
 from bench.scoring.summarise import summarise_run
 from bench.store.leases import Lease
 from bench.store.replacing import check_replaceable
-from bench.store.run_folder import write_run
+from bench.store.run_folder import read_run, write_run
 
 
 def check_run_folder(readings: Readings, folder: Path, suite_yaml: str) -> None:
     """Refuse now what would keep the run folder or its report from being written at the end.
 
-    It writes a run with no trials into a temporary folder, and draws no figure.
+    It writes a run with no trials into a temporary folder, and builds the report's text from it.
     """
     check_replaceable(folder)
     suite = readings.plan.suite
@@ -29,6 +30,7 @@ def check_run_folder(readings: Readings, folder: Path, suite_yaml: str) -> None:
         try:
             answers = [worded(answer_claim(c, c.looks[0], readings)) for c in suite.claims]
             write_run(Path(draft), summarise_run(readings, answers, folder), suite_yaml)
+            check_report(read_run(Path(draft)))
         except (ValueError, YAMLError) as error:
             raise BadInput(f"no report could be written of this suite: {error!a}") from None
 

@@ -29,7 +29,11 @@ class Search:
 
 
 def start_search(
-    plan: Plan, models: Sequence[str], goals: Sequence[Goal], rates: Sequence[float], loader: Loader
+    plan: Plan,
+    models: Sequence[str],
+    goals: Sequence[Goal],
+    learning_rates: Sequence[float],
+    loader: Loader,
 ) -> Search:
     """Return the first candidates of one model. `models` names the points of its grid."""
     regime = _regime_for(plan, models[0], goals)
@@ -41,9 +45,11 @@ def start_search(
     goals = list(dict.fromkeys(goals))  # of equal goals, it keeps the smallest margin
     points = [on_validation(plan, arm, goals, loader) for arm in arms]
     grid = plan.suite.models[models[0]].point
-    if RATE in grid or (grid and not rates):
+    if RATE in grid or (grid and not learning_rates):
         return Search(goals, points, {None: points})
-    return Search(goals, points, {lr: _at(points, lr) for lr in sorted(rates or LEARNING_RATES)})
+    return Search(
+        goals, points, {lr: _at(points, lr) for lr in sorted(learning_rates or LEARNING_RATES)}
+    )
 
 
 def widened(search: Search, readings: Readings) -> Search:

@@ -5,5 +5,5 @@
 3. Validate: `read.py` checks each entry against `schema.py`, and imports what `use` names.
 4. Expand: a grid becomes models, and each model gets a recipe in each regime.
 
-`file.open_suite` takes the first two steps and needs no torch. `read.read_suite` takes the others.
+`file.open_suite` takes the first two steps, and `read.read_suite` takes the others.
 """

@@ -1,4 +1,4 @@
-"""Find a suite's file, parse it and merge its layers. This needs no torch, so it is quick."""
+"""Find a suite's file, parse it and merge its layers. No model or plug-in is imported yet."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

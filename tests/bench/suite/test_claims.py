@@ -54,13 +54,19 @@ def test_a_check_of_a_difference_may_be_negative_and_plans_both_models(toy, read
     assert ("b", "noisy") in claim.arms
 
 
-def test_a_checks_measure_is_planned(toy):
-    def file(check):
-        return open_suite(toy.write("s.yaml", SUITE.replace("CHECK", check)))
+def test_a_checks_measure_is_planned_and_it_may_have_other_test_images(toy):
+    text = SUITE.replace("CHECK", "{model: b@noisy, metric: brier_score, max: 1}")
+    file = open_suite(toy.write("s.yaml", text), sets=["regimes.noisy.dataset.test_size=9"])
+    plan = toy.plan(file)
+    arm, source = plan.arms["b", "noisy"], plan.suite.metrics.source("brier_score")
+    assert {name for name, _, measure in arm.tests if measure == source} == {"noisy"}
+    assert arm.data.test.digest != plan.arms["b", "plain"].data.test.digest
 
-    plan = toy.plan(file("{model: b, metric: brier_score, max: 1}"))
-    tests, source = plan.arms["b", "plain"].tests, plan.suite.metrics.source("brier_score")
-    assert {name for name, _, measure in tests if measure == source} == {"noisy"}
+
+def test_a_check_that_its_model_cannot_give_is_refused_before_training(toy, run):
+    with pytest.raises(BadInput, match=r"vote_spread needs .*'b'"):
+        run("claims.noise.checks={model: b, metric: vote_spread, max: 0.5}")
+    assert not toy.steps()
 
 
 @pytest.mark.parametrize(

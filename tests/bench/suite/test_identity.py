@@ -1,6 +1,7 @@
 import pytest
 
 import bench
+from bench.errors import BadInput
 from bench.refs.builtins import BUILTINS
 from bench.refs.revisions import TRAINING, Change
 from bench.refs.syntax import syntax_of
@@ -52,6 +53,7 @@ def keys(result):
     return {trial.model: trial.key for trial in result.run.summary.trials}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "retrained"),
     [
@@ -73,12 +75,13 @@ def test_a_revision_retrains_what_it_reaches(toy, run, monkeypatch, change, retr
     before = run(*sets)
     monkeypatch.setattr("bench.refs.revisions.CHANGES", (*bench.refs.revisions.CHANGES, change))
     if "caps" in retrained and change.names[0][0].isupper():
-        with pytest.warns(UserWarning, match="has changed since it was trained"):
+        with pytest.raises(BadInput, match="has changed since 'caps' was trained"):
             before.model("caps")
     after = keys(run(*sets))
     assert {name for name, key in keys(before).items() if key != after[name]} == retrained
 
 
+@pytest.mark.slow
 def test_a_file_that_an_option_names_counts_by_its_content(toy, run):
     toy.write(
         "f.py",
@@ -93,6 +96,7 @@ def test_a_file_that_an_option_names_counts_by_its_content(toy, run):
     assert key("t.txt", "1") == key("moved.txt", "1") != key("t.txt", "2")
 
 
+@pytest.mark.slow
 def test_inline_weights_are_not_stored_as_those_of_two_workers(run):
     def same(ref):
         return len({TrainingSpec(ref, Recipe(workers=n)).identity(data()) for n in (1, 2)}) == 1

@@ -18,13 +18,13 @@ models:
   caps: {use: capsnet, size: compact}
   cnn: {use: cnn, size: compact}
 conditions:
-  turned: {use: rotate, levels: [15, 45]}
+  rotated: {use: rotate, levels: [15, 45]}
 claims:
-  rotation: {model: caps, beats: cnn, under: turned}
+  rotation: {model: caps, beats: cnn, under: rotated}
 profiles:
   big:
     train: {epochs: 9}
-    conditions: {turned: {levels: [90]}}
+    conditions: {rotated: {levels: [90]}}
 """
 
 
@@ -43,7 +43,7 @@ def meaning(suite):
         models,
         suite.seeds,
         suite.regimes["plain"].recipes,
-        suite.conditions["turned"].levels,
+        suite.conditions["rotated"].levels,
         suite.claims,
     )
 
@@ -59,7 +59,7 @@ def meaning(suite):
         SUITE.replace("0.001", '"1E-3"').replace("seeds: 2", "seeds: '2'").replace("15", '"15"'),
         SUITE.replace("capsnet", "CapsNet")
         .replace("compact", "Compact")
-        .replace("rotate", "ROTATE"),
+        .replace("use: rotate", "use: ROTATE"),
         SUITE.replace("models:", "Models:")
         .replace("epochs", "Epochs")
         .replace("beats: cnn", "beats: CNN"),
@@ -72,7 +72,8 @@ def meaning(suite):
         ),
         SUITE.replace("[15, 45]", "[45, 15.0]"),
         SUITE.replace("[15, 45]", "[30/2, '4.5 / .1']").replace("0.001", "1/1000"),
-        SUITE.replace("under: turned", "under: turned, metric: {Use: Accuracy}"),
+        SUITE.replace("under: rotated", "under: rotated, margin: '0.01'"),
+        SUITE.replace("under: rotated", "under: rotated, metric: {Use: Accuracy}"),
     ],
 )
 def test_a_suite_means_the_same_however_it_is_typed(read, typed):
@@ -95,14 +96,14 @@ def test_a_suite_means_the_same_however_it_is_typed(read, typed):
             r"s.yaml:6: .*'tiny', 'compact' or 'paper'.*huge",
         ),
         (
-            "under: turned",
-            "under: turnd",
-            r"s.yaml:10: claims.rotation.under: .*Did you mean 'turned'",
+            "under: rotated",
+            "under: rotatd",
+            r"s.yaml:10: claims.rotation.under: .*Did you mean 'rotated'",
         ),
         ("beats: cnn", "beats: cnn@wet", r"s.yaml:10: .*unknown regime 'wet'"),
         ("beats: cnn", "beats: caps", r"s.yaml:10: .*both sides are the same"),
-        ("under: turned", "under: turned, levels: [30]", r"no level 30. It has 15, 45"),
-        ("under: turned", "metric: acuracy", r"Did you mean 'accuracy'"),
+        ("under: rotated", "under: rotated, levels: [30]", r"no level 30. It has 15, 45"),
+        ("under: rotated", "metric: acuracy", r"Did you mean 'accuracy'"),
         ("  cnn: {", "\tcnn: {", r"s.yaml:6: this line has a tab"),
         ("name: mine", "name:\xa0mine", r"s.yaml:1: this line has a no-break space"),
         ("seeds: 2", "seeds:\xa02", r"s.yaml:2: this line has a no-break space"),
@@ -116,7 +117,7 @@ def test_a_suite_means_the_same_however_it_is_typed(read, typed):
         ("name: mine", "%YAML 1.3\n---", r"%YAML must name version"),
         ("name: mine", 'name: "\\ud83d"', r"s.yaml:1: .*half of a character"),
         ("name: mine", "\n".join(f"k{n}: 1" for n in range(300)), r"after 100 problems"),
-        (", levels: [15, 45]", "", r"s.yaml:8: conditions.turned.levels: rotate needs"),
+        (", levels: [15, 45]", "", r"s.yaml:8: conditions.rotated.levels: rotate needs"),
         ("seeds: 2", "seeds: true", r"s.yaml:2: seeds: expected a number"),
         ("0.001", ".nan", r"s.yaml:3: train.lr: should be a finite number"),
         ("seeds: 2", "seeds: !!python/name:os.system", r"s.yaml:2: can't read"),
@@ -134,7 +135,7 @@ def test_a_fault_gets_the_file_the_line_and_the_way_out(read, old, new, message)
 def test_every_fault_is_reported_at_once(read):
     typed = SUITE.replace("seeds", "sedes").replace("capsnet", "caspnet").replace("lr:", "rl:")
     with pytest.raises(BadInput) as caught:
-        read(typed.replace("under: turned", "under: wet"))
+        read(typed.replace("under: rotated", "under: wet"))
     lines = {int(re.search(r"yaml:(\d+)", problem)[1]) for problem in caught.value.problems}
     assert lines == {2, 3, 5, 10}
 
@@ -143,7 +144,7 @@ def test_a_profile_merges_maps_and_replaces_lists_and_set_comes_last(read):
     suite = read(SUITE, "big", ["train.lr=1e-2", "models.cnn.train={epochs: 4}"], 7)
     recipes = suite.regimes["plain"].recipes
     assert [(recipe.epochs, recipe.lr) for recipe in recipes.values()] == [(9, 0.01), (4, 0.01)]
-    assert (suite.conditions["turned"].levels, suite.seeds) == ((90,), 7)
+    assert (suite.conditions["rotated"].levels, suite.seeds) == ((90,), 7)
 
 
 def test_a_fault_in_an_override_points_at_the_override(read):
@@ -178,6 +179,7 @@ def test_input_past_a_limit_is_refused(read, text, limit):
         read(text)
 
 
+@pytest.mark.slow
 @given(
     st.integers(0, len(SUITE)), st.integers(0, 12), st.text(":{}[],&*!|>-#'\"\n\t 0aé", max_size=4)
 )
@@ -203,10 +205,10 @@ KEYS = [
     *["train", "train.optimizer", "resources", "models.caps.grid.size", "models.caps.grid"],
     *["claims.rotation.checks", "claims.rotation.metric", "models.caps.resources"],
     *(f"models.caps.{key}" for key in ["use", "hidden", "routing", "train", "called"]),
-    *(f"conditions.turned.{key}" for key in ["use", "levels", "measure", "twin", "back"]),
+    *(f"conditions.rotated.{key}" for key in ["use", "levels", "measure", "twin", "back"]),
     *(f"claims.rotation.{key}" for key in ["model", "beats", "gates", "margin", "levels", "seeds"]),
 ]
-WORDS = ["use", "level", "*", "caps", "cnn", "cnn@r", "turned", "rotate", "em", "1%", "28x28"]
+WORDS = ["use", "level", "*", "caps", "cnn", "cnn@r", "rotated", "rotate", "em", "1%", "28x28"]
 WORDS += ["model", "min", "eps", "sgd", "8/255"]
 texts = st.sampled_from(WORDS) | st.text(max_size=3)
 values = st.recursive(
@@ -216,6 +218,7 @@ values = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(st.dictionaries(st.sampled_from(KEYS), values, min_size=1, max_size=3))
 def test_any_value_of_any_key_is_read_or_refused(tmp_path_factory, changes):
     path = tmp_path_factory.mktemp("changed") / "s.yaml"
@@ -265,10 +268,10 @@ def test_an_emoji_as_json_writes_it_is_that_emoji(read):
 
 
 def test_any_angle_is_a_level_and_one_below_zero_gives_each_its_own_direction(toy, run):
-    def turns(levels):
+    def angles(levels):
         suite = open_suite(toy.suite, sets=[f"conditions.noisy={{use: rotate, levels: {levels}}}"])
         arm = toy.plan(suite).arms["a", "plain"]
         views = {test.view.level: test.view for test in arm.tests.values() if test.view.level}
         return [set(view.chunk(arm.data, 0).pose["angle"].tolist()) for view in views.values()]
 
-    assert (turns([270]), turns([-45, 45])) == ([{270, -270}], [{-45}, {45}])
+    assert (angles([270]), angles([-45, 45])) == ([{270, -270}], [{-45}, {45}])

@@ -49,7 +49,8 @@ class Recorder:
         for trial, event in events:
             match event:
                 case Progress(done, doing, accuracy):
-                    display.update(trial.label, trial.effort, done, doing, accuracy)
+                    shown = accuracy if len(trial.arm.data.validation) else None
+                    display.update(trial.label, trial.effort, done, doing, shown)
                 case Checked(history):
                     display.validated(trial.label, history[-1], trial.arm.spec.recipe.epochs)
                 case Warned(text):
@@ -71,7 +72,8 @@ class Recorder:
         if event.kind == "trained":
             info = self._attempts[trial].trained = event.records[trial.key].info
             self._store.drop("checkpoint", trial.key)
-            self._display.trained(trial.label, info["training"]["validation_accuracy"])
+            if len(trial.arm.data.validation):  # a dataset may have only test images
+                self._display.trained(trial.label, info["training"]["validation_accuracy"])
 
     def _end(self, trial: PendingTrial, failure: Failed | None) -> Outcome:
         """Return the trial's outcome. A trial whose tests all failed has failed itself."""

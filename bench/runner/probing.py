@@ -82,7 +82,8 @@ def _with_fingerprints(
             return None
 
     def of_test(test: Test) -> Fingerprint:
-        found, view, data = {}, test.view, arm.data.testing(test.subset)
+        found: Fingerprint = {}
+        view, data = test.view, arm.data.testing(test.subset)
         if view.perturbation and view.perturbation.has_plugin:
             key = digest(view.identity, test.dataset, test.subset, view.sees_model and arm.model)
             if key not in views:

@@ -7,8 +7,8 @@ from bench.data.dataset import Dataset
 from bench.data.views import View
 from bench.trial.evaluation import Evaluation
 from bench.trial.isolation import isolated, seed_everything
-from bench.trial.model import TrialError, gives_probabilities, own_loss
-from bench_models.contract import Output
+from bench.trial.model import TrialError, own_loss
+from bench_models.contract import Output, is_softmax
 
 RANDOM_IN_EVAL = (
     "gives other scores for the same images each time in eval mode, so its accuracy would be too "
@@ -46,14 +46,17 @@ def trains_scores_as_logits(model: nn.Module, images: Tensor) -> bool:
     if own_loss(model) is not None or not weights:
         return False
     model.eval()
-    bounded = []
+    results = []
     for scale in (0.1, 1, 10, 100):
         with isolated(model):
             seed_everything("bounds", scale)
             for weight in weights:
                 weight.normal_(std=scale)
-            bounded.append(gives_probabilities(model, images.clone()))
-    return all(bounded)
+            results.append(model(images.clone()))
+    if not isinstance(results[0], Tensor) or is_softmax(results[0]):
+        return False
+    values = torch.cat(results).nan_to_num()  # large weights may overflow
+    return bool(0 <= values.min() < values.max() <= 1)
 
 
 @torch.no_grad()

@@ -58,7 +58,7 @@ def gives_probabilities(model: nn.Module, images: Tensor) -> bool:
     result = model(images)
     if not isinstance(result, Tensor) or is_softmax(result):
         return False
-    return bool(result.min() >= 0 and 0 < result.max() <= 1)
+    return bool(0 <= result.min() < result.max() <= 1)
 
 
 def gives_softmax(model: nn.Module, images: Tensor) -> bool:

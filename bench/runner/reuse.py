@@ -9,17 +9,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import count
+from pathlib import Path
 
 import torch
 
 from bench.data.views import Augmentation
+from bench.errors import BadInput
 from bench.plan.trials import Arm, Plan
 from bench.refs.guard import Guard
 from bench.refs.importer import import_afresh
 from bench.runner.apart import run_apart
 from bench.runner.probing import probe_plugins
 from bench.store.migrations.keys import key_in_format_1
+from bench.store.places import EARLIER
 from bench.store.records import Record, Store
+from bench.store.run_folder import read_run
 from bench.trial.faults import is_stochastic
 from bench.trial.fingerprint import Fingerprint, matches, probe_batch
 from bench.trial.measure import all_metrics
@@ -120,8 +124,19 @@ def _reproduces(arm: Arm, store: Store, key: str) -> bool:
 
 
 def _only_builtins_measured(plan: Plan, store: Store) -> bool:
-    """Say whether neither the suite nor the store shows that a plug-in took part in measuring."""
+    """Say whether no suite, run or record shows that a plug-in took part in measuring."""
     if any(test.has_plugin for arm in plan.arms.values() for test in arm.tests.values()):
         return False
+    for pattern in ("*/*/run.json", f"*/*/{EARLIER}/*/run.json"):
+        if any(_had_plugin_attack(path.parent) for path in store.root.parent.glob(pattern)):
+            return False
     metrics = (name for info in store.infos("measured") for name in info.get("metrics", ()))
     return all(name.partition("/")[0] in all_metrics() for name in metrics)
+
+
+def _had_plugin_attack(folder: Path) -> bool:
+    try:
+        conditions = read_run(folder).summary.conditions
+    except BadInput:
+        return True  # it can't be ruled out
+    return any(c.attack and c.perturbation and ":" in c.perturbation.use for c in conditions)

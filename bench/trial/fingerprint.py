@@ -20,7 +20,7 @@ from bench.store.records import digest
 from bench.trial.evaluation import Evaluation
 from bench.trial.isolation import isolated, seed_everything
 from bench.trial.measure import Measure
-from bench.trial.model import Objective, predict
+from bench.trial.model import Objective, TrialError, predict
 from bench_models.contract import Batch, Output
 
 # A few numbers for each named part. A part has none if it failed, or doesn't repeat.
@@ -83,6 +83,24 @@ def of_model(ref: Ref, info: DatasetInfo) -> Fingerprint:
     found["loss"] = _part(lambda: [Objective(model).train()(batch)])
     found["buffers"] = _summary(buffer.flatten()[:64] for buffer in model.buffers())
     return found
+
+
+def require_same_model(expected: Fingerprint, ref: Ref, info: DatasetInfo) -> None:
+    """Raise TrialError if this process builds another model than the driver did.
+
+    It is lenient, and leaves out what dropout touches: a worker may have another processor.
+    """
+    try:
+        found = of_model(ref, info)
+    except Exception:  # on a node with a GPU, a plug-in may refuse the CPU
+        return
+    for name in expected.keys() - {"loss", "buffers", "augmentation"}:
+        if name not in found or (expected[name] and not _close(expected[name], found[name], 0.01)):
+            raise TrialError(
+                f"{ref.use} builds another model here than where the run started. Give every node "
+                "the files, environment variables and packages that it reads, and don't change "
+                "them during a run"
+            )
 
 
 def of_augmentation(steps: tuple[Step, ...], data: Dataset, model: nn.Module | None) -> Fingerprint:
@@ -152,7 +170,7 @@ def _summary(tensors: Iterable[Tensor | None]) -> list[float]:
     return [float(values @ (places * places * step).cos()) for step in (0.7, 1.1, 1.9, 2.3)]
 
 
-def _close(first: list[float], second: list[float]) -> bool:
+def _close(first: list[float], second: list[float], tolerance: float = TOLERANCE) -> bool:
     if len(first) != len(second):
         return False
-    return bool(np.linalg.norm(np.subtract(first, second)) <= TOLERANCE * np.linalg.norm(first))
+    return bool(np.linalg.norm(np.subtract(first, second)) <= tolerance * np.linalg.norm(first))

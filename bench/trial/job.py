@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from bench.data.dataset import WHOLE, Dataset, Subset
@@ -148,6 +149,7 @@ class Job:
     checkpoint: Record | None = None
     given: Arrays | None = None  # weights that were trained elsewhere
     imported: bool = False  # the weights came from a file, in this job or an earlier one
+    folder: Path = field(default_factory=Path.cwd)  # the driver's, where a plug-in's paths start
 
     def refs(self) -> Iterator[Ref]:
         yield from self.spec.refs()

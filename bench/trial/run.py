@@ -1,9 +1,11 @@
 """Run one job as a stream of events. The same code runs inline and under Ray."""
 
 import math
+import os
 import socket
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import chdir, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -26,6 +28,7 @@ from bench.trial.cost import Cost, cost_of
 from bench.trial.devices import device_name, is_out_of_memory
 from bench.trial.evaluation import Evaluation
 from bench.trial.faults import require_reloadable
+from bench.trial.fingerprint import require_same_model
 from bench.trial.isolation import isolated, seed_everything
 from bench.trial.job import (
     Checked,
@@ -75,8 +78,12 @@ def run_job(job: Job, datasets: Sequence[Dataset], place: Place) -> Iterator[Eve
     job's tests, and all have the same training images.
     """
     end: Event = Finished()
+    has_plugin = any(ref.has_plugin for ref in job.refs())
     try:
-        with computing(place.threads):
+        moved = (
+            chdir(job.folder) if has_plugin and os.access(job.folder, os.X_OK) else nullcontext()
+        )
+        with computing(place.threads), moved:
             yield from _Run(job, datasets, place).events()
     except (Exception, SystemExit) as error:
         end = _failure(error, place.ranks)
@@ -112,6 +119,8 @@ class _Run:
     def events(self) -> Iterator[Event]:
         job = self.job
         yield Progress(0, "starting")
+        if job.spec.fingerprint and job.spec.model.has_plugin:
+            require_same_model(job.spec.fingerprint, job.spec.model, self.data.info)
         trained = job.trained
         if trained:
             model = self.build(trained.arrays)

@@ -102,7 +102,7 @@ def test_in_a_regime_it_attacks_the_model_as_it_trains(run):
         ("conditions.x={use: pgd, level: 0.1, steps: 0}", "steps: should be greater"),
         ("conditions.x={use: vote-attack, level: 0.1}", "works for no model. It needs votes"),
         ("conditions.x={use: own.py:wrong}", "must return images of"),
-        ("conditions.noisy.transfer=true", "noise is no attack"),
+        ("conditions.noisy.transfer=true", "only an attack can be transferred"),
         ("regimes.plain.augment=[own.py:wrong]", "must return images of"),
     ],
 )

@@ -11,12 +11,17 @@ import torch
 
 import bench
 from bench.errors import BadInput
+from bench.refs.guard import Guard
 from bench.runner.apart import run_apart
 from bench.runner.predict import classes_present
+from bench.runner.reuse import match_store
 from bench.store.facts import DatasetInfo
-from bench.store.records import STORE, Record, Store
+from bench.store.records import STORE, Store
+from bench.suite.file import open_suite
 from bench.tools.plugins.check import find
 from bench.trial.fingerprint import matches, of_model, repeatable
+from bench.trial.job import Finished, Job
+from bench.trial.run import Place, run_job
 
 PLUGINS = """
 import os, bench, torch
@@ -63,6 +68,7 @@ def backbone():
     return network
 
 def augment(images, level, generator): return images * setting("AUGMENT", 1.0)
+def attack(images, level, generator, *, model): return images
 def dim(images, level, generator): return images * setting("DIM", 1.0)
 
 @bench.Metric("Sure")
@@ -107,6 +113,18 @@ def test_a_fingerprint_shows_every_change_but_rounding(toy, monkeypatch, name, v
     before = repeatable(lambda: of_model(ref, info))
     monkeypatch.setenv(name, value)
     assert matches(before, repeatable(lambda: of_model(ref, info))) == same
+
+
+def test_a_worker_starts_in_the_drivers_folder_and_refuses_another_model(toy, monkeypatch):
+    toy.write("p.py", PLUGINS.replace("(64, WIDTH)", "(64, WIDTH, os.path.isfile('b'))"))
+    monkeypatch.chdir(toy.write("b", "").parent)
+    plan = toy.plan(open_suite(toy.suite, None, ["train.epochs=0"]))
+    (arm,) = match_store(plan, Store(toy.out), Guard(print)).arms.values()
+    job, place = Job("", 0, arm.spec, ()), Place(torch.device("cpu"))
+    monkeypatch.chdir(toy.folder.parent)
+    assert [*run_job(job, [arm.data], place)][-1] == Finished()
+    (toy.folder / "b").unlink()
+    assert "builds another model here" in [*run_job(job, [arm.data], place)][-1].cause
 
 
 @pytest.mark.slow
@@ -187,9 +205,17 @@ def test_a_model_of_release_0_2_trains_again_if_a_package_changed_it(release, mo
 
 
 @pytest.mark.slow
-def test_builtin_readings_without_a_fingerprint_stay_if_no_plugin_measured(toy, run, capsys):
+@pytest.mark.parametrize(
+    ("removed", "expected"),
+    [
+        ("{use: fgsm, levels: [0.1]}", (1, 0, 0)),
+        ("{use: 'p.py:attack', levels: [1]}", (0, 0, 1)),
+        ("{use: noise, levels: [1], measure: ['p.py:sure']}", (0, 0, 1)),
+    ],
+)
+def test_old_builtin_readings_stay_unless_a_plugin_measured(toy, run, capsys, removed, expected):
     sets = ["dataset.canvas=16", "models.a={use: cnn, size: tiny}"]
-    run(*sets)
+    run(*sets, f"conditions.removed={removed}")
     store = Store(toy.out / STORE)
     for key in store.keys("measured"):
         record = store.get("measured", key)
@@ -197,10 +223,7 @@ def test_builtin_readings_without_a_fingerprint_stay_if_no_plugin_measured(toy, 
         store.put("measured", key, record)
     capsys.readouterr()
     run(*sets)
-    assert counts(capsys) == (1, 0, 0)
-    store.put("measured", "0" * 32, Record({"metrics": ["a_plugins_metric"]}))
-    run(*sets)
-    assert counts(capsys) == (0, 0, 1)
+    assert counts(capsys) == expected
 
 
 @pytest.mark.parametrize(

@@ -181,11 +181,6 @@ class Claim:
     checks: tuple[Check, ...] = ()
 
     @property
-    def chances(self) -> int:
-        """How many times the claim may be tested: at each look, for each point."""
-        return len(self.looks) * self.tries
-
-    @property
     def counted(self) -> list[Opponent]:
         return [baseline for baseline in self.baselines if baseline.role != "control"]
 

@@ -106,6 +106,7 @@ def test_the_defaults_spelt_out_retrain_nothing():
     assert keys[0] == keys[1] != keys[2]
 
 
+@pytest.mark.slow
 def test_validation_on_overlaps_asks_for_both_digits():
     spec = TrainingSpec(find(f"{__file__}:linear"), Recipe(lr=0.01), (Step(find("noise"), 0),))
     paired = replace(spec, augment=(Step(find("overlap"), 1),))
@@ -142,6 +143,7 @@ def test_another_schedule_starts_afresh_and_bare_options_change_the_one_before(t
     assert (a.optimizer.momentum, a.optimizer.nesterov, b.optimizer.nesterov) == (0.9, True, False)
 
 
+@pytest.mark.slow
 def test_the_method_names_what_each_model_really_used(run):
     own = "models.a.train={optimizer: {use: sgd, momentum: 0.9}, schedule: step, clip: 2}"
     text = " ".join(method.paragraphs(Index(run(own).run)))

@@ -46,6 +46,7 @@ def trained(spec, data, device=CPU):
 
 
 @pytest.mark.parametrize(("kind", "name"), TRAINED)
+@pytest.mark.slow
 def test_a_step_has_no_stray_cpu_tensor_and_never_waits_for_the_device(digits, kind, name):
     """On the meta device, reading a value or mixing in a CPU tensor raises."""
     meta = torch.device("meta")
@@ -59,6 +60,7 @@ def test_a_step_has_no_stray_cpu_tensor_and_never_waits_for_the_device(digits, k
 
 
 @pytest.mark.parametrize("name", ["capsnet", "cnn"])
+@pytest.mark.slow
 def test_bf16_learns_as_well_as_fp32_and_keeps_float32_weights(digits, name):
     exact, rough = (
         trained(

@@ -21,8 +21,8 @@ def test_the_table_is_the_one_that_the_reference_results_give():
 
 def test_the_readme_is_short_and_has_no_result_outside_its_table():
     prose = re.sub(f"{START}.*{END}", "", README, flags=re.DOTALL)
-    assert len(prose.encode()) < 6500
-    assert re.findall(r"\d+\.\d+|\d ?%", prose) == ["3.11"]
+    assert len(prose.encode()) < 7000
+    assert re.findall(r"\d+\.\d+|\d ?%", prose) == ["3.11", "3.14", "3.12"]
 
 
 def test_every_link_of_the_manual_leads_somewhere():

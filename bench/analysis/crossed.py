@@ -106,12 +106,6 @@ def interval(a: ArrayLike, *, groups: ArrayLike | None = None) -> Estimate:
     return _of_one_set([_table(a)], groups)
 
 
-def mean_of_seeds(table: Values) -> float | None:
-    """Average each seed's own mean. Return None if no seed has a value."""
-    counted = table[np.isfinite(table).any(axis=1)]
-    return float(np.nanmean(counted, axis=1).mean()) if len(counted) else None
-
-
 def testable(*tables: Values, groups: ArrayLike | None = None) -> bool:
     """Tell whether each side has two seeds, and two examples or groups have no NaN."""
     kept = _counted(*tables)

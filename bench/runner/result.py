@@ -1,7 +1,7 @@
 """A finished run, as Python sees it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,11 +10,9 @@ import pandas as pd
 from bench.errors import BadInput, unknown
 from bench.report.sentences import worded
 from bench.scoring.judge import judged
-from bench.scoring.scores import Scores
-from bench.store.answers import Answer, Comparison, SideScore
-from bench.store.examples import ExampleValues, MissingReadings, examples
+from bench.store.answers import Answer, Comparison
 from bench.store.metrics_file import with_level_names
-from bench.store.readings_file import open_readings
+from bench.store.readings_file import MissingReadings, examples, open_readings
 from bench.store.run_folder import Run, read_run
 from bench.store.summary import Failure, Summary, TrialInfo
 
@@ -106,21 +104,15 @@ class Result:
         It uses the per-example readings or, if they were left out of the folder, the variance
         components. The answers of earlier releases are returned as they are.
         """
-        with open_readings(self.folder) as readings:
-            scores_of = partial(_scores, ExampleValues(self.run.summary, readings))
+        with open_readings(self.folder, self.run.summary) as readings:
             try:
-                answers = [worded(judged(answer, scores_of)) for answer in self.run.answers]
+                answers = [worded(judged(answer, readings.scores)) for answer in self.run.answers]
             except MissingReadings:
                 if readings.archive:
                     raise
                 answers = [worded(judged(answer)) for answer in self.run.answers]
         verdicts = [c for answer in answers for c in answer.comparisons] or self.run.verdicts
         return Result(self.folder, replace(self.run, answers=answers, verdicts=verdicts))
-
-
-def _scores(values: ExampleValues, side: SideScore, seeds: list[int]) -> Scores | None:
-    table = values.table(side.model, side.regime, side.condition, side.levels, side.metric, seeds)
-    return Scores(table.values, groups=table.groups, examples=table.examples) if table else None
 
 
 def _model_and_regime(run: Summary, name: str, regime: str | None) -> tuple[str, str | None]:

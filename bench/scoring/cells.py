@@ -6,10 +6,10 @@ from itertools import compress
 import numpy as np
 
 from bench.analysis.crossed import Values
+from bench.analysis.scores import Scores
 from bench.plan.trials import Arm
 from bench.scoring.rankings import bounds
-from bench.scoring.readings import Readings, for_intervals
-from bench.scoring.scores import Scores
+from bench.scoring.readings import Readings
 from bench.store.summary import Cell, NotApplicable
 from bench.suite.suite import CLEAN
 
@@ -27,6 +27,7 @@ def cells_of(readings: Readings, arm: Arm) -> Iterator[tuple[Cell, dict[int, flo
                 continue
             table = np.array([reading.values[name] for reading in compress(found, given)])
             means, metric = np.nanmean(table, axis=1), readings.plan.suite.metrics.info(name)
+            scores = Scores(table, groups=groups)
             cell = Cell(
                 model=arm.model,
                 regime=arm.regime,
@@ -37,7 +38,7 @@ def cells_of(readings: Readings, arm: Arm) -> Iterator[tuple[Cell, dict[int, flo
                 chance=found[0].chance.get(name),
                 by_class=_by_class(arm, table) if condition == CLEAN and metric.primary else None,
                 seeds=len(table),
-                **bounds(Scores(for_intervals(table, arm), groups=groups), metric),
+                **bounds(scores.without_seed_variance() if arm.fixed else scores, metric),
             )
             yield cell, dict(zip(compress(seeds, given), means, strict=True))
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from functools import partial
 
+from bench.analysis.scores import Scores
 from bench.scoring.advice import fresh_seed, with_remedy
 from bench.scoring.judge import judged
 from bench.scoring.masking import signs_of_masking
 from bench.scoring.readings import Readings, Trial
-from bench.scoring.scores import Scores
 from bench.scoring.training import AT_CHANCE, is_trained, warnings_of
 from bench.store.answers import Answer, Called, CheckResult, Comparison, Role, SideScore
 from bench.suite.suite import Claim, Side, Suite
@@ -132,7 +132,7 @@ def _facts(readings: Readings, side: Side, metric: str, seeds: int) -> SideScore
 
 def _scores(readings: Readings, side: SideScore, seeds: list[int]) -> Scores | None:
     """Read a side's values. Its seeds are all that finished, up to the last of `seeds`."""
-    arm = readings.plan.arms[side.model, side.regime]
+    arm = readings.plan.arms[side.arm]
     count = max(seeds) - readings.plan.suite.first_seed + 1
     return readings.scores(arm, side.condition, tuple(side.levels), side.metric, count)
 

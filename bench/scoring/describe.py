@@ -69,7 +69,7 @@ def regime_info(plan: Plan, name: str) -> RegimeInfo:
     return RegimeInfo(
         name=name,
         augmentation=[_augmentation(step) for step in regime.augment],
-        dataset=arm.data.info.model_copy(update={"component": _component(regime.data.ref)}),
+        dataset=arm.data.info.updated(component=_component(regime.data.ref)),
         tests=tests,
         labels=arm.labels_key,
         seen={

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from bench.analysis.answers import Ruling, decide, seeds_to_settle, verdict
-from bench.analysis.crossed import ALPHA, Estimate, mean_of_seeds
-from bench.scoring.scores import ROUNDING, Scores
+from bench.analysis.crossed import ALPHA, Estimate
+from bench.analysis.scores import Scores
 from bench.store.answers import Answer, Cause, CheckResult, Comparison, SideScore
 from bench.store.metrics import MetricInfo
 
 ScoresOf = Callable[[SideScore, list[int]], Scores | None]  # a side's values at these seeds
 MOST_ADVISED_SEEDS = 50
+ROUNDING = 1e-6  # readings are stored as float32
 
 
 def judged(answer: Answer, scores_of: ScoresOf | None = None) -> Answer:
@@ -57,9 +58,9 @@ def lead_of(comparison: Comparison) -> Estimate | None:
 
 
 def _scores(side: SideScore, seeds: list[int], scores_of: ScoresOf) -> Scores | None:
-    """Fetch a side's values. A fixed network gets two equal rows, so no variance over seeds."""
+    """Fetch a side's values at these seeds, if there are any."""
     scores = scores_of(side, seeds) if seeds else None
-    return replace(scores, values=scores.values[[0, 0]]) if scores and side.fixed else scores
+    return scores.without_seed_variance() if scores and side.fixed else scores
 
 
 def _with_mean(side: SideScore, scores: Scores | None, higher_is_better: bool) -> SideScore:
@@ -67,8 +68,7 @@ def _with_mean(side: SideScore, scores: Scores | None, higher_is_better: bool) -
     if scores and side.blind is not None and (found := scores.interval()):
         lead = found.low - side.blind if higher_is_better else side.blind - found.high
         beats_blind = lead > ROUNDING
-    mean = mean_of_seeds(scores.values) if scores else None
-    return side.updated(mean=mean, beats_blind=beats_blind)
+    return side.updated(mean=scores.mean if scores else None, beats_blind=beats_blind)
 
 
 def _measured(comparison: Comparison, scores_of: ScoresOf) -> Comparison:
@@ -97,11 +97,13 @@ def _measured(comparison: Comparison, scores_of: ScoresOf) -> Comparison:
 
 def _checked(check: CheckResult, scores_of: ScoresOf) -> CheckResult:
     """Measure a check. One that can't be measured does not pass."""
-    side, minus = (
-        s and _with_mean(s, _scores(s, s.seed_numbers, scores_of), check.metric.higher_is_better)
-        for s in (check.side, check.minus)
-    )
-    ours, theirs = side.mean if side else None, minus.mean if minus else 0
+
+    def measured(side: SideScore) -> SideScore:
+        scores = _scores(side, side.seed_numbers, scores_of)
+        return _with_mean(side, scores, check.metric.higher_is_better)
+
+    side, minus = measured(check.side), measured(check.minus) if check.minus else None
+    ours, theirs = side.mean, minus.mean if minus else 0
     value = None if ours is None or theirs is None else ours - theirs
     passed = (
         value is not None
@@ -117,11 +119,10 @@ def _with_verdict(comparison: Comparison, metric: MetricInfo, alpha: float) -> C
         return comparison.updated(confidence=1 - alpha)
     found, lead = replace(comparison.components, alpha=alpha), replace(lead, alpha=alpha)
     ruling: Ruling = verdict(lead.estimate, lead.low, lead.high, comparison.margin)
-    if any(map(_is_masked, comparison.sides)):
+    if any(side.masked for side in comparison.sides):
         ruling = "invalid"
-    needed = None
-    if ruling == "inconclusive":
-        needed = seeds_to_settle([lead], [comparison.margin], alpha)
+    undecided = ruling == "inconclusive"
+    needed = seeds_to_settle([lead], [comparison.margin], alpha) if undecided else None
     return comparison.updated(
         estimate=found.estimate,
         low=metric.clip_difference(found.low),
@@ -137,10 +138,6 @@ def _with_verdict(comparison: Comparison, metric: MetricInfo, alpha: float) -> C
     )
 
 
-def _is_masked(side: SideScore) -> bool:
-    return any(sign.found for sign in side.masking or [])
-
-
 def _causes(answer: Answer) -> Iterator[Cause]:
     """Yield each reason why the experiment can't answer its claim."""
     yield from (Cause(kind="check", side=c.side) for c in answer.checks if not c.passed)
@@ -148,7 +145,7 @@ def _causes(answer: Answer) -> Iterator[Cause]:
     for side, role in [(model, "model"), *((c.sides[1], c.role) for c in answer.counted)]:
         if role != "gate" and 2 * side.at_chance > side.seeds:
             yield Cause(kind="at-chance", side=side)
-        if _is_masked(side):
+        if side.masked:
             yield Cause(kind="masked", side=side)
     for comparison in answer.rival_gates:
         if _fails_gate(comparison, reports_lead=answer.answer in ("yes", "negligible")):

@@ -8,9 +8,9 @@ from functools import partial
 
 import numpy as np
 
+from bench.analysis.scores import Scores
 from bench.plan.trials import Arm
 from bench.scoring.readings import Readings
-from bench.scoring.scores import Scores
 from bench.scoring.training import is_at_chance
 from bench.store.answers import MaskingSign
 from bench.suite.suite import Condition

@@ -4,11 +4,11 @@ from dataclasses import replace
 from math import comb
 
 from bench.analysis.answers import Ruling, verdict
-from bench.analysis.crossed import ALPHA, mean_of_seeds
+from bench.analysis.crossed import ALPHA
+from bench.analysis.scores import Scores
 from bench.plan.trials import Arm
 from bench.scoring.masking import signs_of_masking
 from bench.scoring.readings import Readings
-from bench.scoring.scores import Scores
 from bench.store.answers import RANKING_MARGIN, Rank, Ranking
 from bench.store.metrics import MetricInfo
 
@@ -35,8 +35,8 @@ def _ranking(readings: Readings, arms: list[Arm], condition: str, metric: Metric
     for arm in arms:
         scores = readings.scores(arm, condition, levels, metric.name)
         masked = any(sign.found for sign in signs_of_masking(readings, arm, condition) or [])
-        if scores and not masked and (mean := mean_of_seeds(scores.values)) is not None:
-            entries.append((mean, arm, scores))
+        if scores and not masked and scores.mean is not None:
+            entries.append((scores.mean, arm, scores))
     entries.sort(key=lambda entry: entry[0], reverse=metric.higher_is_better)
     pairs = comb(len(entries), 2)
     ranks = [

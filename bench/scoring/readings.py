@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bench.analysis.crossed import Values
+from bench.analysis.scores import Scores
 from bench.errors import BadInput
 from bench.plan.trials import Arm, Plan
-from bench.scoring.scores import Scores
 from bench.store.examples import Examples, average_levels
 from bench.store.records import Store
 from bench.store.summary import Training
@@ -38,11 +37,6 @@ class Outcome:
     arms: Sequence[Arm]
     seed: int
     end: Trial | Failed
-
-
-def for_intervals(table: Values, arm: Arm) -> Values:
-    """Repeat the one row of a fixed network, so that its variance over seeds is zero."""
-    return table.repeat(2, axis=0) if arm.fixed else table
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,10 +115,10 @@ class Readings:
             source, rows = arm.data.select(test.subset)
             shown = Examples(rows, source.labels[rows], source.digest, len(source), source.groups)
             by_level.append((shown, [reading.values[metric] for reading in level]))
-        table, first = average_levels(by_level), readings[0][0]
+        first = readings[0][0]
         floors = [floor[metric] for floor in (first.chance, first.blind) if metric in floor]
-        values = for_intervals(table.values, arm)
-        return Scores(values, max(floors, default=None), table.groups, table.examples)
+        scores = replace(average_levels(by_level), blind=max(floors, default=None))
+        return scores.without_seed_variance() if arm.fixed else scores
 
     def reading(self, test: Test, trial: Trial) -> Reading:
         """Load one trial's reading of one test from the store."""

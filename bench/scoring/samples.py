@@ -7,8 +7,9 @@ from bench.data.options import CHUNK
 from bench.data.perturbations.contract import Perturbed
 from bench.data.prepare.attributes import usable
 from bench.names import match
-from bench.plan.trials import Arm, Plan
+from bench.plan.trials import Arm
 from bench.scoring.readings import Readings
+from bench.scoring.training import is_trained
 from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen
 from bench.trial.evaluation import Arrays
 from bench.trial.measure import png
@@ -17,17 +18,11 @@ MOST_SPECIMENS, MOST_DISPUTED = 10, 8
 Setting = tuple[str, float]  # condition and level
 
 
-def choose_samples(plan: Plan, readings: Readings) -> list[SampleSet]:
-    """Choose the images to show, for each group of arms that share a test set."""
-    return [_samples(plan, readings, arms) for arms in plan.by_test_set()]
-
-
-def _samples(plan: Plan, readings: Readings, arms: list[Arm]) -> SampleSet:
+def choose_samples(readings: Readings, arms: list[Arm]) -> SampleSet:
+    """Choose the images to show, for arms that share a test set."""
     first = arms[0]
     settings = [(name, level) for name, level, measure in first.tests if measure == "answers"]
-    trained = [
-        arm for arm in arms if arm.weights or any(t.training.history for t in readings.trials(arm))
-    ]
+    trained = [arm for arm in arms if any(is_trained(arm, t) for t in readings.trials(arm))]
     answers = {
         setting: {
             arm: reading.details
@@ -60,7 +55,7 @@ def _samples(plan: Plan, readings: Readings, arms: list[Arm]) -> SampleSet:
             for n, example in enumerate(examples)
         ],
         disputed=[frames(setting, [example])[0] for _, setting, example in disputes],
-        showcase=[shown[setting][0] for setting in plan.suite.showcase.items()],
+        showcase=[shown[setting][0] for setting in readings.plan.suite.showcase.items()],
         pictures=[picture for arm in arms for picture in _pictures(readings, arm)],
     )
 

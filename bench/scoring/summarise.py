@@ -70,7 +70,8 @@ def summarise_run(readings: Readings, answers: list[Answer], folder: Path) -> Ru
         ],
     )
     verdicts = [verdict for answer in answers for verdict in answer.comparisons]
-    samples = choose_samples(plan, readings) if any(readings.ended.values()) else []
+    test_sets = plan.by_test_set() if any(readings.ended.values()) else []
+    samples = [choose_samples(readings, arms) for arms in test_sets]
     return Run(overview, verdicts, metrics_frame(rows), samples, answers)
 
 
@@ -89,7 +90,7 @@ def _trials(readings: Readings) -> Iterator[summary.TrialInfo]:
                 seed=trial.seed,
                 key=trial.key,
                 recipe=arm.spec.recipe.model_dump(),
-                training=trial.training.model_copy(update={"host": node}),
+                training=trial.training.updated(host=node),
                 warnings=warnings,
                 revisions=arm.spec.revisions(len(arm.data.info.classes)),
                 weights=trial.weights,

@@ -1,11 +1,12 @@
 """A run's answers, comparisons and rankings, as its run folder keeps them.
 
 An answer holds every fact that the rule and the wording need, so both can be applied again
-without the suite. A field with a default is empty in the run folders of releases 0.1 and 0.2,
-unless their migration fills it.
+without the suite. It is filled in stages: first its facts, then its figures, then its words. A
+field with a default is empty in the run folders of releases 0.1 and 0.2, unless their migration
+fills it.
 """
 
-from typing import Any, Literal, Self
+from typing import Literal
 
 from pydantic import Field
 
@@ -13,25 +14,16 @@ from bench.analysis.answers import Ruling as Ruling
 from bench.analysis.answers import Word as Word
 from bench.analysis.crossed import Estimate
 from bench.store.metrics import MetricInfo
-from bench.store.stored import Stored
+from bench.store.stored import OfArm, Stored
 
 Role = Literal["rival", "gate", "control"]  # from a claim's `beats`, `gates` and `also`
 Remedy = Literal["seeds", "too-many-seeds", "full-profile", "all-test-images", "too-few-images"]
 RANKING_MARGIN = 0.01  # the default margin of a claim
 
 
-class Staged(Stored):
-    """A record that is filled in stages: first its facts, then its figures, then its words."""
-
-    def updated(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
-
-
-class Rank(Stored):
+class Rank(OfArm):
     """One arm's place in a ranking."""
 
-    model: str
-    regime: str
     rank: int
     """1 is the best."""
     mean: float
@@ -51,11 +43,9 @@ class Ranking(Stored):
     """The best comes first."""
 
 
-class MaskingSign(Stored):
+class MaskingSign(OfArm):
     """The result of one test for masked gradients, of one arm under one attack."""
 
-    model: str
-    regime: str
     condition: str
     kind: Literal["no-gradient", "large-epsilon", "weaker-attack"]
     found: bool
@@ -79,11 +69,9 @@ class Called(Stored):
     """Those values, if they are text."""
 
 
-class SideScore(Staged):
+class SideScore(OfArm):
     """One model under one regime and condition, as a claim measured it."""
 
-    model: str
-    regime: str
     condition: str
     levels: list[float]
     """The levels that are averaged."""
@@ -118,8 +106,18 @@ class SideScore(Staged):
     """The tests for masked gradients. None unless an attack follows this side's own gradient."""
     called: Called = Called()
 
+    @property
+    def label(self) -> str:
+        """Its arm as a suite spells it: `cnn`, or `cnn@rotated` outside the first regime."""
+        return self.model if self.first_regime else f"{self.model}@{self.regime}"
 
-class Comparison(Staged):
+    @property
+    def masked(self) -> list[MaskingSign]:
+        """The signs of masked gradients that were found."""
+        return [sign for sign in self.masking or [] if sign.found]
+
+
+class Comparison(Stored):
     """A claim's model against one rival, gate or control.
 
     In a run of release 0.1, which has no answers, the interval is a plain 95% one. Its verdict
@@ -168,7 +166,7 @@ class Comparison(Staged):
     """The estimate with the later seeds too, if both sides have some."""
 
 
-class CheckResult(Staged):
+class CheckResult(Stored):
     """A model whose result is known beforehand, and whether its value lies from `min` to `max`."""
 
     side: SideScore
@@ -191,7 +189,7 @@ class Cause(Stored):
     """The gate that the side fails."""
 
 
-class Answer(Staged):
+class Answer(Stored):
     """A claim's answer, as it was at the look that decided it, or else at the last look."""
 
     id: str
@@ -214,7 +212,7 @@ class Answer(Staged):
     caveats: list[str] = []
     """Whole sentences to show with the answer."""
     setting: str = ""
-    """Its column in a table of answers. Text after a colon is a note in its cell."""
+    """The suite's words for the claim's data, for the "Data" column of a README's table."""
     look: int = 0
     """The seeds that each side was to have at this look."""
     tries: int = 1
@@ -248,3 +246,8 @@ class Answer(Staged):
     def counted(self) -> list[Comparison]:
         """The comparisons that the answer depends on: those with rivals and gates."""
         return [comparison for comparison in self.comparisons if comparison.role != "control"]
+
+    @property
+    def deciding_comparison(self) -> Comparison | None:
+        """The comparison that the answer rests on. An invalid answer has none."""
+        return next((c for c in self.comparisons if c.id == self.deciding), None)

@@ -94,10 +94,9 @@ class MetricInfo(Stored):
             return ""
         return " to ".join(self.number(end, places, signed=signed) for end in (low, high))
 
-    def amount(self, difference: float, places: int | None = None) -> str:
-        """Format the size of a difference: `0.6 points`. Without `places`, it is not rounded."""
-        size = abs(difference)
-        text = f"{size * self.scale:.6g}" if places is None else self.number(size, places)
+    def amount(self, margin: float) -> str:
+        """Format a margin with its unit: `0.6 points`."""
+        text = f"{margin * self.scale:.6g}"
         if not self.percent:
             return text
         return "1 point" if text == "1" else f"{text} points"

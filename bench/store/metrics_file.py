@@ -1,9 +1,7 @@
 """Write and read `metrics.csv`, which has a row for each trial, condition, level and metric."""
 
-import csv
 import re
 from collections import Counter
-from io import StringIO
 from pathlib import Path
 
 import pandas as pd
@@ -46,9 +44,7 @@ def metrics_csv(metrics: pd.DataFrame, summary: Summary) -> str:
     )
     for column in table.columns.intersection([*_TEXT, "level_name"]):
         table[column] = table[column].map(spreadsheet_text)
-    text = StringIO()
-    csv.writer(text, lineterminator="\n").writerows([table.columns, *table.to_numpy()])
-    return text.getvalue()
+    return table.to_csv(index=False, lineterminator="\n")
 
 
 def read_metrics(path: Path, summary: Summary) -> pd.DataFrame:
@@ -56,8 +52,8 @@ def read_metrics(path: Path, summary: Summary) -> pd.DataFrame:
     metrics = pd.read_csv(path, dtype=str, keep_default_na=False)[COLUMNS]
     metrics[_TEXT] = metrics[_TEXT].map(lambda cell: re.sub(r"^'(?='*[=+\-@\t\r])", "", cell))
     metrics = metrics.astype(_TYPES)
-    trials = Counter((trial.model, trial.regime) for trial in summary.trials)
-    counts = [cell.seeds or trials[cell.model, cell.regime] for cell in summary.cells]
+    trials = Counter(trial.arm for trial in summary.trials)
+    counts = [cell.seeds or trials[cell.arm] for cell in summary.cells]
     if len(metrics) != sum(counts):
         raise ValueError(f"it has {len(metrics):,} rows, where run.json counts {sum(counts):,}")
     total = sum(count * cell.mean for count, cell in zip(counts, summary.cells, strict=True))

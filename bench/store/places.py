@@ -11,7 +11,9 @@ EARLIER = "earlier"
 SOURCES = "sources"
 READINGS = "readings.zip"
 _EARLIER_NAME = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d(_\d+)?")
-_EXPORT_LINK = re.compile(r"\]\((figures/[a-z0-9-]+\.(?:pdf|png)|tables/[a-z0-9-]+\.(?:tex|csv))\)")
+_EXPORT_LINK = re.compile(  # a bracket in a user's own text has a backslash before it
+    r"(?<!\\)\]\((figures/[a-z0-9-]+\.(?:pdf|png)|tables/[a-z0-9-]+\.(?:tex|csv))\)"
+)
 
 
 def is_earlier(folder: Path) -> bool:

@@ -35,20 +35,17 @@ class Run:
     """The images that the report shows."""
     answers: list[Answer] = field(default_factory=list)
     """One for each claim. A run of format 1 has none."""
-    format: int = FORMAT
-    """The format in which the folder was written."""
 
 
 def write_run(folder: Path, run: Run, suite_yaml: str) -> None:
     """Write the files that `read_run` reads, and the resolved suite."""
-    claims = [verdict.model_dump(mode="json") for verdict in run.verdicts]
-    answers = [answer.model_dump(mode="json") for answer in run.answers]
-    samples = [sample_set.model_dump(mode="json") for sample_set in run.samples]
     write_whole(folder / "suite.yaml", suite_yaml.encode())
     write_whole(folder / "metrics.csv", metrics_csv(run.metrics, run.summary).encode())
-    _write_json(folder / "verdicts.json", {"answers": answers, "claims": claims}, indent=2)
-    _write_json(folder / "exhibits.json", {"exhibits": samples}, indent=None)
-    _write_json(folder / "run.json", run.summary.model_dump(mode="json"), indent=None)
+    _write_json(
+        folder / "verdicts.json", {"answers": run.answers, "claims": run.verdicts}, indent=2
+    )
+    _write_json(folder / "exhibits.json", {"exhibits": run.samples})
+    _write_json(folder / "run.json", run.summary.model_dump(mode="json"))
 
 
 def read_run(folder: Path) -> Run:
@@ -63,7 +60,7 @@ def read_run(folder: Path) -> Run:
         _read_json(folder / name) for name in ("run.json", "verdicts.json", "exhibits.json")
     )
     with _reading(folder / "run.json"):
-        migrate(run, verdicts, exhibits)
+        migrate(run, verdicts)
         summary = Summary.model_validate(run)
     with _reading(folder / "verdicts.json"):
         claims = [Comparison.model_validate(claim) for claim in verdicts["claims"]]
@@ -75,12 +72,17 @@ def read_run(folder: Path) -> Run:
         samples = [SampleSet.model_validate(exhibit) for exhibit in exhibits["exhibits"]]
     with _reading(folder / "metrics.csv"):
         metrics = with_exact_levels(read_metrics(folder / "metrics.csv", summary), run)
-    return Run(summary, claims, metrics, samples, answers, run["format"])
+    return Run(summary, claims, metrics, samples, answers)
 
 
-def _write_json(path: Path, content: dict[str, Any], indent: int | None) -> None:
-    content = {"format": FORMAT, **content}
-    text = json.dumps(content, indent=indent, ensure_ascii=False, allow_nan=False)
+def _write_json(path: Path, content: dict[str, Any], indent: int | None = None) -> None:
+    text = json.dumps(
+        {"format": FORMAT, **content},
+        indent=indent,
+        ensure_ascii=False,
+        allow_nan=False,
+        default=lambda record: record.model_dump(mode="json"),
+    )
     write_whole(path, (text + "\n").encode())
 
 
@@ -101,5 +103,5 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, KeyError, TypeError) as error:
-        cause = str(error).splitlines()[0]
+        cause = ": ".join(str(error).splitlines()[:2])  # pydantic names the field on line two
         raise BadInput(f"{path}: can't be read ({cause}). `bench run` writes it again.") from None

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from bench.store.stored import Stored
+from bench.store.stored import OfArm, Stored
 
 Png = str  # base64
 
@@ -25,13 +25,9 @@ def from_png(png: Png) -> NDArray[np.uint8]:
     return np.asarray(Image.open(BytesIO(b64decode(png))))
 
 
-class Prediction(Stored):
+class Prediction(OfArm):
     """What the first seed of an arm predicted for an image."""
 
-    model: str
-    """The model's name in the suite."""
-    regime: str
-    """The regime's name in the suite."""
     labels: list[int]
     """Its highest-scoring classes: as many as the image holds, and at least one."""
     score: float
@@ -62,13 +58,9 @@ class Specimen(Stored):
     """Its images, with `clean` first."""
 
 
-class Picture(Stored):
+class Picture(OfArm):
     """A grid of images that a measure drew from the first seed of an arm."""
 
-    model: str
-    """The model's name in the suite."""
-    regime: str
-    """The regime's name in the suite."""
     condition: str
     """The condition's name in the suite."""
     title: str

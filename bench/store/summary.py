@@ -9,7 +9,7 @@ from bench.store.answers import MaskingSign, Ranking
 from bench.store.facts import ConditionInfo, ModelInfo, RegimeInfo
 from bench.store.metrics import MetricInfo
 from bench.store.provenance import Provenance
-from bench.store.stored import Stored
+from bench.store.stored import OfArm, Stored
 
 
 class Epoch(Stored):
@@ -64,13 +64,9 @@ class Training(Stored):
         return self.history[-1].epoch if self.history else 0
 
 
-class TrialInfo(Stored):
+class TrialInfo(OfArm):
     """A trial that finished."""
 
-    model: str
-    """The model's name in the suite."""
-    regime: str
-    """The regime's name in the suite."""
     seed: int
     """The seed of its initial weights, its batches and its augmentation."""
     key: str
@@ -89,13 +85,9 @@ class TrialInfo(Stored):
     """Whether its model standardises the pixels first."""
 
 
-class Failure(Stored):
+class Failure(OfArm):
     """A trial that failed, or one of its tests."""
 
-    model: str
-    """The model's name in the suite."""
-    regime: str
-    """The regime's name in the suite."""
     seed: int
     """The trial's seed."""
     cause: str
@@ -117,13 +109,9 @@ class NotApplicable(Stored):
     """Whether other seeds of the model did give it."""
 
 
-class Cell(Stored):
+class Cell(OfArm):
     """One arm's mean at one level, with a 95% interval over both seeds and test images."""
 
-    model: str
-    """The model's name in the suite."""
-    regime: str
-    """The regime's name in the suite."""
     condition: str
     """The condition's name in the suite."""
     level: float

@@ -12,8 +12,6 @@ _PARTLY = " at some seeds"
 
 def migrate(run: Json, verdicts: Json) -> None:
     """Change the parsed `run.json` and `verdicts.json` in place."""
-    if run["format"] >= 3:
-        return
     answers = {answer["id"]: answer["answer"] for answer in verdicts.setdefault("answers", [])}
     sizes = {(trial["model"], trial["regime"]): trial["training"] for trial in run["trials"]}
     for comparison in verdicts["claims"]:

@@ -1,11 +1,12 @@
 """Bring an older run's facts about its data, models and metrics up to today's format.
 
-Formats 1 and 2 stored definitions as text, such as `rotate (back: true) up to 45`. This module
-turns that text back into data.
+Formats 1 and 2 stored definitions as text, such as `rotate (back: true) up to 45`.
 """
 
 import re
 from typing import Any
+
+from bench.store.metrics import MetricInfo
 
 _COMPONENT = r"(?P<use>[^(]+?)(?: \((?P<options>.*)\))?"
 _CONDITION = re.compile(
@@ -22,12 +23,23 @@ _CONDITION = re.compile(
 )
 
 
-def migrate(run: dict[str, Any], exhibits: dict[str, Any]) -> None:
-    """Change the parsed `run.json` and `exhibits.json` in place."""
-    if run["format"] == 1:
-        run["metrics"] = [_with_range(metric) for metric in run["metrics"]]
-    if run["format"] >= 3:
-        return
+def add_ranges(run: dict[str, Any]) -> None:
+    """Give each metric its range, and clip the intervals of means to it, as a run does today."""
+    if run["format"] == 1:  # its metrics run from 0 to 1, except R², which has no floor
+        for entry in run["metrics"]:
+            lowest = None if entry["name"].startswith("probe_r2_") else 0
+            entry.update(lowest=lowest, highest=1, primary=entry["name"] == "accuracy")
+    metrics = {entry["name"]: MetricInfo(**entry) for entry in run["metrics"]}
+    means = [(cell, cell["metric"]) for cell in run["cells"]]
+    means += [(rank, ranking["metric"]) for ranking in run["rankings"] for rank in ranking["ranks"]]
+    for mean, name in means:
+        metric = metrics.get(name.partition("/")[0])
+        if metric and mean["low"] is not None and mean["high"] is not None:
+            mean.update(low=metric.clip(mean["low"]), high=metric.clip(mean["high"]))
+
+
+def parse_definitions(run: dict[str, Any]) -> None:
+    """Turn the text that defines each model, regime and condition into data, in place."""
     for model in run["models"]:
         model["about"], model["definition"] = _split(model["description"])
     for regime in run["regimes"]:
@@ -37,12 +49,6 @@ def migrate(run: dict[str, Any], exhibits: dict[str, Any]) -> None:
     for condition in run["conditions"]:
         condition["about"], definition = _split(condition["description"])
         condition.update(_condition(definition))
-
-
-def _with_range(metric: dict[str, Any]) -> dict[str, Any]:
-    """Add the range. The metrics of format 1 run from 0 to 1, except R², which has no floor."""
-    lowest = None if metric["name"].startswith("probe_r2_") else 0
-    return metric | {"lowest": lowest, "highest": 1, "primary": metric["name"] == "accuracy"}
 
 
 def _split(description: str) -> tuple[str, str]:

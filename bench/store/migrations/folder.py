@@ -4,14 +4,15 @@ from typing import Any
 
 import pandas as pd
 
-from bench.store.migrations import answers, facts, ranges
+from bench.store.migrations import answers, facts
 
 
-def migrate(run: dict[str, Any], verdicts: dict[str, Any], exhibits: dict[str, Any]) -> None:
-    """Change the parsed `run.json`, `verdicts.json` and `exhibits.json` in place."""
-    facts.migrate(run, exhibits)
-    ranges.migrate(run)
-    answers.migrate(run, verdicts)
+def migrate(run: dict[str, Any], verdicts: dict[str, Any]) -> None:
+    """Change the parsed `run.json` and `verdicts.json` in place, if they are older."""
+    if run["format"] < 3:
+        facts.add_ranges(run)
+        facts.parse_definitions(run)
+        answers.migrate(run, verdicts)
 
 
 def with_exact_levels(metrics: pd.DataFrame, run: dict[str, Any]) -> pd.DataFrame:

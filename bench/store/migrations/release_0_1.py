@@ -15,7 +15,6 @@ def answers_shown(folder: Path) -> dict[tuple[str, str], int]:
         run = read_run(folder)
     except (BadInput, OSError):
         return {}
-    if run.format > 1:
-        return {}
-    claims = {verdict.claim for verdict in run.verdicts if verdict.verdict != "untested"}
+    tested = {verdict.claim for verdict in run.verdicts if verdict.verdict != "untested"}
+    claims = tested - {answer.id for answer in run.answers}  # only later releases have answers
     return {(claim, t.key): run.summary.seeds for claim in claims for t in run.summary.trials}

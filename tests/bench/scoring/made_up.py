@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from bench.analysis.scores import Scores
 from bench.report.sentences import worded
 from bench.scoring.judge import judged
-from bench.scoring.scores import Scores
 from bench.store.answers import Answer, CheckResult, Comparison, SideScore
 from tests.bench.report.synthetic import METRICS, with_claims
 

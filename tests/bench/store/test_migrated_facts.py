@@ -3,12 +3,12 @@
 import pytest
 
 from bench.store.facts import ConditionInfo, ModelInfo
-from bench.store.migrations import facts, ranges
+from bench.store.migrations import facts
 
 
 def migrated(**parts):
     run = {"format": 2, "models": [], "regimes": [], "conditions": []} | parts
-    facts.migrate(run, {})
+    facts.parse_definitions(run)
     return run
 
 
@@ -83,5 +83,5 @@ def test_an_old_interval_is_clipped_to_what_its_metric_can_be():
         "cells": [cell],
         "rankings": [{"metric": "a", "ranks": [rank]}],
     }
-    ranges.migrate(run)
+    facts.add_ranges(run)
     assert [(r["low"], r["high"]) for r in (cell, rank)] == [(0, 1), (0, 1)]

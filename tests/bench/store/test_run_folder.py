@@ -33,7 +33,7 @@ def test_a_stored_run_opens_and_comes_back_the_same_from_todays_format(folder, t
     write_run(tmp_path, run, "")
     again = read_run(tmp_path)
     pd.testing.assert_frame_equal(again.metrics, run.metrics, check_exact=True)
-    assert replace(again, metrics=None, format=run.format) == replace(run, metrics=None)
+    assert replace(again, metrics=None) == replace(run, metrics=None)
 
 
 @pytest.fixture(scope="module")

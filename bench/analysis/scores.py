@@ -1,13 +1,11 @@
 """One arm's values under one condition, and the estimates that can be made from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bench.analysis.crossed import Estimate, Values, compare, compare_sets, interval, testable
-
-ROUNDING = 1e-6  # readings are stored as float32
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,16 @@ class Scores:
     """The group of each example."""
     examples: str = ""
     """A digest of the test set, and of the subset that was asked for."""
+
+    @property
+    def mean(self) -> float | None:
+        """The average of each seed's own mean. None if no seed has a value."""
+        counted = self.values[np.isfinite(self.values).any(axis=1)]
+        return float(np.nanmean(counted, axis=1).mean()) if len(counted) else None
+
+    def without_seed_variance(self) -> "Scores":
+        """Repeat the first row, for one fixed network. Its intervals then cover images alone."""
+        return replace(self, values=self.values[[0, 0]])
 
     def interval(self) -> Estimate | None:
         """Estimate the mean. Return None with too few seeds or examples."""

@@ -53,13 +53,16 @@ def test_bad_input_exits_2_before_any_training(bench, toy, arguments, message):
     assert message in output
 
 
+@pytest.mark.slow
 def test_a_failed_trial_or_check_exits_1(bench):
     assert bench("run", "toy.yaml", "--inline", "--set", "models.a.fault=nan")[0] == 1
     assert bench("check", "models.py:Net", "--set", "fault=nan")[0] == 1
     assert bench("check", "models.py:Net", "--set", "dropout=0")[0] == 0
 
 
-def test_a_dry_run_shows_what_is_stored_and_writes_nothing(bench, toy, run):
+@pytest.mark.slow
+def test_a_dry_run_shows_what_is_stored_and_writes_nothing(bench, toy, run, monkeypatch):
+    monkeypatch.setattr("bench.runner.preview.paces", lambda *_: ({}, 0))
     run()
     files = sorted(toy.out.rglob("*"))
     status, output = bench("run", "toy.yaml", "--dry-run", "--seeds", "3")
@@ -67,6 +70,7 @@ def test_a_dry_run_shows_what_is_stored_and_writes_nothing(bench, toy, run):
     assert "6 trials, 4 stored" in output
 
 
+@pytest.mark.slow
 def test_a_dry_run_of_all_mnist_needs_no_download(bench, tmp_path, monkeypatch):
     monkeypatch.setattr("bench.data.datasets.idx.user_cache_path", lambda name: tmp_path)
     monkeypatch.setattr("bench.data.datasets.idx.download", pytest.fail)
@@ -78,7 +82,8 @@ def test_a_dry_run_of_all_mnist_needs_no_download(bench, tmp_path, monkeypatch):
     assert "Estimated time: 0:00:00" not in output
 
 
-def test_tune_tries_each_rate_and_scores_no_test_image(bench, toy):
+@pytest.mark.slow
+def test_tune_tries_each_learning_rate_and_scores_no_test_image(bench, toy):
     status, output = bench("tune", "toy.yaml", "--inline", "--lr", "1e-9", "--lr", "0.03")
     assert (status, len(re.findall(r"│ 0.03 │ [\d.]+% │ \* │", output))) == (0, 2)
     assert not (toy.out / ".store" / "measured").exists()
@@ -87,12 +92,14 @@ def test_tune_tries_each_rate_and_scores_no_test_image(bench, toy):
     assert (status, "unknown model 'c'" in output) == (2, True)
 
 
-def test_a_narrow_terminal_cuts_nothing_from_the_table_of_rates(bench, monkeypatch):
+@pytest.mark.slow
+def test_a_narrow_terminal_cuts_nothing_from_the_table_of_candidates(bench, monkeypatch):
     monkeypatch.setenv("COLUMNS", "30")
     status, output = bench("tune", "toy.yaml", "--inline", "--lr", "1e-9", "--lr", "0.03")
     assert (status, "┃" in output, "…" in output) == (0, True, False)
 
 
+@pytest.mark.slow
 def test_a_second_run_never_imports_ray_and_a_report_never_torch(toy, run):
     run()
     script = "import sys, bench; bench.run('toy.yaml', quiet=True); print('ray' in sys.modules)"

@@ -49,11 +49,13 @@ def curve(folder, tag):
     return [(e.step, e.value) for e in EventAccumulator(str(folder)).Reload().Scalars(tag)]
 
 
+@pytest.mark.slow
 def test_each_epoch_has_a_line_where_there_is_no_terminal(printed):
     lines = [line for line in printed()[1].splitlines() if line.startswith("a@plain seed 1: epoch")]
     assert [line.split()[4] for line in lines] == ["1/3,", "2/3,", "3/3,"]
 
 
+@pytest.mark.slow
 def test_a_wrapped_capsnet_is_warned_of_once_and_in_the_report(toy, printed):
     toy.write("wrapper.py", WRAPPER)
     result, text = printed("dataset.canvas=16", "models.c.use=wrapper.py:Wrapper", "train.epochs=1")
@@ -61,6 +63,7 @@ def test_a_wrapped_capsnet_is_warned_of_once_and_in_the_report(toy, printed):
     assert {t.model for t in result.run.summary.trials if "margin loss" in str(t.warnings)} == {"c"}
 
 
+@pytest.mark.slow
 def test_tensorboard_reads_the_curves_of_a_run_that_is_still_going(toy, run, monkeypatch):
     seen = []
 
@@ -81,6 +84,7 @@ def test_tensorboard_reads_the_curves_of_a_run_that_is_still_going(toy, run, mon
 
 
 @pytest.mark.parametrize("keys", ["{}", "{resize: 12, canvas: [16, 14], background: white}"])
+@pytest.mark.slow
 def test_predict_prepares_an_image_as_the_dataset_did(toy, run, capsys, keys):
     result, images = run(f"dataset={keys}"), bars(60, 1)[0][:3]
     paths = [toy.folder / f"{n}.png" for n in range(3)]
@@ -111,6 +115,7 @@ def test_predict_gives_a_folders_own_file_the_pixels_that_the_run_saw(toy, run):
     assert np.array_equal(prepared(path, regime.dataset)[0][0, 0], wanted)
 
 
+@pytest.mark.slow
 def test_predict_says_what_is_odd_and_refuses_what_is_no_image(toy, run, capsys):
     folder, white = run().folder, toy.folder / "white.png"
     Image.new("L", (30, 20), 255).save(white)
@@ -127,6 +132,7 @@ def test_predict_says_what_is_odd_and_refuses_what_is_no_image(toy, run, capsys)
             predict(folder, model, [path])
 
 
+@pytest.mark.slow
 def test_clean_removes_nothing_while_a_run_uses_the_store(toy, run, monkeypatch):
     def try_to(label):
         with pytest.raises(BadInput, match="a run is using"):

@@ -2,10 +2,13 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
 from typer.testing import CliRunner
 
 import bench
 from bench.cli.app import app
+
+pytestmark = pytest.mark.slow
 
 PAGE = (Path(__file__).parents[3] / "docs" / "workbench.md").read_text("utf-8")
 

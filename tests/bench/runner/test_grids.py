@@ -35,6 +35,7 @@ def models(toy, *sets, profile=None):
     return {name: (recipes[name].lr, bool(model.tuned_on)) for name, model in suite.models.items()}
 
 
+@pytest.mark.slow
 def test_each_point_is_a_model_and_a_claim_allows_for_their_number(gridded, run):
     result = run()
     assert sorted(set(result.metrics.model)) == sorted([*POINTS, "b"])
@@ -50,12 +51,14 @@ def test_each_point_is_a_model_and_a_claim_allows_for_their_number(gridded, run)
     assert "on test data" in table.caption
 
 
+@pytest.mark.slow
 def test_a_rivals_points_must_all_be_beaten(gridded, run):
     result = run("claims.noise={model: b, beats: a}")
     assert list(result.verdicts.baseline) == POINTS
     assert len(result.answers) == 1
 
 
+@pytest.mark.slow
 def test_a_saved_choice_is_the_best_on_validation_and_is_used_from_then_on(gridded, toy, run):
     (found,) = tuned(toy, only=["A"])
     assert not list((toy.out / ".store").glob("measured/*/*"))  # no test image was scored
@@ -73,6 +76,7 @@ def test_a_saved_choice_is_the_best_on_validation_and_is_used_from_then_on(gridd
     assert "grid" not in (result.folder / "suite.yaml").read_text()
 
 
+@pytest.mark.slow
 def test_a_choice_counts_as_tuning_only_where_it_was_made(gridded, toy):
     tuned(toy, only=["a"])
     assert models(toy, "seeds=3", "conditions.noisy.levels=[2]")["a"] == (0.03, True)
@@ -83,6 +87,7 @@ def test_a_choice_counts_as_tuning_only_where_it_was_made(gridded, toy):
     assert models(toy)["a"] == (0.03, False)
 
 
+@pytest.mark.slow
 def test_other_images_in_the_same_file_are_another_setting(toy, run):
     tuned(toy, rates=[0.02])
     toy.save_data((9, 9))
@@ -116,7 +121,8 @@ def test_a_grid_varies_the_default_routings_options_and_a_regime_may_take_some_p
     assert list(suite.regimes["plain"].recipes) == ["a", "b", "c[iterations=2]"]
 
 
-def test_the_search_goes_on_past_the_edge_and_a_later_rate_of_ones_own_wins(toy):
+@pytest.mark.slow
+def test_the_search_goes_on_past_the_edge_and_a_later_learning_rate_of_ones_own_wins(toy):
     (found,) = tuned(toy, rates=[0.0001, 0.0003, 0.001], only=["b"])
     rates = [score.lr for score in found.scores]
     choice = found.choice
@@ -131,6 +137,7 @@ def test_the_search_goes_on_past_the_edge_and_a_later_rate_of_ones_own_wins(toy)
     assert read_suite(open_suite(toy.folder / "child.yaml")).models["b"].tuned_on
 
 
+@pytest.mark.slow
 def test_tuning_one_model_keeps_the_others_choice(toy):
     for name in "ab":
         tuned(toy, rates=[0.02], only=[name])

@@ -84,6 +84,7 @@ def test_what_makes_no_progress_is_named_without_a_time_limit(
     assert f"{name}: no progress for" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_measure_that_raises_costs_only_its_own_readings(toy, run, monkeypatch):
     sets = "conditions.noisy.measure=[calibration]"
     with monkeypatch.context() as patch:
@@ -103,6 +104,7 @@ def test_a_model_that_ends_in_a_softmax_trains_as_it_would_without(run):
     assert softmax == pytest.approx(plain, rel=1e-2)
 
 
+@pytest.mark.slow
 def test_a_plugin_that_sets_the_precision_harms_no_later_trial(run):
     before = torch.backends.fp32_precision
     assert not run("models.a=null", "models.a={use: 'linear.py:linear', precision: tf32}").failures
@@ -123,6 +125,7 @@ def test_a_model_that_cannot_fit_is_refused_before_it_is_built(toy, run, model, 
     assert not toy.out.exists()
 
 
+@pytest.mark.slow
 def test_an_endless_time_limit_is_no_limit(run):
     assert not run("resources.time_limit=1e30").failures
 
@@ -130,6 +133,7 @@ def test_an_endless_time_limit_is_no_limit(run):
 @pytest.mark.parametrize(
     "cut", [lambda text: text[: text.rindex(b"\n", 0, -1) + 1], lambda text: text[:-30]]
 )
+@pytest.mark.slow
 def test_metrics_that_are_cut_short_are_refused(toy, run, cut):
     run()
     (toy.run_folder / "metrics.csv").write_bytes(cut(toy.metrics()))
@@ -147,6 +151,7 @@ def test_a_plugin_whose_name_no_report_could_hold_is_refused_before_training(toy
     assert not (folder / "steps.log").exists()
 
 
+@pytest.mark.slow
 def test_a_terminal_that_knows_only_ascii_still_gets_its_answers(toy):
     arguments = "run", toy.suite, "--inline", "--set", "claims.noise.says=Ça marche"
     status, output = toy.bench(*arguments, env=os.environ | {"PYTHONIOENCODING": "ascii"})
@@ -154,6 +159,7 @@ def test_a_terminal_that_knows_only_ascii_still_gets_its_answers(toy):
     assert "4 to train, 0 to measure only. 1 worker on the CPU (" in output
 
 
+@pytest.mark.slow
 def test_images_with_several_labels_run_and_the_report_says_so(toy):
     arrays = {}
     for split, count in (("train", 80), ("test", 60)):
@@ -168,6 +174,7 @@ def test_images_with_several_labels_run_and_the_report_says_so(toy):
     assert "No class is marked for 1 of the test images" in result.report.read_text()
 
 
+@pytest.mark.slow
 def test_a_dry_run_times_plugins_and_outlives_those_that_die_or_hang(toy):
     faults = {"raise": "", "exit": "", "hang": "time_limit: 1"}
     sets = [

@@ -12,6 +12,8 @@ import bench
 from bench.cli.app import app
 from tests.bench.toy import STEPS_AN_EPOCH
 
+pytestmark = pytest.mark.slow
+
 ONE_EPOCH = "train.epochs=1"
 
 
@@ -137,7 +139,6 @@ def test_a_forced_run_that_is_refused_leaves_the_store_alone(toy, run):
     assert files(toy.out) == before
 
 
-@pytest.mark.slow
 def test_cleaning_after_sigterm_keeps_the_finished_trials(toy, run):
     stop_after_five = (
         "api.show_new_answers = lambda readings, *_: sum(map(len, readings.ended.values())) == 5 "
@@ -150,7 +151,6 @@ def test_cleaning_after_sigterm_keeps_the_finished_trials(toy, run):
     assert toy.trained() == ["b"]
 
 
-@pytest.mark.slow
 def test_sigkill_while_the_report_is_written_leaves_the_earlier_run_whole(toy, run):
     run()
     before = files(toy.run_folder)

@@ -26,6 +26,7 @@ def on_stem(toy, run):
     return lambda *sets, **options: run(f"models.a={ON_STEM}", "seeds=1", *sets, **options)
 
 
+@pytest.mark.slow
 def test_a_plugin_backbone_learns_with_a_last_batch_of_one_and_an_edit_retrains(toy, on_stem):
     result = on_stem("train.epochs=8")
     assert result.trial("a").training.history[-1].validation_accuracy > 0.9
@@ -34,6 +35,7 @@ def test_a_plugin_backbone_learns_with_a_last_batch_of_one_and_an_edit_retrains(
     assert on_stem("train.epochs=8").trial("a").key != result.trial("a").key
 
 
+@pytest.mark.slow
 def test_batch_statistics_resume_exactly(toy, on_stem, monkeypatch):
     whole = on_stem(out=toy.folder / "whole").model("a").state_dict()
     epoch, started = Trainer.epoch, []
@@ -60,6 +62,7 @@ def test_no_worker_gets_one_image_for_batch_statistics_and_each_image_counts_onc
     assert mean == pytest.approx(batch.images.mean())
 
 
+@pytest.mark.slow
 def test_normalize_is_the_models_first_layer_so_attacks_stay_on_pixels(toy, run):
     spy = "def gap(output, batch): return batch.images.flatten(1).max(1).values"
     toy.write("m.py", f"import bench\n@bench.Metric('Top')\n{spy}")

@@ -11,6 +11,8 @@ import torch
 import bench
 from bench.report.build import write_report
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):

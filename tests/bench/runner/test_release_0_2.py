@@ -9,6 +9,8 @@ import pytest
 
 import bench
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):

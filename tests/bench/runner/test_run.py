@@ -35,7 +35,7 @@ def test_a_run_writes_sorted_metrics_and_strict_verdicts(toy, run):
     ("sets", "trained"),
     [
         ([], []),
-        (["conditions.turned={use: rotate, levels: [9]}"], []),
+        (["conditions.rotated={use: rotate, levels: [9]}"], []),
         (["claims.other={model: b, beats: a}", "name=other"], []),
         (["models.copy={name: a, use: 'models.py:Net', dropout: 0.1}"], []),
         (["resources.time_limit=99"], []),
@@ -44,6 +44,7 @@ def test_a_run_writes_sorted_metrics_and_strict_verdicts(toy, run):
         (["dataset.validation=16"], ["a", "a", "b", "b"]),
     ],
 )
+@pytest.mark.slow
 def test_only_what_has_changed_is_trained(toy, run, sets, trained):
     run()
     before = toy.metrics(), toy.steps()
@@ -64,6 +65,7 @@ def test_the_measures_of_a_level_share_one_pass_over_the_test_images(run, monkey
     assert passes == [0, 0.5, 1] * 2
 
 
+@pytest.mark.slow
 def test_force_trains_again_and_gets_the_same_numbers(toy, run):
     run()
     before, _ = toy.metrics(), toy.steps()
@@ -71,6 +73,7 @@ def test_force_trains_again_and_gets_the_same_numbers(toy, run):
     assert (toy.trained(), toy.metrics()) == (["a", "a", "b", "b"], before)
 
 
+@pytest.mark.slow
 def test_editing_an_imported_file_retrains_the_models_that_use_it_and_no_others(toy, run):
     toy.write("other.py", (toy.folder / "models.py").read_text().replace("utils", "sizes"))
     toy.write("sizes.py", "WIDTH = 8\n")
@@ -83,6 +86,7 @@ def test_editing_an_imported_file_retrains_the_models_that_use_it_and_no_others(
     assert result.model("b").layers[1].out_features == 9
 
 
+@pytest.mark.slow
 def test_an_interrupted_trial_resumes_from_its_last_epoch_with_the_same_numbers(toy, run):
     sets = "models.a.fault=interrupt", f"models.a.after={2 * STEPS_AN_EPOCH + 2}"
     with pytest.raises(KeyboardInterrupt):
@@ -99,6 +103,7 @@ def test_an_interrupted_trial_resumes_from_its_last_epoch_with_the_same_numbers(
 @pytest.mark.parametrize(
     ("fault", "cause"), [("raise", "KeyError: 'my own"), ("nan", "NaN"), ("hang", "time limit")]
 )
+@pytest.mark.slow
 def test_a_failed_trial_is_named_and_the_others_get_their_verdict(toy, run, fault, cause):
     limit = ", resources: {time_limit: 0.3}" * (fault == "hang")
     result = run(
@@ -113,6 +118,7 @@ def test_a_failed_trial_is_named_and_the_others_get_their_verdict(toy, run, faul
     assert set(result.metrics.model) == {"a", "b"}
 
 
+@pytest.mark.slow
 def test_no_failure_is_cached(toy, run):
     assert run("models.a.fault=raise").failures
     toy.write("mended", "")
@@ -125,11 +131,13 @@ def test_a_trial_that_ends_at_chance_is_flagged_and_so_is_its_verdict(run):
     assert "Neither side is shown to beat chance." in result.verdicts.caveats[0]
 
 
+@pytest.mark.slow
 def test_a_verdict_between_two_perfect_models_says_so(run):
     result = run("claims.noise.under=clean", "train.epochs=12")
     assert "perfect" in result.verdicts.caveats[0][0]
 
 
+@pytest.mark.slow
 def test_test_labels_choose_nothing(toy, run):
     sets = "train.stop_at=0.9", "train.epochs=9"
     before = run(*sets).model("a")
@@ -141,6 +149,7 @@ def test_test_labels_choose_nothing(toy, run):
     assert torch.equal(result.model("a").layers[1].weight, before.layers[1].weight)
 
 
+@pytest.mark.slow
 def test_a_result_hands_back_the_model_that_was_measured(toy, run):
     result = run()
     images, labels = bars(60, 1)
@@ -148,10 +157,7 @@ def test_a_result_hands_back_the_model_that_was_measured(toy, run):
     row = result.metrics.query("model == 'a' and seed == 1 and condition == 'clean'")
     assert (named.numpy() == labels).mean() == pytest.approx(row.value.item())
     toy.write("utils.py", "WIDTH = 4 + 4\n")
-    with pytest.warns(UserWarning, match="has changed since it was trained"):
-        result.model("a")
-    toy.write("utils.py", "WIDTH = 9\n")
-    with pytest.raises(BadInput, match="its weights no longer fit"):
+    with pytest.raises(BadInput, match="has changed since 'a' was trained"):
         result.model("a")
 
 

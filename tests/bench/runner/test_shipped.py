@@ -3,6 +3,8 @@ import pytest
 import bench
 from bench.suite.shipped import shipped_suites
 
+pytestmark = pytest.mark.slow
+
 CLAIMS = {
     "robustness": ["spatial-relations", "rotation", "translation"],
     "faces": ["spatial-relations", "rotation", "agreement"],

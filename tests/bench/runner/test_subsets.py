@@ -5,6 +5,8 @@ from bench.errors import BadInput
 from bench.store.usage import usage
 from tests.bench.toy import bars
 
+pytestmark = pytest.mark.slow
+
 GROUPED = "dataset.group=object"
 NEAR, FAR = "{where: {angle: {from: 270, to: 0}}}", "{where: {angle: [90, 180]}}"
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from bench.errors import BadInput
+from bench.store.records import STORE, Store
 from bench.store.usage import usage
 from tests.bench.toy import bars
 
@@ -51,7 +52,7 @@ def test_a_subset_scores_as_its_examples_do_in_the_whole_test_set(toy, run, arra
     assert by_angle[[270, 0]].mean() == pytest.approx(accuracies(result, "near").item())
     assert by_angle.mean() == pytest.approx(whole.value.mean())
     assert len(accuracies(result, "lit")) == 2
-    assert not any(usage(toy.out).unused.values())
+    assert not usage(Store(toy.out / STORE), [toy.run_folder], [], stopped=False)[None]
 
 
 def test_a_regime_trains_on_its_subset_and_a_new_condition_trains_nothing(toy, run):

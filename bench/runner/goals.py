@@ -59,7 +59,7 @@ def measuring(suite: Suite, goal: Goal) -> Suite:
     condition = suite.conditions[goal.condition]
     measures = (*condition.measures, suite.metrics.source(goal.metric))
     changed = {goal.condition: replace(condition, measures=measures)}
-    return replace(suite, conditions=suite.conditions | changed)
+    return replace(suite, conditions={**suite.conditions, **changed})
 
 
 def goals_of(suite: Suite, family: str, claims: Sequence[Claim]) -> list[Goal]:

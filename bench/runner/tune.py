@@ -114,7 +114,7 @@ def _plan_searches(
     if not searches:
         raise BadInput(f"{file.source}: none of these models trains, so none can be tuned.")
     arms = {(arm.model, arm.regime): arm for search in searches.values() for arm in search.points}
-    plan = Plan(replace(plan.suite, claims=[]), arms)
+    plan = Plan(replace(plan.suite, claims=()), arms)
     check_models(plan, guard)
     return plan, searches
 

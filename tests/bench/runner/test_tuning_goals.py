@@ -124,6 +124,18 @@ def test_what_has_no_validation_value_is_refused_before_training(toy, tuned, req
     assert not toy.out.exists()
 
 
+def test_a_twin_is_used_only_if_it_redraws_the_validation_images(toy, tuned):
+    arrays = dict(np.load(toy.folder / "bars.npz"))
+    twin = "conditions:\n  blank: {twin: {path: twin.npz}}\n"
+    toy.write("toy.yaml", SUITE.replace("conditions:\n", twin))
+    np.savez(toy.folder / "twin.npz", **arrays | {"x_test": arrays["x_test"] // 2})
+    with pytest.raises(BadInput, match="twin does not redraw the validation images"):
+        tuned(metric="swap_auroc", under="blank")
+    np.savez(toy.folder / "twin.npz", **arrays | {"x_train": arrays["x_train"] // 2})
+    result = tuned(metric="swap_auroc", under="blank")
+    assert result.scores[0].values[0] == pytest.approx(0.5)  # as sure of the dimmed images
+
+
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=6))
 def test_no_candidate_is_better_than_the_winner_in_every_goal(values):
     scores = [Score({"n": n}, None, 0.5, values=pair) for n, pair in enumerate(values)]

@@ -35,17 +35,22 @@ claims:
   "*":
     under: affine
     margin: 0.01  # one image in a hundred; the paper's lead is thirteen
-    checks: [{model: cnn@transformed, min: 0.8}]
     limit: The test set is generated from affNIST's ranges, as recalled. It is not affNIST.
   affine:
     says: At equal clean accuracy, capsules are more robust than CNNs to affine transformations.
     model: capsnet
     beats: [cnn, cnn-global, cnn-large-kernel]
     also: [uniform, shared-uniform]
+    checks:
+      - &learnable {model: cnn@transformed, min: 0.8}
+      - &equal {model: capsnet, minus: cnn, under: clean, min: -2%, max: 2%}
+      - {<<: *equal, minus: cnn-global}
+      - {<<: *equal, minus: cnn-large-kernel}
   affine-pooled:
     says: They are more robust than the paper's kind of CNN, with max pooling and a dense head.
     model: capsnet
     beats: cnn
+    checks: [*learnable, *equal]
     setting: "Digits: against the paper's kind"
 
 published:

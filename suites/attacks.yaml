@@ -22,12 +22,12 @@ claims:
     says: Capsules resist an attack better than CNNs.
     under: attacked
     levels: *small
-    checks: &nothing-left [{model: capsnet, under: attacked, levels: [0.5], max: 0.01}, {model: cnn, under: attacked, levels: [0.5], max: 0.01}]
+    checks: [{model: capsnet, under: attacked, levels: [0.5], max: 0.01}, {model: cnn, under: attacked, levels: [0.5], max: 0.01}]
     limit: No model was trained to resist. A stronger attack can only lower every score.
   attacks-fgsm:
     says: Capsules resist a single step better than CNNs.
     under: fgsm
-    checks: *nothing-left
+    checks: [{model: cnn, levels: [0.1], max: 0.9}]  # the step does harm
     limit: A single step is a weak attack, and a lead under it alone is no robustness.
   noise: {says: Capsules are more robust than CNNs to noise., under: noisy, checks: [{model: cnn@noisy, min: 0.6}]}
 

@@ -10,6 +10,7 @@ models:
     use: cnn-bag
     called: the bag-of-parts CNN
     about: A CNN that sees only small patches, and not where they are
+  untrained: {use: capsnet, train: {epochs: 0}, called: the untrained CapsNet, about: The CapsNet before any training}
 
 regimes:
   # Any one part names the object, so nothing trains a model to notice a scramble. The parts are
@@ -40,6 +41,7 @@ claims:
     metric: swap_auroc
     checks: &arrangement
       - {model: cnn-bag, metric: swap_auroc, min: 0.45, max: 0.55}
+      - {model: cnn-bag, under: clean, metric: accuracy, min: 0.95}  # blind, but not broken
       - {model: cnn@scrambles, metric: swap_auroc, min: 0.95}
     limit: >-
       A score can fall and still be the highest. The claim `spatial-relations-name` asks whether the
@@ -71,7 +73,8 @@ claims:
     model: {model: capsnet, under: clean}
     beats: {model: capsnet, under: scrambled}
     metric: vote_spread
-    checks: &parts-alone [{model: cnn-bag, under: scrambled, metric: swap_auroc, min: 0.45, max: 0.55}]
+    # Random votes must not tell the two apart. One random network may, by luck, so the band is wide.
+    checks: &random-votes [{model: untrained, under: scrambled, metric: agreement_auroc, min: 0.35, max: 0.65}]
     limit: >-
       This agreement is not routing's: votes are cast before any routing. The claim
       `agreement-routing` asks whether routing adds to it.
@@ -81,7 +84,7 @@ claims:
     beats: uniform
     under: scrambled
     metric: agreement_auroc
-    checks: *parts-alone
+    checks: *random-votes
     setting: "Drawings: thanks to routing"
   spatial-relations-same:
     says: Where objects share their parts, capsules notice a scramble better.

@@ -84,7 +84,9 @@ claims:
     metric: brier_score
     margin: 0.002  # the cost of one confident error in a thousand images, which is the paper's gain
     checks: [{model: untrained, min: 0.8}, {model: cnn, max: 0.2}]  # guessing scores 0.9
-    limit: The Brier score also rewards accuracy, since a model that is right more often can be surer.
+    limit: >-
+      The Brier score also rewards accuracy. Every model's scores are rescaled to sum to 1, so this
+      is about the lengths together, and not about one length alone.
   length-presence:
     says: A capsule's length tells better than a CNN's score whether any digit is there.
     <<: *cnns

@@ -1,60 +1,74 @@
 """How good a model's scores are as probabilities, once they are rescaled on validation images.
 
 A margin loss aims a capsule's length at 0.9, so raw scores would lose by construction. The Brier
-score is a proper one, and a plain mean over images, so no model gains from being sharp or diffuse.
+score is a proper one, and a plain mean over images, so it has no bias that depends on the model.
 """
 
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import optimize, special
 
 from bench.analysis.crossed import Values
+from bench.data.perturbations.contract import Perturbed
 from bench.data.views import View
+from bench.store.facts import DatasetInfo
 from bench.store.metrics import MetricInfo
 from bench.trial.evaluation import Arrays, Evaluation, only
 from bench.trial.measure import Measure, Reading
 from bench.trial.measures import accuracy
-from bench.trial.measures.swap import confidence, sums_to_one
+from bench.trial.measures.swap import sums_to_one
 
 NAME = "brier_score"
-MOST_LOG_ODDS = 100  # for a score of exactly 0 or 1
+MOST_LOGIT = 1000  # for a score of exactly 0 or 1
 
 
-def log_odds(log_scores: Values) -> Values:
-    """`[N, K]` -> `[N, K]`: the log odds of each class, also where a softmax rounds to 1."""
-    if sums_to_one(log_scores):
-        classes = range(log_scores.shape[1])
-        odds = np.stack([confidence(log_scores, np.full(len(log_scores), k)) for k in classes], 1)
-    else:
-        odds = special.logit(np.exp(np.minimum(log_scores, 0)))
-    return np.asarray(np.clip(odds, -MOST_LOG_ODDS, MOST_LOG_ODDS))
+def logits_of(log_scores: Values) -> Values:
+    """`[N, K]` -> `[N, K]`: the inputs of the softmax or sigmoids that give these scores."""
+    if not sums_to_one(log_scores):
+        log_scores = special.logit(np.exp(np.minimum(log_scores, 0)))
+    return np.asarray(np.clip(log_scores, -MOST_LOGIT, MOST_LOGIT))
 
 
-def fit_rescaling(odds: Values, present: NDArray[np.bool_]) -> tuple[float, float]:
-    """Fit one slope and offset from log odds to presence, for all classes (Platt 1999).
+def with_temperature(logits: Values, validation: Values, present: Values) -> Values:
+    """Share a probability of 1 among the classes, at the temperature that fits validation best.
 
-    The targets are smoothed, so the slope stays finite where every validation image is right.
+    The targets are smoothed, so the temperature stays above 0 if every validation image is right.
     """
-    positives, negatives = present.sum(), (~present).sum()
+    targets = (present * len(present) + 1) / (len(present) + present.shape[1])
+
+    def loss(slope: float) -> float:
+        return float(-(targets * special.log_softmax(slope * validation, axis=1)).sum())
+
+    slope = optimize.minimize_scalar(loss, bounds=(0, 100 / (validation.std() or 1))).x
+    return np.asarray(special.softmax(slope * logits, axis=1))
+
+
+def with_slope_and_offset(logits: Values, validation: Values, present: Values) -> Values:
+    """Give each class a probability of its own, by a logistic regression (Platt 1999)."""
+    positives, negatives = present.sum(), (1 - present).sum()
     targets = np.where(present, (positives + 1) / (positives + 2), 1 / (negatives + 2))
 
     def loss(line: Values) -> tuple[float, Values]:
-        logits = line[0] * odds + line[1]
-        error = special.expit(logits) - targets
-        gradient = np.array([(error * odds).sum(), error.sum()])
-        return float((np.logaddexp(0, logits) - targets * logits).sum()), gradient
+        rescaled = line[0] * validation + line[1]
+        error = special.expit(rescaled) - targets
+        gradient = np.array([(error * validation).sum(), error.sum()])
+        return float((np.logaddexp(0, rescaled) - targets * rescaled).sum()), gradient
 
     slope, offset = optimize.minimize(loss, np.zeros(2), jac=True).x
-    return float(slope), float(offset)
+    return np.asarray(special.expit(slope * logits + offset))
 
 
 def brier_scores(seen: Arrays, validation: Arrays) -> Values:
-    """`[N]`: each image's squared error, under the rescaling that fits the validation images."""
-    slope, offset = fit_rescaling(log_odds(validation["log_scores"]), validation["targets"] > 0)
-    probabilities = special.expit(slope * log_odds(seen["log_scores"]) + offset)
-    return np.asarray(np.square(probabilities - (seen["targets"] > 0)).sum(axis=1))
+    """`[N]`: each image's squared error, after the rescaling that fits the validation images.
+
+    Where every image holds one class, a softmax has used that fact, so every model gets to use it.
+    """
+    present, known = (np.sign(arrays["targets"]) for arrays in (seen, validation))
+    single = all((classes.sum(axis=1) == 1).all() for classes in (present, known))
+    rescale = with_temperature if single else with_slope_and_offset
+    logits = logits_of(seen["log_scores"]), logits_of(validation["log_scores"])
+    return np.asarray(np.square(rescale(*logits, known) - present).sum(axis=1))
 
 
 def take(evaluation: Evaluation) -> Reading:
@@ -62,6 +76,10 @@ def take(evaluation: Evaluation) -> Reading:
     validation = Evaluation(evaluation.model, data, View(), evaluation.device).seen
     kept = evaluation.seen["valid"]
     return Reading({NAME: only(kept, brier_scores(evaluation.seen, validation)[kept])})
+
+
+def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:
+    return accuracy.unfit(shown, info) if info.validation else "validation images"
 
 
 MEASURE = Measure(
@@ -77,5 +95,5 @@ MEASURE = Measure(
             lowest=0,
         ),
     ),
-    unfit=accuracy.unfit,
+    unfit=unfit,
 )

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from scipy import special
 from torch import nn
 
 from bench.analysis import answer
@@ -13,7 +14,7 @@ from bench.data.views import View
 from bench.tools.plugins.check import find
 from bench.trial.evaluation import Evaluation
 from bench.trial.measure import all_measures
-from bench.trial.measures.brier import brier_scores, fit_rescaling
+from bench.trial.measures.brier import brier_scores
 from bench_models import Output, Votes
 
 
@@ -48,10 +49,22 @@ def test_rescaling_gives_a_shrunken_length_and_a_sharp_softmax_the_true_brier_sc
         assert read("brier", model, data).mean() == pytest.approx(truth, abs=0.003)
 
 
-def test_the_rescaling_stays_finite_when_validation_is_perfect():
-    odds = np.tile([5.0, -5.0], (98, 1))
-    slope, offset = fit_rescaling(odds, odds > 0)
-    assert (5 * slope, offset) == pytest.approx((np.log(99), 0), abs=1e-3)
+def test_the_same_logits_score_alike_at_any_temperature_and_as_independent_scores():
+    random = np.random.default_rng(0)
+    targets = np.eye(10)[random.integers(10, size=2000)]
+    logits = 3 * (3 * targets + random.normal(size=targets.shape))  # calibrated, by Bayes' rule
+    truth = np.square(special.softmax(logits, axis=1) - targets).sum(axis=1).mean()
+    forms = [special.log_softmax(logits * slope, axis=1) for slope in (0.1, 1, 3)]
+    for log_scores in [*forms, special.log_expit((logits - 8) / 4)]:
+        seen = {"log_scores": log_scores, "targets": targets}
+        assert brier_scores(seen, seen).mean() == pytest.approx(truth, abs=0.001)
+
+
+@pytest.mark.parametrize(("present", "sure"), [([1, 0, 0], 99 / 101), ([1, 1, 0], 197 / 198)])
+def test_a_perfect_validation_leaves_some_doubt_with_one_class_or_two(present, sure):
+    targets = np.tile(present, (98, 1)).astype(float)
+    seen = {"log_scores": special.log_expit(10 * targets - 5), "targets": targets}
+    assert (1 - sure) ** 2 < brier_scores(seen, seen).mean() < 0.001
 
 
 @pytest.mark.slow
@@ -65,7 +78,10 @@ def test_of_two_calibrated_models_neither_wins_by_being_sharp_or_diffuse():
         )
         right = random.uniform(size=500) < stated
         targets = np.stack([right, ~right], axis=1)
-        return {"log_scores": np.log(np.stack([stated, 1 - stated], axis=1)), "targets": targets}
+        return {
+            "log_scores": np.log(np.stack([stated, 1 - stated], axis=1)),
+            "targets": 1.0 * targets,
+        }
 
     for _ in range(100):
         sharp, diffuse = ([-brier_scores(seen(x), seen(x)) for _ in range(2)] for x in (1, 0))

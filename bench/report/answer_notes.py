@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bench.report.wording import counted, distinct, layer, listed
+from bench.report.wording import counted, distinct, layer, level, listed
 from bench.store.answers import (
     Answer,
     CheckResult,
@@ -15,11 +15,16 @@ from bench.store.metrics import MetricInfo
 NEARLY_PERFECT = 0.002
 
 
-def check_sentence(check: CheckResult) -> str:
-    """Say whether a check passed, with its value and its bounds."""
-    metric, value = check.metric, check.value
-    sides = filter(None, [check.side, check.minus])
-    tested = (f"{_label(side)}{at_layer(side)} under {side.condition}" for side in sides)
+def check_sentence(check: CheckResult, answer: Answer) -> str:
+    """Say whether one of an answer's checks passed, with its value and its bounds."""
+    metric, value, claimed = check.metric, check.value, answer.comparisons[0].sides[0]
+    tested = []
+    for side in filter(None, [check.side, check.minus]):
+        tested.append(f"{side.label}{at_layer(side)} under {side.condition}")
+        if side.levels != claimed.levels and (
+            side.condition == claimed.condition or side.levels not in ([0], [1])
+        ):
+            tested[-1] += f" {at_levels(side)}"
     what = f"the {metric.noun} of {' minus that of '.join(tested)}"
     if value is None:
         return f"A check could not be measured: {what}."
@@ -47,7 +52,7 @@ def masking_sentence(sign: MaskingSign, label: str) -> str:
 
 def masking_found(side: SideScore) -> list[str]:
     """Describe each sign of masked gradients that was found in a side."""
-    return [masking_sentence(sign, _label(side)) for sign in side.masking or [] if sign.found]
+    return [masking_sentence(sign, side.label) for sign in side.masked]
 
 
 def comparison_caveats(comparison: Comparison, metric: MetricInfo) -> list[str]:
@@ -64,11 +69,11 @@ def comparison_caveats(comparison: Comparison, metric: MetricInfo) -> list[str]:
             "which only some trials have a value. Each mean uses all of its own examples."
         )
     for side in sides:
-        trials = f"of {counted(side.seeds_planned, 'trial')} of {_label(side)}"
+        trials = f"of {counted(side.seeds_planned, 'trial')} of {side.label}"
         if side.seeds < side.seeds_planned:
             found.append(f"{side.seeds_planned - side.seeds} {trials} failed.")
         elif side.mean is None:
-            found.append(f"{_label(side)} gives no {side.metric} under this condition.")
+            found.append(f"{side.label} gives no {side.metric} under this condition.")
         found += [f"{count} {trials} {warning}." for warning, count in side.warnings.items()]
         found += masking_found(side)
     return distinct(found)
@@ -76,9 +81,9 @@ def comparison_caveats(comparison: Comparison, metric: MetricInfo) -> list[str]:
 
 def answer_caveats(answer: Answer) -> Iterator[str]:
     """Yield the caveats of an answer. An invalid one has only its causes."""
-    if answer.answer == "invalid":
+    if (deciding := answer.deciding_comparison) is None:
         return
-    yield from (text for c in answer.counted if c.id == answer.deciding for text in c.caveats)
+    yield from deciding.caveats
     if answer.shown_at:
         yield (
             f"An answer was already shown at {answer.shown_at} seeds. This run is a further look, "
@@ -105,9 +110,10 @@ def answer_caveats(answer: Answer) -> Iterator[str]:
         yield answer.limit
 
 
-def _label(side: SideScore) -> str:
-    """Return a side's arm as a suite spells it."""
-    return side.model if side.first_regime else f"{side.model}@{side.regime}"
+def at_levels(side: SideScore) -> str:
+    """Name the levels that a side averages: `at level 30, 45`, or `at site north`."""
+    levels = side.called.levels or map(level, side.levels)
+    return f"at {side.called.by or 'level'} {', '.join(levels)}"
 
 
 def at_layer(side: SideScore) -> str:

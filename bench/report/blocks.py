@@ -1,7 +1,9 @@
 """The blocks that a report is made of. They hold plain text, which each renderer escapes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 
@@ -55,6 +57,7 @@ class Links:
 class AnswerCard:
     """One claim in its own words, with its answer."""
 
+    claim: str  # its id
     word: str  # "yes", "no", "invalid"...
     says: str
     sentence: str
@@ -63,25 +66,33 @@ class AnswerCard:
 
 
 class TableCell(NamedTuple):
+    """A cell that has more than plain text."""
+
     text: str
     note: str = ""  # in smaller type: an interval, or a change from clean
     bold: bool = False
 
 
-class RowGroup(NamedTuple):
-    heading: str  # may be empty
-    rows: list[list[TableCell]]
+TableRow = tuple[str, Sequence[TableCell | str]]  # its group's heading, if any, and its cells
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A table. One that has `records` is also written as LaTeX and CSV files called `name`."""
+    """A table. It is also written as LaTeX and CSV files called `name`."""
 
     name: str
     title: str
     caption: str
     header: list[str]
     align: str  # "l" or "r" for each column
-    groups: list[RowGroup]
-    records: list[dict[str, object]]  # the same results, unrounded, for the CSV
+    rows: Sequence[TableRow]
+    records: Sequence[Mapping[str, object]]  # the same results, unrounded, for the CSV
     folded: bool = False  # the HTML page shows it only on a click
+
+    @cached_property
+    def groups(self) -> list[tuple[str, list[list[TableCell]]]]:
+        """Each heading, with the rows under it."""
+        return [
+            (heading, [[TableCell(c) if isinstance(c, str) else c for c in row] for _, row in rows])
+            for heading, rows in groupby(self.rows, key=lambda row: row[0])
+        ]

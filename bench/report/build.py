@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench.report.blocks import Heading, Links
-from bench.report.index import Index
 from bench.report.render import markdown
 from bench.report.render.files import write_page
-from bench.report.render.page import ALL_FORMATS, Page
-from bench.report.sections import report_blocks
+from bench.report.render.page import ALL_FORMATS
+from bench.report.sections import report_page
 from bench.store.places import exported_files
 from bench.store.run_folder import Run
 
@@ -34,14 +32,3 @@ def write_report(
 def check_report(run: Run) -> None:
     """Build a report's text without drawing or writing anything, to find a fault early."""
     markdown.render(report_page(run))
-
-
-def report_page(
-    run: Run, others: Sequence[tuple[str, str]] = (), formats: frozenset[str] = ALL_FORMATS
-) -> Page:
-    """Gather the blocks of a run's report."""
-    blocks, summary = report_blocks(Index(run)), run.summary
-    if others:
-        blocks += [Heading("Other reports"), Links(others)]
-    title = f"{summary.suite} ({summary.profile})"
-    return Page("report", title, blocks, formats, label_prefix=summary.suite)

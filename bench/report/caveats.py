@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 
-from bench.report import comparisons, definitions
-from bench.report.index import ArmKey, Index, arm_of
+from bench.report import definitions
+from bench.report.answer_notes import masking_sentence
+from bench.report.index import Index
 from bench.report.wording import counted, distinct, large, listed
+from bench.store.stored import ArmKey
 from bench.store.summary import Summary
 
 MATCHED = 0.1  # two models are matched when their sizes differ by this share or less
@@ -28,12 +30,12 @@ def limits(index: Index) -> list[str]:
             f"of at most {large(max(t.training.parameters for t in trials))} parameters. Larger "
             "models, longer training or other data may order the models differently."
         )
-    fewest = min(Counter(map(arm_of, trials)).values(), default=FEW_SEEDS)
+    fewest = min(Counter(trial.arm for trial in trials).values(), default=FEW_SEEDS)
     if fewest == 1:
         found.append("A result from one seed has no interval, and another seed will differ.")
     elif fewest < FEW_SEEDS:
         found.append(f"With {fewest} seeds, intervals are wide and only large effects show.")
-    if any(claim.answer for claim in comparisons.claims(index)):
+    if index.answers:
         found.append(
             "An answer's error rate allows for the looks (tests after more seeds) that its claim "
             "declared. It does not allow for a further run from another first seed, which uses "
@@ -67,6 +69,23 @@ def selection_warning(index: Index) -> list[str]:
     return [warning] if names else []
 
 
+def masking(index: Index) -> list[str]:
+    """Describe each sign of masked gradients, and each attack that was tested and shows none."""
+    signs = index.summary.masking
+    found = [masking_sentence(sign, index.label(sign.arm)) for sign in signs if sign.found]
+    for name in distinct(sign.condition for sign in signs):
+        own = [sign for sign in signs if sign.condition == name]
+        tests = distinct(
+            {"no-gradient": "a missing gradient", "large-epsilon": f"ε = {sign.level:g}"}.get(
+                sign.kind, sign.weaker
+            )
+            for sign in own
+        )
+        if len(tests) > 1 and not any(sign.found for sign in own):
+            found.append(f"No sign of masked gradients under {name}. Tested: {listed(tests)}.")
+    return [*index.summary.checks, *found]
+
+
 def not_applicable(index: Index) -> list[str]:
     """Say which measures could not be taken, and of which models."""
     lacking = defaultdict(list)
@@ -81,19 +100,19 @@ def not_applicable(index: Index) -> list[str]:
 
 def failures(index: Index) -> list[str]:
     """List the failed trials, with their causes."""
-    return _by_seed(index, [(arm_of(f), f.seed, f.cause) for f in index.summary.failures])
+    return _by_seed(index, [(f.arm, f.seed, f.cause) for f in index.summary.failures])
 
 
 def warnings(index: Index) -> list[str]:
     """List the warnings about single trials, such as one that ended at chance."""
     trials = index.summary.trials
-    return _by_seed(index, [(arm_of(t), t.seed, text) for t in trials for text in t.warnings])
+    return _by_seed(index, [(t.arm, t.seed, text) for t in trials for text in t.warnings])
 
 
 def _unmatched(index: Index, quantity: str, noun: str) -> list[str]:
     """Name the rivals that differ from their claim's model in parameters or in FLOPs."""
     sizes = {trial.model: getattr(trial.training, quantity) for trial in index.trained_trials}
-    rivals = (c for a in comparisons.claims(index) for c in a.comparisons if c.role == "rival")
+    rivals = (c for c in index.run.verdicts if c.role == "rival")
     parts = [
         f"{a} ({large(sizes[a])}) against {b} ({large(sizes[b])})"
         for a, b in distinct((c.sides[0].model, c.sides[1].model) for c in rivals)

@@ -7,36 +7,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby, product
 from statistics import fmean
-from typing import NamedTuple, Protocol
+from typing import get_args
 
 from bench.refs.labels import MODELS
 from bench.report import wording
+from bench.report.figures.palette import pens
+from bench.report.sentences import with_sizes
 from bench.report.wording import distinct, plural
+from bench.store.answers import Answer, Role
 from bench.store.facts import ConditionInfo, DatasetInfo
 from bench.store.metrics import MetricInfo
 from bench.store.metrics_file import COLUMNS
 from bench.store.run_folder import Run
+from bench.store.stored import ArmKey
 from bench.store.summary import Cell, TrialInfo
 
 CLEAN = "clean"
-
-
-class ArmKey(NamedTuple):
-    model: str
-    regime: str
-
-
-class OfAnArm(Protocol):
-    @property
-    def model(self) -> str: ...
-    @property
-    def regime(self) -> str: ...
-
-
-def arm_of(record: OfAnArm) -> ArmKey:
-    """Return the arm that a cell, a trial or another record belongs to."""
-    return ArmKey(record.model, record.regime)
 
 
 def layer_of(metric: str) -> str:
@@ -74,21 +62,24 @@ class Index:
         self.primary = max(summary.metrics, key=lambda metric: metric.primary)
         self.regimes = {regime.name: regime for regime in summary.regimes}
         self.models = {model.name: model for model in summary.models}
+        self.conditions = {condition.name: condition for condition in summary.conditions}
+        self.pens = pens(self.models)
         self.trained_trials = [trial for trial in summary.trials if trial.training.history]
         self.trials: dict[ArmKey, list[TrialInfo]] = defaultdict(list)
         for trial in summary.trials:
-            self.trials[arm_of(trial)].append(trial)
-        present = {*self.trials, *map(arm_of, summary.failures)}
+            self.trials[trial.arm].append(trial)
+        present = {*self.trials, *(failure.arm for failure in summary.failures)}
         possible = (ArmKey(model, regime) for regime in self.regimes for model in self.models)
         self.arms = [arm for arm in possible if arm in present]
         nouns = distinct(regime.dataset.noun for regime in summary.regimes)
         self.noun = nouns[0] if len(nouns) == 1 else "image"
         self.nouns = plural(self.noun)
-        self._cells = {(*arm_of(c), c.condition, c.level, c.metric): c for c in summary.cells}
+        self._cells: dict[tuple[ArmKey, str, str], dict[float, Cell]] = defaultdict(dict)
+        for cell in summary.cells:
+            self._cells[cell.arm, cell.condition, cell.metric][cell.level] = cell
         self._seeds: dict[tuple[object, ...], dict[int, float]] = defaultdict(dict)
-        rows = run.metrics[COLUMNS].itertuples(index=False, name=None)
-        for model, regime, seed, condition, level, metric, value in rows:
-            self._seeds[model, regime, condition, metric, level][seed] = value
+        for model, regime, seed, *test, value in run.metrics[COLUMNS].to_numpy():
+            self._seeds[model, regime, *test][seed] = value
 
     def metric(self, name: str) -> MetricInfo:
         """Look up a metric, whose name may include a layer."""
@@ -96,14 +87,18 @@ class Index:
         known = (metric for metric in self.summary.metrics if metric.name == base)
         return next(known, None) or MetricInfo(name=base, label=base, meaning="")
 
-    def condition(self, name: str) -> ConditionInfo:
-        """Look up a condition."""
-        known = (condition for condition in self.summary.conditions if condition.name == name)
-        return next(known, None) or ConditionInfo(name=name, level_label="", levels=[0])
+    def cells(self, arm: ArmKey, condition: str, metric: str) -> list[Cell]:
+        """Look up an arm's mean at each level of a condition."""
+        return [*self._cells[arm, condition, metric].values()]
 
     def cell(self, arm: ArmKey, condition: str, level: float, metric: str) -> Cell | None:
         """Look up one mean."""
-        return self._cells.get((*arm, condition, level, metric))
+        return self._cells[arm, condition, metric].get(level)
+
+    def mean(self, arm: ArmKey, condition: str, metric: str) -> float | None:
+        """Return an arm's mean over all the levels of a condition."""
+        cells = self.cells(arm, condition, metric)
+        return fmean(cell.mean for cell in cells) if cells else None
 
     def clean(self, arm: ArmKey, metric: str = "") -> Cell | None:
         """Look up a mean on the clean test images, by default of the primary metric."""
@@ -111,29 +106,23 @@ class Index:
 
     def unchanged(self, arm: ArmKey, condition: str, metric: str) -> Cell | None:
         """Look up the mean on a condition's examples before it changed them, if there is one."""
-        same = condition != CLEAN and not self.condition(condition).own_examples
+        same = condition != CLEAN and not self.conditions[condition].own_examples
         return self.clean(arm, metric) if same else None
 
     def seeds(self, *cells: Cell) -> dict[int, float]:
         """Return each seed's value behind a cell, or its mean over several cells of one arm."""
-        values = defaultdict(list)
-        for cell in cells:
-            key = (*arm_of(cell), cell.condition, cell.metric)
-            rounded = float(f"{cell.level:.10g}")  # as metrics.csv may have it
-            found = self._seeds.get((*key, cell.level)) or self._seeds[*key, rounded]
-            for seed, value in found.items():
-                values[seed].append(value)
-        return {seed: fmean(own) for seed, own in values.items()}
+        levels = [self._seeds[*c.arm, c.condition, c.level, c.metric] for c in cells]
+        seeds = distinct(seed for values in levels for seed in values)
+        return {seed: fmean(values[seed] for values in levels if seed in values) for seed in seeds}
 
     def trained(self, arm: ArmKey) -> bool:
         """Return False for a floor, such as raw pixels or an untrained network."""
         imported = self.trials[arm] and self.models[arm.model].weights
         return bool(imported) or any(trial.training.history for trial in self.trials[arm])
 
-    def label(self, record: OfAnArm) -> str:
+    def label(self, arm: ArmKey) -> str:
         """Name an arm as a suite does: a bare model name means the first regime."""
-        first = record.regime == next(iter(self.regimes), record.regime)
-        return record.model if first else f"{record.model}@{record.regime}"
+        return arm.model if arm.regime == next(iter(self.regimes)) else f"{arm.model}@{arm.regime}"
 
     def metric_name(self, name: str) -> str:
         """Name a metric, with its layer."""
@@ -142,19 +131,19 @@ class Index:
 
     def level(self, condition: str, level: float) -> str:
         """Print a level, by its name if it has one."""
-        names = self.condition(condition).names
+        names = self.conditions[condition].names
         return names[int(level)] if names else wording.level(level)
 
     def levels(self, condition: str, levels: Sequence[float]) -> str:
         """Print `level 30`, or say which levels are averaged."""
         shown = [self.level(condition, level) for level in sorted(levels)]
-        if len(shown) > 3 and not self.condition(condition).names:
+        if len(shown) > 3 and not self.conditions[condition].names:
             return f"mean of {len(shown)} levels from {shown[0]} to {shown[-1]}"
         return f"{'level' if len(shown) == 1 else 'mean of levels'} {wording.listed(shown, 6)}"
 
     def under(self, condition: str, levels: Sequence[float] = ()) -> str:
         """Print `on rotated digits` if the suite names a condition's images, or else its name."""
-        info = self.condition(condition)
+        info = self.conditions[condition]
         called = f"clean {self.nouns}" if condition == CLEAN else info.called
         words = f"on {called}" if called else f"under the condition {condition}"
         if info.own_examples and len(levels) == len(info.levels):
@@ -166,14 +155,36 @@ class Index:
 
     def graded(self, condition: str) -> bool:
         """Return whether its levels say anything. A lone 0 or 1 only means that it applies."""
-        return self.condition(condition).levels not in ([0], [1])
+        return self.conditions[condition].levels not in ([0], [1])
+
+    def heading(self, arm: ArmKey) -> str:
+        """Return the heading of an arm's regime. With one regime, it is empty."""
+        return f"Training: {arm.regime}" if len(self.regimes) > 1 else ""
 
     def by_regime(self, arms: Iterable[ArmKey]) -> list[tuple[str, list[ArmKey]]]:
-        """Group arms under a heading for each regime. With one regime, the heading is empty."""
-        groups: dict[str, list[ArmKey]] = defaultdict(list)
-        for arm in arms:
-            groups[f"Training: {arm.regime}" if len(self.regimes) > 1 else ""].append(arm)
-        return list(groups.items())
+        """Group arms under their headings. They must come in the order of `arms`."""
+        return [(heading, list(own)) for heading, own in groupby(arms, self.heading)]
+
+    @cached_property
+    def claims(self) -> list[Answer]:
+        """Each claim with its rivals, gates and controls. Release 0.1 leaves `answer` empty."""
+        answers, found = {answer.id: answer for answer in self.run.answers}, []
+        by_role = sorted(self.run.verdicts, key=lambda c: get_args(Role).index(c.role))
+        for name, says in {c.claim: c.says for c in self.run.verdicts}.items():
+            claim = answers.get(name) or Answer(id=name, says=says, answer="")
+            own = [comparison for comparison in by_role if comparison.claim == name]
+            found.append(with_sizes(claim.updated(comparisons=own)))
+        return found
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        """The claims that have an answer."""
+        return [claim for claim in self.claims if claim.answer]
+
+    @cached_property
+    def claimed(self) -> set[tuple[str, str]]:
+        """Each condition and metric that a claim is about."""
+        return {(side.condition, side.metric) for c in self.run.verdicts for side in c.sides}
 
     @cached_property
     def datasets(self) -> list[DatasetInfo]:
@@ -201,18 +212,15 @@ class Index:
     def measurements(self) -> dict[str, list[Measurement]]:
         """Everything that was measured, by condition, in the suite's order."""
         groups: dict[tuple[str, str], dict[ArmKey, list[Cell]]] = defaultdict(dict)
-        for cell in sorted(self.summary.cells, key=lambda cell: self.arms.index(arm_of(cell))):
+        for cell in sorted(self.summary.cells, key=lambda cell: self.arms.index(cell.arm)):
             group = groups[cell.condition, cell.metric.partition("/")[0]]
-            group.setdefault(arm_of(cell), []).append(cell)
+            group.setdefault(cell.arm, []).append(cell)
         found: dict[str, list[Measurement]] = defaultdict(list)
-        for condition in self.summary.conditions:
-            for metric in self.summary.metrics:
-                if cells := groups.get((condition.name, metric.name)):
-                    levels = sorted({cell.level for own in cells.values() for cell in own})
-                    names = _merged_layers(cells.values())
-                    found[condition.name].append(
-                        Measurement(condition, metric, cells, levels, names)
-                    )
+        for condition, metric in product(self.summary.conditions, self.summary.metrics):
+            if cells := groups.get((condition.name, metric.name)):
+                levels = sorted({cell.level for own in cells.values() for cell in own})
+                names = _merged_layers(cells.values())
+                found[condition.name].append(Measurement(condition, metric, cells, levels, names))
         return dict(found)
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from bench.refs.labels import PERTURBATIONS
-from bench.report import comparisons, definitions, recipes, wording
+from bench.report import definitions, recipes, wording
 from bench.report.index import CLEAN, Index
 from bench.report.wording import counted, distinct, extent, large, listed, plural, sentence
 from bench.store.facts import DatasetInfo
@@ -45,7 +45,7 @@ def paragraphs(index: Index) -> list[str]:
     parts = [
         [*map(_data, index.datasets), _models(index)],
         [_training(index), *recipes.sentences(index), recipes.tuning(index)],
-        [_tests(index), *_fills(index), *comparisons.method_sentences(index)],
+        [_tests(index), *_fills(index), *_statistics(index)],
     ]
     return [" ".join(filter(None, part)) for part in parts if any(part)]
 
@@ -153,3 +153,41 @@ def _tests(index: Index) -> str:
     if any(condition.attack for condition in conditions):
         text += " An attack changed them separately for each model and seed."
     return text if conditions else ""
+
+
+def _statistics(index: Index) -> list[str]:
+    """Say how the run's intervals and answers were computed."""
+    found, answers = [], index.run.answers
+    if any(cell.low is not None for cell in index.summary.cells):
+        found.append(
+            f"Intervals use Student's t, and treat both the training seed and the test "
+            f"{index.nouns} as random. The interval of a mean is at 95%."
+        )
+        found += distinct(
+            f"Test {index.nouns} with the same {data.group} count as one unit. There are "
+            f"{data.test_groups:,} such units, and validation keeps each unit whole."
+            for data in (regime.dataset for regime in index.summary.regimes)
+            if data.group
+        )
+        single = (arm.model for arm, trials in index.trials.items() if len(trials) == 1)
+        if fixed := distinct(name for name in single if index.models[name].weights):
+            found.append(f"For {listed(fixed)}, the variance over seeds is taken as zero.")
+    if answers:
+        found.append(
+            "Each claim is decided by the intervals of its differences from its rivals and gates. "
+            "Each tail of these holds at most 0.05 / (looks × rivals), where one rival counts as "
+            "two and each point of a grid as a look. Controls do not count."
+        )
+    elif index.run.verdicts:
+        found.append(
+            "Differences and equivalence are tested at the 5% level, with Holm's correction over "
+            f"the suite's {counted(len(index.run.verdicts), 'comparison')}. Intervals are not "
+            "corrected."
+        )
+    for looks in distinct(tuple(answer.looks) for answer in answers if len(answer.looks) > 1):
+        ids = listed([answer.id for answer in answers if tuple(answer.looks) == looks])
+        found.append(
+            f"For {ids}, looks were planned at {listed(list(map(str, looks)))} seeds. An answer "
+            "stays as it was at the first look that decided it."
+        )
+    return found

@@ -4,12 +4,11 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import combinations
 from pathlib import Path
 from urllib.parse import quote
 
-from bench.report import caveats, comparisons, method
-from bench.report.blocks import Heading, Items, Links, Paragraph, RowGroup, Table, TableCell
+from bench.report import caveats, method, overview
+from bench.report.blocks import Heading, Items, Links, Paragraph, Table
 from bench.report.index import Index
 from bench.report.render.files import write_page
 from bench.report.render.page import ALL_FORMATS, Block, Page
@@ -35,23 +34,22 @@ def write_scoreboard(
 ) -> Path:
     """Write the scoreboard and its tables, and return the page's path."""
     links, unlike = run_links(runs, folder), differences(runs)
-    named = [(name, Index(run)) for (name, _), run in zip(links, runs.values(), strict=True)]
-    blocks: list[Block] = []
-    if unlike:
-        blocks.append(Paragraph(f"{NOT_COMPARABLE}. The last section says why.", "warning"))
-    for (name, index), (_, url) in zip(named, links, strict=True):
+    named = {name: Index(run) for (name, _), run in zip(links, runs.values(), strict=True)}
+    opening = f"{NOT_COMPARABLE}. The last section says why." if unlike else ""
+    blocks: list[Block] = [Paragraph(opening, "warning")]
+    for name, url in links:
         blocks += [
             Heading(name, 2),
             Links([("The report", url)]),
-            *comparisons.answer_blocks(index),
+            *overview.answer_blocks(named[name]),
+            Paragraph(caveats.smoke_warning(named[name].summary), "warning"),
         ]
-        blocks.append(Paragraph(caveats.smoke_warning(index.summary), "warning"))
-    overview, compared = _overview(named), answers.verdict_table(named)
+    listing, compared = _runs_table(named), answers.verdict_table(named)
     tables = {
-        "scoreboard-runs": overview,
-        "scoreboard-answers": replace(answers.answer_table(named), folded=True),
-        # With no claim in any run, the overview is all that there is to export.
-        "scoreboard": replace(compared if compared.records else overview, folded=True),
+        "scoreboard-runs": listing,
+        "scoreboard-answers": answers.answer_table(named),
+        # With no claim in any run, the list of runs is all that there is to export.
+        "scoreboard": replace(compared if compared.records else listing, folded=True),
     }
     blocks += [Heading("The runs", 2), Items(NOT_COMPARABLE, unlike)]
     warning = f" {NOT_COMPARABLE}: the scoreboard's page says why." if unlike else ""
@@ -63,57 +61,51 @@ def write_scoreboard(
 
 def differences(runs: Mapping[Path, Run]) -> list[str]:
     """Write a sentence for each way in which the runs differ."""
-    names = [name for name, _ in run_links(runs, Path())]
-    indexes = dict(zip(names, map(Index, runs.values()), strict=True))
     holders: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for name, index in indexes.items():
-        aspects = {
-            "Datasets": method.data_sizes(index),
-            "Profiles": index.summary.profile,
-            "Numbers of seeds": method.seeds(index),
-        }
-        aspects |= {f"Versions of {package}": v for package, v in index.summary.versions.items()}
-        for aspect, value in aspects.items():
+    for (name, _), run in zip(run_links(runs, Path()), runs.values(), strict=True):
+        for aspect, value in _aspects(Index(run)).items():
             holders[aspect][value].append(name)
-    found = [
+    return [
         f"{aspect} differ: {'; '.join(f'{x} in {listed(own)}' for x, own in values.items())}."
         for aspect, values in holders.items()
         if len(values) > 1
     ]
-    checksums = {name: _checksums(index) for name, index in indexes.items()}
-    return found + [
-        f"The data of {a} and {b} differ in content, although their names and sizes are the same."
-        for (a, ours), (b, theirs) in combinations(checksums.items(), 2)
-        if any(ours[key].isdisjoint(theirs[key]) for key in ours.keys() & theirs.keys())
-    ]
 
 
-def _checksums(index: Index) -> dict[tuple[object, ...], set[str]]:
-    """Return a run's checksums by the data that they are of. Release 0.2 kept only the labels'."""
-    found: dict[tuple[object, ...], set[str]] = defaultdict(set)
-    for regime in index.summary.regimes:
-        data = regime.dataset
-        sums = {"labels": regime.labels}
-        if provenance := index.summary.provenance:
-            sums |= provenance.data[regime.name].model_dump(include={"train", "test"})
-        for kind in filter(sums.get, sums):
-            found[kind, data.name, data.where, data.image_shape, data.train, data.test].add(
-                sums[kind]
+def _aspects(index: Index) -> dict[str, str]:
+    """Return all that two runs must share to be comparable, by its name."""
+    summary = index.summary
+    aspects = {
+        "Datasets": method.data_sizes(index),
+        "Profiles": summary.profile,
+        "Numbers of seeds": method.seeds(index),
+        **{f"Versions of {package}": version for package, version in summary.versions.items()},
+    }
+    for regime in reversed(summary.regimes):
+        data, sums = regime.dataset, {"test labels": regime.labels}  # release 0.2 has no others
+        if summary.provenance:
+            own = summary.provenance.data[regime.name]
+            sums |= {"training data": own.train, "test data": own.test}
+        what = f"{data.name}{f' with {data.where}' if data.where else ''}"
+        size = f"{data.train:,} and {data.test:,} images of {'×'.join(map(str, data.image_shape))}"
+        for part in filter(sums.get, sums):
+            aspects[f"The contents of the {part} of {what} ({size})"] = (
+                f"checksum {sums[part][:12]}"
             )
-    return found
+    return aspects
 
 
-def _overview(named: list[tuple[str, Index]]) -> Table:
-    records: list[dict[str, object]] = [
+def _runs_table(named: answers.Runs) -> Table:
+    records = [
         {
             "run": name,
             "data": method.data_sizes(index),
             "seeds": method.seeds(index),
             "failed trials": len(index.summary.failures),
         }
-        for name, index in named
+        for name, index in named.items()
     ]
-    rows = [[TableCell(str(value)) for value in record.values()] for record in records]
+    rows = [("", [*map(str, record.values())]) for record in records]
     header = ["Run", "Data", "Seeds", "Failed trials"]
     caption = "Nothing is corrected for multiple comparisons across runs."
-    return Table("runs", "The runs", caption, header, "llrr", [RowGroup("", rows)], records)
+    return Table("runs", "The runs", caption, header, "llrr", rows, records)

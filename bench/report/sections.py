@@ -1,32 +1,42 @@
 """What a run's report says, and in what order. The shape of the results decides what appears."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
-from bench.report import caveats, comparisons, definitions, method, rankings
-from bench.report.blocks import Code, Heading, Items, Links, Paragraph, Table, Terms
+from bench.report import caveats, comparisons, definitions, method, overview, rankings
+from bench.report.blocks import Code, Heading, Items, Links, Paragraph, Terms
 from bench.report.figures import claims, examples, scores, training
 from bench.report.index import Index
-from bench.report.render.page import Block
+from bench.report.render.page import ALL_FORMATS, Block, Page
 from bench.report.slider import slider
 from bench.report.tables import answers, grids, models, published, results
-from bench.store.answers import Answer
+from bench.store.run_folder import Run
 
 _DATA_FILES = ["metrics.csv", "verdicts.json", "run.json", "suite.yaml"]
 
 
-def report_blocks(index: Index) -> list[Block]:
+def report_page(
+    run: Run, others: Sequence[tuple[str, str]] = (), formats: frozenset[str] = ALL_FORMATS
+) -> Page:
     """List the blocks of a report, section by section. An empty section is left out."""
-    sections = {
+    index, summary = Index(run), run.summary
+    sections: dict[str, list[Block]] = {
         "The answers": _overview(index),
         "The comparisons": _comparisons(index),
         "The evidence": _evidence(index),
         "See for yourself": _images(index),
         "Method": _method(index),
+        "Other reports": [Links(others)] if others else [],
     }
     blocks: list[Block] = [Paragraph(index.summary.about)]
     for title, section in sections.items():
         blocks += _headed(title, section, level=2)
-    return blocks
+    return Page(
+        "report",
+        f"{summary.suite} ({summary.profile})",
+        blocks,
+        formats,
+        label_prefix=summary.suite,
+    )
 
 
 def _headed(title: str, blocks: list[Block], level: int = 3) -> list[Block]:
@@ -39,42 +49,36 @@ def _overview(index: Index) -> list[Block]:
         f"{failed} of {failed + finished} trials (trainings of one model from one seed) failed, "
         "so this report has gaps. The causes are under Method."
     )
-    warnings = comparisons.masking(index) + caveats.selection_warning(index)
     return [
         Paragraph(gaps if failed else "", "warning"),
         Paragraph(caveats.smoke_warning(index.summary), "warning"),
-        *comparisons.answer_blocks(index),
-        Terms(rankings.leaders(index)),
-        *(Paragraph(text, "warning") for text in warnings),
+        *overview.answer_blocks(index),
+        *overview.remarks(index),
         Paragraph(method.facts(index), "note"),
         *(chart for samples in index.run.samples for chart in examples.showcase(index, samples)),
     ]
 
 
 def _comparisons(index: Index) -> list[Block]:
-    tested, blocks = comparisons.claims(index), list[Block]()
-    if tested:
+    blocks: list[Block] = []
+    if index.claims:
         named = [
             (m.name, definitions.model(index, m) or m.definition) for m in index.summary.models
         ]
-        blocks += [Terms(comparisons.terms(index, tested)), Terms(named)]
-        blocks += [Paragraph(method.notation(index), "note")]
-        blocks += [_claim_table(index, claim) for claim in tested]
-        blocks += claims.trend(index) + claims.forest(index)
+        blocks += [
+            Terms(comparisons.terms(index)),
+            Terms(named),
+            Paragraph(method.notation(index), "note"),
+            *claims.trend(index),
+            *claims.forest(index),
+            answers.verdict_table({"": index}),
+        ]
     blocks += [grids.grid_table(index, *grid) for grid in grids.grids(index).items()]
     if ranked := [ranking for ranking in index.summary.rankings if ranking.ranks]:
         blocks += [rankings.leader_table(index), *(scores.ranking(index, r) for r in ranked)]
     if index.summary.published:
         blocks.append(published.published_table(index))
     return blocks
-
-
-def _claim_table(index: Index, claim: Answer) -> Table:
-    table = answers.claim_table(index, claim)
-    word = f" {claim.answer.capitalize()}." if claim.answer else ""
-    terms = f"{comparisons.measure(index, claim)}. {comparisons.direction(index, claim)}"
-    title = f"{claim.id}: “{comparisons.title(claim)}”{word}"
-    return replace(table, title=title, caption=f"{terms} {table.caption}".strip())
 
 
 def _evidence(index: Index) -> list[Block]:
@@ -84,8 +88,7 @@ def _evidence(index: Index) -> list[Block]:
         by_level += [chart for measured in curved for chart in scores.curve(index, measured)]
         by_layer += scores.by_layer(index, condition)
         by_model += scores.by_model(index, condition)
-    tables = [answers.answer_table([("", index)]), answers.verdict_table([("", index)])]
-    numbers: list[Block] = [replace(table, folded=True) for table in tables if table.records]
+    numbers = [answers.answer_table({"": index})] if index.answers else []
     return [
         models.model_table(index),
         *_headed("Level by level", by_level),
@@ -114,7 +117,10 @@ def _method(index: Index) -> list[Block]:
         models.setup_table(index),
         Items("Limits", caveats.limits(index)),
         Items("Failed trials", caveats.failures(index)),
-        *(Code(t, f"Traceback of {index.label(f)}, seed {f.seed}") for t, f in tracebacks.items()),
+        *(
+            Code(t, f"Traceback of {index.label(f.arm)}, seed {f.seed}")
+            for t, f in tracebacks.items()
+        ),
         Items("Warnings", caveats.warnings(index)),
         Heading("Reproduce it"),
         Code(index.summary.command),

@@ -1,16 +1,16 @@
 """Put an answer into words: its sentence, its advice and its caveats."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 
 from bench.report.answer_notes import (
     answer_caveats,
     at_layer,
+    at_levels,
     check_sentence,
     comparison_caveats,
     masking_found,
 )
-from bench.report.wording import capitalised, counted, distinct, level, listed, plural
+from bench.report.wording import capitalised, counted, distinct, listed, plural
 from bench.store.answers import (
     Answer,
     Cause,
@@ -70,7 +70,20 @@ def scores(comparison: Comparison, metric: MetricInfo) -> list[str]:
     return [metric.value(side.mean, places) for side in comparison.sides]
 
 
-def size_ratios(comparison: Comparison) -> str:
+def with_sizes(answer: Answer) -> Answer:
+    """Add the unequal sizes to a sentence that release 0.2 stored, which does not have them."""
+    if answer.sentence and answer.metric is None and (sizes := unequal_sizes(answer)):
+        return answer.updated(sentence=f"{answer.sentence} The model has {sizes}.")
+    return answer
+
+
+def unequal_sizes(answer: Answer, name: Callable[[Comparison], str] = lambda c: c.baseline) -> str:
+    """Say how much larger or smaller the model is than each rival of a very different size."""
+    rivals = (c for c in answer.comparisons if c.role == "rival")
+    return ", and ".join(f"{ratios} of {name(c)}" for c in rivals if (ratios := _size_ratios(c)))
+
+
+def _size_ratios(comparison: Comparison) -> str:
     """Compare a model's size with a rival's, as in `11 times the FLOPs`, if they are unequal."""
     ours, theirs = comparison.sides
     parts = []
@@ -78,55 +91,51 @@ def size_ratios(comparison: Comparison) -> str:
         ("parameters", ours.parameters, theirs.parameters),
         ("FLOPs", ours.flops, theirs.flops),
     ]:
-        if comparison.role == "rival" and max(a, b) > UNEQUAL * min(a, b) > 0:
+        if max(a, b) > UNEQUAL * min(a, b) > 0:
             ratio = max(a, b) / min(a, b)
             number = f"{ratio:.1f}" if ratio < 10 else f"{ratio:,.0f}"
             parts.append(f"{number} times the {what}" if a > b else f"1/{number} of the {what}")
     return listed(parts)
 
 
-@dataclass(frozen=True)
-class _Names:
-    """Names the sides of one claim. What they all share is said once, in `setting`."""
+def shared(comparisons: list[Comparison], field: str) -> bool:
+    """Tell whether all the sides of these comparisons have the same value of a field."""
+    values = [getattr(side, field) for comparison in comparisons for side in comparison.sides]
+    return all(value == values[0] for value in values)
 
-    answer: Answer
 
-    def shared(self, field: str) -> bool:
-        values = [getattr(side, field) for c in self.answer.counted for side in c.sides]
-        return all(value == values[0] for value in values)
+def _setting(answer: Answer) -> str:
+    """Return what a claim's sides share: `trained with rotations, on rotated digits `."""
+    model, text = answer.comparisons[0].sides[0], ""
+    if shared(answer.counted, "regime") and not model.first_regime:
+        text = f"{_regime(model)}, "
+    return f"{text}{_condition(answer, model)} " if shared(answer.counted, "condition") else text
 
-    def setting(self) -> str:
-        """Return what the sides share: `trained with rotations, on rotated digits `."""
-        model, text = self.answer.comparisons[0].sides[0], ""
-        if self.shared("regime") and not model.first_regime:
-            text = f"{self.regime(model)}, "
-        return f"{text}{self.condition(model)} " if self.shared("condition") else text
 
-    def of(self, side: SideScore) -> str:
-        """Return a side's name, with whatever sets it apart from the other sides."""
-        parts = [side.called.model or side.model]
-        if side.fixed:
-            parts.append("(this one network)")
-        if not self.shared("metric"):
-            parts.append(at_layer(side).strip())
-        if not self.shared("regime"):
-            parts.append(self.regime(side))
-        if not self.shared("condition"):
-            parts.append(self.condition(side))
-        elif not self.shared("levels"):
-            levels = side.called.levels or map(level, side.levels)
-            parts.append(f"at {side.called.by or 'level'} {', '.join(levels)}")
-        return " ".join(filter(None, parts))
+def _name(answer: Answer, side: SideScore) -> str:
+    """Return a side's name, with whatever sets it apart from the claim's other sides."""
+    parts = [side.called.model or side.model, "(this one network)" if side.fixed else ""]
+    if not shared(answer.counted, "metric"):
+        parts.append(at_layer(side).strip())
+    if not shared(answer.counted, "regime"):
+        parts.append(_regime(side))
+    if not shared(answer.counted, "condition"):
+        parts.append(_condition(answer, side))
+    elif not shared(answer.counted, "levels"):
+        parts.append(at_levels(side))
+    return " ".join(filter(None, parts))
 
-    def regime(self, side: SideScore) -> str:
-        return side.called.regime or f"in the regime {side.regime}"
 
-    def condition(self, side: SideScore) -> str:
-        if side.called.condition:
-            return f"on {side.called.condition}"
-        if side.condition == "clean" or side.condition.endswith("ed"):
-            return f"on {side.condition} {plural(self.answer.noun)}"
-        return f"under {side.condition}"
+def _regime(side: SideScore) -> str:
+    return side.called.regime or f"in the regime {side.regime}"
+
+
+def _condition(answer: Answer, side: SideScore) -> str:
+    if side.called.condition:
+        return f"on {side.called.condition}"
+    if side.condition == "clean" or side.condition.endswith("ed"):
+        return f"on {side.condition} {plural(answer.noun)}"
+    return f"under {side.condition}"
 
 
 def _opening(text: str) -> str:
@@ -136,46 +145,41 @@ def _opening(text: str) -> str:
 
 def _sentences(answer: Answer, metric: MetricInfo) -> Iterator[str]:
     """Yield the sentences that follow the answer's word."""
-    names = _Names(answer)
-    if answer.answer == "invalid":
-        yield from distinct(check_sentence(check) for check in answer.checks if not check.passed)
-        yield from distinct(text for c in answer.causes for text in _cause(c, names, metric))
+    if (deciding := answer.deciding_comparison) is None:
+        yield from distinct(check_sentence(c, answer) for c in answer.checks if not c.passed)
+        yield from distinct(text for c in answer.causes for text in _cause(answer, c, metric))
         yield "So this experiment says nothing about the claim."
         return
-    deciding = next(c for c in answer.comparisons if c.id == answer.deciding)
-    model, rival = map(names.of, deciding.sides)
+    model, rival = (_name(answer, side) for side in deciding.sides)
     if answer.answer == "untested":
         needed = "scores from two finished seeds each"
         if all(side.mean is not None and (side.fixed or side.seeds > 1) for side in deciding.sides):
             needed = f"two {plural(answer.group or 'example')} that have a value in every seed"
         yield f"{_opening(model)} and {rival} need {needed}."
         return
-    yield from _deciding_sentences(answer, deciding, names, metric)
+    yield from _deciding_sentences(answer, deciding, metric)
     others: dict[Ruling, list[str]] = {}
     for c in answer.counted:
         if c is not deciding and (c.role == "rival" or c.verdict != "supported"):
-            others.setdefault(c.verdict, []).append(names.of(c.sides[1]))
+            others.setdefault(c.verdict, []).append(_name(answer, c.sides[1]))
     for verdict, rivals in others.items():
         yield f"Against {listed(rivals)} it is {shown(verdict)}."
-    ratios = [(size_ratios(c), names.of(c.sides[1])) for c in answer.counted]
-    if sizes := [f"{ratio} of {rival}" for ratio, rival in ratios if ratio]:
-        yield f"The sides are unequal: it has {', and '.join(sizes)}."
+    if sizes := unequal_sizes(answer, lambda c: _name(answer, c.sides[1])):
+        yield f"The sides are unequal: it has {sizes}."
 
 
-def _deciding_sentences(
-    answer: Answer, deciding: Comparison, names: _Names, metric: MetricInfo
-) -> Iterator[str]:
+def _deciding_sentences(answer: Answer, deciding: Comparison, metric: MetricInfo) -> Iterator[str]:
     """Yield both scores of the deciding comparison, their difference, and its verdict."""
     (ours, theirs), places = deciding.sides, decimals(deciding, metric)
     score, other = scores(deciding, metric)
     if not metric.primary:
         score += f" in {metric.noun}"
-    if names.shared("metric"):
+    if shared(answer.counted, "metric"):
         score += at_layer(ours)
     if not metric.higher_is_better:
         score += " (the claim says lower)"
-    start = _opening(capitalised(names.setting()) + names.of(ours))
-    yield f"{start} scores {score}, against {other} for {names.of(theirs)}."
+    start = _opening(capitalised(_setting(answer)) + _name(answer, ours))
+    yield f"{start} scores {score}, against {other} for {_name(answer, theirs)}."
 
     unit = " points" if metric.percent else ""
     difference = metric.number(deciding.estimate, places, signed=True) + unit
@@ -197,25 +201,20 @@ def _conclusion(comparison: Comparison, metric: MetricInfo) -> str:
     text, margin = f"so it is {shown(comparison.verdict)}", metric.amount(comparison.margin)
     if comparison.verdict in ("supported", "refuted"):
         return text
-    if _above_zero(comparison):
+    if (comparison.low or 0) > 0 if comparison.higher_is_better else (comparison.high or 0) < 0:
         return f"{text}: there is a lead, but its estimate is under the margin of {margin}"
     if comparison.verdict != "inconclusive" and comparison.margin:
         return f"{text}: any lead is under the margin of {margin}"
     return text
 
 
-def _above_zero(comparison: Comparison) -> bool:
-    """Tell whether the whole interval favours the claim."""
-    return (comparison.low or 0) > 0 if comparison.higher_is_better else (comparison.high or 0) < 0
-
-
-def _cause(cause: Cause, names: _Names, metric: MetricInfo) -> list[str]:
+def _cause(answer: Answer, cause: Cause, metric: MetricInfo) -> list[str]:
     """Describe why an answer is invalid. A failed check has `check_sentence` instead."""
-    side, name = cause.side, _opening(names.of(cause.side))
+    side, name = cause.side, _opening(_name(answer, cause.side))
     if cause.kind == "at-chance":
         return [f"{name} ended at chance in {side.at_chance} of {counted(side.seeds, 'seed')}."]
     if cause.gate:
         scores = f"{metric.value(side.mean)} against {metric.value(cause.gate.mean)}"
-        gate = names.of(cause.gate)
+        gate = _name(answer, cause.gate)
         return [f"{name} does not beat {gate}, which is a gate: {scores} in {metric.noun}."]
     return masking_found(side)[:1] if cause.kind == "masked" else []

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from bench.report.figures.palette import Pen, pens
-from bench.report.index import CLEAN, ArmKey, Index, arm_of
+from bench.report.figures.palette import Pen
+from bench.report.index import CLEAN, Index
 from bench.report.wording import distinct, listed
 from bench.store.samples import Frame, Prediction, SampleSet
+from bench.store.stored import ArmKey
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,13 @@ class Slider:
 
 def slider(index: Index, samples: SampleSet) -> Slider:
     """Gather each specimen's frames, and which of them make up each condition's track."""
-    answered = {arm_of(a) for s in samples.specimens for frame in s.frames for a in frame.answers}
-    arms = {arm: pens(index.models)[arm.model] for arm in index.arms if arm in answered}
+    answered = {a.arm for s in samples.specimens for frame in s.frames for a in frame.answers}
+    arms = {arm: index.pens[arm.model] for arm in index.arms if arm in answered}
 
     def frame_data(frame: Frame) -> dict[str, object]:
-        level, label = level_name(index, frame), index.condition(frame.condition).level_label
+        level, label = level_name(index, frame), index.conditions[frame.condition].level_label
         answers = {
-            arm_of(a): (classes(index, samples, a.labels), round(a.score, 2), is_right(frame, a))
+            a.arm: (classes(index, samples, a.labels), round(a.score, 2), is_right(frame, a))
             for a in frame.answers
         }
         return {
@@ -73,7 +74,7 @@ def tracks(index: Index, frames: list[Frame]) -> dict[str, list[Frame]]:
     clean = [frame for frame in frames if frame.condition == CLEAN]
     found = {}
     for name in distinct(frame.condition for frame in frames if frame.condition != CLEAN):
-        start = [] if index.condition(name).own_examples else clean
+        start = [] if index.conditions[name].own_examples else clean
         found[name] = start + [frame for frame in frames if frame.condition == name]
     return found or {CLEAN: clean}
 

@@ -3,13 +3,14 @@
 from rich.console import Console
 from rich.text import Text
 
-from bench.report import caveats, comparisons, rankings
-from bench.report.blocks import AnswerCard
+from bench.report import caveats, overview
+from bench.report.blocks import AnswerCard, Items, Paragraph, Terms
 from bench.report.escape import one_line
 from bench.report.index import Index
 from bench.store.run_folder import Run
 
-_STYLES = {"yes": "green", "no": "red", "negligible": "cyan", "invalid": "magenta"}
+_WORDS = {"yes": "green", "no": "red", "negligible": "cyan", "invalid": "magenta"}
+_STYLES = {"plain": "", "note": "dim", "warning": "yellow"}
 _ASCII = str.maketrans(
     {"−": "-", "–": "-", "±": "+/-", "×": "x", "²": "2", "°": " deg", "ε": "eps"}
 )
@@ -18,73 +19,61 @@ _ASCII = str.maketrans(
 def show_verdicts(console: Console, run: Run) -> None:
     """Print a run's results. Long lists come first, so that the answers stay in view."""
     index = Index(run)
-    for title, lines, style in [
-        ("Warnings", caveats.warnings(index), "bold yellow"),
-        ("Failed trials", caveats.failures(index), "bold red"),
-    ]:
-        if lines:
-            console.print()
-            _say(console, title, style)
-        for line in lines:
-            _say(console, line, indent=2)
-    ids = (answer.id for answer in run.answers)
-    for block in comparisons.answer_blocks(index):
-        console.print()
-        if isinstance(block, AnswerCard):
-            _show_card(console, next(ids), block)
-        else:
-            _say(console, block.text)
-    for claim in [] if run.answers else comparisons.claims(index):
-        console.print()
-        _say(console, f"{claim.id}: {claim.says}", "bold")
-        for c in claim.comparisons:
-            line = f"{comparisons.word(c)} {comparisons.opponent(index, claim, c)}"
-            if interval := comparisons.interval(index, c):
-                line += f": {comparisons.effect(index, c)} ({interval})"
-            notes = filter(None, [comparisons.remark(claim, c), *c.caveats])
-            _say(console, "; ".join([line, *notes]), indent=2)
     console.print()
-    for family, sentence in rankings.leaders(index):
-        _say(console, f"{family}: {sentence}")
-    for line in [*comparisons.masking(index), *caveats.selection_warning(index)]:
-        _say(console, line, "yellow")
-    if scores := _clean_scores(index):
-        _say(console, f"Clean {index.primary.noun}: {scores}.", "dim")
-    if smoke := caveats.smoke_warning(index.summary):
-        _say(console, smoke, "bold yellow")
+    for block in [
+        Items("Warnings", caveats.warnings(index)),
+        Items("Failed trials", caveats.failures(index)),
+        *overview.answer_blocks(index),
+        *overview.remarks(index),
+        Paragraph(_clean_scores(index), "note"),
+        Paragraph(caveats.smoke_warning(index.summary), "warning"),
+    ]:
+        _show(console, block)
 
 
-def _show_card(console: Console, name: str, card: AnswerCard) -> None:
-    _say(console, name if card.says == name else f"{name}: {card.says}", "bold")
-    sentence = _text(console, card.sentence)
-    sentence.stylize(f"bold {_STYLES.get(card.word, 'yellow')}", 0, len(card.word))
-    _wrap(console, sentence, 2)
-    for note in card.notes:
-        _say(console, note, "dim", indent=2)
-    if card.command:  # on one line however long it is, so that it can be copied
-        console.print(_text(console, f"    {card.command}", "cyan"), soft_wrap=True)
+def _show(console: Console, block: object) -> None:
+    match block:
+        case Paragraph(text, style) if text:
+            _say(console, text, _STYLES[style])
+        case Terms(entries):
+            for term, meaning in entries:
+                _say(console, f"{term}: {meaning}")
+        case Items(title, lines) if lines:
+            _say(console, title, "bold")
+            for line in lines:
+                _say(console, line, indent=2)
+            console.print()
+        case AnswerCard(claim, word, says, sentence, notes, command):
+            _say(console, claim if says == claim else f"{claim}: {says}", "bold")
+            _say(console, sentence, indent=2, word=word)
+            for note in notes:
+                _say(console, note, "dim", indent=2)
+            if command:  # on one line however long it is, so that it can be copied
+                console.print(_text(console, f"    {command}", "cyan"), soft_wrap=True)
+            console.print()
 
 
 def _clean_scores(index: Index) -> str:
     """List each model's clean score in its first regime, or every arm's if there is no claim."""
     cells = [cell for arm in index.arms if (cell := index.clean(arm))]
-    if index.run.verdicts:
+    if index.claims:
         cells = [c for c in cells if c is next(o for o in cells if o.model == c.model)]
-    places = index.primary.decimals(cell.mean for cell in cells)
-    return ", ".join(f"{index.label(c)} {index.primary.value(c.mean, places)}" for c in cells)
+    metric = index.primary
+    places = metric.decimals(cell.mean for cell in cells)
+    scores = ", ".join(f"{index.label(c.arm)} {metric.value(c.mean, places)}" for c in cells)
+    return f"Clean {metric.noun}: {scores}." if scores else ""
 
 
-def _say(console: Console, words: str, style: str = "", indent: int = 0) -> None:
-    _wrap(console, _text(console, words, style), indent)
-
-
-def _wrap(console: Console, text: Text, indent: int) -> None:
+def _say(console: Console, words: str, style: str = "", indent: int = 0, word: str = "") -> None:
+    """Print wrapped text. `word` is the answer that it starts with, which gets a colour."""
+    text = _text(console, words, style)
+    text.stylize(f"bold {_WORDS.get(word, 'yellow')}", 0, len(word))
     for line in text.wrap(console, max(console.width - indent, 10)):
         line.rstrip()
         console.print(Text(" " * indent) + line)
 
 
-def _text(console: Console, words: str, style: str = "") -> Text:
+def _text(console: Console, words: str, style: str) -> Text:
     """Return text that is never read as markup, and that the console's encoding can print."""
     words = one_line(words)
     if console.options.ascii_only:

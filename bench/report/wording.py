@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from bench.names import plural as plural
-from bench.store.metrics import MISSING, MetricInfo
+from bench.store.metrics import MetricInfo
 
 T = TypeVar("T")
 
@@ -30,13 +30,6 @@ def level(x: float) -> str:
 def layer(name: str) -> str:
     """Name a layer. Numbered layers are the iterations of a routing."""
     return f"iteration {name}" if name.isdigit() else f"{name} layer"
-
-
-def p_value(p: float | None) -> str:
-    """Print a p-value with three decimals."""
-    if p is None:
-        return MISSING
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def large(x: float) -> str:

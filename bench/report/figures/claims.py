@@ -10,7 +10,8 @@ from bench.report.figures.dots import DotPlot, Row, dot_chart
 from bench.report.figures.fonts import short
 from bench.report.figures.lines import LinePlot, Point, Series, line_chart
 from bench.report.figures.palette import MUTED, Pen, pens
-from bench.report.index import Index, arm_of
+from bench.report.index import Index
+from bench.report.sentences import unequal_sizes
 from bench.report.wording import distinct, large
 from bench.store.answers import Answer, Comparison
 
@@ -22,8 +23,9 @@ Trend = dict[tuple[int, float], Comparison]  # by parameters, and by images seen
 
 def forest(index: Index) -> list[Chart]:
     """Make a panel for each claim, with its differences and their intervals."""
-    claims = comparisons.claims(index)
-    tested = [claim for claim in claims if any(c.estimate is not None for c in claim.comparisons)]
+    tested = [
+        claim for claim in index.claims if any(c.estimate is not None for c in claim.comparisons)
+    ]
     if not tested:
         return []
     caption = (
@@ -39,8 +41,8 @@ def forest(index: Index) -> list[Chart]:
 def trend(index: Index) -> list[Chart]:
     """Plot the lead by model size, for claims that say the same about models of several sizes."""
     alike: dict[str, list[Comparison]] = defaultdict(list)
-    for claim in comparisons.claims(index):
-        found = comparisons.deciding(claim)
+    for claim in index.claims:
+        found = claim.deciding_comparison
         if found and found.estimate is not None and claim.answer != "invalid":
             alike[claim.says].append(found)
     trends: dict[str, Trend] = {}
@@ -68,36 +70,36 @@ def _lead(comparison: Comparison) -> tuple[float | None, tuple[float | None, flo
 
 
 def _forest_plot(index: Index, claim: Answer) -> DotPlot:
-    rows = []
-    for c in claim.comparisons:
+    rows, printed = [], [comparisons.printed(index, claim, c) for c in claim.comparisons]
+    for c, texts in zip(claim.comparisons, printed, strict=True):
         counts = c.role != "control" and claim.answer != "invalid"
-        pen = replace(pens(index.models)[c.sides[1].model], marker="o") if counts else _NOT_COUNTED
-        label = f"vs {short(comparisons.names(index, claim, c)[1], 40)}"
+        pen = replace(index.pens[c.sides[1].model], marker="o") if counts else _NOT_COUNTED
+        label = f"vs {short(texts['Baseline'], 40)}"
         rows.append(
             Row(
                 f"{label} (gate)" if c.role == "gate" else label,
                 pen,
                 *_lead(c),
-                word=comparisons.word(c),
-                bold=counts and c == comparisons.deciding(claim),
+                word=texts["Verdict"],
+                bold=counts and c.id == claim.deciding,
                 margin=c.margin if counts else 0,
             )
         )
     metric = index.metric(claim.comparisons[0].metric)
-    levels = distinct(comparisons.confidence(c) for c in claim.comparisons if c.role == "rival")
+    levels = distinct(texts["Confidence"] for texts in printed if texts["Role"] == "rival")
     axis = f"{'Lead in points' if metric.percent else 'Lead'} ({', '.join(levels)} intervals)"
     answer = f" {claim.answer.capitalize()}." if claim.answer else ""
     titles = [
         f"“{short(comparisons.title(claim), 130)}”{answer}",
         comparisons.measure(index, claim),
     ]
-    if sizes := comparisons.unequal_sizes(claim):
+    if sizes := unequal_sizes(claim):
         titles.append(f"The model has {sizes}.")
     return DotPlot(titles, axis, metric, rows, differences=True)
 
 
 def _size_and_length(index: Index, comparison: Comparison) -> tuple[int, float]:
-    trainings = [trial.training for trial in index.trials[arm_of(comparison.sides[0])]]
+    trainings = [trial.training for trial in index.trials[comparison.sides[0].arm]]
     return trainings[0].parameters, fmean(t.epochs * t.examples for t in trainings)
 
 

@@ -6,8 +6,7 @@ from bench.report import slider
 from bench.report.figures.chart import LINE, Chart, Tile
 from bench.report.figures.fonts import inches, short
 from bench.report.figures.images import AnsweredImage, ImageGrid, Reply
-from bench.report.figures.palette import pens
-from bench.report.index import CLEAN, Index, arm_of
+from bench.report.index import CLEAN, Index
 from bench.store.samples import Frame, Picture, SampleSet
 
 _MOST_VIEWS = 9  # in a row, of the values of an attribute
@@ -24,7 +23,7 @@ def conditions(index: Index, samples: SampleSet) -> list[Chart]:
         return []
     rows = {}
     for name in filter(index.graded, tracks):
-        step = -(-len(tracks[name]) // _MOST_VIEWS) if index.condition(name).own_examples else 1
+        step = -(-len(tracks[name]) // _MOST_VIEWS) if index.conditions[name].own_examples else 1
         rows[name] = [(f.image, slider.level_name(index, f)) for f in tracks[name][::step]]
     # Conditions with no levels to tell apart share one row, after the clean image.
     if rest := {f.condition: f.image for name in tracks if name not in rows for f in tracks[name]}:
@@ -40,8 +39,8 @@ def pictures(index: Index) -> list[Chart]:
     """Show what the measures drew. An untrained network draws only noise, and is left out."""
     kinds: dict[tuple[str, ...], list[Picture]] = defaultdict(list)
     for p in (picture for samples in index.run.samples for picture in samples.pictures):
-        has_weights = any(trial.training.parameters for trial in index.trials[arm_of(p)])
-        if any(p.images) and (index.trained(arm_of(p)) or not has_weights):
+        has_weights = any(trial.training.parameters for trial in index.trials[p.arm])
+        if any(p.images) and (index.trained(p.arm) or not has_weights):
             kinds[p.title, p.caption, p.regime, p.condition, *p.rows, *p.columns].append(p)
     charts = []
     for (title, caption, regime, condition, *_), alike in kinds.items():
@@ -71,8 +70,8 @@ def disputed(index: Index, samples: SampleSet) -> list[Chart]:
 def _answered(index: Index, samples: SampleSet, frame: Frame, regimes: list[str]) -> AnsweredImage:
     replies = [
         Reply(
-            short(index.label(prediction) if len(regimes) > 1 else prediction.model, 24),
-            pens(index.models)[prediction.model],
+            short(index.label(prediction.arm) if len(regimes) > 1 else prediction.model, 24),
+            index.pens[prediction.model],
             short(slider.classes(index, samples, prediction.labels), 20)
             + _TICKS[slider.is_right(frame, prediction)],
             prediction.score,

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
 from io import BytesIO, StringIO
+from math import ceil
 from typing import Any
 
 import matplotlib.style
@@ -23,6 +24,7 @@ from bench.report.figures.palette import GRID, INK, MUTED
 
 DPI = 135
 _LINE = 0.165  # inches for a line of the title or the legend
+_KEY = 0.42  # inches beside each label of the legend
 _CJK_START = 0x2E80
 _SMALLEST = 3.3  # inches: one column of a paper
 # Ids that every figure repeats, the font, and digits finer than a screen shows.
@@ -93,7 +95,8 @@ def _figure(chart: Chart) -> tuple[Figure, list[str]]:
     rows = [max(t.height for t in tiles[at : at + columns]) for at in range(0, len(tiles), columns)]
     width = max(columns * tiles[0].width, _SMALLEST)
     title = wrapped(chart.title, (width - 0.15) * FONT_SIZE / (FONT_SIZE + 1), 3)
-    legend_rows = _legend_rows([label for label, _ in chart.legend], width)
+    keys_across = max(1, int(width / (inches(label for label, _ in chart.legend) + _KEY)))
+    legend_rows = ceil(len(chart.legend) / keys_across)
     left, top = (width - columns * tiles[0].width) / 2, 0.08 + _LINE * (title.count("\n") + 1)
     footnote = wrapped(chart.footnote, width - 0.2, 16)
     foot = len(footnote.splitlines()) * 0.135 + 0.05
@@ -113,19 +116,8 @@ def _figure(chart: Chart) -> tuple[Figure, list[str]]:
     figure.text(0.06 / width, 1 - 0.06 / height, title, va="top", size=FONT_SIZE + 1)
     figure.text(0.06 / width, 0.04 / height, footnote, va="bottom", color=MUTED)
     if chart.legend:
-        _legend(figure, chart, -(-len(chart.legend) // legend_rows), foot / height)
+        _legend(figure, chart, ceil(len(chart.legend) / legend_rows), foot / height)
     return figure, windows
-
-
-def _legend_rows(labels: list[str], width: float) -> int:
-    """Return the fewest rows that fit, given that matplotlib fills its columns evenly."""
-    for columns in range(len(labels), 0, -1):
-        parts = np.array_split(np.array(labels, dtype=object), columns)
-        rows = len(parts[0])
-        fewest_columns = columns == -(-len(labels) // rows)
-        if fewest_columns and sum(inches(part) + 0.42 for part in parts) <= width:
-            return rows
-    return len(labels)
 
 
 def _legend(figure: Figure, chart: Chart, columns: int, bottom: float) -> None:

@@ -1,21 +1,36 @@
 """One colour, marker and dash for each model, so that no figure depends on colour alone."""
 
 from collections.abc import Iterable
-from colorsys import hls_to_rgb, rgb_to_hls
 from dataclasses import dataclass
 from itertools import chain, count
 
-from matplotlib.colors import to_hex, to_rgb
-
 INK, MUTED, GRID, SHADE, PAPER = "#1b1f24", "#69717c", "#e2e5e9", "#e9edf2", "#ffffff"
-_DARK = {INK: "#e6e9ed", MUTED: "#9ca5b1", GRID: "#323943", SHADE: "#272e38", PAPER: "#14181d"}
-_DIMMEST = 0.25  # luminance: a contrast of more than 4.5 to 1 with a dark page
 
-# Okabe and Ito's colours less yellow and black, then more from Paul Tol's schemes.
-_COLOURS = [
-    *("#0072b2", "#56b4e9", "#d55e00", "#e69f00", "#cc79a7", "#009e73"),
-    *("#332288", "#999933", "#882255", "#44aa99", "#aa4499", "#117733", "#661100", "#ee3377"),
-]
+# Okabe and Ito's colours less yellow and black, then more from Paul Tol's schemes. Each has a
+# lighter one for a dark page, with a contrast of at least 4.5 to 1.
+_COLOURS = {
+    "#0072b2": "#0c9ded",
+    "#56b4e9": "#86c5e9",
+    "#d55e00": "#f48025",
+    "#e69f00": "#f4b934",
+    "#cc79a7": "#d49bbb",
+    "#009e73": "#0cdfa5",
+    "#332288": "#8d7dd8",
+    "#999933": "#bebe55",
+    "#882255": "#d1669c",
+    "#44aa99": "#6ebfb1",
+    "#aa4499": "#bf6eb1",
+    "#117733": "#24b855",
+    "#661100": "#f45434",
+    "#ee3377": "#eb6b99",
+}
+ON_A_DARK_PAGE = _COLOURS | {
+    INK: "#e6e9ed",
+    MUTED: "#9ca5b1",
+    GRID: "#323943",
+    SHADE: "#272e38",
+    PAPER: "#14181d",
+}
 _MARKERS = "osD^vPX<>hp"
 _DASHES = [(), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2)]
 # The models that most suites share look the same in all of them: capsules blue, CNNs warm.
@@ -44,21 +59,6 @@ def pens(models: Iterable[str]) -> dict[str, Pen]:
     return {name: _pen(reserved[name] if name in reserved else next(free)) for name in names}
 
 
-def dark_colours() -> dict[str, str]:
-    """Map each colour of the figures to the one that replaces it on a dark page."""
-    return _DARK | {colour: _lightened(colour) for colour in _COLOURS}
-
-
 def _pen(place: int) -> Pen:
     dash = _REGULARS_DASHES[place] if place < len(_REGULARS) else place % len(_DASHES)
-    return Pen(_COLOURS[place % len(_COLOURS)], _MARKERS[place % len(_MARKERS)], _DASHES[dash])
-
-
-def _lightened(colour: str) -> str:
-    hue, lightness, saturation = rgb_to_hls(*to_rgb(colour))
-    lighter = (hls_to_rgb(hue, x / 100, 0.9 * saturation) for x in count(int(22 + 80 * lightness)))
-    return to_hex(next(rgb for rgb in lighter if _luminance(rgb) > _DIMMEST))
-
-
-def _luminance(rgb: tuple[float, float, float]) -> float:
-    return sum(weight * x**2.2 for weight, x in zip((0.2126, 0.7152, 0.0722), rgb, strict=True))
+    return Pen([*_COLOURS][place % len(_COLOURS)], _MARKERS[place % len(_MARKERS)], _DASHES[dash])

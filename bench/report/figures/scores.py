@@ -7,10 +7,10 @@ from bench.report import method, rankings
 from bench.report.figures.chart import Chart
 from bench.report.figures.dots import DotPlot, Row, dot_chart
 from bench.report.figures.lines import LinePlot, Point, Series, facets, line_chart
-from bench.report.figures.palette import pens
-from bench.report.index import CLEAN, ArmKey, Index, Measurement, arm_of, layer_of
-from bench.report.wording import axis_label, meanings
+from bench.report.index import CLEAN, Index, Measurement, layer_of
+from bench.report.wording import axis_label, meanings, mid_sentence
 from bench.store.answers import Ranking
+from bench.store.stored import ArmKey
 from bench.store.summary import Cell
 
 
@@ -67,18 +67,17 @@ def by_model(index: Index, condition: str) -> list[Chart]:
 
 def ranking(index: Index, ranked: Ranking) -> Chart:
     """Plot each family of models in order, with intervals and seeds."""
-    metric, rows = index.metric(ranked.metric), []
-    under = (ranked.condition, ranked.metric)
-    cells = [cell for cell in index.summary.cells if (cell.condition, cell.metric) == under]
+    condition, metric, rows = index.conditions[ranked.condition], index.metric(ranked.metric), []
     for heading, family in rankings.standings(index, ranked).items():
-        for standing in family:
-            rank, pen = standing.rank, pens(index.models)[standing.rank.model]
-            seeds = index.seeds(*(cell for cell in cells if arm_of(cell) == arm_of(rank)))
-            row = Row(rank.model, pen, rank.mean, (rank.low, rank.high), [*seeds.values()])
-            rows.append(row._replace(heading=heading, word=standing.mark))
+        for rank, _, mark in family:
+            seeds = [*index.seeds(*index.cells(rank.arm, condition.name, ranked.metric)).values()]
+            pen, ends = index.pens[rank.model], (rank.low, rank.high)
+            rows.append(Row(rank.model, pen, rank.mean, ends, seeds, heading=heading, word=mark))
+    under = index.under(condition.name, condition.levels)
+    title = f"Ranking by {mid_sentence(index.metric_name(ranked.metric))} {under}"
     plots = [DotPlot([], axis_label(metric), metric, rows)]
-    name = f"ranking {ranked.condition} {ranked.metric}"
-    return dot_chart(name, rankings.title(index, ranked), rankings.CAPTION, plots, rankings.CAPTION)
+    name = f"ranking {condition.name} {ranked.metric}"
+    return dot_chart(name, title, rankings.CAPTION, plots, rankings.CAPTION)
 
 
 def _point(index: Index, x: float, cell: Cell) -> Point:
@@ -86,7 +85,7 @@ def _point(index: Index, x: float, cell: Cell) -> Point:
 
 
 def _series(index: Index, arm: ArmKey, points: list[Point]) -> Series:
-    return Series(arm.model, pens(index.models)[arm.model], points)
+    return Series(arm.model, index.pens[arm.model], points)
 
 
 def _chance_in_view(measured: Measurement) -> float | None:
@@ -133,8 +132,9 @@ def _model_plot(index: Index, measured: Measurement) -> DotPlot:
         measured = replace(measured, cells=trained)
     rows = []
     for arm, (cell,) in measured.cells.items():
-        clean, pen = index.unchanged(arm, condition, metric.name), pens(index.models)[arm.model]
-        row = Row(index.label(arm), pen, cell.mean, (cell.low, cell.high))
-        seeds = [*index.seeds(cell).values()]
-        rows.append(row._replace(seeds=seeds, clean=clean.mean if clean else None))
+        clean, pen = index.unchanged(arm, condition, metric.name), index.pens[arm.model]
+        ends, seeds = (cell.low, cell.high), [*index.seeds(cell).values()]
+        rows.append(
+            Row(index.label(arm), pen, cell.mean, ends, seeds, clean.mean if clean else None)
+        )
     return DotPlot([], axis_label(metric), metric, rows, _chance_in_view(measured))

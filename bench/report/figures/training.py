@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import replace
 from statistics import fmean
 
-from bench.report import comparisons, definitions
+from bench.report import definitions
 from bench.report.figures.chart import Chart
 from bench.report.figures.lines import LinePlot, Point, Series, facets, line_chart
-from bench.report.figures.palette import pens
-from bench.report.index import CLEAN, ArmKey, Index, Measurement
+from bench.report.index import CLEAN, Index, Measurement
 from bench.report.wording import axis_label, capitalised
+from bench.store.stored import ArmKey
 
 _UNIFORM = 0.99999  # the entropy of uniform routing, less rounding
 
@@ -40,12 +40,13 @@ def couplings(index: Index) -> list[Chart]:
 
 def costs(index: Index) -> list[Chart]:
     """Plot accuracy against training FLOPs, and against the amount of data where that varies."""
-    sides = [side for a in comparisons.claims(index) for c in a.comparisons for side in c.sides]
-    claimed = {CLEAN, *(side.condition for side in sides if side.metric == index.primary.name)}
-    every = (
-        measured for name, own in index.measurements.items() if name in claimed for measured in own
-    )
-    shown = [measured for measured in every if measured.metric.primary]
+    claimed = {(CLEAN, index.primary.name), *index.claimed}
+    shown = [
+        measured
+        for name, group in index.measurements.items()
+        for measured in group
+        if measured.metric.primary and (name, measured.metric.name) in claimed
+    ]
     caption = "Accuracy is averaged over a condition's levels. Up and to the left is better."
     charts = []
     for name, cost, label in [
@@ -72,7 +73,7 @@ def _by_epoch(index: Index, arm: ArmKey, quantity: str) -> list[Point]:
 def _epoch_plots(index: Index, points: dict[ArmKey, list[Point]], label: str) -> list[LinePlot]:
     plots = []
     for heading, arms in index.by_regime(arm for arm in points if points[arm]):
-        series = [Series(arm.model, pens(index.models)[arm.model], points[arm]) for arm in arms]
+        series = [Series(arm.model, index.pens[arm.model], points[arm]) for arm in arms]
         plots += facets(LinePlot(heading, "Epoch", label, index.primary, series))
     return plots
 
@@ -91,7 +92,7 @@ def _cost_plots(index: Index, measured: Measurement, cost: str, label: str) -> l
     condition, metric, plots = measured.condition.name, measured.metric, []
     y_label = f"{axis_label(metric)}, {condition}"
     for kind, points in kinds.items():
-        series = [Series(m, replace(pens(index.models)[m], width=0), points[m]) for m in points]
+        series = [Series(m, replace(index.pens[m], width=0), points[m]) for m in points]
         # Beyond clean images, a panel adds something only if it has a model at several costs.
         if condition == CLEAN or any(len(own) > 1 for own in points.values()):
             plots.append(

@@ -12,7 +12,7 @@ from matplotlib.transforms import Affine2D
 
 from bench.report.figures.chart import Chart
 from bench.report.figures.export import Drawn
-from bench.report.figures.palette import PAPER, Pen, dark_colours
+from bench.report.figures.palette import ON_A_DARK_PAGE, PAPER, Pen
 from bench.report.render.page import Page
 
 
@@ -20,7 +20,7 @@ def render(page: Page, drawings: Mapping[Chart, Drawn]) -> str:
     """Fill the template. Neighbouring blocks of one type are grouped, to stand side by side."""
     groups = [(kind.__name__, list(blocks)) for kind, blocks in groupby(page.blocks, type)]
     return _template().render(
-        page=page, groups=groups, drawings=drawings, icon=_icon, dark_colours=dark_colours()
+        page=page, groups=groups, drawings=drawings, icon=_icon, dark_colours=ON_A_DARK_PAGE
     )
 
 

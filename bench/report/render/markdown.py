@@ -35,7 +35,7 @@ def _paragraphs(page: Page, block: Block) -> list[str]:
             return [markdown(title), fenced(text)]
         case blocks.Links(targets):
             return [_links((t, f"{to}report.md" if to.endswith("/") else to) for t, to in targets)]
-        case blocks.AnswerCard(word, says, sentence, notes, command):
+        case blocks.AnswerCard(_, word, says, sentence, notes, command):
             heading = f"### {word.capitalize()} · “{markdown(says)}”"
             small = f"*{markdown(' '.join(notes))}*" if notes else ""
             return [heading, markdown(sentence), small, fenced(command) if command else ""]

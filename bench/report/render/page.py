@@ -34,16 +34,14 @@ class Page:
 
     @cached_property
     def tables(self) -> dict[Table, str]:
-        """The stem of each exported table's files."""
-        tables = [block for block in self.blocks if isinstance(block, Table) and block.records]
+        """The stem of each table's files."""
+        tables = [block for block in self.blocks if isinstance(block, Table)]
         return dict(zip(tables, file_stems([table.name for table in tables]), strict=True))
 
     def exports(self, block: Chart | Table) -> dict[str, str]:
         """Return the paths of a block's files, by the text of their links."""
         if isinstance(block, Chart):
             stem, suffixes = f"figures/{self.charts[block]}", ["pdf", "png"]
-        elif block.records:
-            stem, suffixes = self.table_folder + self.tables[block], ["tex", "csv"]
         else:
-            return {}
+            stem, suffixes = self.table_folder + self.tables[block], ["tex", "csv"]
         return {_LINK_TEXTS[s]: f"{stem}.{s}" for s in suffixes if s in self.formats}

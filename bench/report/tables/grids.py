@@ -4,12 +4,15 @@ import json
 from collections import defaultdict
 from statistics import fmean
 
-from bench.report import comparisons
-from bench.report.blocks import RowGroup, Table, TableCell
-from bench.report.index import ArmKey, Index, Measurement
+from bench.report.blocks import Table
+from bench.report.index import Index, Measurement
 from bench.report.wording import axis_label
+from bench.store.stored import ArmKey
 
-_ON_TEST_DATA = "These scores are on test data, so the best variant looks better than it is."
+_CAPTION = (
+    "Means over seeds and over each condition's levels. These scores are on test data, so the best "
+    "variant looks better than it is."
+)
 
 
 def grids(index: Index) -> dict[str, list[ArmKey]]:
@@ -29,11 +32,10 @@ def _point(index: Index, arm: ArmKey) -> dict[str, str]:
 
 def _measurements(index: Index, arms: list[ArmKey]) -> list[Measurement]:
     """Choose what a grid is judged by: each condition's first metric, and those of the claims."""
-    sides = [side for a in comparisons.claims(index) for c in a.comparisons for side in c.sides]
-    claimed, found = {(side.condition, side.metric) for side in sides}, []
+    found = []
     for name, group in index.measurements.items():
         own = [m for m in group if not m.layered and m.cells.keys() & arms]
-        found += [m for m in own if m is own[0] or (name, m.metric.name) in claimed]
+        found += [m for m in own if m is own[0] or (name, m.metric.name) in index.claimed]
     return found
 
 
@@ -43,23 +45,19 @@ def grid_table(index: Index, name: str, arms: list[ArmKey]) -> Table:
     rows, records = [], []
     for arm in arms:
         scores = [trial.training.validation_accuracy for trial in index.trials[arm]]
-        validation = (
-            fmean(scores) if scores and index.regimes[arm.regime].dataset.validation else None
-        )
-        texts = [*_point(index, arm).values(), index.primary.number(validation, 2)]
-        record: dict[str, object] = {
-            "model": arm.model,
-            **_point(index, arm),
-            "validation": validation,
+        validated = scores and index.regimes[arm.regime].dataset.validation
+        point, validation = _point(index, arm), fmean(scores) if validated else None
+        means = {
+            f"{m.condition.name} {m.metric.name}": index.mean(arm, m.condition.name, m.metric.name)
+            for m in shown
         }
-        for m in shown:
-            mean = fmean(cell.mean for cell in m.cells[arm]) if arm in m.cells else None
-            texts.append(m.metric.number(mean, 2 if m.metric.percent else 3))
-            record[f"{m.condition.name} {m.metric.name}"] = mean
-        rows.append([TableCell(text) for text in texts])
-        records.append(record)
+        texts = [
+            m.metric.number(mean, 2 if m.metric.percent else 3)
+            for m, mean in zip(shown, means.values(), strict=True)
+        ]
+        rows.append(("", [*point.values(), index.primary.number(validation, 2), *texts]))
+        records.append({"model": arm.model, **point, "validation": validation, **means})
     header = [*options, "Validation (%)"]
     header += [f"{axis_label(m.metric)}, {m.condition.name}" for m in shown]
-    caption = f"Means over seeds and over each condition's levels. {_ON_TEST_DATA}"
-    align, groups = "l" * len(options) + "r" * (1 + len(shown)), [RowGroup("", rows)]
-    return Table(f"grid {name}", f"The grid of {name}", caption, header, align, groups, records)
+    align = "l" * len(options) + "r" * (1 + len(shown))
+    return Table(f"grid {name}", f"The grid of {name}", _CAPTION, header, align, rows, records)

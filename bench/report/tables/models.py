@@ -4,11 +4,12 @@ from statistics import fmean
 from typing import Any
 
 from bench.report import definitions, recipes, wording
-from bench.report.blocks import RowGroup, Table, TableCell
-from bench.report.index import CLEAN, ArmKey, Index
+from bench.report.blocks import Table, TableCell
+from bench.report.index import CLEAN, Index
 from bench.report.tables import results
 from bench.report.wording import large
 from bench.store.metrics import MISSING
+from bench.store.stored import ArmKey
 
 _COUNTS = ["parameters", "decoder_parameters", "flops", "training_flops", "examples"]
 _COST_TITLES = ["Parameters", "FLOPs", "Epochs", "Training FLOPs", "Time", "Learning rate"]
@@ -18,18 +19,17 @@ def model_table(index: Index) -> Table:
     """Tabulate each arm's clean accuracy and what it cost."""
     accuracy, records = index.primary, {arm: _record(index, arm) for arm in index.arms}
     places = accuracy.decimals(record["accuracy"] for record in records.values())
-    groups = []
-    for heading, arms in index.by_regime(index.arms):
-        scores = results.mean_column(index, [index.clean(arm) for arm in arms], places)
-        rows = [_row(records[arm], score) for arm, score in zip(arms, scores, strict=True)]
-        groups.append(RowGroup(heading, rows))
+    rows = [
+        (index.heading(arm), _row(record, results.mean_cell(index, index.clean(arm), places)))
+        for arm, record in records.items()
+    ]
     header = ["Model", "Seeds", wording.axis_label(accuracy), *_COST_TITLES]
     caption = (
         f"{results.HOW_TO_READ} FLOPs count the matrix products and convolutions for one "
         f"{index.noun}. Training FLOPs and time are for one seed. {recipes.tuning(index)}"
     )
     title, align = f"Clean {accuracy.noun} and cost", "l" + "r" * (len(header) - 1)
-    return Table("models", title, caption.strip(), header, align, groups, [*records.values()])
+    return Table("models", title, caption.strip(), header, align, rows, [*records.values()])
 
 
 def class_table(index: Index) -> list[Table]:
@@ -38,28 +38,26 @@ def class_table(index: Index) -> list[Table]:
     scores = {arm.model: c.by_class for arm in arms if (c := index.clean(arm)) and c.by_class}
     if not scores:
         return []
-    rows, records = [], list[dict[str, object]]()
+    rows, records = [], []
     for place, name in enumerate(index.regimes[arms[0].regime].dataset.classes):
         own = {model: values[place] for model, values in scores.items()}
-        rows.append(
-            [TableCell(name), *(TableCell(index.primary.number(x, 1)) for x in own.values())]
-        )
+        rows.append(("", [name, *(index.primary.number(x, 1) for x in own.values())]))
         records += [{"class": name, "model": model, "accuracy": x} for model, x in own.items()]
     title = f"{wording.axis_label(index.primary)} on clean {index.nouns}, by class"
     caption = f"Means over seeds, in the regime {arms[0].regime}."
-    header, align, groups = ["Class", *scores], "l" + "r" * len(scores), [RowGroup("", rows)]
-    return [Table("accuracy by class", title, caption, header, align, groups, records, folded=True)]
+    header, align = ["Class", *scores], "l" + "r" * len(scores)
+    return [Table("accuracy by class", title, caption, header, align, rows, records, folded=True)]
 
 
 def setup_table(index: Index) -> Table:
     """Tabulate the definition of every model, regime and condition."""
     summary = index.summary
     conditions = [condition for condition in summary.conditions if condition.name != CLEAN]
-    parts = {
-        "model": {m.name: m.definition for m in summary.models},
-        "regime": {r.name: definitions.regime(index, r) for r in summary.regimes},
-        "condition": {c.name: definitions.condition(index, c) for c in conditions},
-    }
+    entries = [
+        *(("model", m.name, m.definition) for m in summary.models),
+        *(("regime", r.name, definitions.regime(index, r)) for r in summary.regimes),
+        *(("condition", c.name, definitions.condition(index, c)) for c in conditions),
+    ]
     return Table(
         "setup",
         "Models, regimes and conditions",
@@ -67,16 +65,8 @@ def setup_table(index: Index) -> Table:
         "level is one strength of a condition.",
         ["Name", "Definition"],
         "ll",
-        [
-            RowGroup(f"{kind.capitalize()}s", [[*map(TableCell, row)] for row in rows.items()])
-            for kind, rows in parts.items()
-            if rows
-        ],
-        [
-            {"kind": kind, "name": name, "definition": text}
-            for kind, rows in parts.items()
-            for name, text in rows.items()
-        ],
+        [(f"{kind.capitalize()}s", [name, text]) for kind, name, text in entries],
+        [{"kind": kind, "name": name, "definition": text} for kind, name, text in entries],
     )
 
 
@@ -85,7 +75,7 @@ def _record(index: Index, arm: ArmKey) -> dict[str, Any]:
     cell, trials, model = index.clean(arm), index.trials[arm], index.models[arm.model]
     record: dict[str, Any] = {**arm._asdict(), "seeds": len(trials), "accuracy": cell and cell.mean}
     if cell:
-        record |= {"low": cell.low, "high": cell.high, "sd": results.record(index, cell)["sd"]}
+        record |= {"low": cell.low, "high": cell.high, "sd": results.deviation(index, cell)}
     if trials:
         trainings = [trial.training for trial in trials]
         record |= {name: round(fmean(getattr(t, name) for t in trainings)) for name in _COUNTS}
@@ -96,18 +86,19 @@ def _record(index: Index, arm: ArmKey) -> dict[str, Any]:
     return record
 
 
-def _row(record: dict[str, Any], score: TableCell) -> list[TableCell]:
+def _row(record: dict[str, Any], score: TableCell) -> list[TableCell | str]:
     name = TableCell(record["model"], "pretrained" if record.get("pretrained") else "")
-    start = [name, TableCell(str(record["seeds"])), score]
     if not record["seeds"]:
-        return start + [TableCell(MISSING)] * len(_COST_TITLES)
+        return [name, "0", score, *(MISSING for _ in _COST_TITLES)]
     decoder, lr = record["decoder_parameters"], record["lr"]
     return [
-        *start,
+        name,
+        str(record["seeds"]),
+        score,
         TableCell(f"{record['parameters']:,}", f"+{large(decoder)} decoder" if decoder else ""),
-        TableCell(large(record["flops"])),
-        TableCell(wording.extent([record["epochs"]])),
-        TableCell(large(record["training_flops"])),
-        TableCell(wording.duration(record["seconds"])),
-        TableCell(f"{lr:g}, {'tuned' if record['tuned'] else 'untuned'}" if lr else MISSING),
+        large(record["flops"]),
+        wording.extent([record["epochs"]]),
+        large(record["training_flops"]),
+        wording.duration(record["seconds"]),
+        f"{lr:g}, {'tuned' if record['tuned'] else 'untuned'}" if lr else MISSING,
     ]

@@ -1,36 +1,28 @@
 """The table of our scores beside published ones, which are never mixed with them."""
 
-from statistics import fmean
-
 from bench.report import definitions
-from bench.report.blocks import RowGroup, Table, TableCell
-from bench.report.index import Index, arm_of
+from bench.report.blocks import Table
+from bench.report.index import Index
 from bench.report.wording import counted, distinct, listed
 from bench.store.summary import Published
-
-_OURS, _THEIRS = "Ours, from this run", "Published: other data, sizes or training"
 
 
 def published_table(index: Index) -> Table:
     """Tabulate ours and the published scores, in separate groups."""
-    groups, records = [], []
+    rows, records = [], []
     for under, name in distinct((p.under, p.metric) for p in index.summary.published):
-        metric, ours, theirs = (
-            index.metric(name),
-            _ours(index, under, name),
-            [p for p in index.summary.published if (p.under, p.metric) == (under, name)],
-        )
-        places = metric.decimals([score.value for score in ours + theirs])
-        for heading, scores in [
-            (f"{_OURS}: {metric.noun} {index.under(under)}", ours),
-            (_THEIRS, theirs),
-        ]:
-            groups.append(RowGroup(heading, []))
-            for score in scores:
-                error = 1 - score.value if metric.primary else None
-                values = [metric.value(x, places) for x in (score.value, error)]
-                groups[-1].rows.append([*map(TableCell, [score.label, *values, score.source])])
-                records.append(score.model_dump())
+        metric, ours = index.metric(name), _ours(index, under, name)
+        scores = ours + [p for p in index.summary.published if (p.under, p.metric) == (under, name)]
+        places = metric.decimals(score.value for score in scores)
+        for score in scores:
+            heading = "Published: other data, sizes or training"
+            if score in ours:
+                heading = f"Ours, from this run: {metric.noun} {index.under(under)}"
+            error = metric.value(1 - score.value if metric.primary else None, places)
+            rows.append(
+                (heading, [score.label, metric.value(score.value, places), error, score.source])
+            )
+            records.append(score.model_dump())
     data = listed(distinct(map(definitions.dataset, index.datasets)))
     caption = (
         "Published scores come from other data, model sizes or training than ours, as their "
@@ -38,20 +30,20 @@ def published_table(index: Index) -> Table:
         "this suite's own conditions."
     )
     header, title = ["Model", "Value", "Error", "Source"], "Beside published scores"
-    return Table("published", title, caption, header, "lrrl", groups, records)
+    return Table("published", title, caption, header, "lrrl", rows, records)
 
 
 def _ours(index: Index, under: str, metric: str) -> list[Published]:
-    cells = [c for c in index.summary.cells if (c.condition, c.metric) == (under, metric)]
+    levels = len(index.conditions[under].levels)
     return [
         Published(
             label=index.label(arm),
-            value=fmean(means),
+            value=mean,
             source=f"this run, {counted(len(index.trials[arm]), 'seed')}"
-            + (f", mean of {len(means)} levels" if len(means) > 1 else ""),
+            + (f", mean of {levels} levels" if levels > 1 else ""),
             under=under,
             metric=metric,
         )
         for arm in index.arms
-        if (means := [cell.mean for cell in cells if arm_of(cell) == arm])
+        if (mean := index.mean(arm, under, metric)) is not None
     ]

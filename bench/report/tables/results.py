@@ -1,12 +1,11 @@
 """The tables of every measured mean, with its spread over seeds and its change from clean."""
 
-from collections.abc import Sequence
 from statistics import stdev
 from typing import NamedTuple
 
 from bench.report import wording
-from bench.report.blocks import RowGroup, Table, TableCell
-from bench.report.index import CLEAN, ArmKey, Index, Measurement, layer_of
+from bench.report.blocks import Table, TableCell, TableRow
+from bench.report.index import CLEAN, Index, Measurement, layer_of
 from bench.store.metrics import MISSING
 from bench.store.summary import Cell
 
@@ -14,20 +13,6 @@ HOW_TO_READ = (
     "Each value is the mean over seeds, ± the standard deviation if the seeds differ. Bold marks "
     "the best mean of a column, and is not a test of significance."
 )
-
-
-_EXPORTED = {
-    "model",
-    "regime",
-    "condition",
-    "level",
-    "metric",
-    "mean",
-    "low",
-    "high",
-    "chance",
-    "seeds",
-}
 
 
 class _Column(NamedTuple):
@@ -54,33 +39,40 @@ def result_tables(index: Index) -> list[Table]:
     return tables
 
 
-def mean_column(index: Index, cells: Sequence[Cell | None], places: int) -> list[TableCell]:
-    """Print means with their standard deviations and changes from clean, the best in bold."""
-    means = {index.metric(c.metric).number(c.mean, places): c.mean for c in cells if c}
-
-    def shown(cell: Cell) -> TableCell:
-        metric, numbers = index.metric(cell.metric), record(index, cell)
-        text = metric.number(cell.mean, places)
-        best = (max if metric.higher_is_better else min)(means, key=lambda key: means[key])
-        bold = text == best and len(means) > 1
-        if deviation := numbers["sd"]:
-            step = 10**-places / metric.scale
-            sign = "± <" if deviation < step / 2 else "± "
-            text += f" {sign}{metric.number(max(deviation, step), places)}"
-        change = numbers["from_clean"]
-        note = "" if change is None else metric.number(change, places, signed=True)
-        return TableCell(text, note, bold)
-
-    return [shown(cell) if cell else TableCell(MISSING) for cell in cells]
+def mean_cell(index: Index, cell: Cell | None, places: int) -> TableCell:
+    """Print a mean with its deviation and its change from clean. A regime's best is in bold."""
+    if cell is None:
+        return TableCell(MISSING)
+    metric, test = index.metric(cell.metric), (cell.condition, cell.level, cell.metric)
+    peers = (index.cell(arm, *test) for arm in index.arms if arm.regime == cell.regime)
+    means = sorted((peer.mean for peer in peers if peer), reverse=metric.higher_is_better)
+    text, best, worst = (metric.number(x, places) for x in (cell.mean, means[0], means[-1]))
+    bold, change = text == best and text != worst, _from_clean(index, cell)
+    if sd := deviation(index, cell):
+        step = 10**-places / metric.scale
+        text += f" ± {'<' if sd < step / 2 else ''}{metric.number(max(sd, step), places)}"
+    return TableCell(
+        text, "" if change is None else metric.number(change, places, signed=True), bold
+    )
 
 
-def record(index: Index, cell: Cell) -> dict[str, float | None]:
-    """Return a cell's change from clean and its standard deviation over seeds."""
-    clean = index.unchanged(ArmKey(cell.model, cell.regime), cell.condition, cell.metric)
-    seeds = [*index.seeds(cell).values()]
-    return {
-        "from_clean": cell.mean - clean.mean if clean else None,
-        "sd": stdev(seeds) if len(seeds) > 1 else None,
+def deviation(index: Index, cell: Cell) -> float | None:
+    """Return a cell's standard deviation over seeds, if it has several."""
+    seeds = index.seeds(cell).values()
+    return stdev(seeds) if len(seeds) > 1 else None
+
+
+def _from_clean(index: Index, cell: Cell) -> float | None:
+    clean = index.unchanged(cell.arm, cell.condition, cell.metric)
+    return cell.mean - clean.mean if clean else None
+
+
+def _record(index: Index, cell: Cell) -> dict[str, object]:
+    named = index.conditions[cell.condition].names
+    return cell.model_dump(exclude={"by_class"}) | {
+        "from_clean": _from_clean(index, cell),
+        "sd": deviation(index, cell),
+        "level_name": index.level(cell.condition, cell.level) if named else "",
     }
 
 
@@ -107,25 +99,16 @@ def _table(
         m.metric: m.metric.decimals([cell.mean for own in m.cells.values() for cell in own])
         for m in shown
     }
-    arms = [arm for arm in index.arms if any(arm in measured.cells for measured in shown)]
-    groups = []
-    for heading, own in index.by_regime(arms):
-        down = [[TableCell(arm.model) for arm in own]]
-        for _, condition, level, metric in columns:
-            cells = [index.cell(arm, condition, level, metric) for arm in own]
-            down.append(mean_column(index, cells, places[index.metric(metric)]))
-        groups.append(RowGroup(heading, [list(row) for row in zip(*down, strict=True)]))
-    records: list[dict[str, object]] = [
-        cell.model_dump(include=_EXPORTED)
-        | record(index, cell)
-        | {"level_name": index.level(condition, level) if index.condition(condition).names else ""}
-        for arm in arms
-        for _, condition, level, metric in columns
-        if (cell := index.cell(arm, condition, level, metric))
-    ]
+    rows, records = list[TableRow](), []
+    for arm in index.arms:
+        if any(arm in measured.cells for measured in shown):
+            cells = {c: index.cell(arm, c.condition, c.level, c.metric) for c in columns}
+            means = [mean_cell(index, cells[c], places[index.metric(c.metric)]) for c in columns]
+            rows.append((index.heading(arm), [arm.model, *means]))
+            records += [_record(index, cell) for cell in cells.values() if cell]
     caption = HOW_TO_READ
     if any(row["from_clean"] is not None for row in records):
         caption += " The number with a sign is the change from clean images."
     caption = f"{caption} {wording.meanings(places)}".strip()
     header, align = ["Model", *(column.title for column in columns)], "l" + "r" * len(columns)
-    return Table(f"results {name}", title, caption, header, align, groups, records, folded=True)
+    return Table(f"results {name}", title, caption, header, align, rows, records, folded=True)

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from bench.report.build import report_page
 from bench.report.figures.chart import Chart
 from bench.report.render.files import write_page
+from bench.report.sections import report_page
 from bench.store.run_folder import read_run, write_run
 from tests.bench.report.synthetic import NASTY, synthetic_run
 

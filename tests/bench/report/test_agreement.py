@@ -10,13 +10,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from rich.console import Console
 
-from bench.report import comparisons
 from bench.report.figures import claims as figures
 from bench.report.index import Index
 from bench.report.render import csv as csv_format
 from bench.report.render import html, latex, markdown
 from bench.report.render.page import ALL_FORMATS, Page
-from bench.report.tables.answers import claim_table, verdict_table
+from bench.report.tables.answers import verdict_table
 from bench.report.terminal import show_verdicts
 from tests.bench.scoring.made_up import ACCURACY, SPREAD, answered, run_of, table
 
@@ -72,7 +71,7 @@ def test_no_word_disagrees_with_its_interval_or_its_answer(first, rest, higher, 
     )
     run = run_of(claim)
     index = Index(run)
-    (listed,) = comparisons.claims(index)
+    (listed,) = index.claims
     found = listed.comparisons
 
     def expected(comparison, *figures, scale=1):
@@ -88,8 +87,8 @@ def test_no_word_disagrees_with_its_interval_or_its_answer(first, rest, higher, 
     assert (claim.answer in ("no", "negligible")) == bool(ruled_out)
     assert claim.answer != "negligible" or ruled_out == {"equivalent"}
 
-    page = Page("report", "", [claim_table(index, listed)], ALL_FORMATS)
-    paper = verdict_table([("", index)])
+    paper = verdict_table({"": index})
+    page = Page("report", "", [paper], ALL_FORMATS)
     for text in (markdown.render(page), html.render(page, {}), latex.render(paper, "label")):
         rows = printed(text.partition("vs m")[2])
         assert [row[3] for row in rows] == words
@@ -108,7 +107,7 @@ def test_no_word_disagrees_with_its_interval_or_its_answer(first, rest, higher, 
     console = Console(file=StringIO(), width=80)
     show_verdicts(console, run)
     text = plain(console.file.getvalue())
-    if deciding := comparisons.deciding(listed):
+    if deciding := listed.deciding_comparison:
         ((*figures_shown, word),) = printed(text.partition("The difference is")[2])
         assert word == words[found.index(deciding)]
         assert word == expected(deciding, *figures_shown, scale=metric.scale)

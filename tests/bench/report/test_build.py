@@ -10,9 +10,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from bench.report.blocks import AnswerCard, Heading, Items, Table
-from bench.report.build import report_page, write_report
+from bench.report.build import write_report
 from bench.report.render import markdown
 from bench.report.render.page import MARKDOWN_ONLY
+from bench.report.sections import report_page
 from bench.store.run_folder import read_run, write_run
 from tests.bench.report.synthetic import NASTY, synthetic_run
 

@@ -1,8 +1,8 @@
 import pytest
 
-from bench.report import comparisons, rankings
+from bench.report import comparisons, overview, rankings
 from bench.report.index import Index
-from bench.report.tables.answers import answer_table, claim_table, verdict_table
+from bench.report.tables.answers import answer_table, verdict_table
 from bench.store.answers import Rank, Ranking
 from tests.bench.report.synthetic import answer, synthetic_run, verdict, with_claims, with_summary
 from tests.bench.scoring.made_up import answered, run_of, table
@@ -10,7 +10,7 @@ from tests.bench.scoring.made_up import answered, run_of, table
 
 def claim_of(*verdicts, has_answer=True):
     index = Index(with_claims(list(verdicts), [answer(verdicts[-1])] if has_answer else []))
-    (claim,) = comparisons.claims(index)
+    (claim,) = index.claims
     return index, claim
 
 
@@ -18,11 +18,15 @@ def test_rivals_gates_and_controls_are_listed_apart_in_one_vocabulary():
     control = verdict(id="c", baseline="uniform", role="control")
     gate = verdict(id="g", baseline="untrained", role="gate", margin=0, confidence=0.9875)
     rival = verdict("refuted", (0.6, 0.7), confidence=0.9875)
-    found = claim_table(*claim_of(control, gate, rival))
-    assert [(heading, tuple(row[-1])) for heading, (row,) in found.groups] == [
-        ("Rivals (3 seeds, 98.75% intervals)", ("worse", "decides", True)),
-        ("Gates (3 seeds, 98.75% intervals)", ("better", "", False)),
-        ("Controls, not counted (3 seeds, 95% intervals)", ("better", "", False)),
+    index, _ = claim_of(control, gate, rival)
+    ((heading, rows),) = verdict_table({"": index}).groups
+    assert heading.endswith("Claimed: higher. Margin: 1 point")
+    assert [
+        (row[1].text, row[5].text, row[6].text, row[-1].text, row[-1].bold) for row in rows
+    ] == [
+        ("rival", "98.75%", "3", "worse", True),
+        ("gate", "98.75%", "3", "better", False),
+        ("control", "95%", "3", "better", False),
     ]
 
 
@@ -36,7 +40,7 @@ def test_rivals_gates_and_controls_are_listed_apart_in_one_vocabulary():
 )
 def test_rounding_never_takes_an_interval_onto_zero_or_the_margin(low, high, printed):
     index, claim = claim_of(verdict(low=low, high=high))
-    assert comparisons.interval(index, claim.comparisons[0]) == printed
+    assert comparisons.printed(index, claim, claim.comparisons[0])["Interval"] == printed
 
 
 @pytest.mark.parametrize(
@@ -73,8 +77,8 @@ def test_a_model_compared_with_itself_is_named_by_what_differs(first, second, na
 
 def test_the_verdict_table_footnotes_caveats_and_gives_the_p_that_decided():
     index, _ = claim_of(verdict(), verdict("equivalent", caveats=["Both sides are at chance."]))
-    found = verdict_table([("", index)])
-    ends = [[entry.text for entry in row[-2:]] for row in found.groups[0].rows]
+    found = verdict_table({"": index})
+    ends = [[entry.text for entry in row[-2:]] for row in found.groups[0][1]]
     assert ends == [["0.004", "better"], ["0.030", "equivalent (1)"]]
     assert found.caption.endswith("(1) Both sides are at chance.")
 
@@ -86,9 +90,9 @@ def test_checks_and_unequal_sizes_are_in_every_form_of_an_answer():
         checks=[("bag", 0.45, 0.55)],
     )
     index = Index(run_of(claim))
-    (card,), answers = comparisons.answer_blocks(index), answer_table([("", index)])
-    (row,), (record,) = answers.groups[0].rows, answers.records
-    for text in (card.notes[0], claim_table(index, claim).caption, record["checks"]):
+    (_, card), answers = overview.answer_blocks(index), answer_table({"": index})
+    (row,), (record,) = answers.groups[0][1], answers.records
+    for text in (card.notes[0], record["checks"]):
         assert "is 50.3%, and must be at least 45% and at most 55%" in text
     for text in (card.sentence, row[1].note, record["sentence"]):
         assert "11 times the FLOPs of cnn" in text
@@ -111,7 +115,7 @@ def test_a_ranking_compares_each_model_with_the_first_in_the_same_vocabulary():
         "a is first. Inconclusive: b. Worse: c.",
         "a has the best mean place in 2 rankings. Never shown to be worse than the first: a and b.",
     ]
-    rows = rankings.leader_table(both).groups[0].rows
+    rows = rankings.leader_table(both).groups[0][1]
     assert [[cell.note for cell in row[1:]] for row in rows] == [
         ["first", "first"],
         ["inconclusive", "not better"],

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from bench.refs import labels
 from bench.refs.builtins import BUILTINS
 from bench.report import caveats, definitions, method, wording
-from bench.report.build import report_page
 from bench.report.index import Index
 from bench.report.render import csv, markdown
+from bench.report.sections import report_page
 from bench.report.tables.models import model_table
 from bench.report.tables.published import published_table
 from bench.report.tables.results import result_tables
@@ -59,16 +59,16 @@ def test_a_result_has_its_deviation_and_its_change_from_clean_with_the_best_in_b
     run = replace(with_summary(run, cells=cells), metrics=metrics_frame(rows))
     (table,) = result_tables(Index(run))
     assert table.header == ["Model", "Clean", "30", "90"]
-    assert [row[1:] for row in table.groups[0].rows] == [
+    assert [row[1:] for row in table.groups[0][1]] == [
         [("100.0", "", True), ("75.0 ± 1.0", "−25.0", False), ("20.0 ± <0.1", "−80.0", True)],
         [("98.0 ± 2.0", "", False), ("80.0", "−18.0", True), ("10.0", "−88.0", False)],
     ]
 
 
 def test_published_scores_are_in_a_group_of_their_own():
-    ours, theirs = published_table(Index(synthetic_run(extras=True))).groups
-    assert [row[0].text for row in ours.rows] == ["capsnet", "cnn"]
-    assert [cell.text for cell in theirs.rows[0]] == ["Theirs", "99.75%", "0.25%", "A paper"]
+    (_, ours), (_, theirs) = published_table(Index(synthetic_run(extras=True))).groups
+    assert [row[0].text for row in ours] == ["capsnet", "cnn"]
+    assert [cell.text for cell in theirs[0]] == ["Theirs", "99.75%", "0.25%", "A paper"]
 
 
 @pytest.mark.parametrize("names", [[], ["north", "2.10"]])
@@ -145,7 +145,7 @@ def test_the_method_names_a_fact_only_when_it_holds(change, fact):
 
 def test_the_table_of_models_marks_a_pretrained_backbone():
     table = model_table(Index(with_training(synthetic_run(), pretrained=True)))
-    assert [row[0].note for row in table.groups[0].rows] == ["pretrained"] * 2
+    assert [row[0].note for row in table.groups[0][1]] == ["pretrained"] * 2
 
 
 def test_a_regime_is_described_by_the_data_that_its_trials_really_saw():

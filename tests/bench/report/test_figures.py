@@ -9,9 +9,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from PIL import Image
 
-from bench.report.build import report_page
 from bench.report.figures import export, fonts, marks
-from bench.report.figures.palette import PAPER, dark_colours, pens
+from bench.report.figures.palette import ON_A_DARK_PAGE, PAPER, pens
+from bench.report.sections import report_page
 from tests.bench.report.synthetic import (
     METRICS,
     answer,
@@ -135,7 +135,7 @@ def test_one_mistake_in_a_near_perfect_run_does_not_fill_the_axis():
 
 def test_every_model_has_a_contrast_of_four_and_a_half_with_a_dark_page():
     def luminance(colour):  # WCAG 2
-        rgb = np.array(to_rgb(dark_colours()[colour]))
+        rgb = np.array(to_rgb(ON_A_DARK_PAGE[colour]))
         linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
         return linear @ [0.2126, 0.7152, 0.0722] + 0.05
 

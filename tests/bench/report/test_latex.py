@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from bench.report.blocks import RowGroup, Table, TableCell
+from bench.report.blocks import Table, TableCell
 from bench.report.render.latex import render
 from tests.bench.report.synthetic import NASTY
 
@@ -51,7 +51,8 @@ def test_a_long_wide_table_of_random_names_compiles_and_fits_its_pages(tmp_path,
     rows = [[TableCell(name(), name()) for _ in range(8)] for _ in range(60)]
     rows += [[TableCell(start + "2]")] * 8 for start in "[*"]
     rows += [[TableCell("1")] * 8] * 100
-    table = Table("t", "T", "&%", [name() for _ in range(8)], "l" * 8, [RowGroup(name(), rows)], [])
+    header, heading = [name() for _ in range(8)], name()
+    table = Table("t", "T", "&%", header, "l" * 8, [(heading, row) for row in rows], [])
     (tmp_path / "random.tex").write_text(render(table, "random"), "utf-8")
     log = typeset([tmp_path / "random.tex"], "booktabs,graphicx")
     assert "Float too large" not in log

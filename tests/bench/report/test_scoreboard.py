@@ -126,10 +126,6 @@ def test_the_readme_gives_each_claim_in_its_own_words_with_all_that_qualifies_it
             "Because. *Masked.*",
         ],
     ]
-    only = [(readme.parent / "my run", "rotation")]
-    assert [row[1] for row in rows_of(readme_with_scoreboard(readme, runs, only))] == ["Photos"]
-    with pytest.raises(BadInput, match="no answer to the claim absent"):
-        readme_with_scoreboard(readme, runs, [(readme.parent / "b", "absent")])
 
 
 def test_a_full_disk_leaves_the_readme_as_it_was(tmp_path, readme, monkeypatch):

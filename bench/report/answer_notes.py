@@ -1,30 +1,19 @@
 """The notes that go with an answer: its checks, signs of masked gradients, and caveats."""
 
+import re
 from collections.abc import Iterator
 
 from bench.report.wording import counted, distinct, layer, level, listed
-from bench.store.answers import (
-    Answer,
-    CheckResult,
-    Comparison,
-    MaskingSign,
-    SideScore,
-)
+from bench.store.answers import Answer, CheckResult, Comparison, MaskingSign, SideScore
 from bench.store.metrics import MetricInfo
 
 NEARLY_PERFECT = 0.002
 
 
-def check_sentence(check: CheckResult, answer: Answer) -> str:
-    """Say whether one of an answer's checks passed, with its value and its bounds."""
-    metric, value, claimed = check.metric, check.value, answer.comparisons[0].sides[0]
-    tested = []
-    for side in filter(None, [check.side, check.minus]):
-        tested.append(f"{side.label}{at_layer(side)} under {side.condition}")
-        if side.levels != claimed.levels and (
-            side.condition == claimed.condition or side.levels not in ([0], [1])
-        ):
-            tested[-1] += f" {at_levels(side)}"
+def check_sentence(check: CheckResult) -> str:
+    """Say whether a check passed, with its value and its bounds."""
+    metric, value = check.metric, check.value
+    tested = (f"{s.label}{at_layer(s)} under {s.condition}{at_levels(s)}" for s in check.sides)
     what = f"the {metric.noun} of {' minus that of '.join(tested)}"
     if value is None:
         return f"A check could not be measured: {what}."
@@ -34,6 +23,7 @@ def check_sentence(check: CheckResult, answer: Answer) -> str:
     places = metric.deciding_decimals([round(value - x, 6) for x in bounds.values()], 0)
     unit = (" points" if check.minus else "%") if metric.percent else ""
     wanted = listed([f"{words} {x * metric.scale:g}{unit}" for words, x in bounds.items()])
+    wanted = re.sub(r"(?<![\d.])1 points", "1 point", wanted)
     outcome, number = "passed" if check.passed else "failed", metric.number(value, places)
     return f"A check {outcome}: {what} is {number}{unit}, and must be {wanted.replace('-', '−')}."
 
@@ -68,15 +58,18 @@ def comparison_caveats(comparison: Comparison, metric: MetricInfo) -> list[str]:
             f"The difference leaves out {counted(comparison.examples_left_out, 'example')} for "
             "which only some trials have a value. Each mean uses all of its own examples."
         )
-    for side in sides:
-        trials = f"of {counted(side.seeds_planned, 'trial')} of {side.label}"
-        if side.seeds < side.seeds_planned:
-            found.append(f"{side.seeds_planned - side.seeds} {trials} failed.")
-        elif side.mean is None:
-            found.append(f"{side.label} gives no {side.metric} under this condition.")
-        found += [f"{count} {trials} {warning}." for warning, count in side.warnings.items()]
-        found += masking_found(side)
-    return distinct(found)
+    return distinct(found + [text for side in sides for text in _side_caveats(side)])
+
+
+def _side_caveats(side: SideScore) -> list[str]:
+    """Say which of a side's trials failed or have warnings."""
+    found, trials = [], f"of {counted(side.seeds_planned, 'trial')} of {side.label}"
+    if side.seeds < side.seeds_planned:
+        found.append(f"{side.seeds_planned - side.seeds} {trials} failed.")
+    elif side.mean is None:
+        found.append(f"{side.label} gives no {side.metric} under this condition.")
+    found += [f"{count} {trials} {warning}." for warning, count in side.warnings.items()]
+    return found + masking_found(side)
 
 
 def answer_caveats(answer: Answer) -> Iterator[str]:
@@ -84,6 +77,7 @@ def answer_caveats(answer: Answer) -> Iterator[str]:
     if (deciding := answer.deciding_comparison) is None:
         return
     yield from deciding.caveats
+    yield from (text for c in answer.checks for side in c.sides for text in _side_caveats(side))
     if answer.shown_at:
         yield (
             f"An answer was already shown at {answer.shown_at} seeds. This run is a further look, "
@@ -93,13 +87,13 @@ def answer_caveats(answer: Answer) -> Iterator[str]:
     if answer.tries > 1:
         yield (
             f"This claim is tested at each of {answer.tries} points of a grid, and its interval "
-            "allows for that. `bench tune --write` chooses one point on validation data."
+            "allows for that. To choose one point on validation data, use bench tune --write."
         )
     for side in (side for comparison in answer.counted for side in comparison.sides):
         if side.masking is not None and len(side.masking) < 2:
             yield (
                 f"Gradients may be masked under {side.condition}. For a full test of that, use "
-                "`pgd` with a level of 0.5, and add `fgsm` and a transferred attack."
+                "pgd with a level of 0.5, and add fgsm and a transferred attack."
             )
         if side.fixed:
             yield (
@@ -111,9 +105,10 @@ def answer_caveats(answer: Answer) -> Iterator[str]:
 
 
 def at_levels(side: SideScore) -> str:
-    """Name the levels that a side averages: `at level 30, 45`, or `at site north`."""
-    levels = side.called.levels or map(level, side.levels)
-    return f"at {side.called.by or 'level'} {', '.join(levels)}"
+    """Return ` at level 45` or ` at site north` if a side takes only some levels, or nothing."""
+    levels = side.called.levels or [*map(level, side.levels)]
+    noun = side.called.by or ("level" if len(levels) == 1 else "levels")
+    return "" if side.all_levels else f" at {noun} {listed(levels, most=8)}"
 
 
 def at_layer(side: SideScore) -> str:

@@ -16,7 +16,7 @@ from bench.report import wording
 from bench.report.figures.palette import pens
 from bench.report.sentences import with_sizes
 from bench.report.wording import distinct, plural
-from bench.store.answers import Answer, Role
+from bench.store.answers import Answer, Comparison, Role
 from bench.store.facts import ConditionInfo, DatasetInfo
 from bench.store.metrics import MetricInfo
 from bench.store.metrics_file import COLUMNS
@@ -172,9 +172,16 @@ class Index:
         by_role = sorted(self.run.verdicts, key=lambda c: get_args(Role).index(c.role))
         for name, says in {c.claim: c.says for c in self.run.verdicts}.items():
             claim = answers.get(name) or Answer(id=name, says=says, answer="")
-            own = [comparison for comparison in by_role if comparison.claim == name]
+            own = [self._in_range(c) for c in by_role if c.claim == name]
             found.append(with_sizes(claim.updated(comparisons=own)))
         return found
+
+    def _in_range(self, c: Comparison) -> Comparison:
+        """Clip an interval to the differences that its metric can have. Release 0.1 did not."""
+        if c.low is None or c.high is None:
+            return c
+        clip = self.metric(c.metric).clip_difference
+        return c.updated(low=clip(c.low), high=clip(c.high))
 
     @cached_property
     def answers(self) -> list[Answer]:

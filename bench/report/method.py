@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from bench.refs.labels import PERTURBATIONS
-from bench.report import definitions, recipes, wording
+from bench.report import definitions, recipes
 from bench.report.index import CLEAN, Index
 from bench.report.wording import counted, distinct, extent, large, listed, plural, sentence
 from bench.store.facts import DatasetInfo
@@ -13,7 +13,7 @@ from bench.store.provenance import Commit
 def facts(index: Index) -> str:
     """Give the size of the experiment in one line."""
     parts = [data_sizes(index), counted(len(index.models), "model"), seeds(index)]
-    return wording.capitalised(" · ".join(parts))
+    return f"Data: {' · '.join(parts)}"
 
 
 def data_sizes(index: Index) -> str:
@@ -115,7 +115,8 @@ def _models(index: Index) -> str:
     described = []
     for name, model in index.models.items():
         if trainings := [trial.training for trial in index.summary.trials if trial.model == name]:
-            size = f"{extent((t.parameters for t in trainings), large)} parameters"
+            count = extent((t.parameters for t in trainings), large)
+            size = "1 parameter" if count == "1" else f"{count} parameters"
             if decoders := [t.decoder_parameters for t in trainings if t.decoder_parameters]:
                 size += f" and a decoder of {extent(decoders, large)}"
             if not model.weights and not any(training.history for training in trainings):

@@ -49,7 +49,7 @@ def _opening(index: Index) -> str:
 
 
 def _card(answer: Answer, shared: list[str]) -> AnswerCard:
-    notes = [check_sentence(check, answer) for check in answer.checks if check.passed]
+    notes = [check_sentence(check) for check in answer.checks if check.passed]
     notes += [text for text in [*answer.caveats, answer.advice] if text and text not in shared]
     says = answer.says or answer.id
     return AnswerCard(answer.id, answer.answer, says, answer.sentence, notes, answer.command)

@@ -1,7 +1,6 @@
 """Say which model is first in each ranking, and how the others of its family compare with it."""
 
 from collections import defaultdict
-from statistics import fmean
 from typing import NamedTuple
 
 from bench.report.blocks import Table, TableCell, TableRow
@@ -87,23 +86,27 @@ def _by_family(index: Index) -> dict[str, dict[ArmKey, Row]]:
         for heading, family in standings(index, ranking).items():
             for standing in family:
                 found[heading][standing.rank.arm][ranking.condition, ranking.metric] = standing
+    return {heading: _by_mean_place(rows) for heading, rows in found.items()}
 
-    def mean_place(item: tuple[ArmKey, Row]) -> float:
-        return fmean(standing.place for standing in item[1].values())
 
-    return {heading: dict(sorted(rows.items(), key=mean_place)) for heading, rows in found.items()}
+def _by_mean_place(rows: dict[ArmKey, Row]) -> dict[ArmKey, Row]:
+    """Sort a family's arms. One that a ranking leaves out counts as the last in it."""
+    columns = {column for row in rows.values() for column in row}
+
+    def total(arm: ArmKey) -> int:
+        return sum(rows[arm][c].place if c in rows[arm] else len(rows) for c in columns)
+
+    return {arm: rows[arm] for arm in sorted(rows, key=total)}
 
 
 def _summary(rows: dict[ArmKey, Row]) -> str:
     """Name a family's best arm, and say how the others compare with it."""
     (best, row), *others = rows.items()
-    if len(row) > 1:
-        marks = {
-            arm.model: [standing.mark for standing in own.values()] for arm, own in rows.items()
-        }
-        unbeaten = listed([model for model in marks if shown("refuted") not in marks[model]])
-        text = f"{best.model} has the best mean place in {len(row)} rankings."
-        return f"{text} Never shown to be worse than the first: {unbeaten}." if unbeaten else text
+    if (count := len({column for own in rows.values() for column in own})) > 1:
+        firsts = sum(standing.mark == FIRST for standing in row.values())
+        return (
+            f"{best.model} has the best mean place in {count} rankings, and is first in {firsts}."
+        )
     by_mark = defaultdict(list)
     for arm, own in others:
         by_mark[next(iter(own.values())).mark].append(arm.model)

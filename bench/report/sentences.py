@@ -109,21 +109,33 @@ def _setting(answer: Answer) -> str:
     model, text = answer.comparisons[0].sides[0], ""
     if shared(answer.counted, "regime") and not model.first_regime:
         text = f"{_regime(model)}, "
-    return f"{text}{_condition(answer, model)} " if shared(answer.counted, "condition") else text
+    if shared(answer.counted, "condition"):
+        levels = at_levels(model) if shared(answer.counted, "levels") else ""
+        text += (
+            f"{_condition(answer, model)}{levels}, " if levels else f"{_condition(answer, model)} "
+        )
+    return text
 
 
-def _name(answer: Answer, side: SideScore) -> str:
-    """Return a side's name, with whatever sets it apart from the claim's other sides."""
-    parts = [side.called.model or side.model, "(this one network)" if side.fixed else ""]
+def _name(answer: Answer, side: SideScore, *, opens: bool = False) -> str:
+    """Return a side's name, with whatever sets it apart from the claim's other sides.
+
+    If it `opens` a sentence, an article gets a capital. A model's own name keeps its letter case.
+    """
+    text = side.called.model or side.model
+    if opens and side.called.model.startswith(("the ", "a ", "an ")):
+        text = capitalised(text)
+    if side.fixed:
+        text += " (this one network)"
     if not shared(answer.counted, "metric"):
-        parts.append(at_layer(side).strip())
+        text += at_layer(side)
     if not shared(answer.counted, "regime"):
-        parts.append(_regime(side))
+        text += f" {_regime(side)}"
     if not shared(answer.counted, "condition"):
-        parts.append(_condition(answer, side))
+        text += f" {_condition(answer, side)}{at_levels(side)}"
     elif not shared(answer.counted, "levels"):
-        parts.append(at_levels(side))
-    return " ".join(filter(None, parts))
+        text += at_levels(side) or " over all levels"
+    return text
 
 
 def _regime(side: SideScore) -> str:
@@ -138,24 +150,21 @@ def _condition(answer: Answer, side: SideScore) -> str:
     return f"under {side.condition}"
 
 
-def _opening(text: str) -> str:
-    """Start a sentence with a side's name. A model's own name keeps its letter case."""
-    return capitalised(text) if text.startswith(("the ", "a ", "an ")) else text
-
-
 def _sentences(answer: Answer, metric: MetricInfo) -> Iterator[str]:
     """Yield the sentences that follow the answer's word."""
     if (deciding := answer.deciding_comparison) is None:
-        yield from distinct(check_sentence(c, answer) for c in answer.checks if not c.passed)
+        yield from distinct(check_sentence(c) for c in answer.checks if not c.passed)
         yield from distinct(text for c in answer.causes for text in _cause(answer, c, metric))
         yield "So this experiment says nothing about the claim."
         return
-    model, rival = (_name(answer, side) for side in deciding.sides)
     if answer.answer == "untested":
+        (model, rival), units = deciding.sides, plural(answer.group or "example")
         needed = "scores from two finished seeds each"
+        if model.fixed or rival.fixed:
+            needed = "a score each, and one that is trained here needs two finished seeds"
         if all(side.mean is not None and (side.fixed or side.seeds > 1) for side in deciding.sides):
-            needed = f"two {plural(answer.group or 'example')} that have a value in every seed"
-        yield f"{_opening(model)} and {rival} need {needed}."
+            needed = f"two {units} that have a value in every seed"
+        yield f"{_name(answer, model, opens=True)} and {_name(answer, rival)} need {needed}."
         return
     yield from _deciding_sentences(answer, deciding, metric)
     others: dict[Ruling, list[str]] = {}
@@ -178,8 +187,9 @@ def _deciding_sentences(answer: Answer, deciding: Comparison, metric: MetricInfo
         score += at_layer(ours)
     if not metric.higher_is_better:
         score += " (the claim says lower)"
-    start = _opening(capitalised(_setting(answer)) + _name(answer, ours))
-    yield f"{start} scores {score}, against {other} for {_name(answer, theirs)}."
+    setting, gate = _setting(answer), ", which is a gate" if deciding.role == "gate" else ""
+    start = capitalised(setting) + _name(answer, ours, opens=not setting)
+    yield f"{start} scores {score}, against {other} for {_name(answer, theirs)}{gate}."
 
     unit = " points" if metric.percent else ""
     difference = metric.number(deciding.estimate, places, signed=True) + unit
@@ -202,7 +212,8 @@ def _conclusion(comparison: Comparison, metric: MetricInfo) -> str:
     if comparison.verdict in ("supported", "refuted"):
         return text
     if (comparison.low or 0) > 0 if comparison.higher_is_better else (comparison.high or 0) < 0:
-        return f"{text}: there is a lead, but its estimate is under the margin of {margin}"
+        under = "its estimate" if comparison.verdict == "inconclusive" else "its whole interval"
+        return f"{text}: there is a lead, but {under} is under the margin of {margin}"
     if comparison.verdict != "inconclusive" and comparison.margin:
         return f"{text}: any lead is under the margin of {margin}"
     return text
@@ -210,7 +221,8 @@ def _conclusion(comparison: Comparison, metric: MetricInfo) -> str:
 
 def _cause(answer: Answer, cause: Cause, metric: MetricInfo) -> list[str]:
     """Describe why an answer is invalid. A failed check has `check_sentence` instead."""
-    side, name = cause.side, _opening(_name(answer, cause.side))
+    side, compared = cause.side, [s.arm for c in answer.counted for s in c.sides]
+    name = _name(answer, side, opens=True) if side.arm in compared else f"In a check, {side.label}"
     if cause.kind == "at-chance":
         return [f"{name} ended at chance in {side.at_chance} of {counted(side.seeds, 'seed')}."]
     if cause.gate:

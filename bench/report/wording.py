@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from bench.names import plural as plural
 from bench.store.metrics import MetricInfo
+from bench.store.metrics import mid_sentence as mid_sentence
 
 T = TypeVar("T")
 
@@ -69,12 +70,6 @@ def extent(values: Iterable[float], show: Callable[[float], str] = _rounded) -> 
     """Print `5`, or `3 to 5` when the values differ."""
     ordered = sorted(values)
     return " to ".join(distinct(show(x) for x in (ordered[0], ordered[-1])))
-
-
-def mid_sentence(label: str) -> str:
-    """Drop a text's first capital, unless it belongs to an abbreviation such as `IoU` or `R²`."""
-    first = label.split(" ")[0]
-    return label[0].lower() + label[1:] if first[1:].islower() or first == "A" else label
 
 
 def meanings(metrics: Iterable[MetricInfo]) -> str:

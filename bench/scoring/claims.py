@@ -106,6 +106,7 @@ def _facts(readings: Readings, side: Side, metric: str, seeds: int) -> SideScore
         regime=side.regime,
         condition=side.condition,
         levels=list(side.levels),
+        all_levels=set(side.levels) == set(condition.levels),
         metric=side.with_layer(metric),
         seeds=len(trials),
         seeds_planned=len(readings.plan.seeds(arm, seeds)),

@@ -142,9 +142,14 @@ def _causes(answer: Answer) -> Iterator[Cause]:
     """Yield each reason why the experiment can't answer its claim."""
     yield from (Cause(kind="check", side=c.side) for c in answer.checks if not c.passed)
     model = answer.comparisons[0].sides[0]
-    for side, role in [(model, "model"), *((c.sides[1], c.role) for c in answer.counted)]:
-        if role != "gate" and 2 * side.at_chance > side.seeds:
+    # A model that learned nothing passes any negative control, so it shows nothing. Only a check
+    # of accuracy itself may expect that result.
+    checked = [side for check in answer.checks if not check.metric.primary for side in check.sides]
+    rivals = [c.sides[1] for c in answer.counted if c.role == "rival"]
+    for side in [model, *rivals, *checked]:
+        if 2 * side.at_chance > side.seeds:
             yield Cause(kind="at-chance", side=side)
+    for side in [model, *(c.sides[1] for c in answer.counted)]:
         if side.masked:
             yield Cause(kind="masked", side=side)
     for comparison in answer.rival_gates:

@@ -75,6 +75,8 @@ class SideScore(OfArm):
     condition: str
     levels: list[float]
     """The levels that are averaged."""
+    all_levels: bool = True
+    """Whether those are all of its condition's levels, which a sentence need not name."""
     metric: str
     """With its layer, if it has one: `probe_r2_x/capsule`."""
     mean: float | None = None
@@ -178,6 +180,10 @@ class CheckResult(Stored):
     value: float | None = None
     """None if it could not be measured."""
     passed: bool = False
+
+    @property
+    def sides(self) -> list[SideScore]:
+        return [self.side, self.minus] if self.minus else [self.side]
 
 
 class Cause(Stored):

@@ -8,6 +8,7 @@ from bench.store.stored import Stored
 MISSING = "–"
 NEARLY_PERFECT = 0.99  # above this, one decimal of a percentage hides most of the error
 MOST_DECIMALS = 8
+_NAMES = {"Brier", "Dice", "Euclidean", "Gaussian", "Jaccard"}
 
 
 class MetricInfo(Stored):
@@ -103,9 +104,15 @@ class MetricInfo(Stored):
 
     @property
     def noun(self) -> str:
-        """The label inside a sentence. It keeps its capital in an abbreviation such as `IoU`."""
-        first = self.label.partition(" ")[0]
-        return self.label[0].lower() + self.label[1:] if first[1:].islower() else self.label
+        """The label inside a sentence."""
+        return mid_sentence(self.label)
+
+
+def mid_sentence(text: str) -> str:
+    """Drop a text's first capital, unless it starts an abbreviation such as `IoU`, or a name."""
+    first = text.partition(" ")[0]
+    is_word = (first[1:].islower() or first == "A") and first not in _NAMES
+    return text[0].lower() + text[1:] if is_word else text
 
 
 def _sign(x: float) -> int:

@@ -10,7 +10,7 @@ from bench.store.answers import Answer, Comparison
 from bench.store.metrics import MISSING
 
 Runs = dict[str, Index]  # each run by its name, which is empty in its own report
-_DIFFERENCE = "A difference is the model's mean minus the baseline's; pt is percentage points."
+_DIFFERENCE = "A difference is the model's mean minus the other model's; pt is percentage points."
 _FIGURES = ["Difference", "Interval", "Confidence"]
 _EXPORTED = {
     "id",
@@ -85,7 +85,7 @@ def _heading(run: str, index: Index, claim: Answer) -> str:
 def _answer_record(claim: Answer) -> dict[str, object]:
     return claim.model_dump(include=_EXPORTED) | {
         "caveats": " ".join(claim.caveats),
-        "checks": " ".join(check_sentence(check, claim) for check in claim.checks),
+        "checks": " ".join(map(check_sentence, claim.checks)),
     }
 
 

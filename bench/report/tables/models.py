@@ -20,7 +20,10 @@ def model_table(index: Index) -> Table:
     accuracy, records = index.primary, {arm: _record(index, arm) for arm in index.arms}
     places = accuracy.decimals(record["accuracy"] for record in records.values())
     rows = [
-        (index.heading(arm), _row(record, results.mean_cell(index, index.clean(arm), places)))
+        (
+            index.heading(arm),
+            _row(record, results.mean_cell(index, index.clean(arm), index.arms, places)),
+        )
         for arm, record in records.items()
     ]
     header = ["Model", "Seeds", wording.axis_label(accuracy), *_COST_TITLES]

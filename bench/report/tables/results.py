@@ -7,6 +7,7 @@ from bench.report import wording
 from bench.report.blocks import Table, TableCell, TableRow
 from bench.report.index import CLEAN, Index, Measurement, layer_of
 from bench.store.metrics import MISSING
+from bench.store.stored import ArmKey
 from bench.store.summary import Cell
 
 HOW_TO_READ = (
@@ -39,12 +40,15 @@ def result_tables(index: Index) -> list[Table]:
     return tables
 
 
-def mean_cell(index: Index, cell: Cell | None, places: int) -> TableCell:
-    """Print a mean with its deviation and its change from clean. A regime's best is in bold."""
+def mean_cell(index: Index, cell: Cell | None, arms: list[ArmKey], places: int) -> TableCell:
+    """Print a mean with its deviation and its change from clean.
+
+    It is bold if it is the best among those of `arms` that have its regime.
+    """
     if cell is None:
         return TableCell(MISSING)
     metric, test = index.metric(cell.metric), (cell.condition, cell.level, cell.metric)
-    peers = (index.cell(arm, *test) for arm in index.arms if arm.regime == cell.regime)
+    peers = (index.cell(arm, *test) for arm in arms if arm.regime == cell.regime)
     means = sorted((peer.mean for peer in peers if peer), reverse=metric.higher_is_better)
     text, best, worst = (metric.number(x, places) for x in (cell.mean, means[0], means[-1]))
     bold, change = text == best and text != worst, _from_clean(index, cell)
@@ -100,12 +104,12 @@ def _table(
         for m in shown
     }
     rows, records = list[TableRow](), []
-    for arm in index.arms:
-        if any(arm in measured.cells for measured in shown):
-            cells = {c: index.cell(arm, c.condition, c.level, c.metric) for c in columns}
-            means = [mean_cell(index, cells[c], places[index.metric(c.metric)]) for c in columns]
-            rows.append((index.heading(arm), [arm.model, *means]))
-            records += [_record(index, cell) for cell in cells.values() if cell]
+    arms = [arm for arm in index.arms if any(arm in measured.cells for measured in shown)]
+    for arm in arms:
+        cells = {c: index.cell(arm, c.condition, c.level, c.metric) for c in columns}
+        means = [mean_cell(index, cells[c], arms, places[index.metric(c.metric)]) for c in columns]
+        rows.append((index.heading(arm), [arm.model, *means]))
+        records += [_record(index, cell) for cell in cells.values() if cell]
     caption = HOW_TO_READ
     if any(row["from_clean"] is not None for row in records):
         caption += " The number with a sign is the change from clean images."

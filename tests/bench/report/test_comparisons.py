@@ -113,7 +113,7 @@ def test_a_ranking_compares_each_model_with_the_first_in_the_same_vocabulary():
     one, both = (Index(with_summary(run, rankings=r)) for r in ([clean], [clean, rotated]))
     assert [text for _, text in rankings.leaders(one) + rankings.leaders(both)] == [
         "a is first. Inconclusive: b. Worse: c.",
-        "a has the best mean place in 2 rankings. Never shown to be worse than the first: a and b.",
+        "a has the best mean place in 2 rankings, and is first in 2.",
     ]
     rows = rankings.leader_table(both).groups[0][1]
     assert [[cell.note for cell in row[1:]] for row in rows] == [
@@ -121,3 +121,12 @@ def test_a_ranking_compares_each_model_with_the_first_in_the_same_vocabulary():
         ["inconclusive", "not better"],
         ["worse", "equivalent"],
     ]
+    # Being left out of a ranking, as a model with masked gradients is, gives no better place.
+    attacked = ranking("rotated", b=[], c=["refuted"])
+    rows = rankings.leader_table(Index(with_summary(run, rankings=[clean, attacked]))).rows
+    assert [cells[0] for _, cells in rows] == ["b", "a", "c"]
+
+
+def test_an_old_interval_is_shown_within_what_its_metric_can_be():
+    index, claim = claim_of(verdict("inconclusive", low=-1.9, high=2.3), has_answer=False)
+    assert comparisons.printed(index, claim, claim.comparisons[0])["Interval"] == "−100.0 to +100.0"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bench.report.answer_notes import check_sentence
 from bench.store.answers import Called
 from tests.bench.scoring.made_up import SPREAD, answered, table
 
@@ -22,8 +23,33 @@ def test_a_sentence_gives_both_scores_and_how_the_other_rivals_came_out():
 def test_a_lead_under_the_margin_says_why_it_is_no_yes():
     open_, small = (answered({"a": table(0.708, s), "b": table(0.7, s)}) for s in (0.005, 0.001))
     assert (open_.answer, small.answer) == ("open", "negligible")
-    for answer in (open_, small):
-        assert "there is a lead, but its estimate is under the margin of 1 point" in answer.sentence
+    assert "there is a lead, but its estimate is under the margin of 1 point" in open_.sentence
+    assert (
+        "there is a lead, but its whole interval is under the margin of 1 point" in small.sentence
+    )
+
+
+def test_a_side_or_a_check_that_takes_only_some_levels_names_them():
+    some = {name: {"all_levels": False} for name in ("a", "b", "bag")}
+    tables = {"a": table(0.9), "b": table(0.7), "bag": table(0.1)}
+    answer = answered(tables, facts=some, checks=[("bag", None, 0.2)])
+    assert answer.sentence.startswith("Yes. On rotated images at levels 30 and 90, a scores 90.0%")
+    assert "bag under rotated at levels 30 and 90 is 10.0%" in check_sentence(answer.checks[0])
+
+
+def test_a_gate_that_decides_is_called_one():
+    tables = {"a": table(0.7), "b": table(0.6), "floor": table(0.8)}
+    answer = answered(tables, roles={"floor": "gate"}, facts={"b": {"trained": False}})
+    assert "against 80.0% for floor, which is a gate." in answer.sentence
+
+
+def test_a_models_name_and_a_metrics_proper_name_keep_their_letter_case():
+    fixed = {name: {"fixed": True} for name in "ab"}
+    sentence = answered({"a": None, "b": None}, facts=fixed).sentence
+    assert sentence.startswith(
+        "Untested. a (this one network) and b (this one network) need a score"
+    )
+    assert SPREAD.updated(label="Brier score").noun == "Brier score"
 
 
 def test_a_lower_score_is_better_where_the_metric_says_so():

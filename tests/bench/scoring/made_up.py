@@ -51,6 +51,7 @@ def answered(tables, *, roles=None, facts=None, checks=(), metric=ACCURACY, marg
             for rival in others
             for gate in others
             if (role[rival], role[gate]) == ("rival", "gate")
+            and (facts or {}).get(rival, {}).get("trained", True)
         ],
         checks=[CheckResult(side=side(n), metric=metric, min=a, max=b) for n, a, b in checks],
     )

@@ -90,6 +90,19 @@ def test_a_masked_gradient_voids_what_rests_on_it(name, word, verdicts):
     assert (answer.answer, [c.verdict for c in answer.comparisons]) == (word, verdicts)
 
 
+def test_a_collapsed_model_is_no_negative_control_unless_its_accuracy_is_what_is_checked():
+    tables = {"caps": table(0.2), "cnn": table(0.4), "bag": table(0.5)}
+    options = {"facts": {"bag": {"at_chance": 3}}, "checks": [("bag", 0.45, 0.55)]}
+    assert causes(answered(tables, metric=SPREAD, **options)) == [("at-chance", "bag")]
+    assert causes(answered(tables, **options)) == []
+
+
+def test_the_warnings_about_a_checks_trials_are_caveats_of_the_answer():
+    facts = {"bag": {"warnings": {"ended at chance": 2}}}
+    answer = answered(WIN | {"bag": table(0.5)}, facts=facts, checks=[("bag", 0.45, 0.55)])
+    assert answer.caveats == ["2 of 5 trials of bag ended at chance."]
+
+
 def test_one_fixed_network_needs_no_second_seed_but_a_trained_one_does():
     tables = {"caps": table(0.9, seeds=1), "cnn": table(0.7)}
     assert answered(tables).answer == "untested"

@@ -8,7 +8,7 @@ from bench.suite.grid import point_name
 from bench.suite.lookup import Lookup
 from bench.suite.metrics import MetricReader
 from bench.suite.node import Node
-from bench.suite.problems import Problems
+from bench.suite.problems import Problems, attempt
 from bench.suite.schema import CheckEntry, ClaimEntry, SideEntry, check
 from bench.suite.suite import CLEAN, Check, Claim, Opponent, Side
 
@@ -23,7 +23,8 @@ class ClaimReader:
     inherited_below: int  # a check of a lower rank is left out if what it names is gone
 
     def read(self, section: Node) -> tuple[Claim, ...]:
-        claims = [claim for pair in section.entries.items() for claim in self._claims(*pair)]
+        entries = section.entries.items()
+        claims = [c for name, node in entries for c in attempt(self._claims, name, node) or ()]
         counts = Counter(other.id for claim in claims for other in claim.baselines)
         for claim in claims:
             for twice in (other.id for other in claim.baselines if counts[other.id] > 1):
@@ -34,21 +35,29 @@ class ClaimReader:
     def _claims(self, name: str, node: Node) -> list[Claim]:
         """Return one claim, or one for each point if its model has a grid."""
         lookup = self.lookup
-        if (entry := check(ClaimEntry, node, lookup.problems)) is None:
-            return []
-        models = _sides(node.at("model"), entry, node, lookup)
+        entry = check(ClaimEntry, node, lookup.problems)
+        models = attempt(_sides, node.at("model"), entry, node, lookup) or []
         listed = [
-            (section, _sides(item, entry, node, lookup))
+            (section, attempt(_sides, item, entry, node, lookup) or [])
             for section in ROLES
             for item in node.at(section).items
         ]
         under = [side.condition for sides in [models, *(s for _, s in listed)] for side in sides]
         metric = self.metrics.metric(node.at("metric"), under, lookup.conditions)
-        if metric is None or not all(sides for _, sides in listed):
-            return []
-        if metric not in self.metrics.plugins:
-            self._check_margin(entry.margin, metric, node.at("margin"))
-        checks = [c for x in node.at("checks").items for c in self._checks(x, entry, node, metric)]
+        known = self.metrics.metrics
+        if metric not in known.plugins and entry.margin >= min(known.info(metric).widest, 1):
+            lookup.problems.add(
+                node.at("margin"),
+                f"{entry.margin:g} is the whole scale of {metric}, or more. For points write "
+                f"{entry.margin:g}%, which is {entry.margin / 100:g}.",
+            )
+        written, left_out = node.at("checks").items, self.metrics.resolver.left_out
+        checks = [c for x in written for c in attempt(self._checks, x, entry, node, metric) or ()]
+        caveats = [
+            f"The check on {item.at('model').value} is left out, as the suite lacks what it needs."
+            for item in written
+            if item.origin in left_out
+        ]
         claims, has_grid = [], len(models) > 1
         for model in models:
             own = lookup.models[model.model]
@@ -60,47 +69,35 @@ class ClaimReader:
                 for side in [s for s in sides if has_grid and s.model == model.model] or sides
             ]
             baselines = _opponents(claim_id, model, others, node, lookup.problems)
-            rivals = " and ".join(other.side.label for other in baselines if other.role == "rival")
             claims.append(
                 Claim(
                     id=claim_id,
-                    says=entry.says or f"{model.label} beats {rivals} under {model.condition}.",
+                    says=entry.says or _in_words(model, baselines, metric),
                     metric=metric,
                     margin=entry.margin,
                     looks=tuple(entry.seeds or self.looks),
                     model=model,
                     baselines=baselines,
                     setting=entry.setting,
-                    limit=entry.limit,
+                    limit=" ".join([entry.limit, *dict.fromkeys(caveats)]).strip(),
                     tries=len(models),
                     checks=tuple(checks),
+                    family=name,
                 )
             )
         return claims
 
-    def _check_margin(self, margin: float, metric: str, node: Node) -> None:
-        if margin >= min(self.metrics.metrics.info(metric).widest, 1):
-            self.lookup.problems.add(
-                node,
-                f"{margin:g} is the whole scale of {metric}, or more. For points write "
-                f"{margin:g}%, which is {margin / 100:g}.",
-            )
-
     def _checks(self, node: Node, claim: ClaimEntry, above: Node, metric: str) -> list[Check]:
         """Return one check, or one for each point if its model has a grid."""
-        lookup, problems = self.lookup, self.lookup.problems
-        before = problems.count
-        entry = check(CheckEntry, node, problems)
-        if entry is None or problems.count > before:
-            return []
-        is_inherited = node.origin.rank < self.inherited_below
-        if is_inherited:
-            lookup = replace(lookup, problems=Problems(problems.origins))
+        lookup = self.lookup
+        with lookup.problems.together():
+            entry = check(CheckEntry, node, lookup.problems)
+        if is_inherited := node.origin.rank < self.inherited_below:
+            lookup = replace(lookup, problems=Problems(node))
         side = node.only(SideEntry.model_fields)
-        sides = _sides(side, claim, above, lookup)
-        subtracted: list[Side | None] = [None]
-        if entry.minus:
-            subtracted = [*_sides(side.updated({"model": node.at("minus")}), claim, above, lookup)]
+        sides = attempt(_sides, side, claim, above, lookup) or []
+        minus = side.updated({"model": node.at("minus")})
+        subtracted = attempt(_sides, minus, claim, above, lookup) if entry.minus else None
         if is_inherited and lookup.problems.count:
             self.metrics.resolver.left_out.add(node.origin)
             self.metrics.resolver.notes.append(
@@ -109,8 +106,6 @@ class ClaimReader:
             return []
         under, own = [side.condition for side in sides], node.at("metric")
         named = metric if own.value is None else self.metrics.metric(own, under, lookup.conditions)
-        if named is None:
-            return []
         self._check_bounds(entry, named, node)
         known = self.metrics.metrics
         has_layers = entry.layer or known.measures[known.source(named)].layers
@@ -121,7 +116,7 @@ class ClaimReader:
         return [
             Check(read(one), named, entry.min, entry.max, other and read(other))
             for one in sides
-            for other in subtracted
+            for other in subtracted or [None]
         ]
 
     def _check_bounds(self, entry: CheckEntry, metric: str, node: Node) -> None:
@@ -134,6 +129,17 @@ class ClaimReader:
         for key, bound in (("min", entry.min), ("max", entry.max)):
             if bound is not None and clip(bound) != bound:
                 problems.add(node.at(key), f"{metric} can't be {bound:g}. For a percentage, add %.")
+
+
+def _in_words(model: Side, baselines: tuple[Opponent, ...], metric: str) -> str:
+    """Word a claim that has no `says`. Sides with different conditions each name their own."""
+    sides = [model, *(other.side for other in baselines if other.role == "rival")]
+    names, under = [side.label for side in sides], f" under {model.condition}"
+    if any(side.condition != model.condition for side in sides):
+        names, under = [f"{s.label.partition(' (')[0]} under {s.condition}" for s in sides], ""
+    rivals = " and ".join(filter(None, [", ".join(names[1:-1]), names[-1]]))
+    measured = "" if metric == "accuracy" else f" in {metric}"
+    return f"{names[0]} beats {rivals}{under}{measured}."
 
 
 def _opponents(
@@ -161,15 +167,12 @@ def _sides(node: Node, claim: ClaimEntry, above: Node, lookup: Lookup) -> list[S
     """Resolve one side, or one for each point of a grid. What it doesn't say is the claim's."""
     if not isinstance(node.value, dict):
         node = Node({"model": node}, node.origin)
-    if (entry := check(SideEntry, node, lookup.problems)) is None:
-        return []
-    arms = lookup.arms(entry.model, node.at("model"))
+    entry = check(SideEntry, node, lookup.problems)
+    arms = attempt(lookup.arms, entry.model, node.at("model")) or []
     where = (node if entry.under else above).at("under")
     condition = lookup.find(
         "condition", entry.under or claim.under or CLEAN, lookup.conditions, where
     )
-    if condition is None:
-        return []
     wanted = entry.levels or (None if entry.under else claim.levels)
     levels = lookup.levels(condition, wanted or (), (node if entry.levels else above).at("levels"))
     own = [entry.under and condition, entry.layer, *(f"{x:g}" for x in entry.levels or ())]

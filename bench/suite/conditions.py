@@ -8,7 +8,7 @@ from bench.names import fold
 from bench.refs.ref import Ref
 from bench.suite.metrics import MetricReader
 from bench.suite.node import Node
-from bench.suite.problems import Problems
+from bench.suite.problems import Problems, attempt
 from bench.suite.schema import ConditionKeys, check
 from bench.suite.suite import CLEAN, Condition
 
@@ -22,8 +22,7 @@ def read_levels(
     """Check levels against what the perturbation accepts, and return them in order."""
     rule = levels_of(ref.target)
     if given is None and rule.default is None:
-        problems.add(node, f"{ref.use} needs this key: {rule.label.lower()}.")
-        return ()
+        problems.refuse(node, f"{ref.use} needs this key: {rule.label.lower()}.")
     levels = sorted(set(given or [float(rule.default or 0)]))
     if levels[0] < 0 and not rule.signed:
         problems.add(node, f"{ref.use} starts at 0, not {levels[0]:g}.")
@@ -39,26 +38,25 @@ def read_conditions(section: Node, metrics: MetricReader) -> dict[str, Condition
     found: dict[str, Condition | None] = {CLEAN: Condition()}
     for name, node in section.entries.items():
         is_clean = fold(name) == CLEAN
-        found[CLEAN if is_clean else name] = _read_condition(node, metrics, is_clean=is_clean)
+        found[CLEAN if is_clean else name] = attempt(_read_condition, node, metrics, is_clean)
     return found
 
 
-def _read_condition(node: Node, metrics: MetricReader, *, is_clean: bool) -> Condition | None:
-    problems, ref = metrics.resolver.problems, None
-    before = problems.count
-    given = [name for name, value in node.entries.items() if value.value is not None]
+def _read_condition(node: Node, metrics: MetricReader, is_clean: bool) -> Condition:
+    resolver, problems, ref = metrics.resolver, metrics.resolver.problems, None
+    given = {name: value for name, value in node.entries.items() if value.value is not None}
     allowed = _OF_CLEAN if is_clean else _OF_A_TWIN if "twin" in given else given
-    for name in (name for name in given if name not in allowed):
-        problems.add(node.at(name), f"only these keys can stand here: {', '.join(allowed)}.")
-    if "use" in given and "use" in allowed:
-        ref, keys = metrics.resolver.resolve("perturbation", node, ConditionKeys)
-    else:
-        keys = check(ConditionKeys, node.only(allowed), problems) or ConditionKeys()
-    measures = [metrics.measure(item) for item in node.at("measure").items]
-    if problems.count > before:
-        return None
-    if keys.levels and keys.level is not None:
-        problems.add(node.at("level"), "give `level` or `levels`, not both.")
+    with problems.together():
+        for key in (key for name, key in given.items() if name not in allowed):
+            if key.origin.starred:  # it is meant for the conditions with a perturbation
+                resolver.left_out.add(key.origin)
+            else:
+                problems.add(key, f"only these keys can stand here: {', '.join(allowed)}.")
+        measures = [attempt(metrics.measure, item) for item in node.at("measure").items]
+        if "use" in given and "use" in allowed:
+            ref, keys = resolver.resolve("perturbation", node, ConditionKeys)
+        else:
+            keys = check(ConditionKeys, node.only(allowed), problems)
     if keys.transfer and not (ref and ref.sees_model):
         problems.add(node.at("transfer"), "only an attack can be transferred. Remove this key.")
     condition = Condition(
@@ -74,23 +72,20 @@ def _read_condition(node: Node, metrics: MetricReader, *, is_clean: bool) -> Con
         by=keys.by,
     )
     if not (ref or is_clean or keys.twin or condition.own_examples):
-        problems.add(node, "name a perturbation with `use:`, or give `where`, `by` or `dataset`.")
-        return None
-    levels = keys.levels if keys.level is None else [keys.level]
-    return _with_levels(condition, levels, node, problems)
+        problems.refuse(node, "name a perturbation in `use`, or give `where`, `by` or `dataset`.")
+    return _with_levels(condition, keys.levels, node, problems)
 
 
 def _with_levels(
     condition: Condition, given: list[float] | None, node: Node, problems: Problems
-) -> Condition | None:
+) -> Condition:
     """Give a condition the levels of its perturbation, or else those of its `by`."""
-    where = node.entries.get("level", node.at("levels"))
+    where = node.at("levels")
     if ref := condition.perturbation:
         if ref.target is normalize:
             problem = "normalize belongs in a regime, and then holds in every test."
             problems.add(node.at("use"), problem)
-        if not (levels := read_levels(ref, given, where, problems)):
-            return None
+        levels = read_levels(ref, given, where, problems)
         if condition.by and len(levels) > 1:
             problems.add(where, f"`by` has the levels. Give {ref.use} one `level`.")
         label, given = levels_of(ref.target).label, None

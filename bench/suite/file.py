@@ -11,8 +11,8 @@ from bench.suite import layers
 from bench.suite.command import Command
 from bench.suite.grid import MOST_POINTS, grid_of
 from bench.suite.merge import merge
-from bench.suite.node import Node
-from bench.suite.problems import Origins, Problems
+from bench.suite.node import Node, Origin
+from bench.suite.problems import Problems
 from bench.suite.schema import MOST_TRIALS, SuiteEntry, check
 from bench.suite.shipped import shipped_suites
 from bench.suite.spelling import FILE_KEYS, SECTIONS
@@ -46,7 +46,7 @@ def open_suite(
     first_seed: int | None = None,
 ) -> SuiteFile:
     """Merge a suite with its parents, one profile and the overrides of the command line."""
-    path, problems = _locate(Path(suite)), Problems(Origins(str(suite)))
+    path, problems = _locate(Path(suite)), Problems(Node(None, Origin(str(suite))))
     files = layers.read_files(path, str(suite), problems)
     profiles = layers.read_profiles([*files.values()], problems)
     if (chosen := match(profile or layers.DEFAULT_PROFILE, profiles)) is None:
@@ -68,8 +68,7 @@ def open_suite(
     stack = sorted([*bodies, *profiles[chosen], *overrides], key=lambda layer: layer.origin.rank)
     layers.check_removals(stack, [one for each in profiles.values() for one in each], problems)
     tree = Node(merge(stack).value, own)
-    if (entry := check(SuiteEntry, tree, problems)) is None:
-        raise BadInput(*problems.messages)
+    entry = check(SuiteEntry, tree, problems)
     _require_few_trials(tree, entry.seeds[-1], problems)
 
     name = entry.name.strip() or path.stem
@@ -114,17 +113,15 @@ def _require_few_trials(tree: Node, seeds: int, problems: Problems) -> None:
         points = prod(len(axis.items) for axis in grid_of(tree, model).values())
         if points > MOST_POINTS:
             problem = f"it has {points:,} points, past the limit of {MOST_POINTS:,}."
-            problems.add(model.at("grid"), problem)
-            problems.raise_if_any()
+            problems.refuse(model.at("grid"), problem)
         models += points
     asked = [(seeds, tree.at("seeds"))]
     for claim in tree.at("claims").entries.values():
         asked += [(x.value, x) for x in claim.at("seeds").items if isinstance(x.value, int)]
     seeds, node = max(asked, key=lambda pair: pair[0])
     if (trials := seeds * models * len(tree.at("regimes").entries)) > MOST_TRIALS:
-        problems.add(
+        problems.refuse(
             node,
             f"seeds × models × regimes makes {trials:,} trials, past the limit of "
             f"{MOST_TRIALS:,}. Each point of a grid counts as a model.",
         )
-        problems.raise_if_any()

@@ -24,9 +24,13 @@ def grid_of(suite: Node, model: Node) -> dict[str, Node]:
     """Return a model's axes, without those whose key a later layer has fixed."""
 
     def is_fixed(dotted: str, axis: Node) -> bool:
-        own, general = _find(model, dotted), _find(suite.only(["train"]), dotted)
-        if any(node and node.origin.rank > axis.origin.rank for node in (own, general)):
+        def is_later(entry: Node) -> bool:
+            return bool((node := _find(entry, dotted)) and node.origin.rank > axis.origin.rank)
+
+        in_regimes = [is_later(one.only(["train"])) for one in suite.at("regimes").entries.values()]
+        if is_later(model) or is_later(suite.only(["train"])) or all(in_regimes or [False]):
             return True
+        own = _find(model, dotted)
         if own is None or own.origin.starred or own.origin.rank < axis.origin.rank:
             return False
         return own.origin.in_profile and not axis.origin.in_profile
@@ -43,17 +47,20 @@ def _find(node: Node, dotted: str) -> Node | None:
     return node
 
 
-def check_grid(grid: Node, problems: Problems) -> None:
-    if not isinstance(grid.value, dict | None):
-        problems.add(grid, f"expected keys with lists of values, as in {RATE}: [0.003, 0.01].")
-    for dotted, axis in grid.entries.items():
-        names, values = dotted.split("."), [item.plain() for item in axis.items[:MOST_POINTS]]
-        if not all(names) or names[0] in _FIXED:
-            problems.add(axis, "a grid varies the model's options and `train` keys.")
-        elif axis.value in ([], {}):
-            problems.add(axis, "list a value, or remove the key.")
-        elif any(value in values[:n] for n, value in enumerate(values)):
-            problems.add(axis, "a value is listed twice. Remove one.")
+def checked_grid(suite: Node, model: Node, problems: Problems) -> dict[str, Node]:
+    """Validate a model's grid, and return its axes as `grid_of` does."""
+    if not isinstance((grid := model.at("grid")).value, dict | None):
+        problems.refuse(grid, f"expected keys with lists of values, as in {RATE}: [0.003, 0.01].")
+    with problems.together():
+        for dotted, axis in grid.entries.items():
+            names, values = dotted.split("."), [item.plain() for item in axis.items[:MOST_POINTS]]
+            if not all(names) or names[0] in _FIXED:
+                problems.add(axis, "a grid varies the model's options and `train` keys.")
+            elif axis.value in ([], {}):
+                problems.add(axis, "list a value, or remove the key.")
+            elif any(value in values[:n] for n, value in enumerate(values)):
+                problems.add(axis, "a value is listed twice. Remove one.")
+    return grid_of(suite, model)
 
 
 def expand(model: Node, grid: dict[str, Node], problems: Problems) -> list[tuple[Point, Node]]:

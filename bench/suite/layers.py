@@ -8,6 +8,7 @@ from pathlib import Path
 from bench.errors import BadInput, unknown
 from bench.fields import Entry
 from bench.names import match, matcher
+from bench.store.places import home_of
 from bench.suite.merge import EVERY
 from bench.suite.node import Node, Origin
 from bench.suite.parse import MOST_BYTES, MOST_DEPTH, parse
@@ -28,15 +29,10 @@ def read_files(path: Path, source: str, problems: Problems) -> dict[Path, Node]:
         files[path.resolve()] = file.without("name") if files else file
         if (extends := file.at("extends")).value is None:
             return dict(reversed(files.items()))
-        try:
-            path, source = _locate_parent(extends.value, files)
-        except BadInput as error:
-            problems.add(extends, str(error))
-            raise BadInput(*problems.messages) from None
+        path, source = _locate_parent(extends, files, problems)
         if path.resolve() in files:
             names = [*(known.origin.place for known in files.values()), source]
-            problems.add(extends, f"a cycle: {' extends '.join(names)}. Remove one `extends`.")
-            problems.raise_if_any()
+            problems.refuse(extends, f"a cycle: {' extends '.join(names)}. Remove one `extends`.")
 
 
 def _read_file(path: Path, source: str, rank: int, problems: Problems) -> Node:
@@ -48,18 +44,20 @@ def _read_file(path: Path, source: str, rank: int, problems: Problems) -> Node:
     file = normalise(parse(content, Origin(source, rank=rank), problems), SuiteEntry, problems)
     if not isinstance(file.value, dict):
         raise BadInput(f"{source}: a suite is a map with keys such as `models:` and `claims:`.")
-    home = path.resolve().parent
+    home = home_of(path.resolve().parent)  # a run's folder may have been moved into earlier/
     others = [os.path.normpath(home / str(node.value)) for node in file.at("paths_from").items]
     folders = (*(Path(other) for other in others if os.path.isdir(other)), home)  # noqa: PTH112
     return file.with_origins(lambda origin: replace(origin, folders=folders))
 
 
-def _locate_parent(typed: object, children: Mapping[Path, Node]) -> tuple[Path, str]:
+def _locate_parent(
+    extends: Node, children: Mapping[Path, Node], problems: Problems
+) -> tuple[Path, str]:
     """Find what the last of `children` extends: a file beside it, or a shipped suite."""
     if len(children) > MOST_PARENTS:
-        raise BadInput(f"past the limit of {MOST_PARENTS} parents.")
-    if not (isinstance(typed, str) and typed.isprintable()):
-        raise BadInput("expected one shipped name, or one path.")
+        problems.refuse(extends, f"past the limit of {MOST_PARENTS} parents.")
+    if not (isinstance(typed := extends.value, str) and typed.isprintable()):
+        problems.refuse(extends, "expected one shipped name, or one path.")
     folder, shipped = [*children][-1].parent, shipped_parents()
     # Unlike pathlib, os.path accepts any text without raising an error.
     path, stem = folder / os.path.expanduser(typed), typed.removesuffix(".yaml")  # noqa: PTH111
@@ -69,7 +67,9 @@ def _locate_parent(typed: object, children: Mapping[Path, Node]) -> tuple[Path, 
         return shipped[name], shipped[name].name
     if os.path.isfile(f"{path}.yaml"):  # noqa: PTH113
         return Path(f"{path}.yaml"), f"{typed}.yaml"
-    raise BadInput(f"{path} does not exist, and {unknown('shipped suite', stem, shipped)}")
+    problems.refuse(
+        extends, f"{path} does not exist, and {unknown('shipped suite', stem, shipped)}"
+    )
 
 
 def read_profiles(files: Sequence[Node], problems: Problems) -> dict[str, list[Node]]:
@@ -78,8 +78,7 @@ def read_profiles(files: Sequence[Node], problems: Problems) -> dict[str, list[N
     for file in files:
         own, find = file.at("profiles"), matcher(profiles)
         if not all(isinstance(node.value, dict | None) for node in [own, *own.entries.values()]):
-            problems.add(own, "expected a map from each name to the keys that it changes.")
-            problems.raise_if_any()
+            problems.refuse(own, "expected a map from each name to the keys that it changes.")
         for typed, profile in own.entries.items():
             if profile.value is None and (name := find(typed)):
                 profiles.pop(name, None)
@@ -111,8 +110,9 @@ def check_removals(layers: Sequence[Node], others: Sequence[Node], problems: Pro
     for section in SECTIONS:
         entries = [pair for one in [*layers, *others] for pair in one.at(section).entries.items()]
         known = [*layers[0].at(section).entries, *(n for n, x in entries if x.value is not None)]
-        find = matcher({*known, EVERY, "plain", "clean"})
+        names = sorted({*known} - {EVERY})
+        find = matcher({*names, *layers[0].at(section).entries, "plain", "clean"})
         for name, node in (pair for one in layers for pair in one.at(section).entries.items()):
             if node.value is None and not find(name):
-                problem = unknown(section.removesuffix("s"), name, sorted(set(known) - {EVERY}))
+                problem = unknown(section.removesuffix("s"), name, names)
                 problems.add(node, f"null removes an entry, but this is an {problem}")

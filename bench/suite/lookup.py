@@ -19,10 +19,8 @@ class Lookup:
     regimes: Mapping[str, Regime | None]
     conditions: Mapping[str, Condition | None]
 
-    def find(self, kind: str, typed: str, known: Iterable[str], node: Node) -> str | None:
-        if (name := match(typed, known)) is None:
-            self.problems.add(node, unknown(kind, typed, known))
-        return name
+    def find(self, kind: str, typed: str, known: Iterable[str], node: Node) -> str:
+        return match(typed, known) or self.problems.refuse(node, unknown(kind, typed, known))
 
     def levels(self, condition: str, wanted: Sequence[float], node: Node) -> tuple[float, ...]:
         """Return the wanted levels of a condition, or all if none is wanted."""
@@ -37,8 +35,7 @@ class Lookup:
             return [name]
         if (tuned := self.models.get(typed.partition("[")[0])) and tuned.chosen:
             problem = f"a saved choice has left only '{tuned.family}'. Name that, or delete it."
-            self.problems.add(node, problem)
-            return []
+            self.problems.refuse(node, problem)
         families = {name: model.family if model else name for name, model in self.models.items()}
         family = self.find("model", typed, dict.fromkeys(families.values()), node)
         return [name for name in self.models if families[name] == family]
@@ -49,12 +46,8 @@ class Lookup:
         if "@" in typed and not match(typed, self.models):
             model_name, _, regime_name = typed.rpartition("@")
         models = self.members(model_name, node)
-        if (name := self.find("regime", regime_name, self.regimes, node)) is None:
-            return []
-        for model in models:
-            if (regime := self.regimes[name]) and model not in regime.recipes:
-                problem = (
-                    f"regime '{name}' doesn't train '{model}'. Add it to that regime's models."
-                )
-                self.problems.add(node, problem)
+        name = self.find("regime", regime_name, self.regimes, node)
+        if (regime := self.regimes[name]) and (left := sorted({*models} - {*regime.recipes})):
+            problem = f"regime '{name}' doesn't train '{left[0]}'. Add it to that regime's models."
+            self.problems.add(node, problem)
         return [(model, name) for model in models]

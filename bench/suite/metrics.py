@@ -11,27 +11,20 @@ from bench.suite.node import Node
 from bench.suite.resolve import Resolver
 from bench.suite.schema import NoKeys
 from bench.suite.suite import Condition, Metrics
-from bench.trial.measure import Measure, all_measures, all_metrics
+from bench.trial.measure import all_measures, all_metrics
 from bench.trial.metric import as_measure
 
 
 @dataclass(frozen=True)
 class MetricReader:
-    """Gives names to measures and metrics. A method that returns None has recorded a problem."""
+    """Gives names to measures and metrics, and adds each plug-in that it meets to `metrics`."""
 
     resolver: Resolver
-    plugins: dict[str, Ref] = field(default_factory=dict)
-    measures: dict[str, Measure] = field(default_factory=dict)  # of the plug-ins
+    metrics: Metrics = field(
+        default_factory=lambda: Metrics({**all_measures()}, {**all_metrics()}, {})
+    )
 
-    @property
-    def metrics(self) -> Metrics:
-        """The built-in metrics, and the plug-ins that have been named so far."""
-        own = {name: (name, measure.metrics[0]) for name, measure in self.measures.items()}
-        return Metrics(
-            {**all_measures(), **self.measures}, {**all_metrics(), **own}, {**self.plugins}
-        )
-
-    def measure(self, node: Node) -> str | None:
+    def measure(self, node: Node) -> str:
         """Name one item of a condition's `measure`."""
         if _is_plugin(node):
             return self._plugin(node)
@@ -39,7 +32,7 @@ class MetricReader:
 
     def metric(
         self, node: Node, under: Iterable[str], conditions: Mapping[str, Condition | None]
-    ) -> str | None:
+    ) -> str:
         """Name the metric of a claim, a check or a ranking that is taken `under` these conditions.
 
         A plug-in that is named without options has those that these conditions measure it with.
@@ -49,55 +42,53 @@ class MetricReader:
             return "accuracy"
         if not _is_plugin(node):
             return self._built_in("metric", node, self.metrics.known)
-        if (bare := self.resolver.find("metric", node)) is None:
-            return None
+        bare, plugins = self.resolver.find("metric", node), self.metrics.plugins
 
         def measured(names: Iterable[str]) -> list[str]:
             listed = {m for name in names if (one := conditions.get(name)) for m in one.measures}
-            return [n for n, ref in self.plugins.items() if n in listed and _same_code(ref, bare)]
+            return [n for n, ref in plugins.items() if n in listed and _same_code(ref, bare)]
 
         found = measured(under) or measured(conditions)
         if node.without("use").entries or not found:
             return self._plugin(node)
-        if len(found) == 1:
-            return found[0]
-        if all(self.plugins[name].changed for name in found):
-            self.resolver.problems.add(
+        chosen = [name for name in found if len(found) == 1 or not plugins[name].changed]
+        if not chosen:
+            self.resolver.problems.refuse(
                 node,
                 f"the conditions measure {bare.name} with different options. Give the options "
                 f"here, as in {{use: {bare.use}, ...}}.",
             )
-        return next((name for name in found if not self.plugins[name].changed), None)
+        return chosen[0]
 
-    def _built_in(self, kind: str, node: Node, known: Iterable[str]) -> str | None:
+    def _built_in(self, kind: str, node: Node, known: Iterable[str]) -> str:
         typed, problems = node.at("use").value or node.plain(), self.resolver.problems
         if (name := match(typed, known)) is None:
-            problems.add(node, f"{unknown(kind, typed, known)} Or name your own, as file.py:name.")
+            problems.refuse(
+                node, f"{unknown(kind, typed, known)} Or name your own, as file.py:name."
+            )
         for option in node.without("use").entries.values():
             if not option.origin.former_use:
                 problems.add(option, f"a built-in {kind} has no options. Remove this key.")
             self.resolver.left_out.add(option.origin)
         return name
 
-    def _plugin(self, node: Node) -> str | None:
+    def _plugin(self, node: Node) -> str:
         """Name a plug-in after its function. With other options again, the name lists them."""
-        if (ref := self.resolver.resolve("metric", node, NoKeys)[0]) is None:
-            return None
-        namesakes = {name: other for name, other in self.plugins.items() if other.name == ref.name}
+        ref = self.resolver.resolve("metric", node, NoKeys)[0]
+        metrics, problems = self.metrics, self.resolver.problems
+        namesakes = {name: one for name, one in metrics.plugins.items() if one.name == ref.name}
         is_taken = any(not _same_code(other, ref) for other in namesakes.values())
         if is_taken or match(ref.name, {*all_measures(), *all_metrics()}):
-            problem = f"another metric is called {ref.name}. Rename the function."
-            self.resolver.problems.add(node, problem)
-            return None
-        if twin := next(
-            (n for n, other in namesakes.items() if other.identity == ref.identity), None
-        ):
-            return twin
+            problems.refuse(node, f"another metric is called {ref.name}. Rename the function.")
+        if twins := [name for name, other in namesakes.items() if other.identity == ref.identity]:
+            return twins[0]
         options = ref.changed or {"options": "default"}
         name = point_name(ref.name, options if namesakes else {}).replace("/", "_")
-        with self.resolver.problems.blaming(node):
-            self.measures[name], self.plugins[name] = as_measure(name, ref), ref
-        return name if name in self.plugins else None
+        with problems.together(), problems.blaming(node):
+            metrics.measures[name] = as_measure(name, ref)
+        metrics.known[name] = name, metrics.measures[name].metrics[0]
+        metrics.plugins[name] = ref
+        return name
 
 
 def _is_plugin(node: Node) -> bool:

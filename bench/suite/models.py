@@ -5,9 +5,10 @@ from pathlib import Path
 
 from bench.names import match
 from bench.suite.file import SuiteFile
-from bench.suite.grid import Point, check_grid, expand, grid_of, point_name
+from bench.suite.grid import Point, checked_grid, expand, point_name
 from bench.suite.merge import EVERY, overlay
 from bench.suite.node import Node
+from bench.suite.problems import attempt
 from bench.suite.resolve import Resolver
 from bench.suite.schema import ModelKeys, check
 from bench.suite.suite import SEED, Model
@@ -22,14 +23,12 @@ def read_models(
     entries: dict[str, Node] = {}
     written, problems = file.tree.at("models").entries, resolver.problems
     for family, node in written.items():
-        before = problems.count
-        check_grid(node.at("grid"), problems)
-        grid = grid_of(file.tree, node) if problems.count == before else {}
+        grid = attempt(checked_grid, file.tree, node, problems) or {}
         for point, entry in expand(node, grid, problems):
             name = point_name(family, point)
             if name in models or (point and name in written):
                 problems.add(node.at("grid"), "two models would share a name.")
-            if (model := _read_model(file, family, point, entry, resolver)) is None:
+            if (model := attempt(_read_model, file, family, point, entry, resolver)) is None:
                 name = family
             models[name], entries[name] = model, entry
     if not problems.count:
@@ -39,12 +38,10 @@ def read_models(
 
 def _read_model(
     file: SuiteFile, family: str, point: Point, node: Node, resolver: Resolver
-) -> Model | None:
-    ref, keys = resolver.resolve("model", node, ModelKeys)
+) -> Model:
     own = Node(node.at("resources").entries, node.origin)
     resources = check(Resources, overlay(file.tree.at("resources"), own), resolver.problems)
-    if ref is None or resources is None:
-        return None
+    ref, keys = resolver.resolve("model", node, ModelKeys)
     model = Model(ref, family, resources, keys.about, "" if point else keys.called, point)
     if keys.weights is None:
         return model
@@ -52,8 +49,7 @@ def _read_model(
         if key.value is not None and (not key.origin.starred or "grid" in key.origin.key):
             resolver.problems.add(key, "a model with `weights` is not trained. Remove one.")
     where = node.at("weights")
-    if resolver.existing(keys.weights.replace(SEED, str(file.first_seed)), where) is None:
-        return None
+    resolver.existing(keys.weights.replace(SEED, str(file.first_seed)), where)
     return replace(model, weights=resolver.starts[where.origin] / Path(keys.weights).expanduser())
 
 

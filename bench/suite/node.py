@@ -1,6 +1,6 @@
 """A tree of YAML values in which every value remembers where it was written."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -86,11 +86,6 @@ class Node:
     def plain(self) -> Any:
         """Return the value without the origins."""
         return self._map(Node.plain)
-
-    def walk(self, key: Key = ()) -> Iterator[tuple[Key, Origin]]:
-        yield key, self.origin
-        for name, node in self.entries.items():
-            yield from node.walk((*key, name))
 
     def _map(self, function: Callable[["Node"], Any]) -> Any:
         if isinstance(self.value, dict):

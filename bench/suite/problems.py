@@ -1,52 +1,68 @@
-"""Where each key of a suite was written, and the problems that are found with those keys."""
+"""Collect what is wrong with a suite, so that the user reads all of it at once.
 
-from collections.abc import Iterator, Mapping
+A function that can't go on with an entry calls `refuse`, which raises `Faulty`. Its caller uses
+`attempt` to go on with the next entry.
+"""
+
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import NoReturn, TypeVar, TypeVarTuple
 
 from bench.errors import BadInput
 from bench.suite.node import Key as Key
 from bench.suite.node import Node, Origin
 
 MOST_PROBLEMS = 100
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 
-@dataclass(frozen=True)
-class Origins:
-    """Where each key of a suite was written."""
+class Faulty(BadInput):
+    """An entry can't be read any further. It holds every problem that is recorded so far."""
 
-    source: str  # the suite's file, as the user typed it
-    places: Mapping[Key, str] = field(default_factory=dict)
-    starts: Mapping[Origin, Path] = field(default_factory=dict)  # where each path was found from
-    left_out: frozenset[Origin] = frozenset()  # inherited options and checks that don't apply
 
-    def place_of(self, key: Key) -> str:
-        """Return the file and line of the key, or else of the nearest key above it."""
-        above = (key[:length] for length in range(len(key), 0, -1))
-        return next((self.places[one] for one in above if one in self.places), self.source)
+def attempt(read: Callable[[*Arguments], T], *arguments: *Arguments) -> T | None:
+    """Read one entry. Return None if it is faulty."""
+    try:
+        return read(*arguments)
+    except Faulty:
+        return None
 
 
 @dataclass
 class Problems:
-    """Collects what is wrong with a suite, so that the user reads all of it at once."""
+    """The problems that have been found with the keys of one suite."""
 
-    origins: Origins
+    tree: Node  # the suite, which knows where each of its keys was written
     messages: list[str] = field(default_factory=list)
     count: int = 0  # with repeats: one faulty key can be met once for each model
 
     def add(self, where: Key | Node, message: str) -> None:
         """Record a problem with one key. The message gains the file, the line and the key."""
-        at = (
-            where.origin if isinstance(where, Node) else Origin(self.origins.place_of(where), where)
-        )
-        text = ": ".join(filter(None, [at.place, ".".join(map(str, at.key)), message]))
+        if not isinstance(where, Node):
+            where = Node(None, Origin(self.tree.at(*map(str, where)).origin.place, where))
+        key = ".".join(map(str, where.origin.key))
+        text = ": ".join(filter(None, [where.origin.place, key, message]))
         self.count += 1
         if text not in self.messages:
             self.messages.append(text)
         if len(self.messages) >= MOST_PROBLEMS:
-            last = f"{self.origins.source}: stopped looking after {MOST_PROBLEMS} problems."
+            last = f"{self.tree.origin.place}: stopped looking after {MOST_PROBLEMS} problems."
             raise BadInput(*self.messages, last)
+
+    def refuse(self, where: Node, message: str) -> NoReturn:
+        """Record a problem, and stop reading the entry."""
+        self.add(where, message)
+        raise Faulty(*self.messages) from None
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """Let the block record several problems. If it does, stop reading the entry after it."""
+        before = self.count
+        yield
+        if self.count > before:
+            raise Faulty(*self.messages)
 
     @contextmanager
     def blaming(self, where: Key | Node) -> Iterator[None]:

@@ -1,6 +1,6 @@
 """Validate a merged suite and expand it into a `Suite`. All its faults are reported together."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ from bench.suite.lookup import Lookup
 from bench.suite.metrics import MetricReader
 from bench.suite.models import read_models
 from bench.suite.node import Node
-from bench.suite.problems import Origins, Problems
+from bench.suite.problems import Problems, attempt
 from bench.suite.regimes import RegimeReader
 from bench.suite.resolve import Resolver
 from bench.suite.schema import PublishedEntry, RankEntry, check
@@ -22,14 +22,12 @@ from bench.suite.spelling import SECTIONS
 from bench.suite.suite import Suite
 
 T = TypeVar("T")
-R = TypeVar("R", bound=RankEntry)
 
 
 def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
     """Validate a suite and resolve its references. With `chosen`, apply its saved choices too."""
     tree = file.tree
-    origins = Origins(file.source, {key: origin.place for key, origin in tree.walk()})
-    problems = Problems(origins, list(file.faults), len(file.faults))
+    problems = Problems(tree, list(file.faults), len(file.faults))
     resolver = Resolver(problems)
     metrics = MetricReader(resolver)
     for section in SECTIONS:
@@ -50,9 +48,9 @@ def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
     is_shipped = file.files[-1] in (path.resolve() for path in shipped_suites().values())
     inherited_below = min(file.changed_at, 1 if is_shipped else 0)
     claims = ClaimReader(lookup, metrics, file.looks, inherited_below).read(tree.at("claims"))
-    rank = tuple(_read_rank(tree.at("rank"), lookup, metrics))
-    published = tuple(_read_published(tree.at("published"), lookup, metrics))
-    showcase = dict(_read_showcase(file, lookup))
+    rank = [attempt(_read_rank, x, lookup, metrics) for x in tree.at("rank").items]
+    published = [attempt(_read_published, x, lookup, metrics) for x in tree.at("published").items]
+    shown = [attempt(_read_showcase, name, level, lookup) for name, level in file.showcase.items()]
     problems.raise_if_any()
     return Suite(
         name=file.name,
@@ -66,12 +64,14 @@ def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
         regimes=_sound(lookup.regimes),
         conditions=_sound(conditions),
         claims=claims,
-        rank=rank,
-        published=published,
-        showcase=showcase,
+        rank=tuple(filter(None, rank)),
+        published=tuple(filter(None, published)),
+        showcase=dict(filter(None, shown)),
         metrics=metrics.metrics,
         notes=tuple(dict.fromkeys(resolver.notes)),
-        origins=replace(origins, starts=resolver.starts, left_out=frozenset(resolver.left_out)),
+        origins=tree,
+        starts=resolver.starts,
+        left_out=frozenset(resolver.left_out),
     )
 
 
@@ -79,38 +79,32 @@ def _sound(entries: Mapping[str, T | None]) -> dict[str, T]:
     return {name: entry for name, entry in entries.items() if entry}
 
 
-def _scored(
-    kind: type[R], section: Node, lookup: Lookup, metrics: MetricReader
-) -> Iterator[tuple[Node, R, str, str]]:
-    """Yield each sound item of a list, with the condition and the metric that it names."""
-    for node in section.items:
-        entry = check(kind, node, lookup.problems)
-        under = entry and lookup.find("condition", entry.under, lookup.conditions, node.at("under"))
-        metric = metrics.metric(node.at("metric"), [under or ""], lookup.conditions)
-        if entry and under and metric:
-            yield node, entry, under, metric
+def _scored(entry: RankEntry, node: Node, lookup: Lookup, metrics: MetricReader) -> tuple[str, str]:
+    """Return the condition and the metric that an entry names."""
+    under = lookup.find("condition", entry.under, lookup.conditions, node.at("under"))
+    return under, metrics.metric(node.at("metric"), [under], lookup.conditions)
 
 
-def _read_rank(section: Node, lookup: Lookup, metrics: MetricReader) -> Iterator[tuple[str, str]]:
-    for node, _, under, metric in _scored(RankEntry, section, lookup, metrics):
-        if metrics.metrics.measures[metrics.metrics.source(metric)].layers:
-            lookup.problems.add(node, f"{metric} has layers. Use a claim for it.")
-        yield under, metric
+def _read_rank(node: Node, lookup: Lookup, metrics: MetricReader) -> tuple[str, str]:
+    under, metric = _scored(check(RankEntry, node, lookup.problems), node, lookup, metrics)
+    if metrics.metrics.measures[metrics.metrics.source(metric)].layers:
+        lookup.problems.add(node, f"{metric} has layers. Use a claim for it.")
+    return under, metric
 
 
-def _read_published(section: Node, lookup: Lookup, metrics: MetricReader) -> Iterator[Published]:
-    for node, entry, under, metric in _scored(PublishedEntry, section, lookup, metrics):
-        if metrics.metrics.info(metric).clip(entry.value) != entry.value:
-            problem = f"{metric} can't be {entry.value:g}. For a percentage, add %."
-            lookup.problems.add(node.at("value"), problem)
-        yield Published.model_validate(entry.model_dump() | {"under": under, "metric": metric})
+def _read_published(node: Node, lookup: Lookup, metrics: MetricReader) -> Published:
+    entry = check(PublishedEntry, node, lookup.problems)
+    under, metric = _scored(entry, node, lookup, metrics)
+    if metrics.metrics.info(metric).clip(entry.value) != entry.value:
+        problem = f"{metric} can't be {entry.value:g}. For a percentage, add %."
+        lookup.problems.add(node.at("value"), problem)
+    return Published.model_validate(entry.model_dump() | {"under": under, "metric": metric})
 
 
-def _read_showcase(file: SuiteFile, lookup: Lookup) -> Iterator[tuple[str, float]]:
-    for typed, level in file.showcase.items():
-        node = file.tree.at("showcase", typed)
-        if name := lookup.find("condition", typed, lookup.conditions, node):
-            lookup.levels(name, [level], node)
-            if (condition := lookup.conditions[name]) and condition.view(level).sees_model:
-                lookup.problems.add(node, "an attack gives each model other images. Remove it.")
-            yield name, level
+def _read_showcase(typed: str, level: float, lookup: Lookup) -> tuple[str, float]:
+    node = lookup.problems.tree.at("showcase", typed)
+    name = lookup.find("condition", typed, lookup.conditions, node)
+    lookup.levels(name, [level], node)
+    if (condition := lookup.conditions[name]) and condition.view(level).sees_model:
+        lookup.problems.add(node, "an attack gives each model other images. Remove it.")
+    return name, level

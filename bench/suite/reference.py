@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from bench.errors import BadInput
 from bench.refs.builtins import Kind
 from bench.refs.ref import Ref
 from bench.suite.layers import read_set
 from bench.suite.merge import overlay
 from bench.suite.node import Node, Origin
-from bench.suite.problems import Origins, Problems
+from bench.suite.problems import Problems
 from bench.suite.resolve import Resolver
 from bench.suite.schema import NoKeys
 from bench.suite.spelling import normalise
@@ -18,10 +17,8 @@ from bench.suite.spelling import normalise
 
 def find_reference(kind: Kind, use: str, folders: Sequence[Path], source: str) -> Ref:
     """Import what `use` names, whatever its signature. A BadInput starts with `source`."""
-    problems, origin = Problems(Origins(source)), Origin(source, folders=tuple(folders))
-    if ref := Resolver(problems).find(kind, Node(use, origin).under("use")):
-        return ref
-    raise BadInput(*problems.messages)
+    node = Node.of({"use": use}, Origin(source, folders=tuple(folders)))
+    return Resolver(Problems(node)).find(kind, node)
 
 
 def resolve_reference(
@@ -32,11 +29,10 @@ def resolve_reference(
     sets: Sequence[str] = (),
 ) -> Ref:
     """Import `entry["use"]` and check the options beside it, after `--set` has changed them."""
-    problems, origin = Problems(Origins(source)), Origin(source, folders=tuple(folders))
-    node = normalise(Node.of(entry, origin), NoKeys, problems)
-    for setting in sets:
-        node = overlay(node, read_set(setting, NoKeys, origin, problems))
-    ref = Resolver(problems).resolve(kind, node, NoKeys)[0]
-    if ref is None or problems.messages:
-        raise BadInput(*problems.messages)
-    return ref
+    node = Node.of(entry, Origin(source, folders=tuple(folders)))
+    problems = Problems(node)
+    with problems.together():
+        node = normalise(node, NoKeys, problems)
+        for setting in sets:
+            node = overlay(node, read_set(setting, NoKeys, problems.tree.origin, problems))
+        return Resolver(problems).resolve(kind, node, NoKeys)[0]

@@ -12,6 +12,7 @@ from bench.suite.conditions import read_levels
 from bench.suite.lookup import Lookup
 from bench.suite.merge import RECIPE_PARTS, overlay
 from bench.suite.node import Node
+from bench.suite.problems import attempt
 from bench.suite.recipes import train_of
 from bench.suite.resolve import Resolver
 from bench.suite.schema import RegimeEntry, StepKeys, check
@@ -21,7 +22,7 @@ from bench.trial.recipe import Recipe
 
 @dataclass(frozen=True)
 class RegimeReader:
-    """Reads the regimes of a suite. A method that returns None has recorded a problem."""
+    """Reads the regimes of a suite."""
 
     suite: Node
     entries: Mapping[str, Node]  # of the models
@@ -38,21 +39,22 @@ class RegimeReader:
                 Node(train.without(*RECIPE_PARTS).entries, train.origin),
                 self.lookup.problems,
             )
-        found = {name: self._regime(name, node) for name, node in regimes.items()}
-        of_profile = [name for name, node in general.entries.items() if node.origin.in_profile]
-        self._require_effect(general.only(of_profile), regimes)
+        found = {name: attempt(self._regime, name, node) for name, node in regimes.items()}
+        # A file's own `train` holds defaults, but a profile or `--set` asks for a change.
+        changes = [
+            n for n, x in general.entries.items() if x.origin.in_profile or x.origin.rank > 0
+        ]
+        self._require_effect(general.only(changes), regimes)
         return found
 
-    def _regime(self, name: str, node: Node) -> Regime | None:
-        if (entry := check(RegimeEntry, node, self.lookup.problems)) is None:
-            return None
+    def _regime(self, name: str, node: Node) -> Regime:
+        entry = check(RegimeEntry, node, self.lookup.problems)
+        steps = tuple(filter(None, (attempt(self._step, x) for x in node.at("augment").items)))
         recipes = self._recipes(name, node, entry.models)
         self._require_effect(node.at("train"), [name])
-        steps = tuple(filter(None, map(self._step, node.at("augment").items)))
         dataset = self.suite.at("dataset")
         dataset = overlay(dataset, node.at("dataset")) if entry.dataset else dataset
-        if (data := self._data(dataset, entry.where)) is None:
-            return None
+        data = self._data(dataset, entry.where)
         twins, others = self._test_sets(dataset, "twin"), self._test_sets(dataset, "dataset")
         return Regime(recipes, steps, data, twins, entry.called, others)
 
@@ -70,7 +72,7 @@ class RegimeReader:
         for name, model in models.items():
             if name in chosen and model and not model.weights:
                 train = train_of(self.suite, node, self.entries[name], pairs.get(name))
-                recipes[name] = check(Recipe, train, problems) or Recipe()
+                recipes[name] = check(Recipe, train, problems)
                 if recipes[name].epochs:
                     self.trains.setdefault(name, {})[regime] = train
                 continue
@@ -98,19 +100,15 @@ class RegimeReader:
                     f"as {'.'.join(map(str, winner.key))} at {winner.place}. Remove one of them.",
                 )
 
-    def _step(self, node: Node) -> Step | None:
-        problems = self.lookup.problems
-        before = problems.count
+    def _step(self, node: Node) -> Step:
         ref, keys = self.resolver.resolve("perturbation", node, StepKeys)
-        if ref is None or problems.count > before:
-            return None
         level = levels_of(ref.target).in_training if keys.level is None else keys.level
-        levels = read_levels(ref, None if level is None else [level], node.at("level"), problems)
-        return Step(ref, levels[0]) if levels else None
+        given = None if level is None else [level]
+        return Step(ref, read_levels(ref, given, node.at("level"), self.lookup.problems)[0])
 
-    def _data(self, node: Node, where: Where = EVERYWHERE) -> Data | None:
+    def _data(self, node: Node, where: Where = EVERYWHERE) -> Data:
         ref, keys = self.resolver.resolve("dataset", node, DatasetKeys)
-        return Data(ref, keys.load_options(where)) if ref else None
+        return Data(ref, keys.load_options(where))
 
     def _test_sets(self, dataset: Node, key: str) -> dict[str, Data]:
         """Lay each condition's `twin` or `dataset` over the regime's dataset."""
@@ -121,5 +119,5 @@ class RegimeReader:
                 use = changes.at("use").value or dataset.at("use").value
                 is_other = key == "dataset" and fold(use) != fold(dataset.at("use").value)
                 base = dataset.only(KEYS_OF_ANY_TEST_SET) if is_other else dataset
-                found[name] = self._data(overlay(base, changes))
+                found[name] = attempt(self._data, overlay(base, changes))
         return {name: data for name, data in found.items() if data}

@@ -1,6 +1,8 @@
 """Import what `use:` names, and check the options beside it against its signature."""
 
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -25,7 +27,7 @@ from bench.refs.options import (
 from bench.refs.ref import Ref
 from bench.store.records import digest_file
 from bench.suite.node import Node, Origin
-from bench.suite.problems import Problems
+from bench.suite.problems import Problems, attempt
 from bench.suite.schema import E, NoKeys, check, explain_value
 from bench_models.contract import Backbone
 
@@ -36,95 +38,79 @@ _UNCHANGED: Any = object()  # stands for an option's default value, which adds n
 
 @dataclass(frozen=True)
 class Resolver:
-    """Turns entries into `Ref`s. A method that returns None has recorded a problem."""
+    """Turns entries into `Ref`s."""
 
     problems: Problems
     notes: list[str] = field(default_factory=list)
     starts: dict[Origin, Path] = field(default_factory=dict)  # where each path was found from
     left_out: set[Origin] = field(default_factory=set)  # inherited keys that don't apply
 
-    def resolve(self, kind: Kind, node: Node, keys: type[E]) -> tuple[Ref | None, E]:
+    def resolve(self, kind: Kind, node: Node, keys: type[E]) -> tuple[Ref, E]:
         """Return the callable with its options, and our own keys that stand beside them."""
-        ref = self.find(kind, node)
-        if ref and not takes_arguments(ref.target, kind):
+        ref, problems = self.find(kind, node), self.problems
+        if not takes_arguments(ref.target, kind):
             arguments = ", ".join(ARGUMENTS[kind])
-            self.problems.add(node, f"a {kind} is called as {ref.name}({arguments}, *, ...).")
-            ref = None
-        named = options_of(ref.target, kind) if ref else {}
+            problems.refuse(node, f"a {kind} is called as {ref.name}({arguments}, *, ...).")
         ours = [name for name in node.entries if name in keys.model_fields]
-        for name in [name for name in ours if match(name, named)]:
+        for name in [name for name in ours if match(name, options_of(ref.target, kind))]:
             if name in _CLASHING and node.at(name).value is not None:
-                self.problems.add(
+                problems.refuse(
                     node.at(name),
                     f"`{name}` is a key of the suite, and also an option of "
                     f"{node.at('use').value}. Rename the option in the plug-in.",
                 )
-                return None, keys()
             if kind == "dataset" and name not in RESERVED_KEYS:  # it prepares the images itself
                 ours.remove(name)
-        entry = check(keys, Node(node.only(ours).entries, node.origin), self.problems) or keys()
-        return ref and self._with_options(ref, node.without("use", *ours), keys), entry
+        with problems.together():
+            entry = check(keys, node.only(ours), problems)
+            return self._with_options(ref, node.without("use", *ours), keys), entry
 
-    def find(self, kind: Kind, entry: Node) -> Ref | None:
+    def find(self, kind: Kind, entry: Node) -> Ref:
         """Import what the entry's `use` names, whatever its signature."""
-        node = entry.at("use")
+        node, problems = entry.at("use"), self.problems
         if not isinstance(node.value, str):
-            self.problems.add(node, f"expected the name of a {kind}, or file.py:Name.")
-            return None
+            problems.refuse(node, f"expected the name of a {kind}, or file.py:Name.")
         builtin = match(node.value, BUILTINS[kind])
-        place, _, name = (BUILTINS[kind][builtin] if builtin else node.value.strip()).rpartition(
-            ":"
-        )
+        place, _, name = BUILTINS[kind].get(builtin or "", node.value.strip()).rpartition(":")
         if not place or not name.isidentifier():
             problem = unknown(kind, node.value, BUILTINS[kind])
-            self.problems.add(node, f"{problem} Or name your own, as file.py:Name.")
-            return None
-        if (code := self._code(place, node, builtin=bool(builtin))) is None:
-            return None
+            problems.refuse(node, f"{problem} Or name your own, as file.py:Name.")
+        code = self._code(place, node, builtin=bool(builtin))
         try:
             import_code(code)
             if not builtin:  # importing it may have added a folder to sys.path
-                code = self._code(place, node, builtin=False) or code
+                code = self._code(place, node, builtin=False)
             module = import_code(code)
         except (Exception, SystemExit) as error:
-            self.problems.add(node, f"{place} failed to import:\n{users_traceback(error)}")
-            return None
+            problems.refuse(node, f"{place} failed to import:\n{users_traceback(error)}")
         if not callable(getattr(module, name, None)):
             own = [
                 n for n, v in vars(module).items() if getattr(v, "__module__", 0) == module.__name__
             ]
-            self.problems.add(node, f"in {place}, {unknown('name', name, own)}")
-            return None
+            problems.refuse(node, f"in {place}, {unknown('name', name, own)}")
         return Ref(kind, builtin or node.value, name, code)
 
-    def _code(self, place: str, node: Node, *, builtin: bool) -> sources.Code | None:
+    def _code(self, place: str, node: Node, *, builtin: bool) -> sources.Code:
         folders = node.origin.folders
         if place.lower().endswith(".py"):
-            path = self.existing(place, node)
-            return sources.of_file(path, folders) if path else None
-        code = sources.of_module(place, [*folders, Path.cwd()])
-        if code is None:
-            self.problems.add(node, f"no module named '{place}'. For a file, write {place}.py.")
-        elif folders and not builtin:
+            return sources.of_file(self.existing(place, node), folders)
+        if (code := sources.of_module(place, [*folders, Path.cwd()])) is None:
+            self.problems.refuse(node, f"no module named '{place}'. For a file, write {place}.py.")
+        if folders and not builtin:
             self.starts[node.origin] = folders[0]
         return code
 
-    def existing(self, typed: str, node: Node) -> Path | None:
+    def existing(self, typed: str, node: Node) -> Path:
         """Find a file or folder. A relative path starts beside the file that wrote `node`."""
-        paths = {
-            start: (start / Path(typed).expanduser()).resolve() for start in node.origin.folders
-        }
-        for start, path in paths.items():
+        paths = [(start / Path(typed).expanduser()).resolve() for start in node.origin.folders]
+        for start, path in zip(node.origin.folders, paths, strict=True):
             if path.exists():
                 self.starts[node.origin] = start
                 return path
-        self.problems.add(
-            node, f"{next(iter(paths.values()))} does not exist. Paths start at the suite."
-        )
-        return None
+        self.problems.refuse(node, f"{paths[0]} does not exist. Paths start at the suite.")
 
-    def _with_options(self, ref: Ref, given: Node, keys: type[E]) -> Ref | None:
-        known, before = options_of(ref.target, ref.kind), self.problems.count
+    def _with_options(self, ref: Ref, given: Node, keys: type[E]) -> Ref:
+        known = options_of(ref.target, ref.kind)
         options: dict[str, Any] = {}
         changed: dict[str, Any] = {}
         for typed, node in given.entries.items():
@@ -137,9 +123,8 @@ class Resolver:
             if node.value is None and not _accepts(option, None):  # the default holds
                 continue
             kind = _kind_of_part(option, ref, node)
-            options[name], change = (
-                self._part(kind, option, node) if kind else self._value(option, node)
-            )
+            read = partial(self._part, kind) if kind else self._value
+            options[name], change = attempt(read, option, node) or (None, _UNCHANGED)
             if change is not _UNCHANGED:
                 changed[name] = change
         for name, option in known.items():
@@ -147,8 +132,6 @@ class Resolver:
                 name in options or is_the_model(option, ref.kind)
             ):
                 self.problems.add(given, f"{ref.use} needs the option '{name}'.")
-        if self.problems.count > before:
-            return None
         # A dataset is known by its images, so its files need not be read for this.
         paths = {} if ref.kind == "dataset" else {n: o for n, o in known.items() if o.is_path}
         named = {name: options.get(name, option.default) for name, option in paths.items()}
@@ -158,9 +141,10 @@ class Resolver:
     def _takes_unnamed(self, ref: Ref, name: str, node: Node, keys: type[E]) -> bool:
         """Say whether an option that the signature doesn't name goes to its `**kwargs`.
 
-        If not, it is a fault, unless it was written for every model or for another `use`.
+        If not, it is a fault, unless it was written for every model or for another `use`. A
+        null may be meant for another profile's `use`, so it is a fault only if it looks mistyped.
         """
-        origin = node.origin
+        origin, known = node.origin, [*options_of(ref.target, ref.kind), *keys.model_fields]
         if ref.kind == "model" and fold(name) == "tuned":
             self.problems.add(
                 node, "only a choice that `bench tune` saved counts. Remove this key."
@@ -174,8 +158,7 @@ class Resolver:
                 f"{ref.use} has no option `{name}`, so the one for {origin.former_use} is left out."
             )
             self.left_out.add(origin)
-        elif node.value is not None:
-            known = [*options_of(ref.target, ref.kind), *keys.model_fields]
+        elif node.value is not None or get_close_matches(fold(name), known, cutoff=0.75):
             self.problems.add(node, unknown(f"{ref.use} option", name, known))
         return False
 
@@ -185,7 +168,7 @@ class Resolver:
         if node.at("use").value is None and isinstance(node.value, dict):
             node = node.updated({"use": Node(usual, node.origin)})
         ref = self.resolve(kind, node, NoKeys)[0]
-        is_default = ref is None or (ref.target is option.default and not ref.changed)
+        is_default = ref.target is option.default and not ref.changed
         return ref, _UNCHANGED if is_default else ref
 
     def _value(self, option: Option, node: Node) -> tuple[Any, Any]:
@@ -195,8 +178,7 @@ class Resolver:
         try:
             converted = _as_json(option.convert(value))
         except ValidationError as error:
-            self.problems.add(node, explain_value(error.errors()[0]))
-            return value, _UNCHANGED
+            self.problems.refuse(node, explain_value(error.errors()[0]))
         if option.is_path and value is not None:
             value = self.existing(str(value), node)
         return value, _UNCHANGED if converted == _as_json(option.default) else converted

@@ -15,7 +15,7 @@ from bench.data.where import EVERYWHERE, Where
 from bench.errors import unknown
 from bench.fields import Amount, Count, Entry, Fraction, Real, Whole, listed
 from bench.suite.node import Node
-from bench.suite.problems import Problems
+from bench.suite.problems import Faulty, Problems
 
 MOST_TRIALS = 100_000
 MOST_LEVELS = 1000
@@ -63,7 +63,6 @@ class ConditionKeys(Entry):
     about: str = ""
     called: str = ""
     levels: LevelList | None = None
-    level: Real | None = None
     twin: Map | None = None
     measure: Any = None
     transfer: bool = False
@@ -141,14 +140,13 @@ class SuiteEntry(Entry):
 E = TypeVar("E", bound=Entry)
 
 
-def check(kind: type[E], node: Node, problems: Problems) -> E | None:
-    """Validate one entry and record every fault. Return None only if a required key is faulty.
+def check(kind: type[E], node: Node, problems: Problems) -> E:
+    """Validate one entry and record every fault. Raise Faulty only if a required key is faulty.
 
     Any other faulty key falls back to its default, so that the faults behind it are found too.
     """
     if not isinstance(node.value, dict | None):
-        problems.add(node, f"expected a map of keys, found {_shown(node.plain())}.")
-        return None
+        problems.refuse(node, f"expected a map of keys, found {_shown(node.plain())}.")
     given = (node.plain() or {}).items()
     fields = {name: x for name, x in given if x is not None or name not in kind.model_fields}
     try:
@@ -159,7 +157,7 @@ def check(kind: type[E], node: Node, problems: Problems) -> E | None:
         problems.add(_blamed(node, fault), _explain(fault, kind))
     faulty = {fault["loc"][0] for fault in faults}
     if any(info.is_required() and name in faulty for name, info in kind.model_fields.items()):
-        return None
+        raise Faulty(*problems.messages)
     return kind.model_validate({name: fields[name] for name in fields.keys() - faulty})
 
 
@@ -175,6 +173,8 @@ def _blamed(node: Node, fault: ErrorDetails) -> Node:
 def _explain(fault: ErrorDetails, kind: type[Entry]) -> str:
     if fault["type"] == "extra_forbidden":
         return unknown("key", fault["loc"][-1], kind.model_fields)
+    if fault["loc"][0] == "levels" and fault["type"] == "float_parsing":
+        return f"{explain_value(fault)} To choose images by a name, use a condition with `where`."
     return "this key is required." if fault["type"] == "missing" else explain_value(fault)
 
 

@@ -1,7 +1,8 @@
 """Give a parsed file one spelling, so that no later step has to know the others.
 
-Our own keys lose their letter case, `name` becomes `{use: name}`, and a grid gets dotted keys. The
-names of entries and the options of plug-ins are the user's, and stay as typed.
+Our own keys lose their letter case, `name` becomes `{use: name}`, a condition's `level` becomes
+`levels`, and a grid gets dotted keys. The names of entries and the options of plug-ins are the
+user's, and stay as typed.
 """
 
 from collections.abc import Iterator
@@ -69,7 +70,8 @@ def normalise(node: Node, kind: type[Entry], problems: Problems) -> Node:
     find = matcher({"use", *kind.model_fields, *_INSIDE.get(kind, ()), *file_keys})
     entries: dict[str, Node] = {}
     for typed, child in node.entries.items():
-        name = find(typed) or typed
+        is_level = kind is schema.ConditionKeys and fold(typed) == "level"
+        name = "levels" if is_level else find(typed) or typed
         if name in entries:
             problems.add(child, f"duplicate key '{name}'. Remove one.")
         entries[name] = _inside(child, kind, name, problems)

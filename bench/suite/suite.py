@@ -16,7 +16,8 @@ from bench.store.answers import Role
 from bench.store.metrics import MetricInfo
 from bench.store.summary import Published
 from bench.suite.command import Command
-from bench.suite.problems import Origins, Problems
+from bench.suite.node import Node, Origin
+from bench.suite.problems import Problems
 from bench.suite.schema import Map
 from bench.trial.measure import Measure
 from bench.trial.recipe import Recipe, Resources
@@ -179,6 +180,7 @@ class Claim:
     limit: str = ""
     tries: int = 1  # the points of a grid for each of which the suite makes this claim
     checks: tuple[Check, ...] = ()
+    family: str = ""  # its name in the suite, which those points share
 
     @property
     def counted(self) -> list[Opponent]:
@@ -212,9 +214,9 @@ class Claim:
 class Metrics:
     """What a suite can measure. A plug-in is a measure with one metric of the same name."""
 
-    measures: Mapping[str, Measure]
-    known: Mapping[str, tuple[str, MetricInfo]]  # each metric, with the name of its measure
-    plugins: Mapping[str, Ref]
+    measures: dict[str, Measure]
+    known: dict[str, tuple[str, MetricInfo]]  # each metric, with the name of its measure
+    plugins: dict[str, Ref]
 
     def info(self, metric: str) -> MetricInfo:
         return self.known[metric.partition("/")[0]][1]
@@ -244,7 +246,9 @@ class Suite:
     showcase: Mapping[str, float]  # condition and level
     metrics: Metrics
     notes: tuple[str, ...]  # about inherited keys that were left out
-    origins: Origins  # for problems that only the data or the models can reveal
+    origins: Node  # where each key was written, for problems that only a run can reveal
+    starts: Mapping[Origin, Path]  # the folder from which each path was found
+    left_out: frozenset[Origin]  # inherited options and checks that don't apply
 
     @property
     def has_more_data(self) -> bool:

@@ -26,11 +26,14 @@ def as_yaml(file: SuiteFile, suite: Suite, folder: Path) -> str:
         name: _model(file, suite, name, points) for name, points in by_family(suite.models).items()
     }
     tree = file.tree.updated({"models": file.tree.at("models").updated(models)})
-    keys = {"name": suite.name} | _plain(tree.without("name"), suite, file.folders[0])
-    if starts := suite.origins.starts.values():
-        folders = dict.fromkeys([file.folders[0], *starts])
+    folders = [*dict.fromkeys([file.folders[0], *suite.starts.values()])]
+    keys = {"name": suite.name} | _plain(tree.without("name"), suite, folders)
+    if suite.starts:
         keys["paths_from"] = [_relative(start, folder.resolve()) for start in folders]
     _add_recipes(keys, suite)
+    for claim in suite.claims:  # its `limit` names any check that was left out
+        if claim.limit:
+            keys["claims"][claim.family]["limit"] = claim.limit
     yaml, text = YAML(), StringIO()
     yaml.width, yaml.default_flow_style = 100, None
     yaml.representer.ignore_aliases = lambda _: True
@@ -49,19 +52,22 @@ def _model(file: SuiteFile, suite: Suite, family: str, members: dict[str, Model]
     return next(entry for point, entry in points if point.items() <= chosen).without("train")
 
 
-def _plain(node: Node, suite: Suite, home: Path) -> Any:
-    """Return plain values without the keys that were left out. Every path starts at `home`."""
-    left_out = suite.origins.left_out
+def _plain(node: Node, suite: Suite, folders: list[Path]) -> Any:
+    """Return plain values without the keys that were left out. Paths start at the first folder."""
     if isinstance(node.value, dict):
-        kept = {name: x for name, x in node.entries.items() if x.origin not in left_out}
-        return {name: _plain(child, suite, home) for name, child in kept.items()}
+        kept = {name: x for name, x in node.entries.items() if x.origin not in suite.left_out}
+        return {name: _plain(child, suite, folders) for name, child in kept.items()}
     if isinstance(node.value, list):
-        return [_plain(item, suite, home) for item in node.items if item.origin not in left_out]
-    start, text = suite.origins.starts.get(node.origin, home), str(node.value)
+        return [_plain(x, suite, folders) for x in node.items if x.origin not in suite.left_out]
+    start, text = suite.starts.get(node.origin, folders[0]), str(node.value)
     is_module = ":" in text and ".py:" not in text.lower()
-    if start == home or is_module or Path(text).expanduser().is_absolute():
+    if start == folders[0] or is_module or Path(text).expanduser().is_absolute():
         return node.value
-    return _relative(start / text, home)
+    # A folder is in a trial's key as it was typed, so it stays so wherever `paths_from` finds it.
+    first = next((one for one in folders if (one / text).exists()), None)
+    return (
+        text if first == start and (start / text).is_dir() else _relative(start / text, folders[0])
+    )
 
 
 def _relative(path: Path, start: Path) -> str:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bench.suite.merge import merge
 from bench.suite.node import Node, Origin
-from bench.suite.problems import Origins, Problems
+from bench.suite.problems import Problems
 from bench.suite.recipes import train_of
 from bench.suite.schema import SuiteEntry
 from bench.suite.spelling import normalise
@@ -20,7 +20,7 @@ quick = settings(max_examples=60, derandomize=True, deadline=None)
 
 def layer(value, rank=0, profile=False):
     origin = Origin("s.yaml", ("profiles", "p") if profile else (), rank=rank)
-    return normalise(Node.of(value, origin), SuiteEntry, Problems(Origins("s.yaml")))
+    return normalise(Node.of(value, origin), SuiteEntry, Problems(Node(None, origin)))
 
 
 def files(*values):

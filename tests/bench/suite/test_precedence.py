@@ -68,6 +68,23 @@ def test_a_childs_key_fixes_an_axis_of_its_parents_grid(toy, read):
     ]
 
 
+def test_regimes_that_all_give_a_later_learning_rate_fix_that_axis_too(toy, read):
+    toy.write("parent.yaml", "extends: toy\nmodels: {a: {grid: {train.lr: [0.1, 0.2]}}}")
+    suite = read("extends: parent\nregimes: {plain: {train: {lr: 0.5}}}")
+    assert (list(suite.models), rates(suite)) == (["a", "b"], {"plain": {0.5}})
+
+
+def test_level_is_levels_and_a_star_passes_over_what_clean_does_not_take(read):
+    for key in ("noisy.level", "*.levels"):
+        conditions = read("extends: toy", None, [f"conditions.{key}=0.25"]).conditions
+        assert (conditions["noisy"].levels, conditions["clean"].levels) == ((0.25,), (0,))
+
+
+def test_a_set_that_another_overrides_for_every_model_is_refused(read):
+    with pytest.raises(BadInput, match=r"--set: train.lr: this has no effect"):
+        read("extends: toy", None, ["train.lr=0.6", "models.*.train.lr=0.5"])
+
+
 def test_a_childs_null_is_a_value_where_it_has_nothing_to_remove(toy, read):
     toy.write("p.py", "def net(s, c, *, depth: int | None = 3): pass")
     suite = read("extends: toy\nmodels: {c: {use: 'p.py:net', depth: null, size: null}}")
@@ -81,6 +98,8 @@ OWN = "extends: toy\nmodels: {a: {train: {lr: 0.5}}, b: null}\nclaims: null\n"
     ("text", "message"),
     [
         ("extends: digits\nmodels: {cnn-globl: null}", "Did you mean 'cnn-global'"),
+        ("extends: digits\ndataset: {canvs: null}", "Did you mean 'canvas'"),
+        ("extends: toy\nclaims: {'*': null}", r"unknown claim '\*'"),
         (OWN + "regimes: {slow: {train: {lr: 0.1}}}", r"4: regimes.slow.train.lr: .*no effect"),
         (OWN + "profiles: {quick: {train: {lr: 0.1}}}", r"no effect.*models.a.train.lr at"),
         ("extends: toy\nregimes: {r: {models: a, recipes: {b: {lr: 1}}}}", "doesn't train 'b'"),

@@ -123,6 +123,8 @@ def test_a_suite_means_the_same_however_it_is_typed(read, typed):
         ("seeds: 2", "seeds: !!python/name:os.system", r"s.yaml:2: can't read"),
         ("use: capsnet", "use: 'gone.py:Net'", r"s.yaml:5: .*gone.py does not exist"),
         ("size: compact}", "size: compact, tuned: true}", r"s.yaml:5: .*tuned: .*Remove this key"),
+        ("under: rotated", "levels: north", r"levels: .*found 'north'.*condition with `where`"),
+        ("[15, 45]", "[15], level: 3", r"rotated.level: duplicate key 'levels'"),
         ("[15, 45]", "[15, 8/0]", r"levels.1: should be a valid number"),
         ("seeds: 2", "seeds: 60000", r"120,000 trials, past the limit of 100,000"),
     ],
@@ -261,6 +263,18 @@ def test_baselines_that_differ_only_in_their_levels_get_their_own_ids(read):
     sides = "[{model: cnn, levels: 15}, {model: cnn, levels: 45}]"
     (claim,) = read(SUITE.replace("beats: cnn", f"beats: {sides}")).claims
     assert [baseline.id for baseline in claim.baselines] == ["rotation-cnn-15", "rotation-cnn-45"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "says"),
+    [
+        ("beats: cnn", "caps beats cnn under rotated."),
+        ("beats: cnn, metric: iou", "caps beats cnn under rotated in iou."),
+        ("beats: {model: caps, under: clean}", "caps under rotated beats caps under clean."),
+    ],
+)
+def test_a_claim_without_words_names_its_metric_and_each_sides_condition(read, keys, says):
+    assert read(SUITE.replace("beats: cnn", keys)).claims[0].says == says
 
 
 def test_an_emoji_as_json_writes_it_is_that_emoji(read):

@@ -98,6 +98,21 @@ def test_parents_grids_choices_and_overrides_are_written_out(toy):
     file = open_suite(toy.write("child.yaml", CHILD), sets=["models.open.size=paper"], seeds=[2, 3])
     suite = assert_written_alike(file, toy.out / "child" / "quick")
     assert suite.models["tuned"].chosen == point
+    assert all("own@gone is left out" in claim.limit for claim in suite.claims)
     assert [regime.recipes["own"].lr for regime in suite.regimes.values()] == [0.2, 0.003]
     (toy.folder / "copy.yaml").write_bytes((toy.out / "child/quick/suite.yaml").read_bytes())
     assert meaning(read_suite(open_suite(toy.folder / "copy.yaml"))) == meaning(suite)
+
+
+def test_a_parents_folder_keeps_its_key_also_when_the_run_has_moved_into_earlier(toy):
+    toy.write("base/net.py", "from pathlib import Path\ndef Net(shape, classes, *, at: Path): pass")
+    toy.write("base/tables/one.txt", "")
+    toy.write("base/parent.yaml", "models: {own: {use: 'net.py:Net', at: tables}}")
+    folder = toy.out / "child" / "quick"
+    suite = assert_written_alike(
+        open_suite(toy.write("child.yaml", "extends: base/parent")), folder
+    )
+    earlier = folder / "earlier" / "2026-01-02_03-04-05"
+    earlier.mkdir(parents=True)
+    moved = (folder / "suite.yaml").rename(earlier / "suite.yaml")
+    assert meaning(read_suite(open_suite(moved))) == meaning(suite)

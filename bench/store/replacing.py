@@ -19,6 +19,7 @@ from typing import Any
 from filelock import FileLock
 
 from bench.errors import BadInput
+from bench.store.files import write_whole
 from bench.store.places import EARLIER, READINGS, SOURCES, exported_files, store_of
 
 SWAP = ".swap"
@@ -94,6 +95,17 @@ def is_workspace(path: Path) -> bool:
 def folder_replaced_by(draft: Path) -> Path:
     """Return the run folder whose place a draft will take."""
     return draft.parent.with_name(draft.parent.name[1 : -len(SWAP)])
+
+
+def keep_first_account(draft: Path) -> None:
+    """If a draft only repeats the run that it will replace, give it that run's `run.json`.
+
+    The date, the commits and the command then stay those of the run that made the results.
+    """
+    if is_workspace(draft.parent) and _identity(first := folder_replaced_by(draft)) == _identity(
+        draft
+    ):
+        write_whole(draft / "run.json", (first / "run.json").read_bytes())
 
 
 def recover(folder: Path) -> None:
@@ -178,7 +190,9 @@ def _identity(folder: Path) -> object:
         run = json.loads((folder / "run.json").read_bytes())
         run["command"] = None
         run["failures"] = [failure | {"detail": None} for failure in run["failures"]]
-        run["provenance"] = _provenance(folder) | dict.fromkeys(["started", "stored", "processor"])
+        run["provenance"] = [
+            _provenance(folder).get(key) for key in ("data", "sources", "sources_root")
+        ]
         return run, (folder / "suite.yaml").read_bytes(), (folder / "verdicts.json").read_bytes()
     except (OSError, ValueError, KeyError, TypeError):
         return object()  # which equals nothing

@@ -14,7 +14,7 @@ from bench.store.answers import Answer, Comparison
 from bench.store.files import write_whole
 from bench.store.metrics_file import metrics_csv, read_metrics
 from bench.store.migrations.folder import migrate, with_exact_levels
-from bench.store.replacing import recover
+from bench.store.replacing import keep_first_account, recover
 from bench.store.samples import SampleSet
 from bench.store.summary import Summary
 
@@ -46,6 +46,7 @@ def write_run(folder: Path, run: Run, suite_yaml: str) -> None:
     )
     _write_json(folder / "exhibits.json", {"exhibits": run.samples})
     _write_json(folder / "run.json", run.summary.model_dump(mode="json"))
+    keep_first_account(folder)
 
 
 def read_run(folder: Path) -> Run:

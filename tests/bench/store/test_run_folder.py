@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 import bench
 from bench.errors import BadInput
 from bench.store.metrics_file import metrics_csv, metrics_frame, read_metrics
+from bench.store.provenance import Provenance
+from bench.store.replacing import replacing
 from bench.store.run_folder import read_run, write_run
 
 ROOT = Path(__file__).parents[3]
@@ -34,6 +36,29 @@ def test_a_stored_run_opens_and_comes_back_the_same_from_todays_format(folder, t
     again = read_run(tmp_path)
     pd.testing.assert_frame_equal(again.metrics, run.metrics, check_exact=True)
     assert replace(again, metrics=None) == replace(run, metrics=None)
+
+
+def test_a_rerun_with_the_same_results_keeps_the_first_runs_provenance(tmp_path):
+    run, folder = read_run(SECOND), tmp_path / "suite" / "quick"
+
+    def written(year, **changes):
+        provenance = Provenance(
+            started=f"{year}-01-02T03:04:05+00:00",
+            code={"version": "1", "commit": str(year)},
+            suite={"commit": str(year)},
+            data={},
+            processor={"name": "", "features": []},
+            stored=year - 2030,
+        )
+        summary = run.summary.updated(provenance=provenance, command=str(year), **changes)
+        with replacing(folder) as swap:
+            write_run(swap.draft, replace(run, summary=summary), "")
+        return summary, swap.earlier
+
+    first, _ = written(2030)
+    assert (written(2031)[1], read_run(folder).summary) == (None, first)
+    other, earlier = written(2032, about="Another run.")
+    assert (read_run(folder).summary, read_run(earlier).summary) == (other, first)
 
 
 @pytest.fixture(scope="module")

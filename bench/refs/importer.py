@@ -6,6 +6,7 @@ plug-ins may each have a `utils.py`, neither shadows anything, and an edit takes
 
 import builtins
 import importlib
+import random
 import sys
 import traceback
 from collections.abc import Iterable, Sequence
@@ -15,6 +16,9 @@ from importlib.util import spec_from_loader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+import numpy as np
+import torch
 
 from bench.refs.sources import Code, SourceFile
 from bench.refs.torch_settings import settings_kept
@@ -30,6 +34,9 @@ def import_code(code: Code) -> ModuleType:
         if package not in sys.modules:
             sys.meta_path.insert(0, _Package(package, code.user_sources))
         name = f"{package}.{name}"
+        if name not in sys.modules:  # what it draws on import is then the same in every process
+            for seed in (torch.manual_seed, np.random.seed, random.seed):
+                seed(0)
     with settings_kept():
         return importlib.import_module(name)
 

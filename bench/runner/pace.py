@@ -1,28 +1,23 @@
 """Time a few steps and tests of each arm for a dry run, in a process that may crash or hang."""
 
-import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import count
-from multiprocessing import get_context
 
-import psutil
 import torch
 
-from bench.cluster.connect import environment
 from bench.data.dataset import WHOLE, Dataset
 from bench.data.options import CHUNK
 from bench.plan.trials import Arm
+from bench.runner.apart import Apart, NoResult
 from bench.runner.precision import in_float32
 from bench.trial.cost import fastest
 from bench.trial.devices import has_bf16
 from bench.trial.job import Failed, Job, Keep, passes
 from bench.trial.model import TrialError, build
-from bench.trial.process import computing, keep_freed_memory
+from bench.trial.process import keep_freed_memory
 from bench.trial.ranks import Ranks
 from bench.trial.run import Place, run_job
 from bench.trial.train import Trainer
@@ -51,35 +46,28 @@ def paces(
     A plug-in might hang, so it gets only half of the time that is left, unless it is the last.
     `say` is told of every arm that was not timed.
     """
-    deadline, waiting = time.monotonic() + seconds, _each_model_first(arms)
+    began, waiting = time.monotonic(), _each_model_first(arms)
     found: dict[Arm, Pace] = {}
     testing: dict[tuple[str, str], float] = {}  # by model and test set
-    with ExitStack() as stack:
-        pool, start = None, 0.0
-        while waiting and (began := time.monotonic()) < deadline:
-            if pool is None:
-                if began + start > deadline:  # no time to replace a worker that has died
-                    break
-                pool = stack.enter_context(_worker())
-                start = time.monotonic() - began
-                continue
+    with Apart(fresh=True) as worker:  # as Ray's are, so that it starts as slowly
+        if waiting and seconds > 0:
+            worker.call(None, _start)
+        start = time.monotonic() - began
+        while waiting:
+            left = began + seconds - time.monotonic() - (0 if worker.is_running else start)
+            if left <= 0:
+                break
             arm = waiting.pop(0)
             key = arm.model, arm.data.test.digest
             tests = [t for t in arm.tests.values() if not (t.first_seed_only or key in testing)]
             job = Job("", 0, arm.spec, tuple(tests))
-            may_hang = not all(ref.is_builtin for ref in job.refs())
-            limit = (deadline - began) / (2 if may_hang and waiting else 1)
+            limit = left / 2 if waiting and any(ref.has_plugin for ref in job.refs()) else left
             limit = min(arm.resources.time_limit or limit, limit)
             try:
-                pace = pool.submit(_pace, job, _sample(arm)).result(limit)
+                pace = worker.call(limit, _pace, job, _sample(arm))
                 found[arm] = replace(pace, testing=testing.setdefault(key, pace.testing))
-            except (Exception, SystemExit) as error:
-                if isinstance(error, TimeoutError | BrokenExecutor):
-                    pool = None
-                    stack.close()
-                late = isinstance(error, TimeoutError)
-                why = f"not done in {limit:.0f} s" if late else repr(error)
-                say(f"{arm.model}@{arm.regime} could not be timed: {why:.200}")
+            except NoResult as error:
+                say(f"{arm.model}@{arm.regime} could not be timed: {error}")
     if waiting:
         names = ", ".join(f"{arm.model}@{arm.regime}" for arm in waiting)
         say(f"Not timed, so that the dry run ends within two minutes: {names}.")
@@ -100,21 +88,8 @@ def _each_model_first(arms: Iterable[Arm]) -> list[Arm]:
     return sorted(arms, key=lambda arm: next(counts[arm.model]))
 
 
-@contextmanager
-def _worker() -> Iterator[ProcessPoolExecutor]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        with environment({"PYTHONSAFEPATH": "1"}):  # or a user's file could shadow a module
-            process = psutil.Process(pool.submit(_start).result())
-        try:
-            yield pool
-        finally:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-
-
-def _start() -> int:
-    keep_freed_memory()
-    return os.getpid()
+def _start() -> None:
+    """Do nothing. To call it, a worker must first import all that a trial needs."""
 
 
 def _sample(arm: Arm) -> Dataset:
@@ -130,13 +105,13 @@ def _sample(arm: Arm) -> Dataset:
 def _pace(job: Job, data: Dataset) -> Pace:
     if not has_bf16(gpus=False):  # emulating it would say nothing of a GPU that has it
         job = replace(job, spec=replace(job.spec, recipe=in_float32(job.spec.recipe)))
-    with computing(1):
-        model, training = build(job.spec.model, data, job.spec.normalisation), 0.0
-        if job.spec.recipe.epochs and any(p.requires_grad for p in model.parameters()):
-            trainer = Trainer(model, job.spec, data, 0, _CPU, Ranks())
-            rows = torch.arange(trainer.examples)
-            training = fastest(lambda: trainer.step(rows, torch.Generator())) / len(rows)
-        validating = fastest(lambda: validate(model, data, _CPU)) / len(data.validation)
+    keep_freed_memory()
+    model, training = build(job.spec.model, data, job.spec.normalisation), 0.0
+    if job.spec.recipe.epochs and any(p.requires_grad for p in model.parameters()):
+        trainer = Trainer(model, job.spec, data, 0, _CPU, Ranks())
+        rows = torch.arange(trainer.examples)
+        training = fastest(lambda: trainer.step(rows, torch.Generator())) / len(rows)
+    validating = fastest(lambda: validate(model, data, _CPU)) / len(data.validation)
 
     affordable = int(_TESTING_SECONDS / validating / max(passes(job.tests), 1))
     data = data.testing_on(max(affordable, _FEWEST_IMAGES))

@@ -11,6 +11,8 @@ from bench.data.prepare.single import prepared
 from bench.data.views import as_floats
 from bench.runner.restore import restore
 from bench.runner.result import Result
+from bench.trial.faults import for_measuring
+from bench.trial.fingerprint import probe_batch
 from bench.trial.isolation import isolated
 from bench.trial.model import predict
 from bench_models.contract import is_softmax
@@ -35,7 +37,8 @@ def predictions(
     data = regime.dataset
     several = data.several or any(step.use == "overlap" for step in regime.augmentation)
     images = [prepared(path.expanduser(), data) for path in paths]
-    model, found = restore(result.folder, summary, trial), []
+    model = for_measuring(restore(result.folder, summary, trial), probe_batch(data).images)
+    found = []
     for path, (image, notes) in zip(paths, images, strict=True):
         with torch.no_grad(), isolated(model):
             output = predict(model, as_floats(torch.from_numpy(image)), len(data.classes))
@@ -50,6 +53,11 @@ def predictions(
 def classes_present(scores: Tensor) -> Tensor:
     """Mark the classes that scores `[K]` say are present, where an image may hold several.
 
-    A softmax shares 1 among those classes, so there a quarter of the best score is enough.
+    A softmax shares 1 among those classes, so there a quarter of the best score is enough. It is
+    trained to spread evenly over all classes where there is none.
     """
-    return scores >= (scores.max() / 4 if is_softmax(scores[None]) else 0.5)
+    if not is_softmax(scores[None]):
+        return scores >= 0.5
+    spread = torch.special.entr(scores).sum().exp() / len(scores)  # 1 if all scores are equal
+    present = scores >= scores.max() / 4
+    return present & (spread < 0.9) & ~present.all()

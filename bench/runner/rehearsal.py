@@ -5,11 +5,11 @@ A plug-in may crash or hang, so the driver runs one only where more than its sco
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 import torch
 from torch import nn
 
-from bench.data.views import Augmentation, View
 from bench.errors import BadInput, unknown
 from bench.plan.trials import Arm, Plan
 from bench.refs.guard import Guard
@@ -17,8 +17,8 @@ from bench.runner.preflight import cost_on_paper
 from bench.suite.problems import Key, Problems
 from bench.suite.suite import Claim, Side
 from bench.trial.evaluation import Evaluation
+from bench.trial.fingerprint import augmented, fresh_model, probe_batch
 from bench.trial.job import Test
-from bench.trial.model import build, predict
 from bench.trial.weights import renamed_for
 from bench_models import Output
 
@@ -39,31 +39,25 @@ def check_models(plan: Plan, guard: Guard) -> None:
     rehearsal.problems.raise_if_any()
 
 
+def untrained(arm: Arm, guard: Guard) -> nn.Module | None:
+    """Build the arm's model in this process, from a fixed seed.
+
+    Return None if that fails: a later check refuses the model, or its trials report the cause.
+    """
+    with suppress(BadInput):
+        cost_on_paper(arm)
+        with guard.running(arm.spec.model):
+            return fresh_model(arm.spec.model, arm.data.info)
+    return None
+
+
 class _Rehearsal:
     def __init__(self, plan: Plan, guard: Guard) -> None:
         self.plan, self.guard, self.problems = plan, guard, Problems(plan.suite.origins)
         self.failures: dict[tuple[Arm, str], str] = {}  # by arm and test
 
-    def untrained(self, arm: Arm) -> tuple[nn.Module, Output] | None:
-        """Return the untrained model and its output on blank images.
-
-        Return None if that fails: a later check refuses the model, or its trials report the cause.
-        """
-        try:
-            cost_on_paper(arm)
-            with self.guard.running(arm.spec.model), torch.no_grad():
-                model = build(arm.spec.model, arm.data)
-                model.eval()
-                images = torch.zeros(2, *arm.data.info.image_shape)
-                return model, predict(model, images, len(arm.data.info.classes))
-        except BadInput:
-            return None
-
-    def model(self, arm: Arm) -> nn.Module | None:
-        return found[0] if (found := self.untrained(arm)) else None
-
     def check_weights(self, arm: Arm) -> None:
-        if arm.weights and (model := self.model(arm)) is not None:
+        if arm.weights and (model := untrained(arm, self.guard)) is not None:
             family = self.plan.suite.models[arm.model].family
             with self.problems.blaming(("models", family, "weights")):
                 for file in arm.weights.values():
@@ -75,20 +69,17 @@ class _Rehearsal:
 
     def check_augmentation(self, arm: Arm) -> None:
         attacks = [step.perturbation for step in arm.spec.augment if step.perturbation.sees_model]
-        if attacks and (model := self.model(arm)) is not None:
-            clean = View().chunk(arm.data, 0, arm.data.train[:EXAMPLES])
-            assert clean.targets is not None
-            augment = Augmentation(arm.spec.augment, arm.data.train.background, model)
+        if attacks and (model := untrained(arm, self.guard)) is not None:
             key = ("regimes", arm.regime, "augment")
             with self.problems.blaming(key), self.guard.running(*attacks):
-                augment(clean.images, clean.targets, torch.Generator())
+                augmented(arm.spec.augment, arm.data, model)
 
     def check_tests(self) -> None:
         """Refuse an attack or a plug-in metric that works for none of the models."""
         found: dict[tuple[Key, str], list[str | None]] = defaultdict(list)
         for arm in self.plan.arms.values():
             tests = [*self._tests_to_try(arm)]
-            if tests and (model := self.model(arm)) is not None:
+            if tests and (model := untrained(arm, self.guard)) is not None:
                 for condition, test in tests:
                     problem = self._try(arm, model, test)
                     found[("conditions", condition), test.measure].append(problem)
@@ -125,9 +116,10 @@ class _Rehearsal:
         if side.layer and not measure.layers:
             problem = f"{metric} is not taken layer by layer. Remove `layer`."
             complain((*key, "layer"), problem)
-        if not measure.lacks or (found := self.untrained(arm)) is None:
+        if not measure.lacks or (model := untrained(arm, self.guard)) is None:
             return
-        model, output = found
+        with torch.no_grad():
+            output = Output.of(model(probe_batch(arm.data.info).images))
         if lack := measure.lacks(model, output):
             complain(key, f"{metric} needs {lack}, which '{side.model}' doesn't give.")
         elif measure.layers and side.layer not in (layers := measure.layers(output)):

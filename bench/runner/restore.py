@@ -1,5 +1,6 @@
 """Build a trained model again from a run folder and the store beside it."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from torch import nn
 
 from bench.errors import BadInput
 from bench.refs.ref import Ref
-from bench.runner.apart import SECONDS_TO_PROBE, run_apart
+from bench.runner.apart import SECONDS_TO_PROBE, Apart, NoResult
 from bench.store.facts import ModelInfo
 from bench.store.migrations.keys import source_in_format_1
 from bench.store.places import copy_of, home_of, store_of
@@ -44,9 +45,10 @@ def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
         raise changed(f"A built-in that {ref.use} uses")
     if ref.has_plugin and (stored := record.info.get("fingerprint")):
         stored.pop("augmentation", None)
-        (now,) = run_apart([partial(repeatable, partial(of_model, ref, data))], SECONDS_TO_PROBE)
-        if now and not matches(stored, now):
-            raise changed(f"A file, an environment variable or a package that {ref.use} reads")
+        with Apart() as apart, suppress(NoResult):  # building it below shows any fault
+            now = apart.call(SECONDS_TO_PROBE, repeatable, partial(of_model, ref, data))
+            if not matches(stored, now):
+                raise changed(f"A file, an environment variable or a package that {ref.use} reads")
     model: nn.Module = ref.bind()(data.image_shape, len(data.classes))
     if not trial.training.pretrained:  # up to release 0.2, every backbone saw raw pixels
         for trunk in standardising_trunks(model):

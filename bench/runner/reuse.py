@@ -5,7 +5,7 @@ the store keeps the fingerprints that each arm has had. The arm's *variant* is t
 present fingerprint among them, and is part of its keys. An earlier variant's models stay stored.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import count
@@ -13,24 +13,27 @@ from pathlib import Path
 
 import torch
 
+from bench.data.dataset import Dataset
 from bench.data.views import Augmentation
 from bench.errors import BadInput
 from bench.plan.trials import Arm, Plan
 from bench.refs.guard import Guard
 from bench.refs.importer import import_afresh
-from bench.runner.apart import run_apart
+from bench.runner.apart import Apart, NoResult
 from bench.runner.probing import probe_plugins
 from bench.store.migrations.keys import key_in_format_1
 from bench.store.places import EARLIER
 from bench.store.records import Record, Store
 from bench.store.run_folder import read_run
 from bench.trial.faults import is_stochastic
-from bench.trial.fingerprint import Fingerprint, matches, probe_batch
+from bench.trial.fingerprint import matches, probe_batch
+from bench.trial.job import TrainingSpec
 from bench.trial.measure import all_metrics
-from bench.trial.model import build, gives_softmax, own_loss
+from bench.trial.model import build, own_loss
 from bench.trial.state import with_weights
 from bench.trial.validation import validate
 from bench_models.backbones import standardising_trunks
+from bench_models.contract import is_softmax
 
 SECONDS_TO_VERIFY = 600  # for one pass over the validation images, on one core
 USUAL_SEEDS = range(10)
@@ -56,7 +59,7 @@ def match_arms(arms: Sequence[Arm], plan: Plan, store: Store, guard: Guard) -> l
     for arm in probe_plugins(arms, plan.suite, guard):
         seeds = sorted({*plan.possible_seeds(arm), *USUAL_SEEDS})
         variants = (_as_variant(arm, variant, seeds, store) for variant in count())
-        current = next(variant for variant in variants if _is_current(variant, seeds, store))
+        current = next(one for one in variants if _is_current(one, seeds, store, guard))
         matched.append(replace(current, trusts_old_readings=trusted))
     return matched
 
@@ -87,30 +90,38 @@ def _has(store: Store, key: str) -> bool:
     return store.has("trained", key) or store.has("checkpoint", key)
 
 
-def _is_current(arm: Arm, seeds: list[int], store: Store) -> bool:
+def _is_current(arm: Arm, seeds: list[int], store: Store, guard: Guard) -> bool:
     """Say whether all that is stored for this variant, if anything, is what it would train now."""
-    now: Fingerprint | None = arm.spec.fingerprint
-    if now is None:
+    if arm.spec.fingerprint is None:
         return True
     if stored := store.get("fingerprint", arm.identity):
-        return matches(stored.info, now)
-    keys = [] if arm.weights else [key for key in map(arm.key, seeds) if _has(store, key)]
-    checks: list[Callable[[], bool]] = [partial(_reproduces, arm, store, key) for key in keys]
-    return False not in run_apart(checks, SECONDS_TO_VERIFY)
-
-
-def _reproduces(arm: Arm, store: Store, key: str) -> bool:
-    """Check a record that has no fingerprint: do its weights fit, and validate as they did?"""
-    record = store.get("trained", key) or store.get("checkpoint", key)
-    if record is None:
+        return matches(stored.info, arm.spec.fingerprint)
+    keys = [] if arm.weights else map(arm.key, seeds)
+    records = (store.get("trained", key) or store.get("checkpoint", key) for key in keys)
+    data = replace(arm.data.testing_on(1), train=arm.data.train[:8])  # less to send
+    try:
+        with Apart() as apart:
+            check = partial(apart.call, SECONDS_TO_VERIFY, _reproduces, arm.spec, data)
+            return all(check(record) for record in records if record)
+    except NoResult as error:
+        guard.say(
+            f"{arm.model}@{arm.regime} does not run on this CPU ({error}), so its stored models "
+            "are matched by their source alone. If a file or a package that it reads has changed, "
+            "run with --force."
+        )
         return True
-    spec, data, info = arm.spec, arm.data, record.info.get("training", record.info)
+
+
+def _reproduces(spec: TrainingSpec, data: Dataset, record: Record) -> bool:
+    """Check a record that has no fingerprint: do its weights fit, and validate as they did?"""
+    info = record.info.get("training", record.info)
     try:
         model = with_weights(build(spec.model, data, spec.normalisation), record.arrays)
     except RuntimeError:
         return False
     if "pretrained" not in info:  # up to release 0.2, these two kinds were trained wrongly
-        softmax = gives_softmax(model, probe_batch(data.info).images)
+        result = model(probe_batch(data.info).images)
+        softmax = isinstance(result, torch.Tensor) and is_softmax(result)
         if standardising_trunks(model) or (softmax and info["history"] and not own_loss(model)):
             return False
     augmented = spec.recipe.validate_on == "augmented"

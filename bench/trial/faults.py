@@ -8,6 +8,7 @@ from bench.data.views import View
 from bench.trial.evaluation import Evaluation
 from bench.trial.isolation import isolated, seed_everything
 from bench.trial.model import TrialError, own_loss
+from bench.trial.normalised import Wrapper
 from bench_models.contract import Output, is_softmax
 
 RANDOM_IN_EVAL = (
@@ -40,23 +41,43 @@ def is_random_by_mistake(model: nn.Module, images: Tensor) -> bool:
 
 
 @torch.no_grad()
-def trains_scores_as_logits(model: nn.Module, images: Tensor) -> bool:
-    """Say whether cross-entropy would get outputs that stay in [0, 1] whatever the weights are."""
-    weights = [weight for weight in model.parameters() if weight.requires_grad]
-    if own_loss(model) is not None or not weights:
-        return False
+def gives_bare_scores(model: nn.Module, images: Tensor) -> bool:
+    """Say whether it returns a tensor that stays in [0, 1] whatever its weights are.
+
+    Sigmoids and capsule lengths do. A softmax doesn't count, because `Output.of` recognises one.
+    """
     model.eval()
-    results = []
-    for scale in (0.1, 1, 10, 100):
+    varies = False
+    for scale in (0, 0.1, 1, 10, 100):  # the first try is with its own weights
         with isolated(model):
             seed_everything("bounds", scale)
-            for weight in weights:
-                weight.normal_(std=scale)
-            results.append(model(images.clone()))
-    if not isinstance(results[0], Tensor) or is_softmax(results[0]):
-        return False
-    values = torch.cat(results).nan_to_num()  # large weights may overflow
-    return bool(0 <= values.min() < values.max() <= 1)
+            for weight in model.parameters():
+                if scale and weight.is_floating_point():
+                    weight.normal_(std=scale)
+            result = model(images.clone())
+        if not isinstance(result, Tensor) or (not scale and is_softmax(result)):
+            return False
+        values = result.nan_to_num(0, 0, 0)  # large weights may overflow
+        if values.min() < 0 or values.max() > 1 + 1e-5:
+            return False
+        varies |= bool(values.min() < values.max())
+    return varies
+
+
+def trains_scores_as_logits(model: nn.Module, images: Tensor) -> bool:
+    """Say whether the default loss, cross-entropy, would take sigmoids or lengths for logits."""
+    trains = own_loss(model) is None and any(weight.requires_grad for weight in model.parameters())
+    return trains and gives_bare_scores(model, images)
+
+
+def for_measuring(model: nn.Module, images: Tensor) -> nn.Module:
+    """Return a trained model, behind `Output(scores)` if it gives bare sigmoids or lengths."""
+    return _Scores(model).eval() if gives_bare_scores(model, images) else model
+
+
+class _Scores(Wrapper):
+    def forward(self, images: Tensor) -> Output:
+        return Output(self.network(images))
 
 
 @torch.no_grad()

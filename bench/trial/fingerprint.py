@@ -61,7 +61,7 @@ def fresh_model(ref: Ref, info: DatasetInfo) -> nn.Module:
     model: nn.Module = make(info.image_shape, len(info.classes))
     model.eval()
     with torch.no_grad():
-        model(probe_batch(info).images)
+        predict(model, probe_batch(info).images, len(info.classes))
         for weight in model.parameters():
             if weight.is_floating_point() and not weight.any():
                 weight.normal_(std=0.1)
@@ -103,18 +103,19 @@ def require_same_model(expected: Fingerprint, ref: Ref, info: DatasetInfo) -> No
             )
 
 
+def augmented(steps: tuple[Step, ...], data: Dataset, model: nn.Module | None) -> list[Any]:
+    """Return the images, targets and masks that a regime makes of the first training images."""
+    clean = View().chunk(data, 0, data.train[:IMAGES])
+    assert clean.targets is not None
+    with isolated(model):
+        augment = Augmentation(steps, data.train.background, model)
+        batch = augment(clean.images, clean.targets, torch.Generator().manual_seed(0))
+    return [batch.images, batch.targets, batch.masks]
+
+
 def of_augmentation(steps: tuple[Step, ...], data: Dataset, model: nn.Module | None) -> Fingerprint:
     """Describe what a regime's steps do to the first training images."""
-
-    def draw() -> list[Tensor | None]:
-        clean = View().chunk(data, 0, data.train[:IMAGES])
-        assert clean.targets is not None
-        with isolated(model):
-            augment = Augmentation(steps, data.train.background, model)
-            batch = augment(clean.images, clean.targets, torch.Generator().manual_seed(0))
-        return [batch.images, batch.targets, batch.masks]
-
-    return {"augmentation": _part(draw)}
+    return {"augmentation": _part(lambda: augmented(steps, data, model))}
 
 
 def of_view(view: View, data: Dataset, model: nn.Module | None) -> Fingerprint:

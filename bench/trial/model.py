@@ -11,13 +11,9 @@ from bench.data.dataset import Dataset
 from bench.refs.ref import Ref
 from bench.trial.normalised import Normalised, statistics
 from bench_models.backbones import standardising_trunks
-from bench_models.contract import Batch, Output, is_softmax
+from bench_models.contract import Batch, Output
 from bench_models.layers.capsules import RoutedCapsules
 
-SOFTMAXED_TWICE = (
-    "returns values from 0 to 1 that were taken for logits. That doesn't change which class it "
-    "names, but it does change its confidence (return logits, or `Output(scores)`)"
-)
 LOST_MARGIN_LOSS = (
     "has capsule layers but no `loss` method, so it trains with cross-entropy, not the margin loss "
     "(add `def loss(self, batch): return margin_loss(self(batch.images).scores, batch.targets)`)"
@@ -51,20 +47,6 @@ def predict(model: nn.Module, images: Tensor, classes: int) -> Output:
             f"forward must give logits or scores of shape {[len(images), classes]}, not {found}"
         )
     return Output.of(result)
-
-
-def gives_probabilities(model: nn.Module, images: Tensor) -> bool:
-    """Say whether a bare tensor that is taken for logits looks like sigmoids or like lengths."""
-    result = model(images)
-    if not isinstance(result, Tensor) or is_softmax(result):
-        return False
-    return bool(0 <= result.min() < result.max() <= 1)
-
-
-def gives_softmax(model: nn.Module, images: Tensor) -> bool:
-    """Say whether the model returns a bare tensor of probabilities that sum to 1."""
-    result = model(images)
-    return isinstance(result, Tensor) and bool(is_softmax(result))
 
 
 def drawer(model: nn.Module) -> Callable[[Tensor, Tensor], Tensor] | None:

@@ -16,15 +16,30 @@ from bench_models.backbones import standardising_trunks
 from bench_models.contract import Batch
 
 
-class Normalised(nn.Module):
-    """Takes pixels from 0 to 1 and standardises them. Other attributes are those of `network`."""
+class Wrapper(nn.Module):
+    """A module around `network`, which has that network's other attributes too."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return super().__getattr__(name)
+        except AttributeError:
+            if name == "network" or name.startswith("__"):
+                raise
+            return getattr(self.network, name)
+
+
+class Normalised(Wrapper):
+    """Takes pixels from 0 to 1, and standardises them for the network."""
 
     pixel_mean: Tensor  # [C, 1, 1]
     pixel_std: Tensor
 
     def __init__(self, network: nn.Module, mean: Tensor, std: Tensor) -> None:
-        super().__init__()
-        self.network = network
+        super().__init__(network)
         for trunk in standardising_trunks(network):  # or the pixels would be standardised twice
             trunk.take_pixels_as_given()
         self.register_buffer("pixel_mean", mean.view(-1, 1, 1))
@@ -40,14 +55,6 @@ class Normalised(nn.Module):
 
     def _standardised(self, images: Tensor) -> Tensor:
         return (images - self.pixel_mean) / self.pixel_std
-
-    def __getattr__(self, name: str) -> Any:
-        try:
-            return super().__getattr__(name)
-        except AttributeError:
-            if name == "network" or name.startswith("__"):
-                raise
-            return getattr(self.network, name)
 
 
 def statistics(step: Ref, train: Split) -> tuple[Tensor, Tensor]:

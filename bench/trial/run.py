@@ -27,8 +27,8 @@ from bench.store.summary import Training
 from bench.trial.cost import Cost, cost_of
 from bench.trial.devices import device_name, is_out_of_memory
 from bench.trial.evaluation import Evaluation
-from bench.trial.faults import require_reloadable
-from bench.trial.fingerprint import require_same_model
+from bench.trial.faults import for_measuring, require_reloadable
+from bench.trial.fingerprint import probe_batch, require_same_model
 from bench.trial.isolation import isolated, seed_everything
 from bench.trial.job import (
     Checked,
@@ -134,8 +134,13 @@ class _Run:
                 model, in_memory = self.build(trained.arrays), model
                 require_reloadable(in_memory, model, self.data, self.place.device)
             yield Keep("trained", {job.key: trained})
+        yield from self.measure(self.for_measuring(model), trained)
+
+    def for_measuring(self, model: nn.Module) -> nn.Module:
         model.eval()
-        yield from self.measure(model, trained)
+        if self.job.spec.model.is_builtin:
+            return model
+        return for_measuring(model, probe_batch(self.data.info).images.to(self.place.device))
 
     def build(
         self, weights: Mapping[str, NDArray[Any]] | None = None, *, from_file: bool = False
@@ -268,7 +273,7 @@ class _Run:
                     yield Progress(self.share, f"the attacker's model, {event.doing}")
                 elif isinstance(event, Keep) and event.kind == "trained":
                     _surrogates[job.key] = event.records[job.key]
-        return other.build(_surrogates[job.key].arrays)
+        return self.for_measuring(other.build(_surrogates[job.key].arrays))
 
     def due(self) -> bool:
         if time.monotonic() - self.ticked < TICK:

@@ -20,10 +20,8 @@ from bench.trial.faults import (
 from bench.trial.isolation import seed_everything
 from bench.trial.model import (
     LOST_MARGIN_LOSS,
-    SOFTMAXED_TWICE,
     Objective,
     TrialError,
-    gives_probabilities,
     loses_margin_loss,
     predict,
 )
@@ -47,12 +45,15 @@ class ModelChecks:
         blank = Batch(torch.zeros_like(self.batch.images), self.batch.targets)
         return [
             ("shapes", self.shapes),
-            ("logits, not probabilities", self.logits),
+            (
+                "logits, not probabilities",
+                partial(self.lacks, trains_scores_as_logits, SCORES_AS_LOGITS),
+            ),
             ("capsules keep their loss", self.margin),
             ("finite values and gradients", partial(self.finite, self.batch)),
             ("finite on blank images", partial(self.finite, blank)),
             ("gradient reaches the weights", self.gradient),
-            ("not random in eval mode", self.deterministic),
+            ("not random in eval mode", partial(self.lacks, is_random_by_mistake, RANDOM_IN_EVAL)),
             ("same output alone and in a batch", self.independent),
             ("same result from the same seed", self.repeatable),
             ("weights save and load", self.reloads),
@@ -100,19 +101,11 @@ class ModelChecks:
         loss = Objective(model).train()(self.batch)
         require(isinstance(loss, Tensor) and loss.ndim == 0, "loss must return a scalar tensor")
 
-    def logits(self) -> None:
-        model, images = self.fresh(), self.batch.images
-        model.eval()
-        with torch.no_grad():
-            doubtful = gives_probabilities(model, images)  # gives lazy layers their shapes too
-        require(not trains_scores_as_logits(model, images), f"it {SCORES_AS_LOGITS}")
-        if doubtful:
-            raise Unusual(f"it {SOFTMAXED_TWICE}")
-
-    def deterministic(self) -> None:
+    def lacks(self, has_fault: Callable[[nn.Module, Tensor], bool], message: str) -> None:
+        """Check for one of the faults for which a run refuses a model."""
         model = self.fresh()
         self.scores(model, self.batch.images)  # gives lazy layers their shapes
-        require(not is_random_by_mistake(model, self.batch.images), f"it {RANDOM_IN_EVAL}")
+        require(not has_fault(model, self.batch.images), f"it {message}")
 
     def margin(self) -> None:
         if loses_margin_loss(self.fresh()):

@@ -1,13 +1,11 @@
 """Measure the peak memory of training, in a fresh process for each side."""
 
-import json
-import subprocess
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
 import torch
 
+from bench.runner.apart import Apart
 from bench.tools.speed.workload import Setup, Side, Workload
 
 STEPS = 3  # the second is the first to hold the optimizer's state throughout
@@ -15,10 +13,8 @@ STEPS = 3  # the second is the first to hold the optimizer's state throughout
 
 def peak_memory(side: Side, setup: Setup) -> int | None:
     """Return the peak bytes of the whole process on a CPU, or of tensors on a GPU, if known."""
-    command = [sys.executable, "-m", __name__, side, json.dumps(asdict(setup))]
-    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
-    peak: int | None = json.loads(done.stdout.splitlines()[-1])
-    return peak
+    with Apart(fresh=True) as process:
+        return process.call(None, _train_and_measure, side, setup)
 
 
 def _train_and_measure(side: Side, setup: Setup) -> int | None:
@@ -36,8 +32,3 @@ def _train_and_measure(side: Side, setup: Setup) -> int | None:
 
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return None
-
-
-if __name__ == "__main__":
-    chosen: Side = "tuned" if sys.argv[1] == "tuned" else "textbook"
-    print(json.dumps(_train_and_measure(chosen, Setup(**json.loads(sys.argv[2])))))

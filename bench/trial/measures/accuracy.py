@@ -15,9 +15,8 @@ from bench.store.facts import DatasetInfo
 from bench.store.metrics import MetricInfo
 from bench.trial.evaluation import Arrays, Evaluation, only
 from bench.trial.measure import Measure, Reading
-from bench.trial.model import SOFTMAXED_TWICE, gives_probabilities
 
-SAMPLE = 32  # clean images on which the model's raw output is looked at
+SAMPLE = 32  # clean images on which the model's gradient is looked at
 NO_GRADIENT = "gives no gradient to most images"
 
 
@@ -50,14 +49,12 @@ def take(evaluation: Evaluation) -> Reading:
 
 def _warning(evaluation: Evaluation) -> str | None:
     view, model = evaluation.view, evaluation.model
-    if view != View() and not view.sees_model:
+    if not view.sees_model:
         return None
     clean = View().chunk(evaluation.data, 0, evaluation.data.test[:SAMPLE])
     assert clean.targets is not None
     images, targets = clean.images.to(evaluation.device), clean.targets.to(evaluation.device)
-    if view.sees_model:
-        return None if has_gradient(model, images, targets).float().mean() > 0.5 else NO_GRADIENT
-    return SOFTMAXED_TWICE if gives_probabilities(model, images) else None
+    return None if has_gradient(model, images, targets).float().mean() > 0.5 else NO_GRADIENT
 
 
 def unfit(shown: Perturbed, info: DatasetInfo) -> str | None:

@@ -1,12 +1,12 @@
 """A dry run has one time budget, and says what it could not time."""
 
-from concurrent.futures import Future
 from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
 
 from bench.runner import pace, preview
+from bench.runner.apart import NoResult
 from bench.runner.pace import Pace, nearest_pace, paces
 from bench.suite.file import open_suite
 
@@ -22,17 +22,17 @@ def arms(toy):
 def test_timing_ends_by_the_deadline_and_names_every_arm_that_it_missed(arms, monkeypatch, needed):
     clock, said = SimpleNamespace(now=0), []
 
-    class Slow(Future):
-        def result(self, timeout):
-            clock.now += min(needed, timeout)
-            if needed > timeout:
-                raise TimeoutError
+    class Slow(nullcontext):
+        is_running = True
+
+        def call(self, seconds, function, *arguments):
+            clock.now += min(needed, seconds or 0)
+            if seconds and needed > seconds:
+                raise NoResult
             return Pace(1, 1, 1)
 
     monkeypatch.setattr(pace, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    monkeypatch.setattr(
-        pace, "_worker", lambda: nullcontext(SimpleNamespace(submit=lambda *_: Slow()))
-    )
+    monkeypatch.setattr(pace, "Apart", lambda fresh: Slow(Slow()))
     timed, _ = paces(arms, said.append, 60)
     assert clock.now <= 60
     assert [arm.model for arm in timed][:2] == ([] if needed > 60 else ["a", "b"])

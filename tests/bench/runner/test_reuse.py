@@ -12,7 +12,7 @@ import torch
 import bench
 from bench.errors import BadInput
 from bench.refs.guard import Guard
-from bench.runner.apart import run_apart
+from bench.runner.apart import Apart, NoResult
 from bench.runner.predict import classes_present
 from bench.runner.reuse import match_store
 from bench.store.facts import DatasetInfo
@@ -27,6 +27,7 @@ PLUGINS = """
 import os, bench, torch
 from torch import nn
 from torch.nn import functional as F
+from bench_models import Output, margin_loss, squash
 
 WIDTH = int(os.environ.get("WIDTH", 4))
 def setting(name, usual): return type(usual)(os.environ.get(name, usual))
@@ -60,6 +61,19 @@ class Random(nn.Sequential):
         self.stochastic = stochastic
 
     def forward(self, images): return super().forward(F.dropout(images, 0.5))
+
+class Lengths(nn.Linear):
+    def __init__(self, image_shape, classes, *, bare: bool = True):
+        super().__init__(64, 4 * classes)
+        self.bare = bare
+
+    def lengths(self, images):
+        return squash(super().forward(images.flatten(1)).unflatten(1, (-1, 4))).norm(dim=2)
+
+    def forward(self, images):
+        return self.lengths(images) if self.bare else Output(self.lengths(images))
+
+    def loss(self, batch): return margin_loss(self.lengths(batch.images), batch.targets)
 
 def backbone():
     network = nn.Conv2d(1, 2, 3)
@@ -129,8 +143,44 @@ def test_a_worker_starts_in_the_drivers_folder_and_refuses_another_model(toy, mo
 
 @pytest.mark.slow
 def test_a_task_that_crashes_raises_or_hangs_costs_only_its_own_result():
-    tasks = [lambda: 1, lambda: os._exit(1), lambda: 1 / 0, lambda: time.sleep(600), lambda: 5]
-    assert run_apart(tasks, seconds=2) == [1, None, None, None, 5]
+    failing = {"crashed": (os._exit, 1), "ValueError": (int, "x"), "not done": (time.sleep, 600)}
+    with Apart() as apart:
+        for cause, call in failing.items():
+            with pytest.raises(NoResult, match=cause):
+                apart.call(2, *call)
+            assert apart.call(60, abs, -5) == 5
+
+
+@pytest.mark.slow
+def test_a_changed_model_is_found_on_a_system_that_cannot_fork(toy, run, monkeypatch, capsys):
+    run()
+    capsys.readouterr()
+    monkeypatch.delattr(os, "fork")
+    monkeypatch.setenv("ACTIVATION", "relu")
+    run()
+    assert counts(capsys) == (0, 1, 0)
+    assert len(list(Store(toy.out / STORE).keys("fingerprint"))) == 2
+
+
+@pytest.mark.slow
+def test_a_plugin_that_draws_numbers_on_import_trains_once(toy, run, capsys):
+    drawing = PLUGINS.replace("WIDTH = ", "GAIN = 1 + torch.rand(1).item()\nWIDTH = ")
+    toy.write("p.py", drawing.replace("fault, 1", "fault, GAIN"))
+    run()
+    capsys.readouterr()
+    torch.rand(1)
+    run()
+    assert counts(capsys) == (1, 0, 0)
+
+
+@pytest.mark.slow
+def test_bare_lengths_with_a_loss_of_their_own_are_measured_as_scores(run):
+    models = "{a: {use: 'p.py:Lengths'}, b: {use: 'p.py:Lengths', bare: false}}"
+    tests = "{use: fgsm, levels: [0.1], measure: [calibration]}"
+    result = run("models.a=null", f"models={models}", f"conditions.attacked={tests}")
+    bare, declared = (result.metrics.value[result.metrics.model == name] for name in "ab")
+    assert list(bare) == list(declared)
+    assert "calibration_error" in set(result.metrics.metric)
 
 
 @pytest.mark.slow
@@ -269,7 +319,13 @@ def test_a_pretrained_backbone_keeps_its_own_statistics_beside_normalize(run, st
 
 @pytest.mark.parametrize(
     ("scores", "present"),
-    [([0.9, 0.7, 0.3], [1, 1, 0]), ([0.1, 0.2, 0.1], [0, 0, 0]), ([0.6, 0.35, 0.05], [1, 1, 0])],
+    [
+        ([0.9, 0.7, 0.3], [1, 1, 0]),
+        ([0.1, 0.2, 0.1], [0, 0, 0]),
+        ([0.6, 0.35, 0.05], [1, 1, 0]),
+        ([0.3, 0.4, 0.3], [0, 0, 0]),
+        ([0.2, *[0.1] * 7, 0.07, 0.03], [0] * 10),
+    ],
 )
 def test_predict_finds_every_class_of_an_image_with_several(scores, present):
     assert classes_present(torch.tensor(scores)).tolist() == present

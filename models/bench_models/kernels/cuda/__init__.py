@@ -3,7 +3,6 @@
 import os
 
 SWITCH = "BENCH_TUNED_GPU"
-_EARLIER_NAME = "BENCH_TUNED_CARD"
 
 
 def switched_on() -> bool:
@@ -11,4 +10,4 @@ def switched_on() -> bool:
 
     Both are off by default, because neither has been measured on a GPU.
     """
-    return os.environ.get(SWITCH, os.environ.get(_EARLIER_NAME)) == "1"
+    return os.environ.get(SWITCH) == "1"

@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar, cast
 
 import psutil
+import torch
 from joblib.externals.loky.backend.process import LokyProcess
 
 from bench.trial.process import computing
@@ -27,13 +28,15 @@ class NoResult(Exception):
 class Apart(ExitStack):
     """A process that takes one call after another. It is replaced if it crashes or hangs.
 
-    On Linux it is a fork, which starts at once. With `fresh`, and on other systems, where a fork
-    is missing or unsafe, it is a new interpreter. That never runs the user's main script again.
+    On Linux it is a fork, which starts at once. With `fresh`, on other systems, and beside a GPU,
+    where autograd doesn't survive a fork, it is a new interpreter. That never runs the user's main
+    script again.
     """
 
     def __init__(self, *, fresh: bool = False) -> None:
         super().__init__()
-        self._forks = not fresh and sys.platform == "linux" and hasattr(os, "fork")
+        can_fork = sys.platform == "linux" and hasattr(os, "fork")
+        self._forks = can_fork and not fresh and not torch.cuda.device_count()
         self._pipe: Any = None
 
     @property

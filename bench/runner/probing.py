@@ -57,6 +57,10 @@ def _probe(ref: Ref, info: DatasetInfo, trains: bool) -> tuple[Fingerprint, str 
         return {}, faults.RANDOM_IN_EVAL
     if trains and faults.trains_scores_as_logits(model, images):
         return {}, faults.SCORES_AS_LOGITS
+    if trains and faults.loses_state(
+        model, fingerprint.fresh_model(ref, info), fingerprint.probe_batch(info)
+    ):
+        return {}, faults.LOSES_STATE
     return repeatable(partial(fingerprint.of_model, ref, info)), None
 
 

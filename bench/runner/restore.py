@@ -16,6 +16,8 @@ from bench.store.places import copy_of, home_of, store_of
 from bench.store.summary import Summary, TrialInfo
 from bench.suite.reference import resolve_reference
 from bench.trial.fingerprint import matches, of_model, repeatable
+from bench.trial.isolation import random_state_kept
+from bench.trial.model import initial_model
 from bench.trial.state import with_weights
 from bench_models.backbones import standardising_trunks
 
@@ -49,12 +51,13 @@ def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
             now = apart.call(SECONDS_TO_PROBE, repeatable, partial(of_model, ref, data))
             if not matches(stored, now):
                 raise changed(f"A file, an environment variable or a package that {ref.use} reads")
-    model: nn.Module = ref.bind()(data.image_shape, len(data.classes))
+    with random_state_kept():
+        model = initial_model(ref, data, trial.seed)
     if not trial.training.pretrained:  # up to release 0.2, every backbone saw raw pixels
         for trunk in standardising_trunks(model):
             trunk.take_pixels_as_given()
     try:
-        return with_weights(model, record.arrays)
+        return with_weights(model, record.arrays, data.image_shape)
     except RuntimeError:
         raise changed(f"The layout of {ref.use}") from None
 

@@ -96,13 +96,13 @@ def _is_current(arm: Arm, seeds: list[int], store: Store, guard: Guard) -> bool:
         return True
     if stored := store.get("fingerprint", arm.identity):
         return matches(stored.info, arm.spec.fingerprint)
-    keys = [] if arm.weights else map(arm.key, seeds)
-    records = (store.get("trained", key) or store.get("checkpoint", key) for key in keys)
+    keys = {} if arm.weights else {seed: arm.key(seed) for seed in seeds}
+    records = ((s, store.get("trained", k) or store.get("checkpoint", k)) for s, k in keys.items())
     data = replace(arm.data.testing_on(1), train=arm.data.train[:8])  # less to send
     try:
         with Apart() as apart:
             check = partial(apart.call, SECONDS_TO_VERIFY, _reproduces, arm.spec, data)
-            return all(check(record) for record in records if record)
+            return all(check(seed, record) for seed, record in records if record)
     except NoResult as error:
         guard.say(
             f"{arm.model}@{arm.regime} does not run on this CPU ({error}), so its stored models "
@@ -112,11 +112,13 @@ def _is_current(arm: Arm, seeds: list[int], store: Store, guard: Guard) -> bool:
         return True
 
 
-def _reproduces(spec: TrainingSpec, data: Dataset, record: Record) -> bool:
+def _reproduces(spec: TrainingSpec, data: Dataset, seed: int, record: Record) -> bool:
     """Check a record that has no fingerprint: do its weights fit, and validate as they did?"""
     info = record.info.get("training", record.info)
     try:
-        model = with_weights(build(spec.model, data, spec.normalisation), record.arrays)
+        model = with_weights(
+            build(spec.model, data, spec.normalisation, seed), record.arrays, data.info.image_shape
+        )
     except RuntimeError:
         return False
     if "pretrained" not in info:  # up to release 0.2, these two kinds were trained wrongly

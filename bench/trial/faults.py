@@ -1,15 +1,15 @@
 """Find the faults of a model that would give wrong results without raising any error."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import torch
 from torch import Tensor, nn
 
-from bench.data.dataset import Dataset
-from bench.data.views import View
-from bench.trial.evaluation import Evaluation
 from bench.trial.isolation import isolated, seed_everything
-from bench.trial.model import TrialError, own_loss
+from bench.trial.model import Objective, own_loss
 from bench.trial.normalised import Wrapper
-from bench_models.contract import Output, is_softmax
+from bench_models.contract import Batch, Output, is_softmax
 
 RANDOM_IN_EVAL = (
     "gives other scores for the same images each time in eval mode, so its accuracy would be too "
@@ -20,6 +20,10 @@ SCORES_AS_LOGITS = (
     "returns a bare tensor that stays between 0 and 1, as from a sigmoid or from capsule lengths. "
     "Cross-entropy would take those values for logits. Return logits, or `Output(scores)`"
 )
+LOSES_STATE = (
+    "gives other scores once its weights are saved and loaded. Keep all that it learns, counts or "
+    "anneals in parameters or buffers (`register_buffer` in `__init__`), and seed what it draws"
+)
 
 
 def is_stochastic(model: nn.Module) -> bool:
@@ -28,14 +32,16 @@ def is_stochastic(model: nn.Module) -> bool:
 
 
 @torch.no_grad()
+def _log_scores(model: nn.Module, images: Tensor, seed: int = 0) -> Tensor:
+    model.eval()
+    with isolated(model):
+        seed_everything("randomness", seed)
+        return Output.of(model(images.clone())).log_scores.clone()
+
+
 def is_random_by_mistake(model: nn.Module, images: Tensor) -> bool:
     """Say whether its scores in eval mode depend on the seed, although it doesn't declare that."""
-    model.eval()
-    scores = []
-    for seed in range(4):
-        with isolated(model):
-            seed_everything("randomness", seed)
-            scores.append(Output.of(model(images.clone())).log_scores)
+    scores = [_log_scores(model, images, seed) for seed in range(4)]
     same = all(torch.allclose(scores[0], other, 1e-5, 1e-7, equal_nan=True) for other in scores)
     return not same and not is_stochastic(model)
 
@@ -80,18 +86,22 @@ class _Scores(Wrapper):
         return Output(self.network(images))
 
 
+def scores_differ(trained: nn.Module, reloaded: nn.Module, images: Tensor) -> bool:
+    """Say whether a model scores otherwise once it is built again from its weights."""
+    before, after = (_log_scores(model, images).exp() for model in (trained, reloaded))
+    return not is_stochastic(trained) and not torch.allclose(before, after, 0, 1e-3, equal_nan=True)
+
+
 @torch.no_grad()
-def require_reloadable(
-    trained: nn.Module, reloaded: nn.Module, data: Dataset, device: torch.device
-) -> None:
-    """Raise TrialError if the model scores otherwise once it is built again from its weights."""
-    trained.eval()
-    images = View().chunk(data, 0, data.test[:8]).images
-    before, after = (
-        Evaluation(model, data, View(), device).ask(images).scores for model in (trained, reloaded)
-    )
-    if not is_stochastic(trained) and not torch.allclose(before, after, 0, 1e-3, equal_nan=True):
-        raise TrialError(
-            "its scores change when its weights are saved and loaded. Keep all that it learns or "
-            "counts in parameters or buffers (`register_buffer`), and seed what it draws"
-        )
+def loses_state(model: nn.Module, untrained: nn.Module, batch: Batch) -> bool:
+    """Say whether the last step of training would leave state that its `state_dict` lacks.
+
+    `untrained` is a second model, built in the same way.
+    """
+    with suppress(Exception):  # a loss may need gradients, and a trial reports any other fault
+        Objective(model).train()(replace(batch, progress=torch.tensor(1.0)))
+    try:
+        untrained.load_state_dict(model.state_dict())
+    except RuntimeError:
+        return True
+    return scores_differ(model, untrained, batch.images)

@@ -20,19 +20,23 @@ from bench.store.records import digest
 from bench.trial.evaluation import Evaluation
 from bench.trial.isolation import isolated, seed_everything
 from bench.trial.measure import Measure
-from bench.trial.model import Objective, TrialError, predict
+from bench.trial.model import Objective, TrialError, initial_model, predict
 from bench_models.contract import Batch, Output
 
 # A few numbers for each named part. A part has none if it failed, or doesn't repeat.
 Fingerprint = dict[str, list[float]]
 TOLERANCE = 1e-4  # relative: above the rounding of float32 on another processor
+# Rounding can flip a ReLU, and batch normalisation over a few images magnifies it.
+LOOSER = {"gradients": 1e-2, "loss": 1e-3}
 MODEL_IMAGES, IMAGES = 6, 32
 _CPU = torch.device("cpu")
 
 
 def matches(first: Fingerprint, second: Fingerprint) -> bool:
     """Say whether two fingerprints are equal apart from rounding."""
-    return first.keys() == second.keys() and all(_close(first[k], second[k]) for k in first)
+    return first.keys() == second.keys() and all(
+        _close(first[k], second[k], LOOSER.get(k, TOLERANCE)) for k in first
+    )
 
 
 def repeatable(take: Callable[[], Fingerprint]) -> Fingerprint:
@@ -56,9 +60,7 @@ def fresh_model(ref: Ref, info: DatasetInfo) -> nn.Module:
 
     Weights that start at zero get random values, since they would hide the layers before them.
     """
-    make = ref.bind()  # first, since a file may set a seed when it is imported
-    seed_everything("fingerprint")
-    model: nn.Module = make(info.image_shape, len(info.classes))
+    model = initial_model(ref, info, 0)
     model.eval()
     with torch.no_grad():
         predict(model, probe_batch(info).images, len(info.classes))
@@ -69,20 +71,46 @@ def fresh_model(ref: Ref, info: DatasetInfo) -> nn.Module:
 
 
 def of_model(ref: Ref, info: DatasetInfo) -> Fingerprint:
-    """Describe a fresh model: its layout, its initial weights, its scores and its training loss."""
-    model, batch = fresh_model(ref, info), probe_batch(info)
+    """Describe a fresh model: its layout, initial weights, scores, gradients and training loss."""
+    model, batch, classes = fresh_model(ref, info), probe_batch(info), len(info.classes)
     state = [value for value in model.state_dict().values() if isinstance(value, Tensor)]
     layout = [(name, weight.requires_grad) for name, weight in model.named_parameters()]
     found = {
         f"layout {digest(layout, [list(value.shape) for value in state])}": [],
         "weights": _summary(value.flatten()[:64] for value in state),
     }
-    found["scores"] = _part(
-        lambda: [predict(model, batch.images.clone(), len(info.classes)).scores]
-    )
+    found["initial"] = _part(lambda: [predict(model, batch.images.clone(), classes).scores])
+    _redraw(model)
+    found["scores"] = _part(lambda: [_centred(predict(model, batch.images.clone(), classes))])
+    found["gradients"] = _part(lambda: _gradients(model, probe_batch(info)))
     found["loss"] = _part(lambda: [Objective(model).train()(batch)])
     found["buffers"] = _summary(buffer.flatten()[:64] for buffer in model.buffers())
     return found
+
+
+@torch.no_grad()
+def _redraw(model: nn.Module) -> None:
+    """Give matrices and filters a scale that keeps the signal's size, as trained ones have.
+
+    Behind small initial weights, a change of the routing or of an activation would be rounded away.
+    """
+    for module in model.modules():
+        for weight in module.parameters(recurse=False):
+            if weight.dim() > 1 and weight.is_floating_point():
+                inputs = weight[0].numel() if hasattr(module, "kernel_size") else weight.shape[-1]
+                weight.normal_(std=(2 / inputs) ** 0.5)
+
+
+def _centred(output: Output) -> Tensor:
+    """Return the log scores without their mean, which would outweigh their differences."""
+    return output.log_scores - output.log_scores.mean(dim=1, keepdim=True)
+
+
+@torch.enable_grad()  # type: ignore[no-untyped-call]
+def _gradients(model: nn.Module, batch: Batch) -> list[Tensor]:
+    """Return the size of each weight's gradient, in eval mode, where dropout adds no noise."""
+    Objective(model).eval()(batch).backward()
+    return [weight.grad.norm() for weight in model.parameters() if weight.grad is not None]
 
 
 def require_same_model(expected: Fingerprint, ref: Ref, info: DatasetInfo) -> None:
@@ -94,7 +122,7 @@ def require_same_model(expected: Fingerprint, ref: Ref, info: DatasetInfo) -> No
         found = of_model(ref, info)
     except Exception:  # on a node with a GPU, a plug-in may refuse the CPU
         return
-    for name in expected.keys() - {"loss", "buffers", "augmentation"}:
+    for name in expected.keys() - {"gradients", "loss", "buffers", "augmentation"}:
         if name not in found or (expected[name] and not _close(expected[name], found[name], 0.01)):
             raise TrialError(
                 f"{ref.use} builds another model here than where the run started. Give every node "

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 
 from bench.data.dataset import Dataset
 from bench.refs.ref import Ref
+from bench.store.facts import DatasetInfo
+from bench.trial.isolation import seed_everything
 from bench.trial.normalised import Normalised, statistics
 from bench_models.backbones import standardising_trunks
 from bench_models.contract import Batch, Output
@@ -24,11 +26,22 @@ class TrialError(Exception):
     """A trial went wrong in a way that needs no traceback to explain."""
 
 
-def build(ref: Ref, data: Dataset, normalize: Ref | None = None) -> nn.Module:
-    """Build the model for this data, behind the first layer that `normalize` asks for."""
-    model = ref.bind()(data.info.image_shape, len(data.info.classes))
+def initial_model(ref: Ref, info: DatasetInfo, seed: int) -> nn.Module:
+    """Build the model as a trial of this seed does.
+
+    Its weights need not be all that it draws: a fixed permutation may be in no `state_dict`.
+    """
+    make = ref.bind()  # first, since a file may set or use a seed as it is imported
+    seed_everything("weights", seed)
+    model = make(info.image_shape, len(info.classes))
     if not isinstance(model, nn.Module):
         raise TrialError(f"{ref.use} gave a {type(model).__name__}, not a torch.nn.Module")
+    return model
+
+
+def build(ref: Ref, data: Dataset, normalize: Ref | None = None, seed: int = 0) -> nn.Module:
+    """Build the model for this data, behind the first layer that `normalize` asks for."""
+    model = initial_model(ref, data.info, seed)
     if normalize is None:
         return model
     mean, std = statistics(normalize, data.train)

@@ -27,9 +27,9 @@ from bench.store.summary import Training
 from bench.trial.cost import Cost, cost_of
 from bench.trial.devices import device_name, is_out_of_memory
 from bench.trial.evaluation import Evaluation
-from bench.trial.faults import for_measuring, require_reloadable
+from bench.trial.faults import LOSES_STATE, for_measuring, scores_differ
 from bench.trial.fingerprint import probe_batch, require_same_model
-from bench.trial.isolation import isolated, seed_everything
+from bench.trial.isolation import isolated
 from bench.trial.job import (
     Checked,
     Event,
@@ -132,7 +132,9 @@ class _Run:
                 return
             if job.spec.model.has_plugin:  # measure what a later job would load, and nothing more
                 model, in_memory = self.build(trained.arrays), model
-                require_reloadable(in_memory, model, self.data, self.place.device)
+                images = View().chunk(self.data, 0, self.data.test[:8]).images
+                if scores_differ(in_memory, model, images.to(self.place.device)):
+                    raise TrialError(f"it {LOSES_STATE}")
             yield Keep("trained", {job.key: trained})
         yield from self.measure(self.for_measuring(model), trained)
 
@@ -148,14 +150,13 @@ class _Run:
         """Build the model from the trial's seed, load any weights, and move it to the device."""
         for ref in self.job.refs():  # first, since a file may set or use a seed as it is imported
             import_code(ref.code)
-        seed_everything("weights", self.job.seed)
         spec = self.job.spec
-        model = build(spec.model, self.data, spec.normalisation)
+        model = build(spec.model, self.data, spec.normalisation, self.job.seed)
         if weights is not None and from_file:
             network = model.network if isinstance(model, Normalised) else model
             weights = renamed_for(network, weights, len(self.data.info.classes))
         if weights is not None:
-            model = with_weights(model, weights)
+            model = with_weights(model, weights, self.data.info.image_shape)
         return placed(model, spec.model, self.place.device)
 
     def cost(self, model: nn.Module) -> Cost:

@@ -11,6 +11,7 @@ from torch.optim import Optimizer
 from bench.errors import BadInput
 from bench.trial.evaluation import Arrays
 from bench.trial.normalised import Normalised
+from bench_models.contract import ImageShape
 
 MODEL = "model/"  # the prefix of a model's arrays in a record
 
@@ -27,7 +28,9 @@ def load_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> None:
     model.load_state_dict(_section(arrays, MODEL))
 
 
-def with_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> nn.Module:
+def with_weights(
+    model: nn.Module, arrays: Mapping[str, NDArray[Any]], image_shape: ImageShape
+) -> nn.Module:
     """Load the weights, and return the model in eval mode.
 
     If the weights have a `Normalised` layer, it takes the place of any that the model has.
@@ -36,10 +39,12 @@ def with_weights(model: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> nn.Mod
     state = _section(arrays, MODEL)
     if "pixel_mean" in state and "pixel_mean" not in network.state_dict():
         model = Normalised(network, state["pixel_mean"].float(), state["pixel_std"].float())
-        model.load_state_dict(state)
-    else:
-        network.load_state_dict(state)
+        network = model
     model.eval()
+    if state.keys() - network.state_dict().keys():  # its first call may register a buffer
+        with torch.no_grad():
+            network(torch.zeros(2, *image_shape))
+    network.load_state_dict(state)
     return model
 
 

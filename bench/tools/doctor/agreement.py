@@ -45,8 +45,8 @@ def model(ref: Ref, device: torch.device) -> str:
 def _model(ref: Ref, device: torch.device, draw: int) -> str:
     paper = ref.options.get("size") == "paper"
     data = sample_data("1x28x28") if paper else sample_data()
-    seed_everything("doctor", draw)
-    shown, exact = View().chunk(data, 0, data.train[: 3 if paper else IMAGES]), build(ref, data)
+    shown = View().chunk(data, 0, data.train[: 3 if paper else IMAGES])
+    exact = build(ref, data, seed=draw)
     assert shown.targets is not None
     # Noise, so that no two positions tie for a maximum.
     images, targets = 0.9 * shown.images + 0.1 * torch.rand_like(shown.images), shown.targets

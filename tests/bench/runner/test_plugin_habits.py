@@ -39,6 +39,10 @@ def write(toy, top="", init="", method=""):
         {"init": "self.extra = nn.BatchNorm1d(classes)"},
         {"init": "self.loss = nn.CrossEntropyLoss()"},
         {"method": "def train(self, mode=True): super().train(mode)"},
+        {
+            "init": "self.register_buffer('grid', None); self.register_forward_hook(Net.fill)",
+            "method": "def fill(self, *_): self.grid = torch.ones(2)",
+        },
         {"top": "torch.set_default_dtype(torch.float64)"},
     ],
 )

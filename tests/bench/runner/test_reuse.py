@@ -43,6 +43,7 @@ class Net(nn.Module):
 
     def forward(self, images):
         self.gain += self.training and self.fault == "counts"
+        self.gain += torch.is_grad_enabled() and self.training and self.fault == "later"
         hidden = getattr(F, setting("ACTIVATION", "gelu"))(self.norm(self.first(images.flatten(1))))
         hidden = F.dropout(hidden, setting("DROPOUT", 0.1), self.training)
         return self.last(hidden * (1 + setting("ROUNDING", 0.0))) * self.gain
@@ -74,6 +75,30 @@ class Lengths(nn.Linear):
         return self.lengths(images) if self.bare else Output(self.lengths(images))
 
     def loss(self, batch): return margin_loss(self.lengths(batch.images), batch.targets)
+
+class Shuffled(nn.Linear):
+    def __init__(self, image_shape, classes):
+        super().__init__(64, classes)
+        self.order = torch.randperm(64)
+        self.register_buffer("saved", self.order.clone())
+
+    def forward(self, images): return super().forward(images.flatten(1)[:, self.order])
+
+class Routes(nn.Module):
+    def __init__(self, image_shape, classes):
+        super().__init__()
+        self.first = nn.Conv2d(1, 8, 4, 4)
+        self.matrices = nn.Parameter(0.01 * torch.randn(4, classes, 16, 8))
+
+    def forward(self, images):
+        children = squash(self.first(images).flatten(2).mT)
+        votes = torch.einsum("ijde,bie->bijd", self.matrices, children)
+        logits = torch.zeros(votes.shape[:3])
+        for _ in range(setting("ITERATIONS", 3)):
+            poses = squash((logits.softmax(2)[..., None] * votes).sum(1))
+            agreeing = votes.detach() if setting("DETACHED", "") else votes
+            logits = logits + (agreeing * poses[:, None]).sum(-1)
+        return Output(poses.norm(dim=2))
 
 def backbone():
     network = nn.Conv2d(1, 2, 3)
@@ -117,13 +142,15 @@ def counts(capsys):
         ("SMOOTHING", "0.1", False),
         ("MOMENTUM", "0.2", False),
         ("FROZEN", "yes", False),
+        ("ITERATIONS", "2", False),
+        ("DETACHED", "yes", False),
         ("ROUNDING", "1e-6", True),
     ],
 )
 def test_a_fingerprint_shows_every_change_but_rounding(toy, monkeypatch, name, value, same):
     sizes = {"train": 1, "validation": 1, "test": 1, "image_shape": (1, 8, 8)}
     info = DatasetInfo(name="", noun="", classes=[*"abc"], **sizes)
-    ref = find(f"{toy.folder}/p.py:Net")
+    ref = find(f"{toy.folder}/p.py:{'Routes' if name in ('ITERATIONS', 'DETACHED') else 'Net'}")
     before = repeatable(lambda: of_model(ref, info))
     monkeypatch.setenv(name, value)
     assert matches(before, repeatable(lambda: of_model(ref, info))) == same
@@ -292,7 +319,18 @@ def test_a_model_that_would_give_wrong_scores_is_refused_before_training(toy, ru
 @pytest.mark.slow
 def test_a_model_may_declare_itself_stochastic_but_not_keep_state_outside_its_weights(run):
     assert not run("models.a={use: 'p.py:Random', stochastic: true}").failures
-    assert "saved and loaded" in run("models.a.fault=counts").failures[0].cause
+    with pytest.raises(BadInput, match="saved and loaded"):
+        run("models.a.fault=counts")
+    assert "saved and loaded" in run("models.a.fault=later").failures[0].cause
+
+
+@pytest.mark.slow
+def test_a_model_comes_back_with_what_it_drew_from_its_seed(run):
+    result, state = run("models.a={use: 'p.py:Shuffled'}", "seeds=2"), torch.get_rng_state()
+    first, second = (result.model("a", seed=seed) for seed in (0, 1))
+    assert torch.equal(first.order, first.saved)
+    assert torch.equal(second.order, second.saved)
+    assert torch.equal(state, torch.get_rng_state())
 
 
 @pytest.mark.slow

@@ -100,7 +100,9 @@ def network():
 def loaded(content, folder):
     torch.save(content, folder / "w.pt")
     model = network()
-    return with_weights(model, renamed_for(model, WeightsFile.at(folder / "w.pt").arrays(), 3))
+    return with_weights(
+        model, renamed_for(model, WeightsFile.at(folder / "w.pt").arrays(), 3), (1, 8, 8)
+    )
 
 
 @pytest.mark.parametrize("prefix", ["", "module.", "_orig_mod.", "module._orig_mod.", "model."])

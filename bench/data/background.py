@@ -30,6 +30,8 @@ class Background:
     @staticmethod
     def parse(value: Any) -> "Background":
         """Read `reflect`, a colour's name, or one shade or a list of them (0 to 1, or bytes)."""
+        if isinstance(value, Background):
+            return value
         if isinstance(value, str) and value.strip().lower() == "reflect":
             return Background(reflect=True)
         try:

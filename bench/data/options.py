@@ -1,20 +1,19 @@
 """The options that every dataset takes: which images are kept, at what size, and in what order."""
 
-from dataclasses import dataclass, field
 from math import prod
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, ValidationError
+from pydantic import Field, PlainValidator, TypeAdapter, ValidationError
 
 from bench.data.background import Background
-from bench.data.prepare.depth import Range, blocks
+from bench.data.prepare.depth import blocks
 from bench.data.prepare.labels import ClassOrder, parse_class_order
-from bench.data.prepare.pixels import Channels, Form, Images, Sides, Size, resized
+from bench.data.prepare.pixels import Form, Images, Size, resized
 from bench.data.where import EVERYWHERE, Where
 from bench.errors import BadInput
-from bench.fields import Count, Entry, lower
+from bench.fields import Count
 from bench.memory import require_memory
 
 CHUNK = 250  # part of the protocol: a perturbation's generator is seeded once for each chunk
@@ -29,25 +28,38 @@ RESERVED_KEYS = ("canvas", "validation", "train_size", "test_size")
 KEYS_OF_ANY_TEST_SET = ("canvas", "resize", "random_crop", "test_size", "background", "group")
 
 
-@dataclass(frozen=True)
-class LoadOptions:
-    """How to load a dataset: the keys that docs/datasets.md lists, and what the suite needs.
+def _count_or_split(value: Any) -> int | str:
+    if isinstance(value, str) and value.strip().lower() in VALIDATION_NAMES:
+        return value.strip().lower()
+    try:
+        return TypeAdapter[int](Count).validate_python(value)
+    except ValidationError:
+        raise ValueError("expected a number of images, or `val` for a split of its own") from None
+
+
+class DatasetKeys(Form):
+    """The keys that a suite may write beside `use` in any dataset. See docs/datasets.md."""
+
+    canvas: Size | None = None
+    # A count of training images, or the name of a split of its own.
+    validation: Annotated[int | str, PlainValidator(_count_or_split)] | None = None
+    train_size: Count | None = None
+    test_size: Count | None = None
+    resize: Size | None = None
+    random_crop: Size | None = None
+    background: Annotated[Background, PlainValidator(Background.parse)] | None = None
+    group: Annotated[str, Field(min_length=1)] | None = None
+    classes: Annotated[ClassOrder, PlainValidator(parse_class_order)] | None = None
+    keep_test_copies: bool = False
+
+
+class LoadOptions(DatasetKeys):
+    """How to load a dataset: its keys, and what the rest of the suite needs from it.
 
     A built-in reader gets them as a third, positional-only argument, which no suite can set.
     """
 
-    canvas: Size | None = None
-    validation: int | str | None = None  # a count of training images, or a split of its own
-    train_size: int | None = None
-    test_size: int | None = None
-    resize: Size | None = None
-    background: Background | None = None
-    form: Form = field(default_factory=Form)
-    group: str | None = None
     where: Where = EVERYWHERE  # chooses training and validation images
-    random_crop: Size | None = None
-    classes: ClassOrder | None = None
-    keep_test_copies: bool = False
     test_only: bool = False  # it is a further test set, so only its test split is read
     trains: bool = True  # False if every model of the suite has `weights`
     outputs: int | None = None  # how many classes the `weights` have: 0 if unknown, None if none
@@ -59,8 +71,8 @@ class LoadOptions:
         Users' files hold that digest, so these names and this spelling must never change. A choice
         also holds a digest of the images and labels, which covers the options not listed here.
         """
-        form, colour = self.form, self.background
-        layout = f"Form(channels={form.channels!r}, shape={form.shape}, range={form.range})"
+        layout = f"Form(channels={self.channels!r}, shape={self.shape}, range={self.range})"
+        colour = self.background
         values = {
             "canvas": self.canvas,
             "validation": self.validation,
@@ -69,7 +81,7 @@ class LoadOptions:
             "resize": self.resize,
             "background": colour and f"Background(shades={colour.shades})",
             "reflect": True if colour and colour.reflect else None,
-            "form": None if form == Form() else layout,
+            "form": layout if self.channels or self.shape or self.range else None,
             "group": self.group,
             "where": self.where.identity if self.where.rules else None,
             "random_crop": self.random_crop,
@@ -145,36 +157,3 @@ def centre(images: Images, size: Size) -> Images:
     """Return a view of the middle `size` pixels of `[N, C, H, W]` images."""
     top, left = (images.shape[2] - size[0]) // 2, (images.shape[3] - size[1]) // 2
     return images[:, :, top : top + size[0], left : left + size[1]]
-
-
-def _count_or_split(value: Any) -> int | str:
-    if isinstance(value, str) and value.strip().lower() in VALIDATION_NAMES:
-        return value.strip().lower()
-    try:
-        return TypeAdapter[int](Count).validate_python(value)
-    except ValidationError:
-        raise ValueError("expected a number of images, or `val` for a split of its own") from None
-
-
-class DatasetKeys(Entry):
-    """The keys that a suite may write beside `use` in any dataset. See docs/datasets.md."""
-
-    canvas: Size | None = None
-    validation: Annotated[int | str, PlainValidator(_count_or_split)] | None = None
-    train_size: Count | None = None
-    test_size: Count | None = None
-    resize: Size | None = None
-    random_crop: Size | None = None
-    background: Annotated[Background, PlainValidator(Background.parse)] | None = None
-    channels: Annotated[Channels, BeforeValidator(lower)] | None = None
-    shape: Sides | None = None
-    range: Range | None = None
-    group: Annotated[str, Field(min_length=1)] | None = None
-    classes: Annotated[ClassOrder, PlainValidator(parse_class_order)] | None = None
-    keep_test_copies: bool = False
-
-    def load_options(self, where: Where = EVERYWHERE) -> LoadOptions:
-        """Turn the keys into options. `where` is a regime's choice of training images."""
-        keys = {name: getattr(self, name) for name in DatasetKeys.model_fields}
-        form = Form(keys.pop("channels"), keys.pop("shape"), keys.pop("range"))
-        return LoadOptions(**keys, form=form, where=where)

@@ -53,7 +53,7 @@ class Loader:
         """Load one regime's dataset, with the twins and further test sets of its conditions."""
 
         def adapted(source: Data, **more: Any) -> Data:
-            return Data(source.ref, replace(source.options, **self._needs, **more))
+            return Data(source.ref, source.options.model_copy(update=self._needs | more))
 
         further = {name: adapted(own, test_only=True) for name, own in regime.others.items()}
         data, keys = self._with_test_sets(adapted(regime.data), further)

@@ -1,6 +1,6 @@
 """Lay a suite out as trials and tests, each with the key under which it is stored."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from bench.data.perturbations.contract import Perturbed
 from bench.data.perturbations.normalize import normalize
 from bench.data.views import Augmentation, View
 from bench.errors import BadInput
-from bench.plan.loading import Loaded, Loader
+from bench.plan.loading import Loader
 from bench.plan.subsets import with_subsets
 from bench.refs.guard import Guard
 from bench.store.records import Record, digest, digest_arrays
@@ -136,9 +136,7 @@ class Plan:
 
 def make_plan(suite: Suite, loader: Loader) -> Plan:
     """Load the data, try the perturbations, and list the arms with their tests."""
-    loaded = loader.for_suite(suite)
-    if outputs := _classes_of_weights(suite, loaded, loader.guard):
-        loaded = loader.for_suite(suite, outputs)
+    loaded = loader.for_suite(suite, _classes_of_weights(suite, loader))
     suite, arms = with_subsets(suite, loaded, loader), {}
     problems = Problems(suite.origins)
     for regime_name, regime in suite.regimes.items():
@@ -172,15 +170,18 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
     return Plan(suite, arms)
 
 
-def _classes_of_weights(suite: Suite, loaded: Mapping[str, Loaded], guard: Guard) -> int:
+def _classes_of_weights(suite: Suite, loader: Loader) -> int:
     """Count the classes that outside weights have. Return 0 if the suite has none that load."""
     for regime_name, regime in suite.regimes.items():
         for name in regime.recipes:
             if pattern := (model := suite.models[name]).weights:
+                # Further test sets can be matched only once the classes are known.
+                alone = replace(suite, regimes={regime_name: replace(regime, others={}, twins={})})
+                info = loader.for_suite(alone)[regime_name][0].info
                 # Later checks report any failure, with its place in the suite.
-                with suppress(BadInput), guard.running(model.ref):
+                with suppress(BadInput), loader.guard.running(model.ref):
                     file = WeightsFile.at(Path(str(pattern).replace(SEED, str(suite.first_seed))))
-                    return classes_of(file, model.ref, loaded[regime_name][0].info)
+                    return classes_of(file, model.ref, info)
     return 0
 
 

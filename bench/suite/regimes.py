@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from bench.data.options import KEYS_OF_ANY_TEST_SET, DatasetKeys
+from bench.data.options import KEYS_OF_ANY_TEST_SET, DatasetKeys, LoadOptions
 from bench.data.perturbations.contract import levels_of
 from bench.data.views import Step
 from bench.data.where import EVERYWHERE, Where
@@ -108,7 +108,7 @@ class RegimeReader:
 
     def _data(self, node: Node, where: Where = EVERYWHERE) -> Data:
         ref, keys = self.resolver.resolve("dataset", node, DatasetKeys)
-        return Data(ref, keys.load_options(where))
+        return Data(ref, LoadOptions(**dict(keys), where=where))
 
     def _test_sets(self, dataset: Node, key: str) -> dict[str, Data]:
         """Lay each condition's `twin` or `dataset` over the regime's dataset."""

@@ -48,7 +48,7 @@ def csv(
             f"The test set is {tested.sum():,} of the {len(labels):,} rows of {path.name}, "
             "since `test` names no second file."
         )
-    form = Form(channels, shape or _square(table), range)
+    form = Form(channels=channels, shape=shape or _square(table), range=range)
     images = as_images(_pixels(table, wanted, form, split, options), where, form)
     return images, labels[wanted], About(channels="first", notes=tuple(notes))
 

@@ -1,6 +1,7 @@
 """List the image files under one folder, with their labels and attributes."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,6 +64,12 @@ def list_images(top: Path, dataset: Path, label: LabelColumn) -> Listing:
     names = [os.path.relpath(file.path, table.parent) for file in files] if table else []
     attributes = read_metadata(table, names) if table else {}
     labels = column(attributes, label) if label else homes
+    if label and (several := _lists_of_classes(np.unique(labels).astype(str).tolist())):
+        raise BadInput(
+            f"{table}: the label '{several[0]}' lists several classes, but an image file can have "
+            "only one. Save the data as an .npz with a row of 0s and 1s for each image. If it is "
+            "one class, rename it."
+        )
     if label and labels.astype(str).tolist() != list(map(same_spelling, homes.tolist())):
         class_folders = []
     read = {file.path for file in files}
@@ -70,6 +77,13 @@ def list_images(top: Path, dataset: Path, label: LabelColumn) -> Listing:
     return Listing(
         top, files, homes if class_folders else labels, class_folders, attributes, left_out
     )
+
+
+def _lists_of_classes(names: list[str]) -> list[str]:
+    """Find names such as `cat,dog` or `['cat', 'dog']`, where each part is a label on its own."""
+    parts = {name: {x.strip(" '\"[]()") for x in re.split("[,;|]", name)} for name in names}
+    alone = {part for own in parts.values() if len(own) == 1 for part in own}
+    return [name for name, own in parts.items() if len(own) > 1 and own <= alone]
 
 
 def metadata_in(folder: Path) -> Path | None:

@@ -46,7 +46,7 @@ def npz(
     They may be called train_images, train_labels and so on, as MedMNIST's are. Any others called
     NAME_train and NAME_test are attributes.
     """
-    form = Form(channels, shape, range)
+    form = Form(channels=channels, shape=shape, range=range)
     with _opened(path) as file:
         names = [name.removesuffix(".npy") for name in file.namelist()]
         parts = {part for stem, part in map(_parsed, names) if stem.lower() in ("x", "images")}

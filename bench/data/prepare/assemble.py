@@ -54,7 +54,7 @@ def read_split(name: str, read: Reader, split: str, options: LoadOptions) -> Raw
     about = result[2] if len(result) == 3 else About()
     if not isinstance(about, About):
         raise BadInput(f"{where}: the third value must be an About, not {type(about).__name__}.")
-    form = replace(options.form, channels=about.channels or options.form.channels)
+    form = options.model_copy(update={"channels": about.channels or options.channels})
     images = as_images(result[0], where, form, options.resize)
     labels = as_labels(result[1], len(images), where)
     attributes = as_attributes(about.attributes, len(images), where)
@@ -119,7 +119,7 @@ def assemble(
             resized=options.resize is not None or about.resized,
             background=background.shades,
             reflected=background.reflect,
-            ranges=dict(about.ranges) or _file_ranges(options.form.range),
+            ranges=dict(about.ranges) or _file_ranges(options.range),
             edge=edge,
         ),
         attributes=[*map(encodable, usable(test.attributes))],

@@ -1,6 +1,5 @@
 """Bring images, however they were saved, into one form."""
 
-from dataclasses import dataclass
 from math import isqrt, prod
 from typing import Annotated, Any, Literal
 
@@ -11,7 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from bench.data.prepare.depth import BYTE, UNIT, Range, Spread, blocks, to_bytes, to_unit
 from bench.errors import BadInput
-from bench.fields import Count
+from bench.fields import Count, Entry, lower
 
 MOST_SIDE = 4096
 
@@ -28,11 +27,10 @@ Size = Annotated[tuple[_Side, _Side], BeforeValidator(_square)]  # height and wi
 Sides = Annotated[tuple[_Side, ...], Field(min_length=2, max_length=3), BeforeValidator(_square)]
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(Entry):
     """The layout and range of an array of images, where its shape and values don't tell."""
 
-    channels: Channels | None = None
+    channels: Annotated[Channels, BeforeValidator(lower)] | None = None
     shape: Sides | None = None  # of one image, where each was flattened to a row
     range: Range | None = None
 
@@ -88,13 +86,13 @@ def as_images(values: Any, where: str, form: Form, resize: Size | None = None) -
     if isinstance(values, np.ndarray) and values.dtype == object and values.ndim:
         values = list(values)
     if isinstance(values, list | tuple) and len({np.shape(image) for image in values}) > 1:
-        values, form = _one_size(values, where, form, resize), Form("first", range=form.range)
+        values, form = (
+            _one_size(values, where, form, resize),
+            Form(channels="first", range=form.range),
+        )
     images = _numbers(values, where)
-    form.layout(images.shape, where)
-    spread = Spread.of(images, where)
-    return _converted(
-        _channels_first(images, where, form), spread, spread.settle(where, form.range)
-    )
+    arranged, spread = _channels_first(images, where, form), Spread.of(images, where)
+    return _converted(arranged, spread, spread.settle(where, form.range))
 
 
 def resized(image: Images, size: Size) -> Images:
@@ -138,8 +136,7 @@ def _one_size(values: Any, where: str, form: Form, size: Size | None) -> list[Im
 def _converted(images: Images, spread: Spread, ends: Range) -> Images:
     as_bytes = (ends == BYTE and spread.whole) or (ends == UNIT and images.dtype.kind != "f")
     dtype, own = (np.uint8, BYTE) if as_bytes else (np.float32, UNIT)
-    as_they_are = ends == own and ends[0] <= spread.low and spread.high <= ends[1]
-    if as_they_are:
+    if ends == own and ends[0] <= spread.low and spread.high <= ends[1]:
         return images.astype(dtype, copy=False)
     converted = np.empty(images.shape, dtype)
     for rows in blocks(images.shape):

@@ -35,7 +35,7 @@ def sample_data(shape: str = "1x40x40", classes: int = 10) -> Dataset:
     require_memory(16 * CHUNK * channels * height * width, f"--shape {shape}", "Try a smaller one.")
     digit = [min(side, max(DIGIT, side * DIGIT // CANVAS)) for side in (height, width)]
     cut = LoadOptions(
-        (height, width), train_size=CHUNK, test_size=CHUNK, resize=(digit[0], digit[1])
+        canvas=(height, width), train_size=CHUNK, test_size=CHUNK, resize=(digit[0], digit[1])
     )
     data = assemble("mnist-5k", partial(mnist_5k, Path()), cut)
 

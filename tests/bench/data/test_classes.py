@@ -82,7 +82,7 @@ def test_data_may_lack_a_class_that_the_weights_have(labels, legend, options, ou
 
 
 def test_a_list_of_classes_must_hold_every_class_once():
-    assert DatasetKeys(classes=3).load_options().classes == ("0", "1", "2")
+    assert DatasetKeys(classes=3).classes == ("0", "1", "2")
     with pytest.raises(ValueError, match="different names"):
         DatasetKeys(classes=["a", "a"])
     with pytest.raises(BadInput, match="class 'c'"):

@@ -11,7 +11,6 @@ from bench.data.datasets.missing import NotOnDisk
 from bench.data.datasets.mnist_5k import mnist_5k
 from bench.data.options import LoadOptions
 from bench.data.prepare.assemble import assemble
-from bench.data.prepare.pixels import Form
 from bench.errors import BadInput
 from tests.bench.toy import bars
 
@@ -25,7 +24,11 @@ def test_mnist_5k_has_three_balanced_splits_that_share_no_image(tmp_path):
 
 
 def test_splits_keep_the_digests_under_which_models_are_stored(tmp_path):
-    data = assemble("d", partial(mnist_5k, tmp_path), LoadOptions((36, 41), 100, 1000, 200))
+    data = assemble(
+        "d",
+        partial(mnist_5k, tmp_path),
+        LoadOptions(canvas=(36, 41), validation=100, train_size=1000, test_size=200),
+    )
     assert [data.train.digest, data.validation.digest, data.test.digest] == [
         "279a54bfd32929adc7a14b5d32e44ba3",
         "d882d82825e87c74b7cff3ccee6c20a2",
@@ -77,8 +80,7 @@ def test_splits_of_two_sizes_need_resize():
 
 
 def test_any_dataset_takes_shape_and_range():
-    form = Form(shape=(8, 8), range=(-1, 1))
-    signed = load(lambda x, y: (x.reshape(-1, 64) / 127.5 - 1, y), form=form)
+    signed = load(lambda x, y: (x.reshape(-1, 64) / 127.5 - 1, y), shape=(8, 8), range=(-1, 1))
     assert np.allclose(signed.train.images * 255, load().train.images, atol=1e-4)
 
 

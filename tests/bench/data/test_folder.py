@@ -281,6 +281,14 @@ def test_one_folder_keeps_groups_whole_and_follows_a_split_column(tmp_path):
     assert set(load(tmp_path).test.attributes["split"]) == {"Test"}
 
 
+@pytest.mark.parametrize("both", ['"cat,dog"', "dog | cat", "\"['cat', 'dog']\""])
+def test_a_label_that_lists_several_classes_is_refused(tmp_path, both):
+    cells = ["cat", "dog", both] * 4
+    write_with_table(tmp_path, lambda n: f"{n}.png", "file_name,n,labels", lambda n: f",{cells[n]}")
+    with pytest.raises(BadInput, match="lists several classes"):
+        load(tmp_path)
+
+
 def test_splits_under_other_names_are_never_taken_for_classes(tmp_path):
     assert load(write(tmp_path / "a", splits=("training", "testing"))).info.test == 12
     with pytest.raises(BadInput, match="Rename them train and test"):

@@ -7,6 +7,7 @@ from PIL import Image
 
 import bench
 from bench.errors import BadInput
+from bench.suite.file import open_suite
 from tests.bench.toy import bars
 
 pytestmark = pytest.mark.slow
@@ -83,3 +84,17 @@ def test_models_train_on_random_crops_and_are_tested_on_centres(run):
     result = run("seeds=1", "dataset.random_crop=[8, 5]")
     assert result.run.summary.regimes[0].dataset.image_shape == (1, 8, 5)
     assert accuracy(result) > 0.9
+
+
+def test_a_further_test_set_may_have_a_class_of_the_checkpoint_that_the_data_lacks(toy, checkpoint):
+    images, labels = bars(36, 5, (24, 4), 12)
+    np.savez(toy.folder / "all.npz", x_test=images, y_test=labels)
+    np.savez(toy.folder / "some.npz", x_test=images[labels > 0], y_test=labels[labels > 0])
+    text = """\
+dataset: {use: npz, path: some.npz}
+models: {theirs: {use: "rows.py:rows", weights: w.pt}}
+conditions: {all: {dataset: {path: all.npz}}}
+"""
+    arm = toy.plan(open_suite(toy.write("s.yaml", text))).arms["theirs", "plain"]
+    (other,) = arm.data.others.values()
+    assert (arm.data.test.class_numbers, other.class_numbers) == ({*range(1, 12)}, {*range(12)})

@@ -168,7 +168,7 @@ def dataset(name):
         paths = write_files(Path(folder))
         sets = [f"path={paths[name]}"] if name in paths else []
         sets += SMALL.get(name, [])
-        options = LoadOptions((42, 41), background=BLACK, keep_test_copies=True)
+        options = LoadOptions(canvas=(42, 41), background=BLACK, keep_test_copies=True)
         made = assemble(name, partial(find(name, sets=sets).bind(), Path(folder)), options)
     splits = {"train": made.train, "validation": made.validation, "test": made.test}
     found = {f"{name} images": split.images[:100] for name, split in splits.items()}

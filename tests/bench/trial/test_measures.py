@@ -28,7 +28,7 @@ from bench_models.baselines.pixels import Pixels
 @pytest.fixture(scope="module")
 def digits():
     return assemble(
-        "d", partial(mnist_5k, Path()), LoadOptions((40, 40), train_size=2000, test_size=500)
+        "d", partial(mnist_5k, Path()), LoadOptions(canvas=(40, 40), train_size=2000, test_size=500)
     )
 
 

@@ -29,7 +29,7 @@ needs_a_card = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA
 
 @pytest.fixture(scope="module")
 def digits():
-    cut = LoadOptions((32, 32), validation=200, train_size=1000, test_size=100)
+    cut = LoadOptions(canvas=(32, 32), validation=200, train_size=1000, test_size=100)
     return assemble("d", partial(mnist_5k, Path()), cut)
 
 

@@ -95,11 +95,6 @@ class Index:
         """Look up one mean."""
         return self._cells[arm, condition, metric].get(level)
 
-    def mean(self, arm: ArmKey, condition: str, metric: str) -> float | None:
-        """Return an arm's mean over all the levels of a condition."""
-        cells = self.cells(arm, condition, metric)
-        return fmean(cell.mean for cell in cells) if cells else None
-
     def clean(self, arm: ArmKey, metric: str = "") -> Cell | None:
         """Look up a mean on the clean test images, by default of the primary metric."""
         return self.cell(arm, CLEAN, 0, metric or self.primary.name)

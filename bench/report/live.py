@@ -7,16 +7,15 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Console
 from rich.live import Live
 from rich.progress_bar import ProgressBar
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from bench.stalls import Stalls
 from bench.store.summary import Epoch
 
-MOST_ROWS = 16
 QUIET = 30.0  # seconds without a plain line before a running trial reports
 SETTLING = 3.0  # seconds of steady work before the time left is estimated
 
@@ -60,8 +59,9 @@ class Display:
         """Show the progress of one round, given its number of trials and their total effort."""
         self._total, self._effort = total, effort
         self._finished, self._spent, self._began = 0, 0.0, None
-        live = Live(console=self.console, get_renderable=self._table, transient=True)
-        live.refresh_per_second = 2
+        live = Live(
+            console=self.console, get_renderable=self._table, transient=True, refresh_per_second=2
+        )
         with live if self.console.is_interactive else nullcontext(), self._stalls.watching():
             yield
 
@@ -122,18 +122,16 @@ class Display:
         seconds = (now - then) * (1 - share) / (share - before)
         return f"about {timedelta(seconds=round(seconds))} left"
 
-    def _table(self) -> RenderableType:
-        table = Table.grid(padding=(0, 2))
-        for _ in range(4):
-            table.add_column(no_wrap=True)
-        rows = list(self._rows.items())
-        for label, row in rows[:MOST_ROWS]:
-            accuracy = _validation(row.accuracy).removeprefix(", ")
-            table.add_row(Text(label), ProgressBar(1, row.done, width=14), row.doing, accuracy)
+    def _table(self) -> Table:
+        """Lay out the progress. The total is first, as a short terminal cuts off the last rows."""
+        table = Table.grid(*(Column(no_wrap=True) for _ in range(4)), padding=(0, 2))
         count = Text(f"{self._finished} of {self._total} trials", "bold")
         table.add_row(count, ProgressBar(1, self._share_done(), width=14), "", self._left())
-        if len(rows) > MOST_ROWS:
-            return Group(table, Text(f"and {len(rows) - MOST_ROWS} more running"))
+        for label, row in list(self._rows.items()):
+            accuracy = _validation(row.accuracy).removeprefix(", ")
+            table.add_row(
+                Text(label), ProgressBar(1, row.done, width=14), Text(row.doing), accuracy
+            )
         return table
 
 

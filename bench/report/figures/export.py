@@ -70,8 +70,7 @@ _STYLE: dict[str, Any] = {
 class Drawn:
     """A drawn chart. A format that was not asked for is empty."""
 
-    pdf: bytes
-    png: bytes
+    files: dict[str, bytes]  # by the text of their links
     svg: str  # the panels alone: the page sets the title and the legend itself
     windows: list[str]  # the view box of each panel in the SVG
 
@@ -84,8 +83,8 @@ def draw(chart: Chart, formats: Collection[str]) -> Drawn:
     with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure, windows = _figure(chart)
-        pdf = _pdf(figure) if "pdf" in formats else b""
-        return Drawn(pdf, _png(figure), _svg(figure) if "html" in formats else "", windows)
+        files = {"PDF": _pdf(figure) if "pdf" in formats else b"", "PNG": _png(figure)}
+        return Drawn(files, _svg(figure) if "html" in formats else "", windows)
 
 
 def _figure(chart: Chart) -> tuple[Figure, list[str]]:

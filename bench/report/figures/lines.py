@@ -156,7 +156,8 @@ def _legend(plots: Sequence[LinePlot]) -> list[tuple[str, Pen]]:
     dots = plots[0].discrete or not every[0].pen.width
     interval = Pen(MUTED, width=0.9) if dots else Pen(MUTED, width=7, opacity=0.25)
     used = {
-        ("95% interval", interval): plots[0].margin is None and any(p.ends[0] for p in points),
+        ("95% interval", interval): plots[0].margin is None
+        and any(p.ends[0] is not None for p in points),
         ("one seed", marks.SEED if dots else marks.ZERO): any(len(p.seeds) > 1 for p in points),
         ("seen in training", marks.SHADED): any(plot.seen for plot in plots),
         ("margin", marks.SHADED): plots[0].margin is not None,

@@ -17,8 +17,7 @@ def write_page(folder: Path, page: Page) -> Path:
     drawings = {chart: export.draw(chart, page.formats) for chart in page.charts}
     files: dict[str, bytes] = {}
     for chart, drawn in drawings.items():
-        contents = {"PDF": drawn.pdf, "PNG": drawn.png}
-        files |= {path: contents[kind] for kind, path in page.exports(chart).items()}
+        files |= {path: drawn.files[kind] for kind, path in page.exports(chart).items()}
     for table, stem in page.tables.items():
         (label,) = file_stems([f"{page.label_prefix} {stem}"])
         texts = {"LaTeX": latex.render(table, label), "CSV": csv.render(table)}

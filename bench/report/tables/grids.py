@@ -48,7 +48,9 @@ def grid_table(index: Index, name: str, arms: list[ArmKey]) -> Table:
         validated = scores and index.regimes[arm.regime].dataset.validation
         point, validation = _point(index, arm), fmean(scores) if validated else None
         means = {
-            f"{m.condition.name} {m.metric.name}": index.mean(arm, m.condition.name, m.metric.name)
+            f"{m.condition.name} {m.metric.name}": fmean(c.mean for c in m.cells[arm])
+            if arm in m.cells
+            else None
             for m in shown
         }
         texts = [

@@ -1,5 +1,7 @@
 """The table of our scores beside published ones, which are never mixed with them."""
 
+from statistics import fmean
+
 from bench.report import definitions
 from bench.report.blocks import Table
 from bench.report.index import Index
@@ -34,16 +36,15 @@ def published_table(index: Index) -> Table:
 
 
 def _ours(index: Index, under: str, metric: str) -> list[Published]:
-    levels = len(index.conditions[under].levels)
     return [
         Published(
             label=index.label(arm),
-            value=mean,
+            value=fmean(cell.mean for cell in cells),
             source=f"this run, {counted(len(index.trials[arm]), 'seed')}"
-            + (f", mean of {levels} levels" if levels > 1 else ""),
+            + (f", mean of {len(cells)} levels" if len(cells) > 1 else ""),
             under=under,
             metric=metric,
         )
         for arm in index.arms
-        if (mean := index.mean(arm, under, metric)) is not None
+        if (cells := index.cells(arm, under, metric))
     ]

@@ -157,7 +157,9 @@ def test_long_names_and_a_script_with_no_font_stay_inside_the_figure(monkeypatch
     monkeypatch.setattr(fonts, "OTHER_CJK", [])
     for name, model in [("forest", "W" * 200), ("training", "a-long-name-" * 9)]:
         chart = charts(synthetic_run(models=["capsnet", model, "胶" * 12]))[name]
-        image = np.asarray(Image.open(BytesIO(export.draw(chart, ["png"]).png)).convert("L"))
+        image = np.asarray(
+            Image.open(BytesIO(export.draw(chart, ["png"]).files["PNG"])).convert("L")
+        )
         assert image.min() < 100
         assert min(image[[0, -1]].min(), image[:, [0, -1]].min()) == 255
     assert not caplog.records

@@ -1,4 +1,4 @@
-"""`bench tune`: read the options, call `bench.runner.tune`, and print its tables."""
+"""`bench tune`: read the options, call `bench.runner.tuning.tune`, and print its tables."""
 
 import math
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from bench.cli import options
 from bench.errors import BadInput
 
 if TYPE_CHECKING:
-    from bench.runner.tune import Tuned
+    from bench.runner.tuning.tune import Tuned
 
 
 def tune(
@@ -54,8 +54,8 @@ def tune(
         raise BadInput("--lr: a learning rate is a number above 0.")
     with options.resumable():
         from bench.report.live import Display
-        from bench.runner import tune as tuning
         from bench.runner.settings import read_settings, require_writable
+        from bench.runner.tuning import tune as tuning
         from bench.suite.choices import read_choices, write_choices
         from bench.suite.file import open_suite
 

@@ -1,4 +1,4 @@
-"""Keep a Ray cluster busy with pending trials, and hand what they send back to the driver."""
+"""Reach Ray for the run loop. This file can be imported before Ray is confined to loopback."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager

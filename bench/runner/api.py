@@ -12,16 +12,16 @@ from bench.report.build import write_report
 from bench.report.live import Display
 from bench.report.terminal import show_verdicts
 from bench.runner.answers import final_answers, show_new_answers
+from bench.runner.checks.folder import check_run_folder, reserve
+from bench.runner.checks.preflight import check_and_order_trials
+from bench.runner.checks.rehearsal import check_models
+from bench.runner.checks.reuse import match_store, remember_matches
 from bench.runner.curves import remove_live_curves, require_log, store_curves, with_live_curves
-from bench.runner.folder import check_run_folder, reserve
 from bench.runner.looks import Answers, open_claims, seeds_wanted, take_looks
 from bench.runner.planning import guard_for, plan_suite
-from bench.runner.preflight import check_and_order_trials
 from bench.runner.provenance import provenance_of
 from bench.runner.recorder import Recorder
-from bench.runner.rehearsal import check_models
 from bench.runner.result import Result
-from bench.runner.reuse import match_store, remember_matches
 from bench.runner.saving import save_run
 from bench.runner.settings import Settings, read_settings
 from bench.runner.work import find_work, set_aside_trials

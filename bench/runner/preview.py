@@ -11,12 +11,12 @@ from rich.text import Text
 from bench.plan.trials import Arm, PendingTrial, Plan
 from bench.report.live import Display
 from bench.report.wording import counted
+from bench.runner.checks.preflight import check_and_order_trials
+from bench.runner.checks.rehearsal import check_models
+from bench.runner.checks.reuse import match_store
 from bench.runner.looks import Answers, seeds_wanted, take_looks
 from bench.runner.pace import BUDGET, Pace, nearest_pace, paces
 from bench.runner.planning import guard_for, plan_suite
-from bench.runner.preflight import check_and_order_trials
-from bench.runner.rehearsal import check_models
-from bench.runner.reuse import match_store
 from bench.runner.settings import Settings
 from bench.runner.work import find_work
 from bench.runner.workers import count_workers

@@ -119,19 +119,22 @@ class Trunk(nn.Module):
         return maps.movedim(3, 1) if self.channels_last else maps
 
     def _try_out(self, image_shape: ImageShape, first: nn.Module | None) -> tuple[Tensor, bool]:
-        """Return the maps of white images, and whether the first convolution saw them unchanged.
+        """Return the maps of grey images, and whether the first convolution saw them unchanged.
 
-        If it did not, the user's own code already standardises them.
+        If it did not, the user's own code already standardises them. White would not show that,
+        because 2x − 1 leaves it as it is.
         """
         seen: list[Tensor] = []
         modes = [(module, module.training) for module in self.modules()]
         device = next((weight.device for weight in self.parameters()), None)
         watch = (first or self).register_forward_pre_hook(lambda _, given: seen.extend(given[:1]))
         with watch, torch.no_grad():
-            maps = self.eval()(torch.ones(2, *image_shape, device=device))
+            maps = self.eval()(torch.full((2, *image_shape), 0.25, device=device))
         for module, training in modes:
             module.training = training
-        return maps, self.pretrained and all(x.is_meta or x.max() == 1 for x in seen[:1])
+        return maps, self.pretrained and all(
+            x.is_meta or abs(x.max() - 0.25) < 1e-4 for x in seen[:1]
+        )
 
 
 def is_pretrained(model: nn.Module) -> bool:

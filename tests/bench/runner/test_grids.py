@@ -6,7 +6,7 @@ from bench.errors import BadInput
 from bench.report import recipes
 from bench.report.index import Index
 from bench.report.tables import grids
-from bench.runner.tune import Request, tune
+from bench.runner.tuning.tune import Request, tune
 from bench.suite.choices import choices_path, write_choices
 from bench.suite.file import open_suite
 from bench.suite.read import read_suite

@@ -13,8 +13,8 @@ import bench
 from bench.errors import BadInput
 from bench.refs.guard import Guard
 from bench.runner.apart import Apart, NoResult
+from bench.runner.checks.reuse import match_store
 from bench.runner.predict import classes_present
-from bench.runner.reuse import match_store
 from bench.store.facts import DatasetInfo
 from bench.store.records import STORE, Store
 from bench.suite.file import open_suite

@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 
 from bench.cli.app import app
 from bench.errors import BadInput
-from bench.runner.choosing import Score, best_of
-from bench.runner.tune import Request, tune
+from bench.runner.tuning.choosing import Score, best_of
+from bench.runner.tuning.tune import Request, tune
 from bench.suite.choices import read_choices
 from bench.suite.file import open_suite
 

@@ -20,7 +20,7 @@ from bench.plan.trials import Arm, Plan
 from bench.refs.guard import Guard
 from bench.refs.importer import import_afresh
 from bench.runner.apart import Apart, NoResult
-from bench.runner.probing import probe_plugins
+from bench.runner.checks.probing import probe_plugins
 from bench.store.migrations.keys import key_in_format_1
 from bench.store.places import EARLIER
 from bench.store.records import Record, Store

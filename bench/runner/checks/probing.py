@@ -11,8 +11,8 @@ from bench.plan.trials import Arm
 from bench.refs.guard import Guard
 from bench.refs.ref import Ref
 from bench.runner.apart import SECONDS_TO_PROBE, Apart, NoResult
-from bench.runner.preflight import cost_on_paper
-from bench.runner.rehearsal import untrained
+from bench.runner.checks.preflight import cost_on_paper
+from bench.runner.checks.rehearsal import untrained
 from bench.store.facts import DatasetInfo
 from bench.store.records import digest
 from bench.suite.problems import Problems

@@ -6,8 +6,8 @@ from statistics import fmean
 
 from bench.plan.loading import Loader
 from bench.plan.trials import Arm, Plan
-from bench.runner.choosing import Score, best_of, next_lr
-from bench.runner.goals import Goal, on_validation, value_of
+from bench.runner.tuning.choosing import Score, best_of, next_lr
+from bench.runner.tuning.goals import Goal, on_validation, value_of
 from bench.scoring.readings import Readings
 from bench.scoring.training import is_at_chance
 from bench.suite.grid import RATE

@@ -8,9 +8,15 @@ from bench.errors import BadInput
 from bench.plan.loading import Loader
 from bench.plan.trials import Plan
 from bench.report.live import Display
-from bench.runner.choosing import Score
-from bench.runner.folder import reserve
-from bench.runner.goals import (
+from bench.runner.checks.folder import reserve
+from bench.runner.checks.preflight import check_and_order_trials
+from bench.runner.checks.rehearsal import check_models
+from bench.runner.checks.reuse import match_arms, remember_matches
+from bench.runner.planning import guard_for, plan_suite
+from bench.runner.recorder import Recorder
+from bench.runner.settings import Settings
+from bench.runner.tuning.choosing import Score
+from bench.runner.tuning.goals import (
     Goal,
     find_claims,
     find_name,
@@ -18,13 +24,7 @@ from bench.runner.goals import (
     measuring,
     read_goal,
 )
-from bench.runner.planning import guard_for, plan_suite
-from bench.runner.preflight import check_and_order_trials
-from bench.runner.recorder import Recorder
-from bench.runner.rehearsal import check_models
-from bench.runner.reuse import match_arms, remember_matches
-from bench.runner.search import LEARNING_RATES, Search, score_search, start_search, widened
-from bench.runner.settings import Settings
+from bench.runner.tuning.search import LEARNING_RATES, Search, score_search, start_search, widened
 from bench.runner.work import find_work
 from bench.runner.workers import Workers
 from bench.scoring.readings import Readings

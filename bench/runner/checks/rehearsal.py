@@ -13,7 +13,7 @@ from torch import nn
 from bench.errors import BadInput, unknown
 from bench.plan.trials import Arm, Plan
 from bench.refs.guard import Guard
-from bench.runner.preflight import cost_on_paper
+from bench.runner.checks.preflight import cost_on_paper
 from bench.suite.problems import Key, Problems
 from bench.suite.suite import Claim, Side
 from bench.trial.evaluation import Evaluation

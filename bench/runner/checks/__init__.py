@@ -1,0 +1,1 @@
+"""The checks before training: of the models, of what is stored, and of the run folder."""

@@ -1,0 +1,1 @@
+"""`bench tune`: train candidates, and choose among them on validation images."""

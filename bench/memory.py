@@ -12,7 +12,7 @@ MEMBERSHIP, CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def usable_memory() -> int:
-    """Bytes, under the tightest of the machine, the cgroups and `ulimit -v`.
+    """Return the bytes that are left under the limits of the machine, cgroups and `ulimit -v`.
 
     What this process holds is taken off. What others hold is not, so that a busy machine gives the
     same answer as an idle one.
@@ -29,6 +29,7 @@ def usable_memory() -> int:
 
 
 def require_memory(needed: int, what: str, way_out: str) -> None:
+    """Refuse `what` if it needs more bytes than this process may use."""
     if needed > (usable := usable_memory()):
         raise BadInput(
             f"{what} would need about {in_units(needed)} of memory, and this process may use "
@@ -41,7 +42,7 @@ def in_units(count: int) -> str:
 
 
 def _cgroup_limits() -> Iterator[int]:
-    """Those of this process's groups and their ancestors, in cgroups v1 and v2."""
+    """Yield the memory limits of this process's groups and their ancestors, in v1 and v2."""
     for line in _text(MEMBERSHIP).splitlines():
         _, controllers, group = line.split(":", 2)
         if controllers and "memory" not in controllers.split(","):

@@ -10,6 +10,8 @@ PATIENCE = 60.0  # seconds before the first notice; it doubles with each
 
 
 class Stalls:
+    """Watches pieces of work by their labels, and prints a notice for each that stands still."""
+
     def __init__(self, say: Callable[[str], None]) -> None:
         self._say = say
         self._watched: dict[str, list[float]] = {}  # the last progress, and the patience left
@@ -22,7 +24,7 @@ class Stalls:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """From a thread of its own, since the code that hangs may be on the caller's."""
+        """Watch from another thread, since the code that hangs may be on the caller's."""
         done = threading.Event()
 
         def watch() -> None:

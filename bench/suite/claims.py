@@ -114,9 +114,9 @@ class ClaimReader:
             return side if has_layers else replace(side, layer=None)
 
         return [
-            Check(read(one), named, entry.min, entry.max, other and read(other))
+            Check(read(one), named, entry.min, entry.max, other)
             for one in sides
-            for other in subtracted or [None]
+            for other in [*map(read, subtracted or ())] or (None,)
         ]
 
     def _check_bounds(self, entry: CheckEntry, metric: str, node: Node) -> None:

@@ -82,7 +82,8 @@ class Perturbation:
         *,
         training: bool,
     ) -> Perturbed:
-        offered = {"targets": targets, "training": training, "background": self._background}
+        own = targets.clone() if "targets" in self._wants else None  # it may write to them
+        offered = {"targets": own, "training": training, "background": self._background}
         call = partial(self._function, **{key: offered[key] for key in self._wants})
         if not self._attacks:
             result = call(images, level, generator)

@@ -237,3 +237,13 @@ def test_light_changes_by_the_level_in_either_direction(name, expected):
     shown = find(name).bind()(images, torch.tensor([0.4, -0.4]), None)
     for image, own, level in zip(images, shown, (0.4, -0.4), strict=True):
         assert torch.allclose(own, expected(image, level), atol=1e-6)
+
+
+def test_a_perturbation_that_writes_to_its_targets_changes_no_label():
+    def careless(images, level, generator, *, targets):
+        targets.zero_()
+        return images
+
+    images, targets = torch.zeros(2, 1, 4, 4), torch.eye(2)
+    shown = Perturbation(careless)(images, targets, torch.ones(2), seeded(), training=False)
+    assert shown.targets.tolist() == targets.tolist() == [[1, 0], [0, 1]]

@@ -9,7 +9,7 @@ import importlib
 import random
 import sys
 import traceback
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_loader
@@ -24,14 +24,15 @@ from bench.refs.sources import Code, SourceFile
 from bench.refs.torch_settings import settings_kept
 from bench.store.records import digest
 
-_used: set[str] = set()  # the packages of earlier runs in this process
+_PREFIX = "_plugin_"
 
 
 def import_code(code: Code) -> ModuleType:
     """Import a built-in's or a plug-in's module, and undo its changes to torch's settings."""
     name = code.module
-    if package := _package_of(code):
-        if package not in sys.modules:
+    if source := code.user_sources.get(name):
+        package = _PREFIX + digest(code.text_digest, source.path)[:12]
+        if not any(getattr(finder, "name", None) == package for finder in sys.meta_path):
             sys.meta_path.insert(0, _Package(package, code.user_sources))
         name = f"{package}.{name}"
         if name not in sys.modules:  # what it draws on import is then the same in every process
@@ -41,19 +42,10 @@ def import_code(code: Code) -> ModuleType:
         return importlib.import_module(name)
 
 
-def import_afresh(codes: Iterable[Code]) -> None:
-    """Forget the plug-ins that an earlier run imported: they may read settings on import."""
-    packages = {package for code in codes if (package := _package_of(code))}
-    stale = packages & _used
-    for name in [name for name in sys.modules if name.partition(".")[0] in stale]:
+def forget_plugins() -> None:
+    """Have every plug-in imported anew, because it may read its settings on import."""
+    for name in [name for name in sys.modules if name.startswith(_PREFIX)]:
         del sys.modules[name]
-    sys.meta_path[:] = [f for f in sys.meta_path if getattr(f, "name", None) not in stale]
-    _used.update(packages)
-
-
-def _package_of(code: Code) -> str | None:
-    source = code.user_sources.get(code.module)
-    return f"_plugin_{digest(code.text_digest, source.path)[:12]}" if source else None
 
 
 def users_traceback(error: BaseException) -> str:

@@ -84,7 +84,8 @@ def _kill(pid: int) -> None:
 def _serve(callers: Connection, pipe: Connection) -> None:
     """Answer calls, without printing anything, until the caller has gone."""
     callers.close()
-    with redirect_stdout(StringIO()), redirect_stderr(StringIO()), suppress(EOFError, OSError):
+    gone = suppress(EOFError, OSError, KeyboardInterrupt)
+    with redirect_stdout(StringIO()), redirect_stderr(StringIO()), gone:
         while task := pipe.recv():
             pipe.send(None)
             try:

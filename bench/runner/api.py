@@ -8,6 +8,7 @@ from typing import Any
 from rich.console import Console
 
 from bench.names import folder_name
+from bench.refs.importer import forget_plugins
 from bench.report.build import write_report
 from bench.report.live import Display
 from bench.report.terminal import show_verdicts
@@ -36,6 +37,7 @@ from bench.store.run_folder import read_run
 from bench.suite.file import SuiteFile, open_suite
 from bench.suite.read import read_suite
 from bench.suite.write import as_yaml
+from bench.trial.isolation import random_state_kept
 
 
 def run(
@@ -61,7 +63,9 @@ def run(
     """
     file = open_suite(suite, profile, _as_flags(set), seeds, first_seed)
     settings = read_settings(out, data_dir, device, address, inline=inline)
-    return run_suite(file, settings, Display(Console(quiet=quiet)), force=force, log=log)
+    forget_plugins()  # an earlier run in this process may have imported them
+    with random_state_kept():  # or a random search around this call would repeat itself
+        return run_suite(file, settings, Display(Console(quiet=quiet)), force=force, log=log)
 
 
 def run_suite(

@@ -58,6 +58,6 @@ def classes_present(scores: Tensor) -> Tensor:
     """
     if not is_softmax(scores[None]):
         return scores >= 0.5
-    spread = torch.special.entr(scores).sum().exp() / len(scores)  # 1 if all scores are equal
+    spread: Tensor = torch.special.entr(scores).sum().exp() / len(scores)  # 1 if all are equal
     present = scores >= scores.max() / 4
     return present & (spread < 0.9) & ~present.all()

@@ -106,7 +106,7 @@ def _centred(output: Output) -> Tensor:
     return output.log_scores - output.log_scores.mean(dim=1, keepdim=True)
 
 
-@torch.enable_grad()  # type: ignore[no-untyped-call]
+@torch.enable_grad()
 def _gradients(model: nn.Module, batch: Batch) -> list[Tensor]:
     """Return the size of each weight's gradient, in eval mode, where dropout adds no noise."""
     Objective(model).eval()(batch).backward()

@@ -36,7 +36,7 @@ def seed_everything(*parts: object) -> None:
 @contextmanager
 def random_state_kept() -> Iterator[None]:
     """Give the caller its global generators back as they were, although the block seeds them."""
-    gpus = torch.cuda.device_count() if torch.cuda.is_initialized() else 0  # type: ignore[no-untyped-call]
+    gpus = torch.cuda.device_count() if torch.cuda.is_initialized() else 0
     with torch.random.fork_rng(range(gpus)), ExitStack() as stack:
         stack.callback(np.random.set_state, np.random.get_state())
         stack.callback(random.setstate, random.getstate())

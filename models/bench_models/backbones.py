@@ -132,9 +132,8 @@ class Trunk(nn.Module):
             maps = self.eval()(torch.full((2, *image_shape), 0.25, device=device))
         for module, training in modes:
             module.training = training
-        return maps, self.pretrained and all(
-            x.is_meta or abs(x.max() - 0.25) < 1e-4 for x in seen[:1]
-        )
+        unchanged = (x.is_meta or abs(x.max() - 0.25) < 1e-4 for x in seen[:1])
+        return maps, self.pretrained and all(unchanged)
 
 
 def is_pretrained(model: nn.Module) -> bool:

@@ -104,6 +104,7 @@ IMAGENET = [(0.75 - 0.485) / 0.229, (0.75 - 0.456) / 0.224, (0.75 - 0.406) / 0.2
         (pretrained_resnet, IMAGENET, True),
         (lambda: nn.Sequential(*[*pretrained_resnet().children()][:2]), IMAGENET, True),
         (lambda: nn.Sequential(Normalize(0.25, 0.1), pretrained_resnet().conv1), [5] * 3, True),
+        (lambda: nn.Sequential(Normalize(0.5, 0.5), pretrained_resnet().conv1), [0.5] * 3, True),
         (partial(LikeTimm, pretrained=True), [1] * 3, True),
         (LikeTimm, [0.75] * 3, False),
     ],

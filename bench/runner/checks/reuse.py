@@ -18,7 +18,6 @@ from bench.data.views import Augmentation
 from bench.errors import BadInput
 from bench.plan.trials import Arm, Plan
 from bench.refs.guard import Guard
-from bench.refs.importer import import_afresh
 from bench.runner.apart import Apart, NoResult
 from bench.runner.checks.probing import probe_plugins
 from bench.store.migrations.keys import key_in_format_1
@@ -44,11 +43,7 @@ def match_store(plan: Plan, store: Store, guard: Guard) -> Plan:
 
     It writes nothing. It raises BadInput for a plug-in model that would give wrong results.
     """
-    arms = list(plan.arms.values())
-    refs = [ref for arm in arms for ref in arm.spec.refs()]
-    refs += [ref for arm in arms for test in arm.tests.values() for ref in test.refs()]
-    import_afresh(ref.code for ref in refs)
-    matched = match_arms(arms, plan, store, guard)
+    matched = match_arms(list(plan.arms.values()), plan, store, guard)
     return replace(plan, arms=dict(zip(plan.arms, matched, strict=True)))
 
 

@@ -1,11 +1,14 @@
 """Plug-ins as researchers really write them."""
 
+import random
 import sys
 
+import numpy as np
 import pytest
 import torch
 
 from bench.runner.recorder import Recorder
+from bench.trial.isolation import seed_everything
 
 pytestmark = pytest.mark.slow
 
@@ -105,6 +108,15 @@ def test_going_on_after_an_interrupted_force_keeps_nothing_old(toy, run):
     toy.steps()
     run("models.a.fault=interrupt")
     assert toy.trained() == ["a", "a", "b", "b"]
+
+
+def test_a_run_leaves_the_callers_random_numbers_alone(run):
+    draws = []
+    for between in (lambda: None, lambda: run("train.epochs=0", "seeds=1")):
+        seed_everything("caller")
+        between()
+        draws.append((random.random(), np.random.rand(), torch.rand(1).item()))
+    assert draws[0] == draws[1]
 
 
 def test_a_perturbation_may_return_float64(toy, run):

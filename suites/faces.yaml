@@ -68,6 +68,7 @@ claims:
     also: [uniform, cnn-margin]
     under: rotated
     checks: [{model: cnn@rotated, min: 0.9}]
+    limit: At 60° and 180° the outline of a face or a boat is that of a house or a car, so a model can score below chance.
   agreement:
     says: Votes agree more on an intact object.
     model: {model: capsnet, under: clean}

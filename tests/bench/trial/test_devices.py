@@ -116,7 +116,7 @@ def test_an_error_in_setting_up_nccl_is_no_lost_peer():
 def test_the_model_is_freed_before_the_driver_hears_of_a_failure(monkeypatch):
     held = []
 
-    def build(ref, data, normalize):
+    def build(*arguments):
         weights = torch.zeros(1)
         held.append(weakref.ref(weights))
         raise torch.OutOfMemoryError

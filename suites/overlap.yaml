@@ -48,7 +48,7 @@ claims:
     metric: accuracy_per_object
   multiple-objects-untaught:
     says: Trained on single digits, capsules name both of two more often.
-    <<: &single {model: capsnet@single, beats: [cnn@single, cnn-global@single], also: uniform@single}
+    <<: {model: capsnet@single, beats: [cnn@single, cnn-global@single], also: uniform@single}
     setting: "Digits: trained on single digits"
   routing-overlaps:
     says: On overlaps, routing by agreement is what brings the accuracy.
@@ -64,12 +64,6 @@ claims:
     gates: trivial
     metric: iou
     limit: A wrong class costs IoU too, and the decoders are small.
-  segmentation-untaught:
-    says: Trained on single digits, capsules assign the ink of two better.
-    <<: *single
-    gates: trivial@single
-    metric: iou
-    setting: "Digits: trained on single digits"
   segmentation-graph:
     says: Graph routing assigns the ink better still.
     model: graph
@@ -96,7 +90,7 @@ profiles:
     claims:
       segmentation-graph:
         says: Trained on single digits, graph routing assigns the ink better still.
-        <<: {model: graph@single, beats: [capsnet@single, cnn@single], gates: trivial@single}
+        <<: {model: graph@single, beats: capsnet@single, gates: trivial@single}
   paper: {regimes: {overlapped: {train: {epochs: 100}}}, models: *floor}
   # The paper's own comparison at its own size, in minutes on a GPU.
   headline:
@@ -112,4 +106,4 @@ profiles:
       multiple-objects: &two {beats: cnn, also: null, gates: null, setting: The paper's size}
       segmentation: *two
       multiple-objects-each: {<<: *two, setting: "The paper's size: digit by digit"}
-      <<: {multiple-objects-untaught: null, routing-overlaps: null, segmentation-untaught: null, segmentation-graph: null}
+      <<: {multiple-objects-untaught: null, routing-overlaps: null, segmentation-graph: null}

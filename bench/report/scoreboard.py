@@ -14,6 +14,7 @@ from bench.report.render.files import write_page
 from bench.report.render.page import ALL_FORMATS, Block, Page
 from bench.report.tables import answers
 from bench.report.wording import listed
+from bench.store.records import digest
 from bench.store.run_folder import Run
 
 NOT_COMPARABLE = "These runs are not directly comparable"
@@ -82,10 +83,10 @@ def _aspects(index: Index) -> dict[str, str]:
         **{f"Versions of {package}": version for package, version in summary.versions.items()},
     }
     for regime in reversed(summary.regimes):
-        data, sums = regime.dataset, {"test labels": regime.labels}  # release 0.2 has no others
+        data, sums = regime.dataset, {"test set": regime.labels}  # all that release 0.2 has
         if summary.provenance:
             own = summary.provenance.data[regime.name]
-            sums |= {"training data": own.train, "test data": own.test}
+            sums = {"training set": own.train, "test set": digest("labels", own.test)}
         what = f"{data.name}{f' with {data.where}' if data.where else ''}"
         size = f"{data.train:,} and {data.test:,} images of {'×'.join(map(str, data.image_shape))}"
         for part in filter(sums.get, sums):

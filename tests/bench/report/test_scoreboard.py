@@ -65,6 +65,16 @@ def test_each_way_in_which_two_runs_differ_is_named(tmp_path, changes, aspect):
     assert [aspect in line for line in found] == ([True] if aspect else [])
 
 
+@pytest.mark.parametrize("same", [True, False])
+def test_a_test_set_is_recognised_across_releases(tmp_path, same):
+    """Both values are those that the two releases stored for MNIST on a 40×40 canvas."""
+    run, key = synthetic_run(), "a0df2bc7f69308330d859a8def24449d" if same else "other"
+    regimes = [regime.model_copy(update={"labels": key}) for regime in run.summary.regimes]
+    old = with_summary(run, regimes=regimes, provenance=None)
+    new = with_summary(run, provenance=provenance(test="382b2a7fdc5f7b3595a5c32084e5c983"))
+    assert bool(differences({tmp_path / "old": old, tmp_path / "new": new})) != same
+
+
 def test_a_report_gives_its_provenance(tmp_path):
     report([stored(tmp_path / "a", provenance=provenance("f00d", "beef"))])
     text = (tmp_path / "a/report.md").read_text("utf-8").replace("<wbr>", "")

@@ -3,13 +3,14 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from functools import cache
 from itertools import product
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
 from bench.analysis import pseudo
@@ -32,6 +33,12 @@ Probe = Callable[[NDArray[Any], Values, NDArray[Any]], Values]
 Truth = Callable[[Split, list[Perturbed]], Values]  # the [N, P] poses of a split as it is shown
 
 
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Find the numerical libraries once. The search takes longer than fitting a small probe."""
+    return ThreadpoolController()
+
+
 def probe(fit: NDArray[Any], fit_pose: Values, test: NDArray[Any]) -> Values:
     """Fit `[n, F]` features to `[n, P]` poses by least squares, and predict the test poses."""
     from sklearn.decomposition import PCA
@@ -39,7 +46,10 @@ def probe(fit: NDArray[Any], fit_pose: Values, test: NDArray[Any]) -> Values:
 
     components = min(DIMENSIONS, fit.shape[1], len(fit) - 1)
     pca = PCA(components, svd_solver="randomized", iterated_power=4, random_state=0)
-    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):  # dead layers warn
+    with (
+        warnings.catch_warnings(action="ignore"),
+        _thread_pools().limit(limits=1),
+    ):  # dead layers warn
         line = LinearRegression().fit(pca.fit_transform(fit), fit_pose)
         return np.asarray(line.predict(pca.transform(test)), dtype=np.float64)
 
@@ -50,7 +60,7 @@ def ridge(fit: NDArray[Any], fit_pose: Values, test: NDArray[Any]) -> Values:
 
     fit, test = fit.astype(np.float64), test.astype(np.float64)
     energy = float(fit.var(axis=0).sum()) or 1.0  # so that a layer's scale doesn't matter
-    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+    with warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
         line = RidgeCV(energy * PENALTIES, alpha_per_target=True).fit(fit, fit_pose)
         return np.asarray(line.predict(test), dtype=np.float64).reshape(len(test), -1)
 

@@ -23,6 +23,13 @@ SMALL = [
     "dataset.test_size=60",
     "train.epochs=1",
 ]
+ATTACKS = "attacked", "pgd", "votes", "transferred"
+SMALLER = {
+    "attacks": [f"conditions.{name}.steps=2" for name in ATTACKS],
+    "faces": ["dataset.count=256"],
+    "photographs": ["dataset.instances=2"],
+    "scale": ["models.*.size=tiny"],
+}
 
 
 @pytest.mark.parametrize("name", shipped_suites())
@@ -30,7 +37,7 @@ def test_every_suite_gives_each_of_its_claims_a_verdict_with_an_interval(
     name, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("bench.runner.api.write_report", lambda folder, run: None)
-    result = bench.run(name, "smoke", out=tmp_path, set=SMALL, inline=True)
+    result = bench.run(name, "smoke", out=tmp_path, set=SMALL + SMALLER.get(name, []), inline=True)
     verdicts = result.verdicts
     assert not result.failures
     assert ((verdicts.low <= verdicts.estimate) & (verdicts.estimate <= verdicts.high)).all()

@@ -1,6 +1,6 @@
 """Rewrite the table of answers in README.md: `python results/readme_table.py`.
 
-It leaves out the answers whose experiment was repaired after its reference run.
+It leaves out the answers that docs/results.md lists as not to be relied on.
 """
 
 import re

@@ -7,12 +7,15 @@ Kind = Literal["model", "routing", "dataset", "perturbation", "metric", "backbon
 BUILTINS: dict[Kind, dict[str, str]] = {
     "model": {
         "capsnet": "bench_models.capsnet:CapsNet",
+        "capsnet-equivariant": "bench_models.equivariant:EquivariantCapsNet",
+        "efficient-capsnet": "bench_models.efficient_capsnet:EfficientCapsNet",
         "matrix-capsules": "bench_models.matrix_capsules:MatrixCapsules",
         "cnn": "bench_models.baselines.cnn:CNN",
         "cnn-global": "bench_models.baselines.cnn_global:GlobalCNN",
         "cnn-bag": "bench_models.baselines.bag:BagCNN",
         "cnn-blurpool": "bench_models.baselines.blurpool:BlurPoolCNN",
         "cnn-p4": "bench_models.baselines.p4:P4CNN",
+        "cnn-equivariant": "bench_models.baselines.equivariant:EquivariantCNN",
         "cnn-pose": "bench_models.baselines.pose:PoseCNN",
         "resnet": "bench_models.baselines.resnet:PooledResNet",
         "vit": "bench_models.baselines.vit:ViT",

@@ -28,12 +28,17 @@ LOSSES = {
 
 MODELS = {
     "capsnet": ModelLabel("a capsule network", "Capsule networks", "margin"),
+    "capsnet-equivariant": ModelLabel(
+        "a capsule network that is equivariant to rotation", "Capsule networks", "margin"
+    ),
+    "efficient-capsnet": ModelLabel("an Efficient-CapsNet", "Capsule networks", "margin"),
     "matrix-capsules": ModelLabel("a network of matrix capsules", "Capsule networks", "spread"),
     "cnn": ModelLabel("a CNN with max pooling and a dense head", "CNNs", "softmax"),
     "cnn-global": ModelLabel("a CNN with global pooling", "CNNs", "softmax"),
     "cnn-bag": ModelLabel("a CNN that pools the evidence of small patches", "CNNs", "softmax"),
     "cnn-blurpool": ModelLabel("a CNN that blurs before it subsamples", "CNNs", "softmax"),
     "cnn-p4": ModelLabel("a CNN that is equivariant to 90° rotations", "CNNs", "softmax"),
+    "cnn-equivariant": ModelLabel("a CNN that is equivariant to rotation", "CNNs", "softmax"),
     "cnn-pose": ModelLabel("a CNN that is also trained to regress the pose", "CNNs", ""),
     "resnet": ModelLabel("a residual network", "CNNs", "softmax"),
     "vit": ModelLabel("a vision transformer", "Other models", "softmax"),

@@ -1,6 +1,6 @@
 """A checked `use:` reference. It holds plain values only, so it travels to any worker."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -58,18 +58,20 @@ class Ref:
         """Return the revisions of the built-ins that it is or uses, where they are above 1."""
         found: dict[str, int] = {}
         for ref in self.walk():
-            if ref.is_builtin:
-                found |= revisions([ref.name], ref.changed, classes, training=training)
             borrowed = {name for syntax in ref.code.syntax.values() for name in syntax.borrowed}
-            used = revisions(borrowed, None, classes, training=training)
+            of = partial(revisions, training=training, beside={*self.changed, *borrowed})
+            if ref.is_builtin:
+                found |= of([ref.name], ref.changed, classes)
+            used = of(borrowed, None, classes)
             found |= {f"{ref.name}/{name}": number for name, number in used.items()}
         return found
 
-    def at(self, stored: Mapping[str, int], classes: int) -> "Ref":
+    def at(self, stored: Mapping[str, int], classes: int, beside: Collection[str] = ()) -> "Ref":
         """Return it with the options that restore the revisions which a trial was stored at."""
-        back = {n: v.at(stored, classes) for n, v in self.changed.items() if isinstance(v, Ref)}
+        inner = {name: value for name, value in self.changed.items() if isinstance(value, Ref)}
+        back = {name: ref.at(stored, classes, beside=self.changed) for name, ref in inner.items()}
         if self.is_builtin:
-            back |= undoing(self.name, self.changed, classes, stored.get(self.name, 1))
+            back |= undoing(self.name, self.changed, classes, stored.get(self.name, 1), beside)
         return replace(self, options=self.options | back, changed=self.changed | back)
 
     @property

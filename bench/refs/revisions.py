@@ -23,9 +23,15 @@ class Change:
     training_only: bool = False  # for a perturbation whose test images stay as they were
     # Options that give the earlier mathematics, so that earlier weights still score as they did.
     undone_by: Mapping[str, Any] = field(default_factory=dict)
+    # If given, it applies only where the model has one of these options, or imports one of these.
+    beside: tuple[str, ...] = ()
 
-    def reaches(self, options: Mapping[str, Any] | None, classes: int) -> bool:
+    def reaches(
+        self, options: Mapping[str, Any] | None, classes: int, beside: Collection[str] = ()
+    ) -> bool:
         """Say whether the change affects this use. `options` is None if they are unknown."""
+        if self.beside and not set(self.beside) & set(beside):
+            return False
         if options is None:
             return self.classes(classes)
         undone = bool(self.undone_by) and all(
@@ -43,6 +49,8 @@ CHANGES = (
     Change(
         ("EM",), lambda options: options.get("iterations", 3) > 3, undone_by={"tempered": False}
     ),
+    # In a CapsNet on a backbone, a parent's cost is relative to that of the others.
+    Change(("EM",), undone_by={"relative": False}, beside=("backbone", "CapsNet")),
     # Validation runs at the training's precision, which can move the step at which it stops.
     Change((TRAINING,), lambda recipe: "precision" in recipe and "stop_at" in recipe),
     # Each gives more metrics, which its earlier readings lack.
@@ -53,7 +61,12 @@ CHANGES = (
 
 
 def revisions(
-    names: Collection[str], options: Mapping[str, Any] | None, classes: int, *, training: bool
+    names: Collection[str],
+    options: Mapping[str, Any] | None,
+    classes: int,
+    *,
+    training: bool,
+    beside: Collection[str] = (),
 ) -> dict[str, int]:
     """Return the revision of each of these names, where it is above 1."""
     changes = Counter(
@@ -61,12 +74,16 @@ def revisions(
         for change in CHANGES
         if training or not change.training_only
         for name in change.names
-        if name in names and change.reaches(options, classes)
+        if name in names and change.reaches(options, classes, beside)
     )
     return {name: 1 + count for name, count in changes.items()}
 
 
-def undoing(name: str, options: Mapping[str, Any], classes: int, revision: int) -> dict[str, Any]:
+def undoing(
+    name: str, options: Mapping[str, Any], classes: int, revision: int, beside: Collection[str] = ()
+) -> dict[str, Any]:
     """Return the options that take a built-in back to that revision, as far as options can."""
-    since = [c for c in CHANGES if name in c.names and c.reaches(options, classes)][revision - 1 :]
-    return {key: value for change in since for key, value in change.undone_by.items()}
+    changes = [c for c in CHANGES if name in c.names and c.reaches(options, classes, beside)]
+    return {
+        key: value for change in changes[revision - 1 :] for key, value in change.undone_by.items()
+    }

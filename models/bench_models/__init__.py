@@ -4,9 +4,12 @@ from bench_models.backbones import ResNet
 from bench_models.capsnet import CapsNet
 from bench_models.contract import Backbone, Batch, Output, Routed, RoutingShape
 from bench_models.decoder import Decoder
+from bench_models.efficient_capsnet import EfficientCapsNet
+from bench_models.equivariant import EquivariantCapsNet, GroupCapsules
 from bench_models.kernels import plain_path
 from bench_models.layers.capsules import ClassCapsules, PrimaryCapsules, RoutedCapsules
 from bench_models.layers.conv_capsules import ConvCapsules
+from bench_models.layers.group_conv import GroupConv, GroupPool
 from bench_models.layers.softmax import softmax
 from bench_models.layers.squash import squash
 from bench_models.losses import margin_loss, reconstruction_loss, spread_loss
@@ -31,7 +34,12 @@ __all__ = [
     "ConvCapsules",
     "Decoder",
     "Dynamic",
+    "EfficientCapsNet",
+    "EquivariantCapsNet",
     "Graph",
+    "GroupCapsules",
+    "GroupConv",
+    "GroupPool",
     "InvertedAttention",
     "MatrixCapsules",
     "Output",

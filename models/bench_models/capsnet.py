@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, cast
 
 from torch import Tensor, nn
 
@@ -13,7 +13,7 @@ from bench_models.layers.capsules import CHILD_DIM as CHILD_DIM
 from bench_models.layers.capsules import CLASS_DIM as CLASS_DIM
 from bench_models.layers.capsules import CLASS_GAIN, RoutedCapsules, as_capsules, vote_scale_for
 from bench_models.layers.conv import Conv
-from bench_models.losses import margin_loss, reconstruction_loss
+from bench_models.losses import capsule_loss, check_reconstruction
 from bench_models.routing.dynamic import Dynamic
 
 
@@ -68,6 +68,7 @@ class CapsNet(nn.Module):
     class capsules. `kernel` replaces the kernel size of both convolutions. `vote_scale` is that of
     the class layer's `RoutingShape`: by default a tenth of the classes, and at least 1. A
     `backbone` takes the place of the first convolution, and `kernel` is then the second's alone.
+    With `initialisation="authors"`, the weights start as in the code of the paper's authors.
     """
 
     def __init__(
@@ -84,6 +85,7 @@ class CapsNet(nn.Module):
         kernel: int | None = None,
         vote_scale: float | None = None,
         backbone: Backbone | None = None,
+        initialisation: Literal["he", "authors"] = "he",
     ) -> None:
         super().__init__()
         if size not in SIZES:
@@ -92,10 +94,10 @@ class CapsNet(nn.Module):
             raise ValueError(f"kernel must be at least 1, not {kernel}")
         if any(count < 1 for count in hidden):
             raise ValueError(f"each hidden layer needs at least 1 capsule, not {list(hidden)}")
-        if reconstruction < 0:
-            raise ValueError(f"reconstruction must be 0 or more, not {reconstruction}")
         if vote_scale is not None and not vote_scale > 0:
             raise ValueError(f"vote_scale must be above 0, not {vote_scale}")
+        if initialisation not in ("he", "authors"):
+            raise ValueError(f"initialisation must be one of he, authors, not {initialisation!r}")
         plan = SIZES[size]
         self.first: nn.Module
         if backbone is None:
@@ -118,15 +120,41 @@ class CapsNet(nn.Module):
             children, grid = parents, (1, 1)
         vote_scale = vote_scale or vote_scale_for(classes)
         shape = RoutingShape(children, classes, CHILD_DIM, CLASS_DIM, grid, vote_scale)
+        shape = replace(shape, on_backbone=backbone is not None)
         self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=CLASS_GAIN))
 
         # draw(poses [B, K, D], classes [B]) -> images [B, C, H, W]
         self.draw = Decoder(image_shape, classes, CLASS_DIM, size=size) if decoder else None
-        self.reconstruction = reconstruction
+        self.reconstruction = check_reconstruction(reconstruction)
+        self.primary_scale = 1.0
+        if initialisation == "authors":
+            self._start_as_the_authors(plan.types)
+
+    def _start_as_the_authors(self, types: int) -> None:
+        """Draw truncated normal weights, and set biases to 0.1.
+
+        Their primary capsules are one step of routing to `types` parents, which divides the
+        convolution by that number before the bias is added.
+        """
+        self.primary_scale = 1 / types
+        own = [self.primary, *self.capsules, *(self.draw.layers if self.draw else ())]
+        deviations = dict.fromkeys(own, 0.1)
+        if isinstance(self.first, Conv):  # a backbone keeps its weights
+            deviations[self.first] = 0.05
+        for layer, deviation in deviations.items():
+            for name, values in layer.named_parameters(recurse=False):
+                if name == "bias":
+                    nn.init.constant_(values, 0.1)
+                else:
+                    nn.init.trunc_normal_(values, 0, deviation, -2 * deviation, 2 * deviation)
 
     def forward(self, images: Tensor) -> Output:
         features = self.first(images)  # [B, channels, H, W]
-        primary = as_capsules(self.primary(features), CHILD_DIM)  # [B, I, 8]
+        maps = self.primary(features)
+        if self.primary_scale != 1:  # it scales the convolution, and not the bias
+            bias = cast(Tensor, self.primary.bias).view(-1, 1, 1)
+            maps = (maps - bias) * self.primary_scale + bias
+        primary = as_capsules(maps, CHILD_DIM)  # [B, I, 8]
         poses, activations = primary, None
         for layer in self.capsules:
             votes, routed = layer(poses, activations)
@@ -136,8 +164,4 @@ class CapsNet(nn.Module):
 
     def loss(self, batch: Batch) -> Tensor:
         """Compute the margin loss plus the weighted reconstruction error, as a batch mean."""
-        output = self(batch.images)
-        loss = margin_loss(output.scores, batch.targets)
-        if self.draw is None:
-            return loss
-        return loss + self.reconstruction * reconstruction_loss(self.draw, output.poses, batch)
+        return capsule_loss(self(batch.images), batch, self.draw, self.reconstruction)

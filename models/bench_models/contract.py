@@ -48,6 +48,7 @@ class RoutingShape:
     grid: tuple[int, int] = (1, 1)  # children are ordered by row, then column, then type
     vote_scale: float = 1.0
     convolutional: bool = False  # it is a convolutional capsule layer, or stands on one
+    on_backbone: bool = False  # it is the class layer of a CapsNet with a backbone
 
 
 @tensor_tree()

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import mse_loss, one_hot
 
-from bench_models.contract import Batch
+from bench_models.contract import Batch, Output
 
 
 def margin_loss(scores: Tensor, targets: Tensor) -> Tensor:
@@ -47,6 +47,22 @@ def reconstruction_loss(
         raise ValueError(f"the decoder must draw {list(wanted.shape)}, not {list(drawn.shape)}")
     errors = mse_loss(drawn.reshape(wanted.shape), wanted, reduction="none").flatten(1).sum(1)
     return (errors * (present[:, :count].flatten() > 0)).sum() / len(poses)
+
+
+def capsule_loss(
+    output: Output, batch: Batch, decoder: Callable[[Tensor, Tensor], Tensor] | None, weight: float
+) -> Tensor:
+    """Compute the margin loss, plus `weight` times the reconstruction error of any decoder."""
+    loss = margin_loss(output.scores, batch.targets)
+    if decoder is None or output.poses is None:
+        return loss
+    return loss + weight * reconstruction_loss(decoder, output.poses, batch)
+
+
+def check_reconstruction(weight: float) -> float:
+    if weight < 0:
+        raise ValueError(f"reconstruction must be 0 or more, not {weight}")
+    return weight
 
 
 def _multi_hot(targets: Tensor, shape: torch.Size) -> Tensor:

@@ -12,7 +12,7 @@ from bench_models.baselines.budget import Size, budget_for, check_count, count_p
 from bench_models.capsnet import CLASS_DIM
 from bench_models.contract import Backbone, Batch, ImageShape, Output
 from bench_models.decoder import Decoder
-from bench_models.losses import margin_loss, reconstruction_loss
+from bench_models.losses import check_reconstruction, margin_loss, reconstruction_loss
 
 Loss = Literal["softmax", "margin"]
 Stages = tuple[nn.Module, nn.Module, nn.Module]
@@ -31,7 +31,8 @@ class Baseline(nn.Module):
     `stages(width)` builds the first block, the second block and the top, which ends in `width`
     features. The layer that feeds a decoder is paid for from the same budget, as the CapsNet's
     poses are. `parameters` is another count to match, to within 10%. A `width` overrides the
-    search for one. With a `backbone`, the budget is that of the CapsNet on that backbone.
+    search for one. With a `backbone`, the budget is that of the CapsNet on that backbone. A
+    baseline that is the twin of another network gives that network's count as its `budget`.
     """
 
     def __init__(
@@ -46,12 +47,11 @@ class Baseline(nn.Module):
         parameters: int | None = None,
         width: int | None = None,
         backbone: Backbone | None = None,
+        budget: int | None = None,
     ) -> None:
         super().__init__()
         if loss not in get_args(Loss):
             raise ValueError(f"loss must be one of {', '.join(get_args(Loss))}, not {loss!r}")
-        if reconstruction < 0:
-            raise ValueError(f"reconstruction must be 0 or more, not {reconstruction}")
         outputs = outputs_for(classes, decoder)
 
         def cost(width: int) -> int:
@@ -59,7 +59,8 @@ class Baseline(nn.Module):
                 return count_parameters(*stages(width)) + (width + 1) * outputs
 
         if width is None:
-            budget = budget_for(image_shape, classes, size, parameters, backbone)
+            asked = budget if parameters is None else parameters
+            budget = budget_for(image_shape, classes, size, asked, backbone)
             widths = range(max(budget, NARROWEST + 1))
             above = bisect_left(widths, budget, lo=NARROWEST + 1, key=cost)
             width = min(above - 1, above, key=lambda width: abs(cost(width) - budget))
@@ -74,7 +75,7 @@ class Baseline(nn.Module):
         self.pose = nn.Linear(width, classes * CLASS_DIM) if decoder else None
         # draw(poses [B, K, D], classes [B]) -> images [B, C, H, W]
         self.draw = Decoder(image_shape, classes, CLASS_DIM, size=size) if decoder else None
-        self.reconstruction = reconstruction
+        self.reconstruction = check_reconstruction(reconstruction)
 
     def forward(self, images: Tensor) -> Output:
         # Convolution and pooling are about three times as fast with channels last. Only a copy

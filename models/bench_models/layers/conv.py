@@ -35,22 +35,30 @@ class Conv(nn.Conv2d):
 
     def forward(self, images: Tensor) -> Tensor:
         # A subclass may compute its weight on each reading, as a parametrization does.
-        tuned = type(self) is Conv and _suits_kernels(self, images, margin=0)
-        result: Tensor
-        if tuned and _suits_winograd(self, images, margin=0):
-            result = WinogradConv.apply(images, self.weight, self.bias, self.stride[0])
-        elif tuned and _suits_direct(self.weight, LANES):
-            operands = images, self.weight, self.bias
-            return cast(Tensor, DirectConv.apply(*operands, self.stride[0], self.relu))
-        else:
-            result = super().forward(images)
+        if type(self) is Conv and _suits_kernels(self, images, margin=0):
+            bias = cast(Tensor, self.bias)
+            return conv2d(images, self.weight, bias, self.stride[0], relu=self.relu)
+        result = super().forward(images)
         return result.relu() if self.relu else result
+
+
+def conv2d(images: Tensor, weight: Tensor, bias: Tensor, stride: int, *, relu: bool) -> Tensor:
+    """Compute an unpadded convolution and an optional ReLU, by the fastest path that suits."""
+    tuned = _suits_operands(images, weight, bias, margin=0)
+    result: Tensor
+    if tuned and _suits_winograd(weight, stride, images, margin=0):
+        result = WinogradConv.apply(images, weight, bias, stride)
+    elif tuned and _suits_direct(weight, LANES):
+        return cast(Tensor, DirectConv.apply(images, weight, bias, stride, relu))
+    else:
+        result = F.conv2d(images, weight, bias, stride)
+    return result.relu() if relu else result
 
 
 def convolve(module: nn.Module, images: Tensor) -> Tensor:
     """Compute `module(images)`, by the Toom-Cook kernel if it is an `nn.Conv2d` that suits it."""
     conv, margin = cast(nn.Conv2d, module), _margin(module, images)
-    if margin is None or not _suits_winograd(conv, images, margin):
+    if margin is None or not _suits_winograd(conv.weight, conv.stride[0], images, margin):
         return cast(Tensor, module(images))
     operands = _padded(images, margin), conv.weight, conv.bias
     return cast(Tensor, WinogradConv.apply(*operands, conv.stride[0]))
@@ -81,10 +89,10 @@ def _padded(images: Tensor, margin: int) -> Tensor:
     return F.pad(images, [margin] * 4) if margin else images
 
 
-def _suits_winograd(conv: nn.Conv2d, images: Tensor, margin: int) -> bool:
-    (outputs, channels, taps, _), stride = conv.weight.shape, conv.stride[0]
+def _suits_winograd(weight: Tensor, stride: int, images: Tensor, margin: int) -> bool:
+    outputs, channels, taps, _ = weight.shape
     return (
-        (stride == 2 or (stride == 1 and conv.weight.numel() > WIDEST_DIRECT))
+        (stride == 2 or (stride == 1 and weight.numel() > WIDEST_DIRECT))
         and -(-taps // stride) in TERMS
         and channels % BLOCK == outputs % BLOCK == 0
         and min(images.shape[2:]) + 2 * margin >= taps + stride * (TILES[0] - 1)  # a whole tile
@@ -96,17 +104,20 @@ def _suits_direct(weight: Tensor, lanes: int) -> bool:
 
 
 def _suits_kernels(conv: nn.Conv2d, images: Tensor, margin: int) -> bool:
-    """Tell whether this is a square, dense convolution with a bias and `margin` zeros all round.
-
-    Kernels check nothing, so malformed images and settings are left for torch to explain.
-    """
-    weight, bias = conv.weight, conv.bias
+    """Tell whether this is a square, dense convolution with a bias and `margin` zeros all round."""
     return (
-        bias is not None
-        and can_use_kernel(images, weight, bias)
+        conv.bias is not None
+        and _suits_operands(images, conv.weight, conv.bias, margin)
         and (conv.padding, conv.padding_mode) == ((margin, margin), "zeros")
         and (conv.dilation, conv.groups) == ((1, 1), 1)
         and bool(_side(conv.stride))
+    )
+
+
+def _suits_operands(images: Tensor, weight: Tensor, bias: Tensor, margin: int) -> bool:
+    """Kernels check nothing, so malformed tensors are left for torch to explain."""
+    return (
+        can_use_kernel(images, weight, bias)
         and images.dim() == weight.dim() == 4
         and bias.shape == weight.shape[:1]
         and images.shape[1] == weight.shape[1]

@@ -1,7 +1,7 @@
 """The self-attention routing of Mazzia, Salvetti and Chiaberge 2021 (arXiv 2101.12491).
 
-Only the routing and its non-linearity are theirs: the depthwise convolutions of Efficient-CapsNet
-are not used. Scores are scaled by the parent's dimension, as in the authors' code.
+Scores are scaled by the parent's dimension, as in the authors' code. Their whole network is
+`EfficientCapsNet`.
 """
 
 import math
@@ -31,7 +31,11 @@ class Attention(nn.Module):
         # A row sum of the I×I attention matrix is one vote's dot product with the sum of all.
         couplings = softmax(votes.agreement(self.scale * votes.total()))  # [B, I, J]
         inputs = votes.weighted_sum(couplings + self.prior / self.vote_scale)  # [B, J, D]
-        length: Tensor = torch.linalg.vector_norm(inputs, dim=-1)
-        activations = -torch.expm1(-length)
-        poses = inputs * (activations / length.clamp_min(1e-12))[..., None]
-        return Routed(poses, activations, couplings)
+        return Routed(*exponential_squash(inputs), couplings)
+
+
+def exponential_squash(vectors: Tensor) -> tuple[Tensor, Tensor]:
+    """Map each vector's length n to 1 - exp(-n), and return the vectors and their new lengths."""
+    length: Tensor = torch.linalg.vector_norm(vectors, dim=-1)
+    squashed = -torch.expm1(-length)
+    return vectors * (squashed / length.clamp_min(1e-12))[..., None], squashed

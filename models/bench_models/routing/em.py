@@ -9,6 +9,10 @@ to fit. A Gaussian then shrinks onto one child, and gradients become noise. So b
 three iterations, or ten classes, the E-step is `tempered`, as in deterministic annealing. In a
 convolutional network, where a parent has a handful of children, a vote's log density is then a mean
 over its entries, as the cost is.
+
+A head on a backbone also has few children for each parent, and on photographs none of them is
+blank. There the routing is `relative`: the E-step is tempered too, and a parent is activated by how
+much lower its cost is than the mean cost of all parents.
 """
 
 import torch
@@ -22,6 +26,9 @@ from bench_models.votes import Votes
 EPSILON = 1e-6  # a parent may be given no child at all
 VARIANCE_FLOOR = 1e-4  # or a parent with a single child would have infinite density
 PAPER_ITERATIONS = 3
+# For `relative`, chosen on validation images of CIFAR-10.
+RELATIVE_ENTRIES = 2  # a vote's log density counts as that of this many average entries
+RELATIVE_INVERSE_TEMPERATURE = 3
 
 
 class EM(nn.Module):
@@ -29,16 +36,29 @@ class EM(nn.Module):
 
     averages = True
 
-    def __init__(self, shape: RoutingShape, *, iterations: int = 3, tempered: bool = True) -> None:
+    def __init__(
+        self,
+        shape: RoutingShape,
+        *,
+        iterations: int = 3,
+        tempered: bool = True,
+        relative: bool | None = None,
+    ) -> None:
         super().__init__()
         self.shape, self.iterations = shape, checked(iterations)
         sharpness = min(1.0, PAPER_ITERATIONS / iterations) ** 2 / shape.vote_scale
-        sharpness /= shape.parent_dim if shape.convolutional else 1
+        self.relative = shape.on_backbone if relative is None else relative
+        if shape.convolutional:
+            sharpness /= shape.parent_dim
+        elif self.relative:
+            sharpness *= min(1.0, RELATIVE_ENTRIES / shape.parent_dim)
+        self.inverse_temperature = RELATIVE_INVERSE_TEMPERATURE if self.relative else 1
         self.sharpness = sharpness if tempered else 1.0
         self.beta_u = nn.Parameter(torch.zeros(shape.parents))
-        # Inactive, unless the layers above would then get no votes.
+        # Parents start inactive, unless the layers above would then get no votes.
+        start = -2.0 / self.inverse_temperature if self.relative else -3.0
         self.beta_a = nn.Parameter(
-            torch.full((shape.parents,), 0.0 if shape.convolutional else -3.0)
+            torch.full((shape.parents,), 0.0 if shape.convolutional else start)
         )
 
     def forward(self, votes: Votes) -> Routed:
@@ -53,7 +73,10 @@ class EM(nn.Module):
             history.append(couplings)
             mass, means, variances = fit_gaussians(votes, couplings)
             cost = (self.beta_u + 0.5 * variances.log().mean(-1)) * mass / mean_children
-            logits = step / self.iterations * (self.beta_a - cost)  # [B, J]
+            if self.relative:
+                cost = cost - cost.mean(1, keepdim=True)
+            inverse_temperature = self.inverse_temperature * step / self.iterations
+            logits = inverse_temperature * (self.beta_a - cost)  # [B, J]
             if step < self.iterations:
                 joint = log_joint(votes, F.logsigmoid(logits), means, variances, self.sharpness)
                 couplings = votes.share(joint)

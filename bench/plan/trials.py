@@ -112,7 +112,9 @@ class Plan:
     arms: dict[tuple[str, str], Arm]  # by model and regime
 
     def seeds(self, arm: Arm, count: int) -> range:
-        return range(self.suite.first_seed, self.suite.first_seed + (1 if arm.fixed else count))
+        """Return the first `count` seeds, or as many of them as the arm may have."""
+        most = 1 if arm.fixed else self.suite.models[arm.model].most_seeds or count
+        return range(self.suite.first_seed, self.suite.first_seed + min(count, most))
 
     def possible_seeds(self, arm: Arm) -> range:
         """Return every seed that any look at a claim could ask of the arm."""

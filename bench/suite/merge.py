@@ -15,10 +15,10 @@ from bench.suite.spelling import SECTIONS
 EVERY = "*"
 RECIPE_PARTS = ("optimizer", "schedule")
 _DEFAULTS = {"dataset": {"use": "mnist-5k"}, "conditions": {"clean": {}}}
-# The key of the whole suite that an entry of each section can also give for itself.
-_GENERAL = {"models": "resources", "regimes": "dataset", "claims": "seeds"}
+# The keys of the whole suite that an entry of each section can also give for itself.
+_GENERAL = {"models": ["resources", "seeds"], "regimes": ["dataset"], "claims": ["seeds"]}
 _WORDS = ("about", "called")  # they describe a model, and a changed model loses them
-_SAME_MODEL = {"resources", "train", "size", *_WORDS}
+_SAME_MODEL = {"resources", "seeds", "train", "size", *_WORDS}
 
 
 def merge(layers: Sequence[Node]) -> Node:
@@ -114,7 +114,7 @@ def _spread(star: Node, name: str, entry: Node, own: Node) -> Node:
 
 def _settle(suite: Node, section: str) -> Node:
     """Drop the section's "*", and what a later file has since given for the whole suite."""
-    general = suite.only([_GENERAL.get(section, "")])
+    general = suite.only(_GENERAL.get(section, []))
     entries = suite.at(section).without(EVERY).entries
     settled = {name: _unbeaten(entry, general) for name, entry in entries.items()}
     return Node(settled, suite.at(section).origin)

@@ -43,6 +43,7 @@ def _read_model(
     resources = check(Resources, overlay(file.tree.at("resources"), own), resolver.problems)
     ref, keys = resolver.resolve("model", node, ModelKeys)
     model = Model(ref, family, resources, keys.about, "" if point else keys.called, point)
+    model = replace(model, most_seeds=keys.seeds)
     if keys.weights is None:
         return model
     for key in node.at("train").entries.values():

@@ -53,6 +53,7 @@ class ModelKeys(Entry):
     resources: Map = Field(default_factory=dict)
     grid: Any = None
     weights: Text | None = None
+    seeds: Count | None = None
 
 
 class StepKeys(Entry):

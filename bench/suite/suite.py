@@ -59,6 +59,7 @@ class Model:
     tuned_on: str = ""  # the digest of its images, if that was for this very model and recipe
     tuned_for: tuple[TuningObjective, ...] = ()  # what `chosen` optimised; empty for accuracy
     weights: Path | None = None  # of a network trained elsewhere; it may hold SEED
+    most_seeds: int | None = None  # whatever the suite or a claim asks for
 
 
 @dataclass(frozen=True)

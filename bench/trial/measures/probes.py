@@ -31,6 +31,7 @@ PENALTIES = np.logspace(-5, 3, 17)
 MEANS = {"pose": POSE, "position": POSE[:2]}  # over those of their parts that vary
 Probe = Callable[[NDArray[Any], Values, NDArray[Any]], Values]
 Truth = Callable[[Split, list[Perturbed]], Values]  # the [N, P] poses of a split as it is shown
+Layers = Callable[[Output, int], dict[str, Tensor]]  # what to probe, given the images' class
 
 
 @cache
@@ -75,7 +76,7 @@ def layers(output: Output, label: int = 0) -> dict[str, Tensor]:
 
 
 def predictions(
-    evaluation: Evaluation, truth: Truth, probes: Mapping[str, Probe]
+    evaluation: Evaluation, truth: Truth, probes: Mapping[str, Probe], read_from: Layers = layers
 ) -> tuple[Values, dict[tuple[str, str], Values]]:
     """The test images' `[N, P]` poses, and what each probe reads of them from each layer.
 
@@ -88,8 +89,8 @@ def predictions(
         fit_rows, rows = (fit.labels == label) & np.isfinite(fit_pose[:, 0]), test.labels == label
         rows &= np.isfinite(pose[:, 0])
         if fit_rows.sum() > 1 and rows.any():
-            fitted = _features(evaluation, fit_images[fit_rows], label)
-            for layer, tested in _features(evaluation, images[rows], label).items():
+            fitted = _features(evaluation, fit_images[fit_rows], label, read_from)
+            for layer, tested in _features(evaluation, images[rows], label, read_from).items():
                 for kind, read in probes.items():
                     predicted[kind, layer][rows] = read(fitted[layer], fit_pose[fit_rows], tested)
     return pose, predicted
@@ -124,8 +125,10 @@ def _posed(evaluation: Evaluation, split: Split, truth: Truth) -> tuple[Tensor, 
     return torch.cat([chunk.images for chunk in chunks]), pose
 
 
-def _features(evaluation: Evaluation, images: Tensor, label: int) -> dict[str, NDArray[Any]]:
-    parts = [layers(evaluation.ask(part), label) for part in images.split(CHUNK)]
+def _features(
+    evaluation: Evaluation, images: Tensor, label: int, read_from: Layers
+) -> dict[str, NDArray[Any]]:
+    parts = [read_from(evaluation.ask(part), label) for part in images.split(CHUNK)]
     return {
         name: torch.cat([part[name].reshape(len(part[name]), -1) for part in parts])
         .float()

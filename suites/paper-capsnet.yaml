@@ -12,6 +12,11 @@ regimes:
   plain:
     augment: [{use: shift, level: 2}]
 
+conditions:
+  clean: {measure: [couplings]}
+  rotated: {use: rotate, levels: [15, 30, 45, 60, 90, 135, 180], called: rotated images}
+  swapped: {use: part-swap, levels: [1, 2, 3], called: images with swapped parts}
+
 published:
   - {label: The paper, value: 0.9975, source: "Sabour, Frosst and Hinton 2017"}
   - {label: Re-implementations at best, value: 0.9966, source: Their READMEs}
@@ -25,6 +30,16 @@ profiles:
     resources: {cpus: 1}
     models:
       capsnet: {size: tiny}
+  # For `bench tune --seeds 1`: where should we follow the authors' code, and not their paper?
+  options:
+    dataset: {use: mnist, train_size: 32000}
+    train: {epochs: 1}
+    resources: {cpus: 1}
+    models:
+      "*": {use: capsnet, size: paper, grid: {train.lr: [0.004]}}
+      authors-start: &start {initialisation: authors, routing: {use: dynamic, bias: true}}
+      authors-decoder: &decoder {reconstruction: 0.01}
+      authors: {<<: [*start, *decoder]}
   full:
     dataset: {use: mnist}
     first_seed: 100

@@ -2,7 +2,7 @@ name: photographs
 about: >-
   On one ResNet, does a routed head do better on photographs than average pooling?
   The published figures are on CIFAR-10 (Krizhevsky 2009). Hahn's are from a ResNet-20 after 350 epochs, as in our paper profile.
-  The full profile has a ResNet-8 and 6 epochs.
+  The full profile has a ResNet-8 and 3 epochs.
 dataset: {use: torchvision, name: CIFAR10, train_size: 5000, test_size: 2000}
 seeds: 3
 train: {epochs: 4, batch_size: 64, weight_decay: 0.01}
@@ -72,11 +72,10 @@ profiles:
   full:
     dataset: {train_size: null, test_size: null}
     first_seed: 100
-    train: {epochs: 6}
-    seeds: 1  # of em, self and vit, which are the slowest, and so stand in no claim here
+    train: {epochs: 3}
+    models: {self: null, vit: null}  # two cores have no time for three tuned seeds of these
     claims:
-      "*": {seeds: 3}
-      accuracy: &fewer {also: [uniform]}
+      accuracy: &fewer {also: [em, uniform]}
       rotation: *fewer
       translation: *fewer
       spatial-relations: *fewer

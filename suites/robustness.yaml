@@ -151,7 +151,7 @@ claims:
     model: cnn-equivariant
     beats: [cnn@any-angle, cnn-global@any-angle]
     under: rotated
-    checks: [{model: cnn@any-angle, min: 0.4}]
+    checks: [{model: cnn-equivariant, min: 0.6}, {model: cnn@any-angle, min: 0.4}]
     limit: All train for as many steps. A network that must learn every angle may need more of them.
   symmetry-price:
     says: The symmetry costs capsules accuracy on upright images.

@@ -84,6 +84,5 @@ def undoing(
 ) -> dict[str, Any]:
     """Return the options that take a built-in back to that revision, as far as options can."""
     changes = [c for c in CHANGES if name in c.names and c.reaches(options, classes, beside)]
-    return {
-        key: value for change in changes[revision - 1 :] for key, value in change.undone_by.items()
-    }
+    since = changes[revision - 1 :]
+    return {key: value for change in since for key, value in change.undone_by.items()}

@@ -65,7 +65,7 @@ class Layout:
 
 
 LAYOUTS = {
-    "tiny": Layout(types=(2, 2, 8), kernels=(10, 5, 3), strides=(3, 1, 2)),
+    "tiny": Layout(types=(4, 4, 8), kernels=(8, 3, 3), strides=(4, 2, 1)),
     "compact": Layout(types=(4, 8, 16), kernels=(8, 5, 5), strides=(2, 2, 1)),
     "paper": Layout(types=(16, 32, 64), kernels=(8, 5, 5), strides=(2, 2, 1)),
 }

@@ -169,7 +169,13 @@ profiles:
   full:
     # Their best learning rates differ on all of MNIST.
     models: {cnn-margin: {train: {lr: 0.01}}, cnn-bag: {train: {lr: 0.01}}}
+    seeds: 3  # for the models of the other claims
     claims:
+      symmetry: &five {seeds: 5}
+      symmetry-capsules: *five
+      symmetry-routing: *five
+      symmetry-price: *five
+      translation-pooled: *five
       spatial-relations: &looks {seeds: [5, 10, 20, 40]}
       rotation: *looks
       translation: *looks

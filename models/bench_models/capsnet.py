@@ -71,6 +71,8 @@ class CapsNet(nn.Module):
     With `initialisation="authors"`, the weights start as in the code of the paper's authors.
     """
 
+    primary_scale = 1.0
+
     def __init__(
         self,
         image_shape: ImageShape,
@@ -126,7 +128,6 @@ class CapsNet(nn.Module):
         # draw(poses [B, K, D], classes [B]) -> images [B, C, H, W]
         self.draw = Decoder(image_shape, classes, CLASS_DIM, size=size) if decoder else None
         self.reconstruction = check_reconstruction(reconstruction)
-        self.primary_scale = 1.0
         if initialisation == "authors":
             self._start_as_the_authors(plan.types)
 

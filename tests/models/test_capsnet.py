@@ -2,6 +2,7 @@
 
 import copy
 import sys
+from functools import partial
 
 import pytest
 import torch
@@ -160,3 +161,37 @@ def test_a_gpu_agrees_with_the_cpu():
         on_card = gradients(copy.deepcopy(model).cuda(), batch)
     for actual, expected in zip(on_card, gradients(model, batch), strict=True):
         assert error(actual, expected) < 1e-3
+
+
+def test_the_authors_start_has_truncated_weights_and_divides_the_primary_convolution():
+    torch.manual_seed(0)
+    model = CapsNet((1, 28, 28), 10, size="compact", initialisation="authors")
+    layers = {
+        model.first: 0.05,
+        model.primary: 0.1,
+        model.capsules[0]: 0.1,
+        model.draw.layers[2]: 0.1,
+    }
+    for layer, deviation in layers.items():
+        assert layer.weight.abs().max() <= 2 * deviation
+        assert layer.weight.std().item() == pytest.approx(0.88 * deviation, rel=0.05)
+    output = model(torch.rand(2, 1, 28, 28))
+    maps = torch.conv2d(output.layers["first"], model.primary.weight, stride=2) / 4 + 0.1
+    first = maps[:, :8, 0, 0]
+    length = first.norm(dim=1, keepdim=True)
+    expected = first * length / (1 + length**2)
+    torch.testing.assert_close(output.layers["second"][:, 0], expected, atol=1e-4, rtol=1e-4)
+
+
+def test_a_parents_bias_enters_every_iteration_of_dynamic_routing():
+    torch.manual_seed(0)
+    model = CapsNet((1, 28, 28), 3, size="tiny", routing=partial(Dynamic, bias=True))
+    output = model(torch.rand(2, 1, 28, 28))
+    votes = output.votes.dense()
+    logits = torch.zeros(votes.shape[:3])
+    for _ in range(3):
+        inputs = (logits.softmax(2)[..., None] * votes).sum(1) + 0.1
+        length = inputs.norm(dim=2, keepdim=True)
+        poses = inputs * length / (1 + length**2)
+        logits = logits + (votes * poses[:, None]).sum(3)
+    torch.testing.assert_close(output.poses, poses)

@@ -9,6 +9,7 @@ from torch.utils._pytree import tree_leaves
 
 import bench_models
 from bench_models import CapsNet, Output
+from bench_models.baselines.equivariant import EquivariantCNN
 from bench_models.baselines.pixels import Pixels
 from tests.models.baselines.test_baseline import BASELINES
 
@@ -32,6 +33,9 @@ MODELS = {
     "stack": partial(CapsNet, size="tiny", shared=True, hidden=[4]),
     **{name: partial(build, size="tiny", decoder=True) for name, build in BASELINES.items()},
     "pixels": Pixels,
+    "capsnet-equivariant": partial(bench_models.EquivariantCapsNet, size="tiny"),
+    "cnn-equivariant": partial(EquivariantCNN, size="tiny"),
+    "efficient-capsnet": partial(bench_models.EfficientCapsNet, size="tiny"),
 }
 
 
@@ -64,7 +68,11 @@ def test_a_saved_program_returns_votes_that_work():
     torch.testing.assert_close(bench_models.squash(sums), model(images).poses)
 
 
-@pytest.mark.parametrize("name", MODELS)
+# Conversion is slow, so it is tried on the models with the least usual operations.
+ONNX = ["Dynamic", "EM", "Graph", "InvertedAttention", "global", "p4", "capsnet-equivariant"]
+
+
+@pytest.mark.parametrize("name", ONNX)
 def test_onnx_gives_the_same_tensors_with_the_scores_first(name):
     pytest.importorskip("onnxscript")
     pytest.importorskip("onnxruntime")

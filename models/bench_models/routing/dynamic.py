@@ -20,13 +20,13 @@ class Dynamic(nn.Module):
         super().__init__()
         self.shape, self.iterations = shape, checked(iterations)
         size = shape.parents, shape.parent_dim
-        self.bias = nn.Parameter(torch.full(size, 0.1)) if bias else None
+        self.parent_bias = nn.Parameter(torch.full(size, 0.1)) if bias else None
 
     def forward(self, votes: Votes) -> Routed:
         batch, children, parents = *votes.children.shape[:2], self.shape.parents
         uniform = votes.children.new_full((), 1 / parents).expand(batch, children, parents)
         # The kernel does what `_iterate` does. It would skip a bias, or a subclass's own sums.
-        usual = type(votes) is Votes and self.bias is None
+        usual = type(votes) is Votes and self.parent_bias is None
         fused = usual and votes.dynamic(self.iterations, self.shape.vote_scale)
         poses, later = fused or self._iterate(votes, uniform)
         history = uniform, *later
@@ -46,4 +46,4 @@ class Dynamic(nn.Module):
         return poses, tuple(later)
 
     def _squash(self, sums: Tensor) -> Tensor:
-        return squash(sums if self.bias is None else sums + self.bias)
+        return squash(sums if self.parent_bias is None else sums + self.parent_bias)

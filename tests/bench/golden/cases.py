@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,11 +33,17 @@ from tests.bench.public_sets import write_eth_80, write_mnist, write_smallnorb
 
 CPU = torch.device("cpu")
 VARIANTS = {
-    "capsnet": ["shared=true", "hidden=[6]", "kernel=5", "backbone={use: resnet, depth: 8}"],
+    "capsnet": [
+        "shared=true",
+        "hidden=[6]",
+        "kernel=5",
+        "backbone={use: resnet, depth: 8}",
+        "initialisation=authors",
+    ],
     "cnn": ["pooling=average", "pooling=strided", "loss=margin", "decoder=true"],
     "cnn-global": ["design=large-kernel"],
-    "dynamic": ["iterations=5"],
-    "em": ["iterations=1", "iterations=5"],
+    "dynamic": ["iterations=5", "bias=true"],
+    "em": ["iterations=1", "iterations=5", "relative=true"],
     "inverted-attention": ["iterations=5"],
     "self": ["activation=share"],
     "pgd": ["through=both"],
@@ -51,7 +57,7 @@ LEVELS |= dict.fromkeys(["fgsm", "pgd", "vote-attack"], 0.05)
 SMALL = {"objects": ["count=32"], "toys": ["instances=2"], "smallnorb": ["centre=32"]}
 SMALL |= {"torchvision": ["name=MNIST"]}
 VIEWS = {"presence": "blank", "probes": "affine", "segmentation": "overlap", "swap": "part-swap"}
-VIEWS |= {"agreement": "part-swap", "per_object": "overlap"}
+VIEWS |= {"agreement": "part-swap", "per_object": "overlap", "angle": "affine"}
 
 
 @dataclass(frozen=True)
@@ -74,8 +80,12 @@ def blobs(split, count=None):
 
 
 @cache
-def data():
-    return assemble("blobs", blobs, LoadOptions())
+def data(classes=("5", "6", "7")):
+    def named(split):
+        images, labels, about = blobs(split)
+        return images, labels, replace(about, classes=classes)
+
+    return assemble("blobs", named, LoadOptions())
 
 
 def defaults(ref):
@@ -205,7 +215,8 @@ def view_for(measure):
 
 @torch.no_grad()
 def measure(name):
-    reading = all_measures()[name].take(Evaluation(Fixed((), 3), data(), view_for(name), CPU))
+    digits = data(("5", "6", "9")) if name == "six_or_nine" else data()
+    reading = all_measures()[name].take(Evaluation(Fixed((), 3), digits, view_for(name), CPU))
     found = reading.values | reading.details | {f"chance {k}": v for k, v in reading.chance.items()}
     return found | {"picture": str(reading.picture and reading.picture["columns"])}
 

@@ -123,6 +123,14 @@ def test_a_claim_has_its_own_looks_until_the_command_line_gives_others(run):
     }  # fmt: skip
 
 
+def test_a_models_own_seeds_hold_at_every_look_until_the_command_line_gives_others(toy, run):
+    toy.write("toy.yaml", SUITE.replace("spread: 0.2", "spread: 0.2, seeds: 2"))
+    result = run()
+    assert (len(seeds_of(result)["good"]), seeds_of(result)["shaky"]) == (6, [0, 1])
+    assert list(result.answers.seeds) == [3, 2]
+    assert seeds_of(run(seeds=3))["shaky"] == [0, 1, 2]
+
+
 def test_a_dry_run_gives_the_least_and_the_most(toy):
     output = CliRunner().invoke(app, ["run", str(toy.suite), "--out", str(toy.out), "--dry-run"])
     assert re.search(r"(?s)12 trials, 0 stored.*at least .*9 more trials: at most", output.stdout)

@@ -1,4 +1,5 @@
 import pytest
+import torch
 
 import bench
 from bench.errors import BadInput
@@ -110,3 +111,13 @@ def test_inline_weights_are_not_stored_as_those_of_two_workers(run):
 def test_no_two_built_ins_share_the_name_that_keys_and_revisions_use():
     targets = {target for names in BUILTINS.values() for target in names.values()}
     assert len({target.rpartition(":")[2] for target in targets}) == len(targets)
+
+
+@pytest.mark.parametrize("backbone", [False, True])
+def test_em_is_revised_on_a_backbone_alone_and_older_weights_get_the_older_em(backbone):
+    ref = find("capsnet", sets=["routing=em", *["backbone=resnet"] * backbone])
+    assert ref.revisions(10, training=True) == ({"EM": 2} if backbone else {})
+    for stored, relative in [({}, False), ({"EM": 2}, backbone)]:
+        with torch.device("meta"):
+            model = ref.at(stored, 10).bind()((3, 32, 32), 10)
+        assert model.capsules[-1].routing.relative == relative

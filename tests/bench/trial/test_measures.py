@@ -185,3 +185,40 @@ def test_every_model_and_seed_sees_the_same_test_images(digits):
         torch.manual_seed(seed)
         shown.append(view("affine").chunk(digits, 1).images)
     assert torch.equal(*shown)
+
+
+def angle_error(digits, capsule):
+    """The reading of a model whose capsules are `capsule(angle in radians)`, for every class."""
+    shown = view("affine", "angle=180", "scale=0", "shear=0", "shift=0")
+    chunks = [*shown.chunks(digits), *shown.chunks(digits, digits.train)]
+    angle_of = recall(lookup(chunks, lambda chunk: (chunk.images, chunk.pose["angle"].deg2rad())))
+
+    def model(images):
+        poses = torch.stack(capsule(angle_of(images)), dim=1)[:, None].expand(-1, 10, -1)
+        return Output(torch.full((len(images), 10), 0.1), poses=poses)
+
+    reading = read("angle", model, digits, shown)
+    assert reading.chance["angle_error"] == pytest.approx(90, abs=8)
+    return reading.values["angle_error"].mean()
+
+
+@pytest.mark.slow
+def test_the_angle_is_read_from_a_capsules_direction_and_not_from_its_length(digits):
+    assert angle_error(digits, lambda a: [0.3 * (a + 1).sin(), 0.3 * (a + 1).cos()]) < 0.1
+    assert angle_error(digits, lambda a: [a + 4, a + 4]) == pytest.approx(90, abs=8)
+    # It knows the size of the angle but not its sign, so it answers 0° or 180°.
+    assert angle_error(digits, lambda a: [a.cos(), a.sin().abs()]) == pytest.approx(45, abs=6)
+
+
+def test_the_angle_needs_more_than_one_angle_and_its_negative(digits):
+    assert all_measures()["angle"].need(view("rotate", level=30).sample(digits), digits)
+
+
+def test_six_against_nine_ignores_the_other_classes_and_halves_a_tie(digits):
+    labels = digits.test.labels
+    right = recall(lookup(View().chunks(digits), lambda chunk: (chunk.images, chunk.targets)))
+    but_always_zero = lambda images: right(images) + 5 * torch.eye(10)[0]  # noqa: E731
+    values = read("six_or_nine", but_always_zero, digits, View()).values["accuracy_6_or_9"]
+    np.testing.assert_array_equal(values, np.where(np.isin(labels, [6, 9]), 1, np.nan))
+    assert means("six_or_nine", lambda x: -right(x), digits, View()) == {"accuracy_6_or_9": 0}
+    assert means("six_or_nine", lambda x: 0 * right(x), digits, View()) == {"accuracy_6_or_9": 0.5}

@@ -52,3 +52,31 @@ def test_the_parent_whose_votes_agree_wins_the_children_however_short_the_votes(
     assert routed.couplings[0, :, 0].min() > 0.99
     assert routed.activations[0, 0] > 0.9
     assert routed.activations[0, 1] < 0.1
+
+
+def test_a_relative_cost_ignores_a_looseness_that_all_parents_share():
+    torch.manual_seed(0)
+    shape, children, weight = (
+        RoutingShape(20, 3, 4, 8),
+        torch.randn(2, 20, 4),
+        torch.randn(20, 4, 3, 8),
+    )
+
+    def change(**options):
+        routing = EM(shape, iterations=1, **options)
+        tight, loose = (routing(Votes(children, scale * weight)).activations for scale in (1, 5))
+        return (tight / loose - 1).abs().max()
+
+    assert change(relative=True) < 1e-3
+    assert change(relative=False) > 0.5
+
+
+def test_on_a_backbone_couplings_start_soft_where_absolute_costs_make_them_hard():
+    def hardness(**options):
+        torch.manual_seed(0)
+        routing, backbone = partial(EM, **options), partial(torch.nn.Conv2d, 3, 16, 4, 4)
+        model = CapsNet((3, 32, 32), 10, size="compact", routing=routing, backbone=backbone)
+        return model(torch.randn(8, 3, 32, 32)).routed.couplings.amax(-1).mean()
+
+    assert hardness() == hardness(relative=True) < 0.3
+    assert hardness(relative=False) > 0.6

@@ -43,7 +43,8 @@ profiles:
   full:
     dataset: {use: mnist}
     first_seed: 100
-    train: {epochs: 8, lr: 0.004}  # the best of five learning rates on validation data, at 4 epochs
+    # The best of five learning rates on validation data, at 4 epochs. None of the `options` did better.
+    train: {epochs: 14, lr: 0.004}
   paper:
     dataset: {use: mnist}
     seeds: 3  # as in the paper

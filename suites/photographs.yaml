@@ -69,6 +69,13 @@ profiles:
     seeds: 2
     train: {epochs: 2, batch_size: 32}
     models: {"*": {size: tiny, backbone: {width: 4}}}
+  # For `bench tune --seeds 1`: the short search that gave `full` its learning rates.
+  search:
+    dataset: {train_size: 30000, test_size: 100}
+    train: {epochs: 1}
+    models: {"*": {grid: {train.lr: [0.003, 0.01, 0.03]}}, self: null, vit: null, untrained: null}
+    claims: null
+    rank: null
   full:
     dataset: {train_size: null, test_size: null}
     first_seed: 100

@@ -18,7 +18,7 @@ from bench.data.views import Victim, View
 from bench.errors import NotApplicable
 from bench.store.records import digest
 from bench.trial.isolation import isolated, seed_everything
-from bench.trial.model import TrialError, predict
+from bench.trial.model import TrialError, predict_traced
 from bench_models.contract import Output
 
 Arrays = dict[str, NDArray[Any]]
@@ -59,7 +59,8 @@ class Evaluation:
     def _predict(self, images: Tensor, chunk: object) -> Output:
         seed_everything("test", self.seed, chunk)
         # A copy, since the images may be remembered, and a model may write to its input.
-        return predict(self.model, images.to(self.device, copy=True), len(self.data.info.classes))
+        images = images.to(self.device, copy=True)
+        return predict_traced(self.model, images, len(self.data.info.classes))
 
     @cached_property
     def _attacked(self) -> list[Perturbed]:

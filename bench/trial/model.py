@@ -15,6 +15,7 @@ from bench.trial.normalised import Normalised, statistics
 from bench_models.backbones import standardising_trunks
 from bench_models.contract import Batch, Output
 from bench_models.layers.capsules import RoutedCapsules
+from bench_models.tracing import trace
 
 LOST_MARGIN_LOSS = (
     "has capsule layers but no `loss` method, so it trains with cross-entropy, not the margin loss "
@@ -60,6 +61,11 @@ def predict(model: nn.Module, images: Tensor, classes: int) -> Output:
             f"forward must give logits or scores of shape {[len(images), classes]}, not {found}"
         )
     return Output.of(result)
+
+
+def predict_traced(model: nn.Module, images: Tensor, classes: int) -> Output:
+    """Return what `predict` does, with every routed layer in `routed_layers`."""
+    return trace(model, images, partial(predict, model, classes=classes))
 
 
 def drawer(model: nn.Module) -> Callable[[Tensor, Tensor], Tensor] | None:

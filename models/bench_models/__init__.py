@@ -14,6 +14,7 @@ from bench_models.layers.softmax import softmax
 from bench_models.layers.squash import squash
 from bench_models.losses import margin_loss, reconstruction_loss, spread_loss
 from bench_models.matrix_capsules import MatrixCapsules
+from bench_models.routed_layer import RoutedLayer
 from bench_models.routing.attention import Attention
 from bench_models.routing.dynamic import Dynamic
 from bench_models.routing.em import EM
@@ -22,6 +23,7 @@ from bench_models.routing.inverted_attention import InvertedAttention
 from bench_models.routing.self_routing import SelfRouting
 from bench_models.routing.shuffled import Shuffled
 from bench_models.routing.uniform import Uniform
+from bench_models.tracing import trace
 from bench_models.votes import Votes
 
 __all__ = [
@@ -47,6 +49,7 @@ __all__ = [
     "ResNet",
     "Routed",
     "RoutedCapsules",
+    "RoutedLayer",
     "RoutingShape",
     "SelfRouting",
     "Shuffled",
@@ -58,4 +61,5 @@ __all__ = [
     "softmax",
     "spread_loss",
     "squash",
+    "trace",
 ]

@@ -14,6 +14,7 @@ from bench_models.layers.capsules import CLASS_DIM as CLASS_DIM
 from bench_models.layers.capsules import CLASS_GAIN, RoutedCapsules, as_capsules, vote_scale_for
 from bench_models.layers.conv import Conv
 from bench_models.losses import capsule_loss, check_reconstruction
+from bench_models.routed_layer import RoutedLayer
 from bench_models.routing.dynamic import Dynamic
 
 
@@ -156,12 +157,14 @@ class CapsNet(nn.Module):
             bias = cast(Tensor, self.primary.bias).view(-1, 1, 1)
             maps = (maps - bias) * self.primary_scale + bias
         primary = as_capsules(maps, CHILD_DIM)  # [B, I, 8]
-        poses, activations = primary, None
+        poses, activations, routed_layers = primary, None, []
         for layer in self.capsules:
             votes, routed = layer(poses, activations)
             poses, activations = routed.poses, routed.activations
-        layers = {"first": features, "second": primary, "top": poses}
-        return Output(routed.activations, poses=poses, layers=layers, votes=votes, routed=routed)
+            routed_layers.append(
+                RoutedLayer.of(votes, routed, cast(RoutingShape, layer.shape).grid)
+            )
+        return Output.of_capsules(routed_layers, {"first": features, "second": primary})
 
     def loss(self, batch: Batch) -> Tensor:
         """Compute the margin loss plus the weighted reconstruction error, as a batch mean."""

@@ -5,7 +5,7 @@ B is the batch, K classes, I children, J parents and D the size of a parent's po
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from bench_models.trees import tensor_tree
 
 if TYPE_CHECKING:
+    from bench_models.routed_layer import RoutedLayer
     from bench_models.votes import Votes
 
 ImageShape = tuple[int, int, int]  # channels, height, width
@@ -81,7 +82,7 @@ class Backbone(Protocol):
     def __call__(self, *args: Any, **options: Any) -> nn.Module: ...
 
 
-@tensor_tree()
+@tensor_tree("scores", "log_scores", "poses", "layers", "votes", "routed")
 @dataclass(frozen=True)
 class Output:
     """A model's output. Only `scores` is required; each other field allows more measures."""
@@ -92,6 +93,8 @@ class Output:
     layers: Mapping[str, Tensor] = field(default_factory=dict)  # [B, ...] each, for probes
     votes: Votes | None = None  # the votes for the class capsules
     routed: Routed | None = None  # and how they were routed
+    # Every routed layer, first to last. `trace` fills it for any model. An export leaves it out.
+    routed_layers: tuple[RoutedLayer, ...] = ()
 
     @staticmethod
     def of(result: Output | Tensor) -> Output:
@@ -102,6 +105,19 @@ class Output:
         logits = torch.where(is_softmax(result), values.clamp_min(1e-30).log(), values)
         log_scores = logits.log_softmax(dim=1)
         return Output(log_scores.exp(), log_scores)
+
+    @staticmethod
+    def of_capsules(routed_layers: Sequence[RoutedLayer], layers: Mapping[str, Tensor]) -> Output:
+        """Make the output of a network whose last routed layer has the class capsules."""
+        top = routed_layers[-1]
+        return Output(
+            top.routed.activations,
+            poses=top.routed.poses,
+            layers={**layers, "top": top.routed.poses},
+            votes=top.votes,
+            routed=top.routed,
+            routed_layers=tuple(routed_layers),
+        )
 
     def __post_init__(self) -> None:
         if self.log_scores is None:

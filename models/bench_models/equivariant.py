@@ -19,6 +19,7 @@ from bench_models.decoder import Decoder
 from bench_models.layers.capsules import CLASS_GAIN, as_capsules, vote_scale_for
 from bench_models.layers.group_conv import GroupConv, circulant
 from bench_models.losses import capsule_loss, check_reconstruction
+from bench_models.routed_layer import RoutedLayer
 from bench_models.routing.dynamic import Dynamic
 from bench_models.votes import Votes
 
@@ -91,6 +92,7 @@ class GroupCapsules(nn.Module):
                 f"a parent's {shape.parent_dim} dimensions must be a multiple of a child's "
                 f"{shape.child_dim}"
             )
+        self.shape = shape
         self.positions, self.vote_scale = math.prod(shape.grid), shape.vote_scale
         growth = shape.children**0.5 * self.positions**0.25  # one type's votes partly line up
         deviation = CLASS_GAIN * shape.parents / (growth * math.sqrt(shape.parent_dim))
@@ -141,10 +143,8 @@ class EquivariantCapsNet(nn.Module):
         features = self.first(images)  # [B, types × R, H, H]
         primary = as_capsules(self.primary(self.second(features)), self.rotations)  # [B, I, R]
         votes, routed = self.capsules(primary)
-        layers = {"first": features, "second": primary, "top": routed.poses}
-        return Output(
-            routed.activations, poses=routed.poses, layers=layers, votes=votes, routed=routed
-        )
+        top = RoutedLayer.of(votes, routed, self.capsules.shape.grid)
+        return Output.of_capsules([top], {"first": features, "second": primary})
 
     def loss(self, batch: Batch) -> Tensor:
         """Compute the margin loss plus any reconstruction error, as a batch mean."""

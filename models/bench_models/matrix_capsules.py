@@ -1,7 +1,8 @@
 """The network of Hinton, Sabour and Frosst 2018, "Matrix capsules with EM routing"."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 from torch import Tensor, nn
 
@@ -10,6 +11,7 @@ from bench_models.kernels import POSE
 from bench_models.layers.conv import Conv
 from bench_models.layers.conv_capsules import ConvCapsules, RoutedMatrices
 from bench_models.losses import spread_loss
+from bench_models.routed_layer import RoutedLayer
 from bench_models.routing.em import EM
 
 MARGINS = 0.2, 0.9  # of the spread loss, at the start of training and at its end
@@ -76,14 +78,14 @@ class MatrixCapsules(nn.Module):
         primary = self.primary(features.permute(0, 2, 3, 1))
         primary = primary.unflatten(3, (-1, POSE + 1))  # [B, H, W, types, 17]
         poses, activations = primary[..., :POSE], primary[..., POSE].sigmoid()
-        for layer in self.hidden:
+        routed_layers = []
+        for layer in cast(Iterable[ConvCapsules], self.hidden):
             maps = layer(poses, activations)
+            routed_layers.append(layer.describe(maps, poses, activations))
             poses, activations = maps.poses, maps.activations
         votes, routed = self.top(poses.flatten(1, 3), activations.flatten(1))
-        layers = {"first": features, "second": poses, "top": routed.poses}
-        return Output(
-            routed.activations, poses=routed.poses, layers=layers, votes=votes, routed=routed
-        )
+        routed_layers.append(RoutedLayer.of(votes, routed, self.top.shape.grid))
+        return Output.of_capsules(routed_layers, {"first": features, "second": poses})
 
     def loss(self, batch: Batch) -> Tensor:
         """Compute the spread loss, whose margin rises linearly over the training."""

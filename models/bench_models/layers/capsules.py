@@ -9,6 +9,7 @@ from bench_models.contract import Output, Routed, Routing, RoutingShape
 from bench_models.layers.conv import Conv
 from bench_models.layers.squash import squash
 from bench_models.layers.windows import Windows
+from bench_models.routed_layer import RoutedLayer
 from bench_models.routing.dynamic import Dynamic
 from bench_models.votes import Votes
 
@@ -72,7 +73,7 @@ class RoutedCapsules(nn.Module):
         growth = shape.children ** (0.75 if shared else 0.5)
         deviation = gain * shape.parents / (growth * math.sqrt(shape.parent_dim))
         size = (1 if shared else shape.children, shape.child_dim, shape.parents, shape.parent_dim)
-        self.vote_scale = shape.vote_scale
+        self.shape, self.vote_scale = shape, shape.vote_scale
         self.weight = nn.Parameter(deviation / self.vote_scale * torch.randn(size))
         self.routing = routing(shape)
 
@@ -111,7 +112,5 @@ class ClassCapsules(nn.Module):
                 f"expected children [B, {wanted[0]}, {wanted[1]}], not {[*children.shape]}"
             )
         votes, routed = self.layer(children, activations)
-        layers = {"second": children, "top": routed.poses}
-        return Output(
-            routed.activations, poses=routed.poses, layers=layers, votes=votes, routed=routed
-        )
+        top = RoutedLayer.of(votes, routed, self.shape.grid)
+        return Output.of_capsules([top], {"second": children})

@@ -10,6 +10,7 @@ from bench_models.kernels import POSE, SIDE
 from bench_models.layers.capsules import CHILD_DIM, RoutedCapsules
 from bench_models.layers.windows import Windows
 from bench_models.matrix_votes import MatrixVotes
+from bench_models.routed_layer import RoutedLayer
 from bench_models.routing.dynamic import Dynamic
 from bench_models.votes import Votes
 
@@ -25,6 +26,7 @@ class RoutedMatrices(nn.Module):
 
     def __init__(self, shape: RoutingShape, routing: Routing, *, coordinates: bool = False) -> None:
         super().__init__()
+        self.shape = shape
         self.positions = math.prod(shape.grid) if coordinates else 1
         types = shape.children // self.positions
         self.routing = routing(shape)
@@ -85,7 +87,7 @@ class ConvCapsules(nn.Module):
             raise ValueError(
                 f"expected poses [B, H, W, {wanted[0]}, {wanted[1]}], not {[*poses.shape]}"
             )
-        windows = Windows(poses.shape[1], poses.shape[2], self.kernel, self.stride, poses.device)
+        windows = self._windows(poses)
         present = None if activations is None else windows.cut(activations[..., None])[..., 0]
         routed: Routed = self.layer(windows.cut(poses), present, windows)[1]
         return Routed(
@@ -94,3 +96,14 @@ class ConvCapsules(nn.Module):
             None if routed.couplings is None else windows.as_maps(routed.couplings),
             tuple(map(windows.as_maps, routed.history)),
         )
+
+    def describe(
+        self, routed: Routed, poses: Tensor, activations: Tensor | None = None
+    ) -> RoutedLayer:
+        """Make the entry for `Output.routed_layers`, from `forward`'s result and inputs."""
+        present = None if activations is None else activations.flatten(1)
+        grid = poses.shape[1], poses.shape[2]
+        return RoutedLayer(poses.flatten(1, 3), routed, grid, present, windows=self._windows(poses))
+
+    def _windows(self, poses: Tensor) -> Windows:
+        return Windows(poses.shape[1], poses.shape[2], self.kernel, self.stride, poses.device)

@@ -58,6 +58,16 @@ class Windows:
         """Rearrange [windows × B, ...] as [B, rows, columns, ...]."""
         return torch.unflatten(rows, 0, (*self.grid, -1)).movedim(2, 0)
 
+    def add_up(self, values: Tensor) -> Tensor:
+        """Sum each child's values over its windows.
+
+        It maps [B, rows, columns, kernel² × types, K] to [B, H × W × types, K].
+        """
+        batch, size = len(values), values.shape[-1]
+        places = values.flatten(1, 2).flatten(2).unflatten(2, (self.kernel**2, -1)).transpose(1, 2)
+        cells = values.new_zeros(batch, self.height * self.width, places.shape[-1])
+        return cells.index_add(1, self._cells, places.flatten(1, 2)).view(batch, -1, size)
+
     def share(self, logits: Tensor) -> Tensor:
         """Take each child's softmax over the parents of all its windows, [windows × B, I, J]."""
         (count, children, parents), places = logits.shape, self.kernel**2

@@ -19,6 +19,10 @@ def run(
     device: options.Device = "auto",
     address: options.Address = None,
     sets: options.Sets = None,
+    reference: Annotated[
+        list[str] | None,
+        typer.Option(metavar="RUN_DIR", help="Use the trials of another run folder. Repeatable."),
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the plan and its estimated time. Train nothing.")
     ] = False,
@@ -47,7 +51,7 @@ def run(
 
         if inline:  # this process will train
             keep_freed_memory()
-        settings = read_settings(out, data_dir, device, address, inline=inline)
+        settings = read_settings(out, data_dir, device, address, inline=inline, reference=reference)
         if dry_run:
             preview(file, settings, Display(Console()), force=force)
         elif run_suite(file, settings, Display(Console()), force=force, log=log).failures:

@@ -1,18 +1,20 @@
 """How a run was made, in sentences drawn from its records."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from bench.refs.labels import PERTURBATIONS
 from bench.report import definitions, recipes
 from bench.report.index import CLEAN, Index
 from bench.report.wording import counted, distinct, extent, large, listed, plural, sentence
 from bench.store.facts import DatasetInfo
-from bench.store.provenance import Commit
+from bench.store.provenance import Commit, ReferenceInfo
 
 
 def facts(index: Index) -> str:
     """Give the size of the experiment in one line."""
     parts = [data_sizes(index), counted(len(index.models), "model"), seeds(index)]
+    lent = Counter(trial.reference for trial in index.summary.trials if trial.reference)
+    parts += [f"{counted(n, 'trial')} from the reference {name}" for name, n in lent.items()]
     return f"Data: {' · '.join(parts)}"
 
 
@@ -71,7 +73,22 @@ def provenance(index: Index) -> list[str]:
             "Processor": [origin.processor.name, *origin.processor.features],
             "Checksums of the data": sums,
         }
-    return [sentence(f"{title}: {', '.join(items)}") for title, items in parts.items() if items]
+    lines = [sentence(f"{title}: {', '.join(items)}") for title, items in parts.items() if items]
+    return [*lines, *(_reference(index, one) for one in (origin.references if origin else ()))]
+
+
+def _reference(index: Index, reference: ReferenceInfo) -> str:
+    """Say what a reference is, and which trials came from it."""
+    arms: dict[str, list[str]] = defaultdict(list)  # by their seeds
+    for arm, trials in index.trials.items():
+        if own := [str(trial.seed) for trial in trials if trial.reference == reference.name]:
+            arms[f"{'seed' if len(own) == 1 else 'seeds'} {listed(own)}"].append(index.label(arm))
+    taken = "; ".join(f"{seeds} of {listed(names, most=40)}" for seeds, names in arms.items())
+    return (
+        f"Reference {reference.name}: a run of {reference.suite} ({reference.profile}), started "
+        f"{reference.started} with capsbench {reference.code.version}, {_commit(reference.code)}. "
+        f"Trials from it: {taken or 'none'}."
+    )
 
 
 def _commit(state: Commit) -> str:

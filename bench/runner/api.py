@@ -13,6 +13,7 @@ from bench.report.build import write_report
 from bench.report.live import Display
 from bench.report.terminal import show_verdicts
 from bench.runner.answers import final_answers, show_new_answers
+from bench.runner.checks.borrowing import match_references
 from bench.runner.checks.folder import check_run_folder, reserve
 from bench.runner.checks.preflight import check_and_order_trials
 from bench.runner.checks.rehearsal import check_models
@@ -22,6 +23,7 @@ from bench.runner.looks import Answers, open_claims, seeds_wanted, take_looks
 from bench.runner.planning import guard_for, plan_suite
 from bench.runner.provenance import provenance_of
 from bench.runner.recorder import Recorder
+from bench.runner.references import open_references
 from bench.runner.result import Result
 from bench.runner.saving import save_run
 from bench.runner.settings import Settings, read_settings
@@ -51,6 +53,7 @@ def run(
     device: str = "auto",
     address: str | None = None,
     set: Sequence[str] | Mapping[str, Any] = (),
+    reference: str | Path | Sequence[str | Path] | None = None,
     force: bool = False,
     inline: bool = False,
     quiet: bool = False,
@@ -62,7 +65,7 @@ def run(
     that fail are listed in the result's `failures`.
     """
     file = open_suite(suite, profile, _as_flags(set), seeds, first_seed)
-    settings = read_settings(out, data_dir, device, address, inline=inline)
+    settings = read_settings(out, data_dir, device, address, inline=inline, reference=reference)
     forget_plugins()  # an earlier run in this process may have imported them
     with random_state_kept():  # or a random search around this call would repeat itself
         return run_suite(file, settings, Display(Console(quiet=quiet)), force=force, log=log)
@@ -84,12 +87,15 @@ def run_suite(
     require_log(log)
     suite = read_suite(file)
     guard, store = guard_for(suite, display), Store(settings.out / STORE, display.warn)
-    plan = plan_suite(file, suite, settings, display, force=force)
+    references = open_references(file, settings, display, force=force)
+    plan = plan_suite(file, suite, settings, display, force=force, references=references)
     check_models(plan, guard)
     plan = match_store(plan, store, guard)
-    readings = Readings(plan, store)  # no trial has ended yet
+    offer = match_references(plan, references, store, display)
+    readings = Readings(plan, store, offered=offer.trials)  # no trial has ended yet
     folder = settings.out / folder_name(suite.name) / folder_name(suite.profile)
-    provenance, suite_yaml = provenance_of(plan, file.files), as_yaml(file, plan.suite, folder)
+    provenance = provenance_of(plan, file.files, offer.references)
+    suite_yaml = as_yaml(file, plan.suite, folder)
     check_run_folder(readings, folder, suite_yaml)
     remember_earlier_run(readings, folder)
 
@@ -122,7 +128,7 @@ def run_suite(
         finished = summarise_run(readings, final_answers(readings, answers), folder)
         remove_live_curves(folder)
         with replacing(folder) as swap:
-            save_run(swap.draft, finished, plan, store, suite_yaml, provenance, reused)
+            save_run(swap.draft, finished, readings, suite_yaml, provenance, reused)
             if log:
                 store_curves(readings, swap.draft)
             result = Result(folder, read_run(swap.draft))

@@ -1,5 +1,6 @@
 """Turn a suite into a plan: load its data, and list its trials and their tests."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +12,7 @@ from bench.report.live import Display
 from bench.runner.precision import with_native_precision
 from bench.runner.settings import Settings
 from bench.store.records import STORE, Store
+from bench.store.reference import Reference
 from bench.suite.file import SuiteFile
 from bench.suite.suite import Regime, Suite
 from bench.trial.devices import gpu_problem
@@ -24,6 +26,7 @@ def plan_suite(
     *,
     force: bool = False,
     dry_run: bool = False,
+    references: Sequence[Reference] = (),
 ) -> Plan:
     """Return the suite's plan, or raise BadInput if its data cannot be used."""
     if not settings.address and settings.device == "auto" and (problem := gpu_problem()):
@@ -37,7 +40,8 @@ def plan_suite(
     plan, store = make_plan(suite, loader), Store(settings.out / STORE)
 
     def is_stored(arm: Arm, seed: int) -> bool:
-        return not force and store.has("trained", arm.key(seed))
+        key = arm.key(seed)
+        return not force and (store.has("trained", key) or any(key in r.trials for r in references))
 
     address = None if dry_run else settings.address  # a dry run joins no cluster
     has_bf16 = partial(workers_have_bf16, settings.device, address, inline=settings.inline)

@@ -11,14 +11,16 @@ from rich.text import Text
 from bench.plan.trials import Arm, PendingTrial, Plan
 from bench.report.live import Display
 from bench.report.wording import counted
+from bench.runner.checks.borrowing import match_references
 from bench.runner.checks.preflight import check_and_order_trials
 from bench.runner.checks.rehearsal import check_models
 from bench.runner.checks.reuse import match_store
 from bench.runner.looks import Answers, seeds_wanted, take_looks
 from bench.runner.pace import BUDGET, Pace, nearest_pace, paces
 from bench.runner.planning import guard_for, plan_suite
+from bench.runner.references import open_references
 from bench.runner.settings import Settings
-from bench.runner.work import find_work
+from bench.runner.work import find_work, from_references
 from bench.runner.workers import count_workers
 from bench.scoring.readings import Readings
 from bench.store.records import STORE, Store
@@ -33,11 +35,15 @@ REPORT = 1.5  # to compute the statistics and write the report
 def preview(file: SuiteFile, settings: Settings, display: Display, *, force: bool) -> None:
     """Print the suite's plan, what is stored, and an estimate of the time that the rest takes."""
     deadline = time.monotonic() + BUDGET
-    plan = plan_suite(file, read_suite(file), settings, display, force=force, dry_run=True)
+    suite, references = read_suite(file), open_references(file, settings, display, force=force)
+    plan = plan_suite(
+        file, suite, settings, display, force=force, dry_run=True, references=references
+    )
     guard, store = guard_for(plan.suite, display), Store(settings.out / STORE, display.warn)
     check_models(plan, guard)
     plan = match_store(plan, store, guard)
-    wanted, least, most = _work_left(Readings(plan, store), force)
+    offered = match_references(plan, references, store, display).trials
+    wanted, least, most = _work_left(Readings(plan, store, offered=offered), force)
     planning = time.time() - psutil.Process().create_time()  # a real run does the same first
 
     arms = dict.fromkeys(trial.arm for trial in [*least, *most])
@@ -58,7 +64,10 @@ def preview(file: SuiteFile, settings: Settings, display: Display, *, force: boo
 
     _describe(plan, display)
     display.console.print(_table(plan, wanted, least, time_for))
-    total = len({arm.key(seed) for arm, count in wanted.items() for seed in plan.seeds(arm, count)})
+    trials = {(arm.key(s), s) for arm, count in wanted.items() for s in plan.seeds(arm, count)}
+    for line in from_references(lent for trial, lent in offered.items() if trial in trials):
+        display.say(line)
+    total = len({key for key, _ in trials})
     verdicts, more = sum(len(c.baselines) for c in plan.suite.claims), len(most) - len(least)
     display.say(
         f"{total} trials, {total - len(least)} stored; {verdicts} verdicts. Estimated time: "

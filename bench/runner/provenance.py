@@ -9,7 +9,15 @@ from pathlib import Path
 import torch
 
 from bench.plan.trials import Plan
-from bench.store.provenance import Checksums, CodeVersion, Commit, Processor, Provenance
+from bench.store.provenance import (
+    ArmFingerprint,
+    Checksums,
+    CodeVersion,
+    Commit,
+    Processor,
+    Provenance,
+    ReferenceInfo,
+)
 from bench.suite.choices import choices_path
 from bench.suite.shipped import shipped_parents
 from bench.trial.devices import device_name, installed
@@ -17,7 +25,9 @@ from bench.trial.devices import device_name, installed
 _VECTOR_FEATURE = re.compile(r"\b(?:sse4|avx|amx|fma|f16c|asimd|sve|bf16|i8mm)\w*")
 
 
-def provenance_of(plan: Plan, files: Sequence[Path]) -> Provenance:
+def provenance_of(
+    plan: Plan, files: Sequence[Path], references: Sequence[ReferenceInfo] = ()
+) -> Provenance:
     """Describe a run that starts now. `files` are the suite's parents and, last, its own file."""
     data = {
         arm.regime: Checksums(
@@ -33,6 +43,12 @@ def provenance_of(plan: Plan, files: Sequence[Path]) -> Provenance:
         suite=suite_commit(files),
         data=data,
         processor=_processor(),
+        references=list(references),
+        fingerprints=[
+            ArmFingerprint(model=arm.model, regime=arm.regime, values=arm.spec.fingerprint)
+            for arm in plan.arms.values()
+            if arm.spec.fingerprint is not None
+        ],
     )
 
 

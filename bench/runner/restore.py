@@ -26,6 +26,12 @@ def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
     """Return the trial's model in eval mode. Raise BadInput if its code has changed since."""
     store = store_of(folder)
     record = store.trained(trial.key, trial.weights)
+    if record is None and trial.reference:
+        raise BadInput(
+            f"{trial.model}@{trial.regime} seed {trial.seed} came from the reference "
+            f"{trial.reference}, and a run folder holds no weights. Open that run beside its own "
+            "store, or run this suite without the reference, which trains the model here."
+        )
     if record is None:
         raise BadInput(
             f"{store.root} has no weights for {trial.model}@{trial.regime} seed {trial.seed}. A "

@@ -5,17 +5,20 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from bench.data.dataset import WHOLE
 from bench.plan.trials import Plan
 from bench.refs.ref import Ref
+from bench.runner.checks.borrowing import PREDICTIONS
+from bench.scoring.readings import Readings
 from bench.store.examples import Examples
 from bench.store.files import write_whole
 from bench.store.places import SOURCES
 from bench.store.provenance import Provenance
 from bench.store.readings_file import write_readings
-from bench.store.records import Record, Store
+from bench.store.records import Record
 from bench.store.replacing import folder_replaced_by
 from bench.store.run_folder import Run, write_run
 from bench.suite.suite import Suite
@@ -24,8 +27,7 @@ from bench.suite.suite import Suite
 def save_run(
     draft: Path,
     run: Run,
-    plan: Plan,
-    store: Store,
+    readings: Readings,
     suite_yaml: str,
     provenance: Provenance,
     stored: int,
@@ -34,6 +36,7 @@ def save_run(
 
     `stored` is the number of trials that needed no training.
     """
+    plan, store = readings.plan, readings.store
     root, sources = _sources(plan.suite)
     for name, text in sources.items():
         write_whole(draft / SOURCES / name, text)
@@ -47,12 +50,21 @@ def save_run(
     summary = run.summary.model_copy(update={"provenance": provenance.model_copy(update=completed)})
     write_run(draft, replace(run, summary=summary), suite_yaml)
     labels = _labels(plan)
-    write_readings(draft, summary, store, labels)
+    write_readings(draft, chain(labels.items(), _records(readings)))
     # With these in the store too, the examples survive the loss of the folder's readings.
     for key, record in labels.items():
         if not store.has("measured", key):
             with suppress(OSError):  # a read-only store
                 store.put("measured", key, record)
+
+
+def _records(readings: Readings) -> Iterator[tuple[str, Record]]:
+    """Yield each reading that another run could use, with its key."""
+    for arm in readings.plan.arms.values():
+        for trial in readings.trials(arm):
+            for test in filter(trial.has_taken, readings.plan.tests_for(arm, trial.seed)):
+                if not test.first_seed_only or test.measure == PREDICTIONS:
+                    yield test.key(trial.key, trial.weights), readings.record(test, trial)
 
 
 def _labels(plan: Plan) -> dict[str, Record]:

@@ -1,6 +1,7 @@
 """The options that say where a suite runs. None of them is part of a trial's key."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -18,6 +19,7 @@ class Settings:
     device: str
     address: str | None  # of a Ray cluster
     inline: bool  # whether trials run in this process, without Ray
+    references: tuple[str | Path, ...] = ()  # as typed; they follow the suite's own
 
 
 def read_settings(
@@ -27,6 +29,7 @@ def read_settings(
     address: str | None = None,
     *,
     inline: bool = False,
+    reference: str | Path | Sequence[str | Path] | None = None,
 ) -> Settings:
     """Check the options as the user gave them, and raise BadInput if they cannot work."""
     if address == "local":  # Ray would start a new cluster, with its unsafe defaults
@@ -41,7 +44,9 @@ def read_settings(
         )
     data_dir = data_dir or os.environ.get("BENCH_DATA_DIR")
     data = Path(data_dir).expanduser().resolve() if data_dir else None
-    return Settings(Path(out).expanduser(), data, device.lower(), address, inline)
+    if isinstance(reference, str) or not isinstance(reference, Sequence):
+        reference = [] if reference is None else [reference]
+    return Settings(Path(out).expanduser(), data, device.lower(), address, inline, tuple(reference))
 
 
 def require_writable(folder: Path, option: str = "--out") -> None:

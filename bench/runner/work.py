@@ -1,20 +1,20 @@
-"""Find which of the wanted trials the store holds, and which are left to do."""
+"""Find which of the wanted trials the store or a reference holds, and which are left to do."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bench.plan.trials import Arm, PendingTrial, Plan
 from bench.scoring.readings import Outcome, Readings, Trial
 from bench.store.records import Record, Store
-from bench.trial.job import Test
+from bench.trial.job import Failed, Test
 
 
 @dataclass(frozen=True)
 class Work:
     """The trials of one round."""
 
-    stored: list[Outcome]  # whole in the store: weights and all readings
+    stored: list[Outcome]  # whole in the store, or in a reference
     pending: list[PendingTrial]  # to be trained, or only to be measured
 
     def __len__(self) -> int:
@@ -46,7 +46,9 @@ def find_work(readings: Readings, wanted: Mapping[Arm, int], *, force: bool = Fa
         tests = tuple({t.identity: t for arm in arms for t in plan.tests_for(arm, seed)}.values())
         # Reading a record refuses one from a newer release now, before any training.
         trained = store.get("trained", key)
-        if trained is None or force:
+        if not force and (lent := readings.offered.get((key, seed))):
+            work.stored.append(Outcome(arms, seed, lent))
+        elif trained is None or force:
             store.get("checkpoint", key)
             work.pending.append(PendingTrial(key, arms, seed, tests, tests))
         elif left := tests_left(store, arms[0], key, trained, tests):
@@ -54,6 +56,12 @@ def find_work(readings: Readings, wanted: Mapping[Arm, int], *, force: bool = Fa
         else:
             work.stored.append(Outcome(arms, seed, Trial.from_record(seed, key, trained.info)))
     return work
+
+
+def from_references(ends: Iterable[Trial | Failed]) -> list[str]:
+    """Return a sentence for each reference that some of these trials came from."""
+    counts = Counter(end.reference for end in ends if isinstance(end, Trial) and end.loan)
+    return [f"Stored trials from the reference {name}: {n}." for name, n in counts.items()]
 
 
 def tests_left(

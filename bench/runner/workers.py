@@ -17,7 +17,7 @@ from bench.report.live import Display
 from bench.report.wording import counted
 from bench.runner.inline import run_inline
 from bench.runner.settings import Settings
-from bench.runner.work import Work
+from bench.runner.work import Work, from_references
 from bench.suite.problems import Problems
 from bench.suite.suite import Suite
 from bench.trial.devices import device_name, usable_cores, usable_gpus
@@ -45,11 +45,12 @@ class Workers(ExitStack):
             f"{title}: {counted(len(work), 'trial')}, {len(work.stored)} stored, "
             f"{to_train} to train, {len(pending) - to_train} to measure only."
         )
+        self._display.say(f"{counts} {self._hardware(pending)}." if pending else counts)
+        for line in from_references(outcome.end for outcome in work.stored):
+            self._display.say(line)
         if not pending:
-            self._display.say(counts)
             yield iter(())
             return
-        self._display.say(f"{counts} {self._hardware(pending)}.")
         events = self._executor.run(pending)
         with closing(events), self._display.running(len(pending), sum(t.effort for t in pending)):
             yield events

@@ -8,10 +8,20 @@ from bench.analysis.scores import Scores
 from bench.errors import BadInput
 from bench.plan.trials import Arm, Plan
 from bench.store.examples import Examples, average_levels
-from bench.store.records import Store
-from bench.store.summary import Training
+from bench.store.records import Record, Store
+from bench.store.reference import Reference
+from bench.store.summary import Training, TrialInfo
 from bench.trial.job import Failed, Test
 from bench.trial.measure import Reading
+
+
+@dataclass(frozen=True)
+class Loan:
+    """A trial in a reference."""
+
+    reference: Reference
+    trial: TrialInfo
+    tests: Mapping[str, int]  # the examples of each test whose reading is sound, by identity
 
 
 @dataclass(frozen=True)
@@ -23,11 +33,33 @@ class Trial:
     weights: str  # their digest
     training: Training
     unmeasured: Mapping[str, Failed] = field(default_factory=dict)  # failed tests, by identity
+    loan: Loan | None = None  # if it was not trained here, where all its readings are
 
     @staticmethod
     def from_record(seed: int, key: str, info: Mapping[str, Any]) -> "Trial":
         """Make a trial from the `info` of its `trained` record."""
         return Trial(seed, key, info["weights"], Training(**info["training"]))
+
+    @staticmethod
+    def borrowed(seed: int, key: str, loan: Loan) -> "Trial":
+        return Trial(seed, key, loan.trial.weights, loan.trial.training, loan=loan)
+
+    @property
+    def reference(self) -> str:
+        """The name of the reference that it came from. It is empty if it came from none."""
+        return self.loan.reference.name if self.loan else ""
+
+    def has_taken(self, test: Test) -> bool:
+        if self.loan:
+            return test.identity in self.loan.tests
+        return test.identity not in self.unmeasured
+
+
+def plain_key(arm: Arm, seed: int) -> str:
+    """Return the key that a trial would have in an empty store, and so on any other machine."""
+    if arm.spec.variant or arm.aliases:
+        arm = replace(arm, spec=replace(arm.spec, variant=0), aliases={})
+    return arm.key(seed)
 
 
 @dataclass(frozen=True)
@@ -41,7 +73,7 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Readings:
-    """The trials that have ended so far, with access to their readings in the store.
+    """The trials that have ended so far, with access to their readings.
 
     A method that takes `seeds` reads only that many of the plan's first seeds.
     """
@@ -49,6 +81,7 @@ class Readings:
     plan: Plan
     store: Store
     ended: Mapping[Arm, Mapping[int, Trial | Failed]] = field(default_factory=dict)  # by seed
+    offered: Mapping[tuple[str, int], Trial] = field(default_factory=dict)  # by the references
 
     def adding(self, outcomes: Iterable[Outcome]) -> "Readings":
         """Return the readings after these trials too have ended."""
@@ -65,13 +98,12 @@ class Readings:
         return len(ended) >= len(wanted) and all(seed in ended for seed in wanted)
 
     def trials(self, arm: Arm, seeds: int | None = None, tests: Sequence[Test] = ()) -> list[Trial]:
-        """Return the arm's finished trials in which none of these tests failed."""
+        """Return the arm's finished trials that have a reading of each of these tests."""
         ended = self.ended.get(arm, {})
         return [
             end
             for seed in (sorted(ended) if seeds is None else self.plan.seeds(arm, seeds))
-            if isinstance(end := ended.get(seed), Trial)
-            and not any(test.identity in end.unmeasured for test in tests)
+            if isinstance(end := ended.get(seed), Trial) and all(map(end.has_taken, tests))
         ]
 
     def failures(self, arm: Arm) -> Iterator[tuple[int, Failed]]:
@@ -121,10 +153,19 @@ class Readings:
         return scores.without_seed_variance() if arm.fixed else scores
 
     def reading(self, test: Test, trial: Trial) -> Reading:
-        """Load one trial's reading of one test from the store."""
+        """Load one trial's reading of one test."""
+        return Reading.from_record(self.record(test, trial))
+
+    def record(self, test: Test, trial: Trial) -> Record:
+        """Load the same as a record, from the trial's reference or else from the store."""
+        if loan := trial.loan:
+            lent = loan.reference.record(loan.trial, test.identity, loan.tests[test.identity])
+            assert lent is not None
+            # No image file from someone else's folder is ever decoded.
+            return Record(lent.info | {"picture": None}, lent.arrays)
         key = test.key(trial.key, trial.weights)
         record = self.store.get("measured", key)
         if record is None:
             path = self.store.path("measured", key)
             raise BadInput(f"{path} changed during the run. Run it again.")
-        return Reading.from_record(record)
+        return record

@@ -8,7 +8,7 @@ from bench.scoring.cells import cells_of, not_applicable
 from bench.scoring.describe import condition_info, model_info, regime_info
 from bench.scoring.masking import signs_of_masking
 from bench.scoring.rankings import rankings
-from bench.scoring.readings import Readings
+from bench.scoring.readings import Readings, plain_key
 from bench.scoring.samples import choose_samples
 from bench.scoring.training import warnings_of
 from bench.store import summary
@@ -77,18 +77,21 @@ def summarise_run(readings: Readings, answers: list[Answer], folder: Path) -> Ru
 
 def _trials(readings: Readings) -> Iterator[summary.TrialInfo]:
     """Describe each finished trial. Machines are numbered, as a run folder may be published."""
-    nodes: dict[str, str] = {}
+    nodes: dict[tuple[str, str], str] = {}
     for arm in readings.plan.arms.values():
         for trial in readings.trials(arm):
             warnings = warnings_of(readings, arm, trial)
             if trial.training.parameters and not trial.training.flops:
                 warnings.append("has no FLOP count")
-            node = nodes.setdefault(trial.training.host, f"node {len(nodes) + 1}")
+            host, plain = (trial.reference, trial.training.host), plain_key(arm, trial.seed)
+            node = nodes.setdefault(host, f"node {len(nodes) + 1}")
             yield summary.TrialInfo(
                 model=arm.model,
                 regime=arm.regime,
                 seed=trial.seed,
                 key=trial.key,
+                plain_key="" if plain == trial.key else plain,
+                reference=trial.reference,
                 recipe=arm.spec.recipe.model_dump(),
                 training=trial.training.updated(host=node),
                 warnings=warnings,

@@ -3,7 +3,7 @@
 A run folder may be published, so nothing here names a host, a user or an absolute path.
 """
 
-from bench.store.stored import Stored
+from bench.store.stored import OfArm, Stored
 
 
 class Commit(Stored):
@@ -42,6 +42,27 @@ class Processor(Stored):
     """Its vector and matrix instructions, which decide the last bits of a result."""
 
 
+class ReferenceInfo(Stored):
+    """Another run folder, from which this run could take trials."""
+
+    name: str
+    """Its shipped name, or the end of its path. Each trial from it has this as its `reference`."""
+    suite: str
+    profile: str
+    started: str
+    code: CodeVersion
+    """These four are as its own `run.json` gives them."""
+    models: list[str]
+    """The models of this run that it has too. The leaderboard marks the others as new."""
+
+
+class ArmFingerprint(OfArm):
+    """What an arm's plug-ins compute from a fixed seed."""
+
+    values: dict[str, list[float]]
+    """A few numbers for each part, such as the scores or the gradients."""
+
+
 class Provenance(Stored):
     """What a reader needs to check a run, or to repeat it."""
 
@@ -56,7 +77,11 @@ class Provenance(Stored):
     processor: Processor
     """The CPU."""
     stored: int = 0
-    """How many of the trials were already trained before this run."""
+    """How many of the trials were already trained before this run, here or in a reference."""
+    references: list[ReferenceInfo] = []
+    """The run's references, in the order in which they were searched."""
+    fingerprints: list[ArmFingerprint] = []
+    """One for each arm with a plug-in. A run that uses this one as a reference compares them."""
     sources: dict[str, str] = {}
     """The SHA-256 of each plug-in file, by its path inside the folder `sources`."""
     sources_root: str = ""

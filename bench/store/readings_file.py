@@ -4,7 +4,7 @@ Its members are the store's records, under the same keys, compressed.
 """
 
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,28 +24,19 @@ from bench.store.run_folder import Run
 from bench.store.stored import ArmKey
 from bench.store.summary import Summary
 
-_MEMBER = "measured/{}.safetensors"
+MEMBER = "measured/{}.safetensors"
 
 
 class MissingReadings(BadInput):
     """Neither a run folder nor the store beside it has a reading."""
 
 
-def write_readings(
-    folder: Path, summary: Summary, store: Store, labels: Mapping[str, Record]
-) -> None:
-    """Copy the readings of a run's metrics from the store, with their test sets' `labels`."""
-    tests = {regime.name: regime.tests for regime in summary.regimes}
-    keys = {
-        reading_key(trial.key, trial.weights, test.identity)
-        for trial in summary.trials
-        for test in tests[trial.regime]
-        if test.metrics
-    }
+def write_readings(folder: Path, records: Iterable[tuple[str, Record]]) -> None:
+    """Write a run's readings and its test sets' labels, each under its key and only once."""
     with ZipFile(folder / READINGS, "w") as archive:
-        for key in sorted(keys | set(labels)):
-            if record := labels.get(key) or store.get("measured", key):  # a failed test has none
-                archive.writestr(ZipInfo(_MEMBER.format(key)), encode(key, record), ZIP_DEFLATED)
+        for key, record in records:
+            if (member := MEMBER.format(key)) not in archive.NameToInfo:
+                archive.writestr(ZipInfo(member), encode(key, record), ZIP_DEFLATED)
 
 
 @dataclass(frozen=True)
@@ -85,7 +76,7 @@ class FolderReadings:
         return average_levels([(shown, [r.arrays[metric] for r in rs]) for shown, rs in found])
 
     def _record(self, key: str) -> Record:
-        member, record = _MEMBER.format(key), None
+        member, record = MEMBER.format(key), None
         if self.archive and member in self.archive.NameToInfo:
             record = decode(key, self.archive.read(member), self.folder / READINGS)
         if record := record or self.store.get("measured", key):

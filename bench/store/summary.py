@@ -71,6 +71,10 @@ class TrialInfo(OfArm):
     """The seed of its initial weights, its batches and its augmentation."""
     key: str
     """Its key in the store."""
+    plain_key: str = ""
+    """The key that it would have in an empty store, if that is another."""
+    reference: str = ""
+    """The name of the reference that it came from. It is empty if it came from the run's store."""
     recipe: dict[str, Any]
     """The suite's `train` keys as they applied to this trial."""
     training: Training

@@ -125,6 +125,7 @@ class SuiteEntry(Entry):
     name: str = ""
     about: str = ""
     dataset: Any = None
+    reference: Any = None
     seeds: SeedCounts = Field(default_factory=lambda: [5])
     first_seed: Annotated[Whole, Field(ge=0, le=10**9)] = 0
     train: Map | None = None

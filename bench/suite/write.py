@@ -1,6 +1,7 @@
 """Write a resolved suite as the `suite.yaml` of its run folder.
 
-That file needs no parent, profile, `--set` or saved choice, and running it plans the same trials.
+That file needs no parent, profile, `--set`, saved choice or reference, and running it plans the
+same trials.
 """
 
 import os
@@ -27,7 +28,7 @@ def as_yaml(file: SuiteFile, suite: Suite, folder: Path) -> str:
     }
     tree = file.tree.updated({"models": file.tree.at("models").updated(models)})
     folders = [*dict.fromkeys([file.folders[0], *suite.starts.values()])]
-    keys = {"name": suite.name} | _plain(tree.without("name"), suite, folders)
+    keys = {"name": suite.name} | _plain(tree.without("name", "reference"), suite, folders)
     if suite.starts:
         keys["paths_from"] = [_relative(start, folder.resolve()) for start in folders]
     _add_recipes(keys, suite)

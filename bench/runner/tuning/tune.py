@@ -97,6 +97,8 @@ def _plan_searches(
 ) -> tuple[Plan, dict[str, Search]]:
     """Return a plan that tests on validation images alone, and each model's search."""
     suite, named = read_suite(file, chosen=False), []
+    if file.tree.at("reference").items:
+        display.say("Tuning uses no reference. To tune only your own model, name it with --model.")
     families = by_family(suite.models)
     wanted = [find_name("--model", "model", typed, families) for typed in request.models]
     if request.metric or request.under:

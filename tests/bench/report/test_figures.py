@@ -73,7 +73,7 @@ def test_nothing_counts_in_the_forest_of_an_invalid_answer():
 
 
 def test_each_of_many_models_gets_a_panel_with_the_first_for_reference():
-    run = synthetic_run(models=[f"m{n}" for n in range(8)], seeds=1)
+    run = synthetic_run(models=[f"m{n}" for n in range(10)], seeds=1)
     panels = charts(run)["curve-rotated-accuracy"].panels
     means = {cell.model: cell.mean for cell in run.summary.cells if cell.level == 90}
     assert [panel.title for panel in panels] == [*means]

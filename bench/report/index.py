@@ -3,7 +3,7 @@
 An arm is one model under one regime, and a cell is an arm's mean of one metric at one level.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +11,6 @@ from itertools import groupby, product
 from statistics import fmean
 from typing import get_args
 
-from bench.refs.labels import MODELS
 from bench.report import wording
 from bench.report.figures.palette import pens
 from bench.report.sentences import with_sizes
@@ -193,22 +192,6 @@ class Index:
         """One entry for each test set, with the most training data that any regime had."""
         every = sorted((r.dataset for r in self.summary.regimes), key=lambda data: data.train)
         return [*{(d.name, *d.classes, d.image_shape, d.test): d for d in every}.values()]
-
-    @cached_property
-    def families(self) -> dict[str, str]:
-        """The family that each model is ranked in. CapsNets that differ only in routing are one."""
-        found, networks = {}, {}
-        for name, model in self.models.items():
-            use = model.reference.get("use", "")
-            found[name] = MODELS[use].family if use in MODELS else "Other models"
-            if use == "capsnet":
-                networks[name] = repr(sorted((model.reference | {"routing": None}).items()))
-        for commonest, _ in Counter(networks.values()).most_common(1):
-            alike = [name for name in networks if networks[name] == commonest]
-            if len({repr(self.models[name].reference.get("routing")) for name in alike}) > 1:
-                found |= dict.fromkeys(networks, "Other capsule networks")
-                found |= dict.fromkeys(alike, "Routings")
-        return found if len(set(found.values())) > 1 else dict.fromkeys(found, "Models")
 
     @cached_property
     def measurements(self) -> dict[str, list[Measurement]]:

@@ -1,114 +1,162 @@
-"""Say which model is first in each ranking, and how the others of its family compare with it."""
+"""The leaderboard: one table of every ranked model, with its scores and its cost."""
 
 from collections import defaultdict
+from statistics import fmean
 from typing import NamedTuple
 
 from bench.report.blocks import Table, TableCell, TableRow
 from bench.report.index import Index
 from bench.report.sentences import shown
-from bench.report.wording import axis_label, distinct, listed
+from bench.report.wording import axis_label, distinct, large, listed
 from bench.store.answers import RANKING_MARGIN, Rank, Ranking
 from bench.store.metrics import MISSING
 from bench.store.stored import ArmKey
 
-FIRST = "first"
+FIRST, NEW = "first", "new"
 CAPTION = (
-    "The word beside a model compares it with the first of its family. It allows for all the "
-    f"pairs in the ranking, and uses a margin of {RANKING_MARGIN:g} ({100 * RANKING_MARGIN:g} "
-    "point of a percentage)."
+    "The word beside a model compares it with the first. It allows for all the pairs in the "
+    f"ranking, and uses a margin of {RANKING_MARGIN:g} ({100 * RANKING_MARGIN:g} point of a "
+    "percentage)."
 )
+Column = tuple[str, str]  # a condition and a metric
 
 
-class Standing(NamedTuple):
-    """An arm's place in its family, in one ranking."""
+class Entry(NamedTuple):
+    """One row of the leaderboard."""
 
-    rank: Rank
-    place: int
-    mark: str  # "first", or its verdict against the first; empty in a family of one
-
-
-Row = dict[tuple[str, str], Standing]  # an arm's standings, by condition and metric
+    place: int  # by its mean place in the rankings; rows that tie share one
+    arm: ArmKey
+    ranks: dict[Column, Rank]
 
 
-def standings(index: Index, ranking: Ranking) -> dict[str, list[Standing]]:
-    """Split a ranking by family and regime. The best of each comes first."""
-    ranks = {rank.arm: rank for rank in ranking.ranks}
-    groups: dict[str, list[Rank]] = defaultdict(list)
-    for arm in (arm for arm in index.arms if arm in ranks):
-        heading = "; ".join(filter(None, [index.families[arm.model], index.heading(arm)]))
-        groups[heading].append(ranks[arm])
-    found = {}
-    for heading, members in groups.items():
-        first, *rest = sorted(members, key=lambda rank: rank.rank)
-        found[heading] = [Standing(first, 1, FIRST if rest else "")] + [
-            Standing(rank, place, shown(rank.verdicts[first.rank - 1]))
-            for place, rank in enumerate(rest, 2)
-        ]
-    return found
+def standing(rank: Rank) -> str:
+    """Return "first", or an arm's verdict against the first."""
+    return shown(rank.verdicts[0]) if rank.verdicts else FIRST
 
 
 def leaders(index: Index) -> list[tuple[str, str]]:
-    """Return each family of several models, with a summary of its rankings."""
-    return [(family, _summary(rows)) for family, rows in _by_family(index).items() if len(rows) > 1]
+    """Say which model leads, and where each newcomer stands."""
+    found, new = [], newcomers(index)
+    for heading, entries in _fields(index).items():
+        if len(entries) > 1:
+            found.append((heading or "Leaderboard", _summary(index, entries)))
+            found += [
+                (
+                    index.label(entry.arm),
+                    f"It is new, and has place {entry.place} of {len(entries)}.",
+                )
+                for entry in entries
+                if entry.arm.model in new
+            ]
+    return found
+
+
+def newcomers(index: Index) -> set[str]:
+    """Return the models that the run's references lack or, without any, the plug-ins.
+
+    If that is every model, none is new.
+    """
+    origin = index.summary.provenance
+    field = {name for one in (origin.references if origin else ()) for name in one.models}
+    field = field or {name for name, model in index.models.items() if not model.source}
+    return index.models.keys() - field if field else set()
 
 
 def leader_table(index: Index) -> Table:
-    """Return all the rankings side by side."""
-    columns = distinct((r.condition, r.metric) for r in index.summary.rankings if r.ranks)
-    ranked = [
-        (r.condition, r.metric, rank.mean) for r in index.summary.rankings for rank in r.ranks
-    ]
-    rows, records = list[TableRow](), []
-    for family, arms in _by_family(index).items():
-        for arm, row in arms.items():
-            cells = dict.fromkeys(columns, TableCell(MISSING))
-            for (under, name), (rank, _, mark) in row.items():
-                places = index.metric(name).decimals(
-                    x for c, m, x in ranked if (c, m) == (under, name)
-                )
-                cells[under, name] = TableCell(
-                    index.metric(name).number(rank.mean, places), mark, mark == FIRST
-                )
-                record = {"condition": under, "metric": name} | rank.model_dump(
-                    exclude={"verdicts"}
-                )
-                records.append(record | {"family": family, "standing": mark})
-            rows.append((family, [arm.model, *cells.values()]))
-    header = ["Model", *(f"{axis_label(index.metric(m))}, {under}" for under, m in columns)]
-    caption = f"Means over seeds and levels, in the order of each model's mean place. {CAPTION}"
-    return Table("leaders", "Leaders", caption, header, "l" + "r" * len(columns), rows, records)
-
-
-def _by_family(index: Index) -> dict[str, dict[ArmKey, Row]]:
-    """Return each family's arms, in the order of their mean place."""
-    found: dict[str, dict[ArmKey, Row]] = defaultdict(lambda: defaultdict(dict))
+    """Return the leaderboard, which has all the rankings side by side."""
+    means: dict[Column, list[float]] = defaultdict(list)
     for ranking in index.summary.rankings:
-        for heading, family in standings(index, ranking).items():
-            for standing in family:
-                found[heading][standing.rank.arm][ranking.condition, ranking.metric] = standing
-    return {heading: _by_mean_place(rows) for heading, rows in found.items()}
+        for rank in ranking.ranks:
+            means[ranking.condition, ranking.metric].append(rank.mean)
+    places = {column: index.metric(column[1]).decimals(own) for column, own in means.items()}
+    rows, records, new = list[TableRow](), [], newcomers(index)
+    for heading, entries in _fields(index).items():
+        for place, arm, ranks in entries:
+            cost, is_new = _cost(index, arm), arm.model in new
+            name = TableCell(index.label(arm), NEW if is_new else "", bold=is_new)
+            scores = [_score(index, column, ranks.get(column), places[column]) for column in means]
+            sizes = [MISSING if count is None else large(count) for count in cost.values()]
+            rows.append((heading, [str(place), name, *scores, *sizes]))
+            records += [
+                {"condition": condition, "metric": metric}
+                | rank.model_dump(exclude={"verdicts"})
+                | {"standing": standing(rank), "place": place, "new": is_new, **cost}
+                for (condition, metric), rank in ranks.items()
+            ]
+    titles = [f"{axis_label(index.metric(metric))}, {condition}" for condition, metric in means]
+    caption = (
+        "Means over seeds and levels, with 95% intervals, in the order of each model's mean place. "
+        f"A bold score is the best of its column. FLOPs are for one {index.noun}."
+    )
+    header = ["Place", "Model", *titles, "Parameters", "FLOPs"]
+    align = "rl" + "r" * (len(header) - 2)
+    return Table("leaders", "Leaderboard", caption, header, align, rows, records)
 
 
-def _by_mean_place(rows: dict[ArmKey, Row]) -> dict[ArmKey, Row]:
-    """Sort a family's arms. One that a ranking leaves out counts as the last in it."""
+def _score(index: Index, column: Column, rank: Rank | None, places: int) -> TableCell:
+    if rank is None:
+        return TableCell(MISSING)
+    metric = index.metric(column[1])
+    interval = metric.span(rank.low, rank.high, places)
+    return TableCell(metric.number(rank.mean, places), interval, bold=rank.rank == 1)
+
+
+def _cost(index: Index, arm: ArmKey) -> dict[str, int | None]:
+    """Return an arm's parameters and FLOPs. A model with parameters and no FLOPs has no count."""
+    if not (trainings := [trial.training for trial in index.trials[arm]]):
+        return {"parameters": None, "flops": None}
+    parameters = round(fmean(training.parameters for training in trainings))
+    flops = round(fmean(training.flops for training in trainings))
+    return {"parameters": parameters, "flops": None if parameters and not flops else flops}
+
+
+def _fields(index: Index) -> dict[str, list[Entry]]:
+    """Return the rows in order. Only regimes with other test images stand apart, under headings."""
+    groups: list[list[Ranking]] = []
+    for ranking in (ranking for ranking in index.summary.rankings if ranking.ranks):
+        own = {*_regimes([ranking])}
+        joined = [one for group in groups if own & {*_regimes(group)} for one in group]
+        groups = [group for group in groups if not own & {*_regimes(group)}] + [[*joined, ranking]]
+    return {
+        f"Test images of {listed(_regimes(group))}" if len(groups) > 1 else "": _entries(group)
+        for group in groups
+    }
+
+
+def _regimes(rankings: list[Ranking]) -> list[str]:
+    return distinct(rank.regime for ranking in rankings for rank in ranking.ranks)
+
+
+def _entries(rankings: list[Ranking]) -> list[Entry]:
+    """Sort the arms by their mean place. One that a ranking leaves out counts as the last in it."""
+    rows: dict[ArmKey, dict[Column, Rank]] = defaultdict(dict)
+    for ranking in rankings:
+        for rank in ranking.ranks:
+            rows[rank.arm][ranking.condition, ranking.metric] = rank
     columns = {column for row in rows.values() for column in row}
+    totals = {
+        arm: sum(row[column].rank if column in row else len(rows) for column in columns)
+        for arm, row in rows.items()
+    }
+    ordered = sorted(totals.values())
+    entries = [Entry(ordered.index(totals[arm]) + 1, arm, row) for arm, row in rows.items()]
+    return sorted(entries, key=lambda entry: entry.place)
 
-    def total(arm: ArmKey) -> int:
-        return sum(rows[arm][c].place if c in rows[arm] else len(rows) for c in columns)
 
-    return {arm: rows[arm] for arm in sorted(rows, key=total)}
-
-
-def _summary(rows: dict[ArmKey, Row]) -> str:
-    """Name a family's best arm, and say how the others compare with it."""
-    (best, row), *others = rows.items()
-    if (count := len({column for own in rows.values() for column in own})) > 1:
-        firsts = sum(standing.mark == FIRST for standing in row.values())
+def _summary(index: Index, entries: list[Entry]) -> str:
+    """Name the best arm and, in a single ranking, say how the others compare with it."""
+    best, *others = entries
+    if (count := len({column for entry in entries for column in entry.ranks})) > 1:
+        if tied := [index.label(entry.arm) for entry in others if entry.place == 1]:
+            names = listed([index.label(best.arm), *tied])
+            return f"{names} share the best mean place in {count} rankings."
+        firsts = sum(rank.rank == 1 for rank in best.ranks.values())
         return (
-            f"{best.model} has the best mean place in {count} rankings, and is first in {firsts}."
+            f"{index.label(best.arm)} has the best mean place in {count} rankings, and is first "
+            f"in {firsts}."
         )
-    by_mark = defaultdict(list)
-    for arm, own in others:
-        by_mark[next(iter(own.values())).mark].append(arm.model)
-    parts = (f"{mark.capitalize()}: {listed(models)}." for mark, models in by_mark.items())
-    return " ".join([f"{best.model} is first.", *parts])
+    by_word = defaultdict(list)
+    for entry in others:
+        by_word[standing(next(iter(entry.ranks.values())))].append(index.label(entry.arm))
+    parts = (f"{word.capitalize()}: {listed(models)}." for word, models in by_word.items())
+    return " ".join([f"{index.label(best.arm)} is first.", *parts])

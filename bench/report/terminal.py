@@ -1,16 +1,19 @@
-"""Print the end of a run in the terminal: what went wrong, and then the answers."""
+"""Print the end of a run in the terminal: what went wrong, the leaderboard and the answers."""
 
+from rich import box
+from rich import table as grid
 from rich.console import Console
 from rich.text import Text
 
-from bench.report import caveats, overview
-from bench.report.blocks import AnswerCard, Items, Paragraph, Terms
+from bench.report import caveats, overview, rankings
+from bench.report.blocks import AnswerCard, Items, Paragraph, Table, TableCell, Terms
 from bench.report.escape import one_line
 from bench.report.index import Index
 from bench.store.run_folder import Run
 
 _WORDS = {"yes": "green", "no": "red", "negligible": "cyan", "invalid": "magenta"}
 _STYLES = {"plain": "", "note": "dim", "warning": "yellow"}
+_SHORT = {"Place": "#", "Parameters": "Params"}  # so that four scores fit in 80 columns
 _ASCII = str.maketrans(
     {"−": "-", "–": "-", "±": "+/-", "×": "x", "²": "2", "°": " deg", "ε": "eps"}
 )
@@ -23,6 +26,7 @@ def show_verdicts(console: Console, run: Run) -> None:
     for block in [
         Items("Warnings", caveats.warnings(index)),
         Items("Failed trials", caveats.failures(index)),
+        rankings.leader_table(index),
         *overview.answer_blocks(index),
         *overview.remarks(index),
         Paragraph(_clean_scores(index), "note"),
@@ -38,6 +42,8 @@ def _show(console: Console, block: object) -> None:
         case Terms(entries):
             for term, meaning in entries:
                 _say(console, f"{term}: {meaning}")
+        case Table(rows=rows) if rows:
+            _show_table(console, block)
         case Items(title, lines) if lines:
             _say(console, title, "bold")
             for line in lines:
@@ -51,6 +57,43 @@ def _show(console: Console, block: object) -> None:
             if command:  # on one line however long it is, so that it can be copied
                 console.print(_text(console, f"    {command}", "cyan"), soft_wrap=True)
             console.print()
+
+
+def _show_table(console: Console, table: Table) -> None:
+    """Print a table, and never cut a number. On a narrow terminal, notes go below their cells."""
+    unlimited = console.options.update_width(100_000)
+    for narrow in (False, True):
+        drawn = _drawn(console, table, narrow=narrow)
+        drawn.width = console.measure(drawn, options=unlimited).maximum
+        if drawn.width <= console.width or not console.is_terminal:
+            break
+    _say(console, table.title, "bold")
+    console.print(drawn, crop=False)
+    _say(console, table.caption, "dim")
+    console.print()
+
+
+def _drawn(console: Console, table: Table, *, narrow: bool) -> grid.Table:
+    """Lay a table out, with one line for each row or, if `narrow`, two."""
+
+    def cell_text(cell: TableCell) -> Text:
+        parts = [_text(console, cell.text, "bold" if cell.bold else "")]
+        if cell.note:
+            note = cell.note.replace(" to ", "–") if narrow else f"({cell.note})"
+            parts.append(_text(console, note, "dim"))
+        return Text("\n" if narrow else " ").join(parts)
+
+    drawn = grid.Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0)
+    for title, side in zip(table.header, table.align, strict=True):
+        words = _SHORT.get(title, title).split() if narrow else title.split(", ")
+        heading = Text("\n").join(_text(console, word, "") for word in words)
+        drawn.add_column(heading, justify="left" if side == "l" else "right")
+    for title, rows in table.groups:
+        if title:
+            drawn.add_row("", _text(console, title, "italic"))
+        for row in rows:
+            drawn.add_row(*map(cell_text, row))
+    return drawn
 
 
 def _clean_scores(index: Index) -> str:

@@ -66,13 +66,12 @@ def by_model(index: Index, condition: str) -> list[Chart]:
 
 
 def ranking(index: Index, ranked: Ranking) -> Chart:
-    """Plot each family of models in order, with intervals and seeds."""
+    """Plot the models in order, with intervals and seeds."""
     condition, metric, rows = index.conditions[ranked.condition], index.metric(ranked.metric), []
-    for heading, family in rankings.standings(index, ranked).items():
-        for rank, _, mark in family:
-            seeds = [*index.seeds(*index.cells(rank.arm, condition.name, ranked.metric)).values()]
-            pen, ends = index.pens[rank.model], (rank.low, rank.high)
-            rows.append(Row(rank.model, pen, rank.mean, ends, seeds, heading=heading, word=mark))
+    for rank in ranked.ranks:
+        seeds = [*index.seeds(*index.cells(rank.arm, condition.name, ranked.metric)).values()]
+        pen, ends, word = index.pens[rank.model], (rank.low, rank.high), rankings.standing(rank)
+        rows.append(Row(index.label(rank.arm), pen, rank.mean, ends, seeds, word=word))
     under = index.under(condition.name, condition.levels)
     title = f"Ranking by {mid_sentence(index.metric_name(ranked.metric))} {under}"
     plots = [DotPlot([], axis_label(metric), metric, rows)]

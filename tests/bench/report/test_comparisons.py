@@ -115,16 +115,15 @@ def test_a_ranking_compares_each_model_with_the_first_in_the_same_vocabulary():
         "a is first. Inconclusive: b. Worse: c.",
         "a has the best mean place in 2 rankings, and is first in 2.",
     ]
-    rows = rankings.leader_table(both).groups[0][1]
-    assert [[cell.note for cell in row[1:]] for row in rows] == [
-        ["first", "first"],
-        ["inconclusive", "not better"],
-        ["worse", "equivalent"],
+    assert [(r["model"], r["standing"]) for r in rankings.leader_table(both).records] == [
+        *[("a", "first"), ("a", "first")],
+        *[("b", "inconclusive"), ("b", "not better")],
+        *[("c", "worse"), ("c", "equivalent")],
     ]
     # Being left out of a ranking, as a model with masked gradients is, gives no better place.
     attacked = ranking("rotated", b=[], c=["refuted"])
     rows = rankings.leader_table(Index(with_summary(run, rankings=[clean, attacked]))).rows
-    assert [cells[0] for _, cells in rows] == ["b", "a", "c"]
+    assert [cells[1].text for _, cells in rows] == ["b", "a", "c"]
 
 
 def test_an_old_interval_is_shown_within_what_its_metric_can_be():

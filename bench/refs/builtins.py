@@ -19,6 +19,7 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "cnn-pose": "bench_models.baselines.pose:PoseCNN",
         "resnet": "bench_models.baselines.resnet:PooledResNet",
         "vit": "bench_models.baselines.vit:ViT",
+        "timm": "bench_models.baselines.timm_classifier:TimmClassifier",
         "pixels": "bench_models.baselines.pixels:Pixels",
     },
     "routing": {

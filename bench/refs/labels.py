@@ -26,6 +26,8 @@ LOSSES = {
     "spread": "the spread loss, with a margin rising from 0.2 to 0.9",
 }
 
+QUANTITIES = {"parameters": "parameters", "flops": "FLOPs"}  # what `match` can go by
+
 MODELS = {
     "capsnet": ModelLabel("a capsule network", "Capsule networks", "margin"),
     "capsnet-equivariant": ModelLabel(
@@ -42,6 +44,7 @@ MODELS = {
     "cnn-pose": ModelLabel("a CNN that is also trained to regress the pose", "CNNs", ""),
     "resnet": ModelLabel("a residual network", "CNNs", "softmax"),
     "vit": ModelLabel("a vision transformer", "Other models", "softmax"),
+    "timm": ModelLabel("a network from timm", "Other models", "softmax"),
     "pixels": ModelLabel("the raw pixels", "Other models", ""),
 }
 

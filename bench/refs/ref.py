@@ -72,7 +72,11 @@ class Ref:
         back = {name: ref.at(stored, classes, beside=self.changed) for name, ref in inner.items()}
         if self.is_builtin:
             back |= undoing(self.name, self.changed, classes, stored.get(self.name, 1), beside)
-        return replace(self, options=self.options | back, changed=self.changed | back)
+        return self.with_options(back)
+
+    def with_options(self, more: Mapping[str, Any]) -> "Ref":
+        """Return it with further options, none of which has its default value."""
+        return replace(self, options={**self.options, **more}, changed={**self.changed, **more})
 
     @property
     def plugin_digest(self) -> str:

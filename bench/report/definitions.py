@@ -20,6 +20,10 @@ def model(index: Index, info: ModelInfo) -> str:
     """Describe a model in the suite's words, or else in the words of its built-in."""
     label = labels.MODELS.get(info.reference.get("use", ""))
     parts = [wording.mid_sentence(info.about or (label.description if label else ""))]
+    if info.reference.get("use") == "timm":
+        parts.append(str(info.reference.get("name")))
+    if match := info.match:
+        parts.append(f"sized to have the {labels.QUANTITIES[match.by]} of {match.model}")
     if any(t.training.pretrained for t in index.summary.trials if t.model == info.name):
         parts.append("with a pretrained backbone")
     if info.weights:

@@ -9,6 +9,7 @@ from bench.plan.loading import Loader
 from bench.plan.trials import Arm, Plan, make_plan
 from bench.refs.guard import Guard
 from bench.report.live import Display
+from bench.runner.matching import with_matched_sizes
 from bench.runner.precision import with_native_precision
 from bench.runner.settings import Settings
 from bench.store.records import STORE, Store
@@ -37,7 +38,8 @@ def plan_suite(
         display.say("With --inline, each trial trains in one process, whatever train.workers is.")
         suite = alone
     loader = Loader(file.folders[0], settings.data_dir, guard_for(suite, display), dry_run)
-    plan, store = make_plan(suite, loader), Store(settings.out / STORE)
+    plan = with_matched_sizes(make_plan(suite, loader), loader.guard)
+    store = Store(settings.out / STORE)
 
     def is_stored(arm: Arm, seed: int) -> bool:
         key = arm.key(seed)

@@ -40,6 +40,8 @@ def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
     info = next(model for model in run.models if model.name == trial.model)
     data = next(regime.dataset for regime in run.regimes if regime.name == trial.regime)
     ref = _resolve(folder, run, info).at(trial.revisions, len(data.classes))
+    if info.match:
+        ref = ref.with_options(info.match.sizes[trial.regime])
 
     def changed(what: str) -> BadInput:
         return BadInput(
@@ -61,7 +63,8 @@ def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
         model = initial_model(ref, data, trial.seed)
     if not trial.training.pretrained:  # up to release 0.2, every backbone saw raw pixels
         for trunk in standardising_trunks(model):
-            trunk.take_pixels_as_given()
+            if trunk.pretrained:
+                trunk.take_pixels_as_given()
     try:
         return with_weights(model, record.arrays, data.image_shape)
     except RuntimeError:

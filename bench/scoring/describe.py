@@ -1,7 +1,7 @@
 """Collect the facts about a suite's models, regimes and conditions for its run folder."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,21 +17,24 @@ from bench.store.facts import (
     AugmentationStep,
     Component,
     ConditionInfo,
+    MatchInfo,
     ModelInfo,
     Objective,
     RegimeInfo,
     TestInfo,
 )
 from bench.suite.suite import Condition, Model
+from bench.trial.sizing import Sizes, sizes_of
 
 
-def model_info(name: str, model: Model, first: Arm, folder: Path) -> ModelInfo:
-    """Describe a model. `first` is its first arm, and `folder` is the run folder."""
+def model_info(name: str, model: Model, arms: Sequence[Arm], folder: Path) -> ModelInfo:
+    """Describe a model, given its arms and the run folder."""
+    first, sizes = arms[0], {arm.regime: matched_sizes(model, arm) for arm in arms}
     return ModelInfo(
         name=name,
         about=model.about,
-        definition=str(model.ref),
-        tuned=model.tuned_on == first.data.training_digest,
+        definition=str(model.ref.with_options(_match_as_option(model))),
+        tuned=(model.tuned_on, model.tuned_at) == (first.data.training_digest, sizes[first.regime]),
         reference=reference(model.ref, folder),
         source=model.ref.plugin_digest,
         folders=_roots(model.ref, folder),
@@ -41,7 +44,17 @@ def model_info(name: str, model: Model, first: Arm, folder: Path) -> ModelInfo:
         family=model.family if model.point else "",
         point=model.point,
         weights=model.weights.name if model.weights else "",
+        match=model.match and MatchInfo(model=model.match.model, by=model.match.by, sizes=sizes),
     )
+
+
+def matched_sizes(model: Model, arm: Arm) -> Sizes:
+    """Return the options that `match` gave the model in this arm."""
+    return sizes_of(arm.spec.model) if model.match else {}
+
+
+def _match_as_option(model: Model) -> dict[str, str]:
+    return {"match": f"{model.match.model} by {model.match.by}"} if model.match else {}
 
 
 def _augmentation(step: Step) -> AugmentationStep:

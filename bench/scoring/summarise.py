@@ -32,7 +32,7 @@ def summarise_run(readings: Readings, answers: list[Answer], folder: Path) -> Ru
     lacking = (gap for arm in plan.arms.values() for gap in not_applicable(readings, arm))
     used = {cell.metric.partition("/")[0] for cell in cells} | {c.metric for c in suite.claims}
     used |= {entry.metric for entry in suite.published} | {metric for _, metric in suite.rank}
-    firsts = {arm.model: arm for arm in reversed(plan.arms.values())}
+    arms = {name: [a for a in plan.arms.values() if a.model == name] for name in suite.models}
     overview = summary.Summary(
         suite=suite.name,
         profile=suite.profile,
@@ -44,9 +44,9 @@ def summarise_run(readings: Readings, answers: list[Answer], folder: Path) -> Ru
         | {name: installed(name) for name in ("capsbench", "torch", "ray", "numpy", "scipy")},
         metrics=[m for _, m in suite.metrics.known.values() if m.name in used or m.primary],
         models=[
-            model_info(name, model, firsts[name], folder)
+            model_info(name, model, arms[name], folder)
             for name, model in suite.models.items()
-            if name in firsts
+            if arms[name]
         ],
         regimes=[regime_info(plan, name) for name in suite.regimes],
         conditions=[condition_info(name, entry, noun) for name, entry in suite.conditions.items()],

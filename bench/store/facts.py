@@ -82,6 +82,17 @@ class Objective(Stored):
     """The condition under which it was measured."""
 
 
+class MatchInfo(Stored):
+    """How a baseline was sized to another model."""
+
+    model: str
+    """That model's name in the suite."""
+    by: str
+    """What was matched: "parameters" or "flops"."""
+    sizes: dict[str, dict[str, int | float]]
+    """For each regime, the options that this added to the baseline's `reference`."""
+
+
 class ModelInfo(Stored):
     """One model of the suite, or one point of its grid."""
 
@@ -110,6 +121,8 @@ class ModelInfo(Stored):
     """For a point of a grid, the value of each option."""
     weights: str = ""
     """The name of its file or files, if it was trained elsewhere."""
+    match: MatchInfo | None = None
+    """How it was sized, if the suite gave it a `match`."""
 
 
 class TestInfo(Stored):

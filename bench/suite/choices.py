@@ -20,6 +20,7 @@ from bench.suite.grid import RATE, Point, grid_of
 from bench.suite.node import Node
 from bench.suite.suite import Model, Regime, TuningObjective
 from bench.trial.recipe import Recipe
+from bench.trial.sizing import Sizes
 
 FORMAT = 2
 
@@ -60,6 +61,8 @@ class Choice(BaseModel):
     """What was optimised. It is empty for clean validation accuracy."""
     sets: list[str] = []
     """Each `--set` of the command that made the choice."""
+    sizes: Sizes = {}
+    """The options that `match` gave the model. Such a choice is for this model alone."""
 
     @property
     def values(self) -> dict[str, Any]:
@@ -169,6 +172,8 @@ def _best_choice(
     setting, offered = digests(members, regimes)
     axes = grid_of(file.tree, file.tree.at("models", family)).values()
     sets, points = list(file.command.sets), [model.point for model in members.values()]
+    is_matched = any(model.match for model in members.values())
+    saved = [one for one in saved if not one[1].sizes or (is_matched and one[1].model == family)]
     exact = [
         (rank, choice)
         for rank, choice in saved
@@ -213,4 +218,4 @@ def _chosen(
     tuned = replace(
         model, point={}, chosen=choice.values, tuned_on=choice.data, tuned_for=tuned_for
     )
-    return tuned, recipes
+    return replace(tuned, tuned_at=choice.sizes), recipes

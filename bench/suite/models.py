@@ -6,6 +6,7 @@ from pathlib import Path
 from bench.names import match
 from bench.suite.file import SuiteFile
 from bench.suite.grid import Point, checked_grid, expand, point_name
+from bench.suite.matches import with_match
 from bench.suite.merge import EVERY, overlay
 from bench.suite.node import Node
 from bench.suite.problems import attempt
@@ -43,7 +44,7 @@ def _read_model(
     resources = check(Resources, overlay(file.tree.at("resources"), own), resolver.problems)
     ref, keys = resolver.resolve("model", node, ModelKeys)
     model = Model(ref, family, resources, keys.about, "" if point else keys.called, point)
-    model = replace(model, most_seeds=keys.seeds)
+    model = with_match(replace(model, most_seeds=keys.seeds), node, resolver)
     if keys.weights is None:
         return model
     for key in node.at("train").entries.values():

@@ -10,6 +10,7 @@ from bench.suite.claims import ClaimReader
 from bench.suite.conditions import read_conditions
 from bench.suite.file import SuiteFile
 from bench.suite.lookup import Lookup
+from bench.suite.matches import with_targets
 from bench.suite.metrics import MetricReader
 from bench.suite.models import read_models
 from bench.suite.node import Node
@@ -43,6 +44,7 @@ def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
     if chosen and not problems.count:
         after = apply_choices(file, _sound(models), _sound(lookup.regimes), regimes.trains)
         lookup = Lookup(problems, *after, conditions)
+    lookup = replace(lookup, models=with_targets(lookup, entries))
 
     # The checks of a shipped suite are inherited too, when `--set` changes it.
     is_shipped = file.files[-1] in (path.resolve() for path in shipped_suites().values())

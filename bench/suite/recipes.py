@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 
+from bench.names import fold
+from bench.refs.ref import Ref
 from bench.suite.merge import RECIPE_PARTS, is_untrained, overlay
 from bench.suite.node import Node
 from bench.trial.recipe import Recipe
+from bench_models.baselines.timm_classifier import TimmClassifier
 
 _SUITE, _REGIME, _MODEL, _PAIR = range(4)  # where `train` keys stand, from general to specific
+FINE_TUNING_LR, FINE_TUNING_LR_OF_SGD = 2e-4, 3e-3
 
 
 def train_of(suite: Node, regime: Node, model: Node, pair: Node | None = None) -> Node:
@@ -32,6 +36,27 @@ def train_of(suite: Node, regime: Node, model: Node, pair: Node | None = None) -
             part = overlay(keys[name] if name in keys and keys[name].entries else default, part)
         keys[name] = part
     return Node(keys, places[0].origin)
+
+
+def is_fine_tuned(ref: Ref) -> bool:
+    """Say whether this is a pretrained network from timm, which needs a small learning rate."""
+    return ref.target is TimmClassifier and "pretrained" in ref.changed
+
+
+def for_fine_tuning(train: Node, model: Node, pair: Node | None, *, alone: bool) -> Node:
+    """Return a fine-tuned model's `train` with a small learning rate, unless one is meant for it.
+
+    One is meant for it if it stands in the model or its recipe, or in a `--set`. So is one in the
+    suite's own file, if the regime trains fine-tuned models `alone`.
+    """
+    own = [model.at("train", "lr"), *([pair.at("lr")] if pair else [])]
+    if any(lr.value is not None and not lr.origin.starred for lr in own):
+        return train
+    if (lr := train.at("lr")).value is not None and lr.origin.rank >= (0 if alone else 1):
+        return train
+    is_sgd = fold(train.at("optimizer", "use").value) == "sgd"
+    small = FINE_TUNING_LR_OF_SGD if is_sgd else FINE_TUNING_LR
+    return train.updated({"lr": Node(small, model.at("use").origin)})
 
 
 def _is_option(part: Node) -> bool:

@@ -13,7 +13,7 @@ from bench.suite.lookup import Lookup
 from bench.suite.merge import RECIPE_PARTS, overlay
 from bench.suite.node import Node
 from bench.suite.problems import attempt
-from bench.suite.recipes import train_of
+from bench.suite.recipes import for_fine_tuning, is_fine_tuned, train_of
 from bench.suite.resolve import Resolver
 from bench.suite.schema import RegimeEntry, StepKeys, check
 from bench.suite.suite import Data, Regime
@@ -68,10 +68,13 @@ class RegimeReader:
         if not (chosen or listed):
             problems.add(node.at("models"), "list a model, or remove the regime.")
         pairs = {m: x for typed, x in node.at("recipes").entries.items() for m in members(typed, x)}
-        recipes = {}
+        trained = [m for name, m in models.items() if name in chosen and m and not m.weights]
+        alone, recipes = all(is_fine_tuned(model.ref) for model in trained), {}
         for name, model in models.items():
             if name in chosen and model and not model.weights:
                 train = train_of(self.suite, node, self.entries[name], pairs.get(name))
+                if is_fine_tuned(model.ref):
+                    train = for_fine_tuning(train, self.entries[name], pairs.get(name), alone=alone)
                 recipes[name] = check(Recipe, train, problems)
                 if recipes[name].epochs:
                     self.trains.setdefault(name, {})[regime] = train

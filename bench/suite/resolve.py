@@ -32,7 +32,18 @@ from bench.suite.schema import E, NoKeys, check, explain_value
 from bench_models.contract import Backbone
 
 # Keys of ours that read like a plug-in's option. If it has one of that name, either could be meant.
-_CLASHING = {"called", "grid", "weights", "seeds", "transfer", "where", "by", "dataset", "group"}
+_CLASHING = {
+    "called",
+    "grid",
+    "weights",
+    "seeds",
+    "match",
+    "transfer",
+    "where",
+    "by",
+    "dataset",
+    "group",
+}
 _UNCHANGED: Any = object()  # stands for an option's default value, which adds nothing to a key
 
 

@@ -6,14 +6,14 @@ of the callable that `use` names.
 
 import reprlib
 from itertools import pairwise
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationError
 from pydantic_core import ErrorDetails
 
 from bench.data.where import EVERYWHERE, Where
 from bench.errors import unknown
-from bench.fields import Amount, Count, Entry, Fraction, Real, Whole, listed
+from bench.fields import Amount, Count, Entry, Fraction, Real, Whole, listed, lower
 from bench.suite.node import Node
 from bench.suite.problems import Faulty, Problems
 
@@ -54,6 +54,12 @@ class ModelKeys(Entry):
     grid: Any = None
     weights: Text | None = None
     seeds: Count | None = None
+    match: Any = None
+
+
+class MatchEntry(Entry):
+    model: Text
+    by: Annotated[Literal["parameters", "flops"], BeforeValidator(lower)] = "parameters"
 
 
 class StepKeys(Entry):

@@ -34,7 +34,12 @@ _INSIDE: dict[type[Entry], dict[str, type[Entry]]] = {
         "published": schema.PublishedEntry,
         "profiles": schema.SuiteEntry,
     },
-    schema.ModelKeys: {"train": Recipe, "resources": Resources, **_PARTS},
+    schema.ModelKeys: {
+        "train": Recipe,
+        "resources": Resources,
+        "match": schema.MatchEntry,
+        **_PARTS,
+    },
     schema.NoKeys: _PARTS,
     schema.RegimeEntry: {
         "augment": schema.StepKeys,
@@ -64,6 +69,8 @@ def normalise(node: Node, kind: type[Entry], problems: Problems) -> Node:
     """Respell an entry of this kind and all entries inside it. Wrong values pass unchanged."""
     if isinstance(node.value, str) and kind in _WITH_USE:
         return Node({"use": node}, node.origin)
+    if isinstance(node.value, str | int) and kind is schema.MatchEntry:
+        return Node({"model": node}, node.origin)
     if not node.entries:
         return node
     file_keys = FILE_KEYS if kind is schema.SuiteEntry else ()

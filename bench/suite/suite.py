@@ -21,6 +21,7 @@ from bench.suite.problems import Problems
 from bench.suite.schema import Map
 from bench.trial.measure import Measure
 from bench.trial.recipe import Recipe, Resources
+from bench.trial.sizing import Quantity, Sizes
 
 CLEAN = "clean"
 SEED = "{seed}"
@@ -46,6 +47,15 @@ class TuningObjective:
 
 
 @dataclass(frozen=True)
+class Match:
+    """The model whose size a baseline is to have."""
+
+    model: str
+    by: Quantity
+    points: tuple[str, ...] = ()  # that model alone, or the points of its grid that may differ
+
+
+@dataclass(frozen=True)
 class Model:
     """One model of the suite, or one point of a model's grid."""
 
@@ -60,6 +70,8 @@ class Model:
     tuned_for: tuple[TuningObjective, ...] = ()  # what `chosen` optimised; empty for accuracy
     weights: Path | None = None  # of a network trained elsewhere; it may hold SEED
     most_seeds: int | None = None  # whatever the suite or a claim asks for
+    match: Match | None = None  # the plan then adds a size to the options of `ref`
+    tuned_at: Sizes = field(default_factory=dict)  # the size that `match` gave when it was tuned
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from bench.suite.file import SuiteFile
 from bench.suite.grid import expand, grid_of
 from bench.suite.node import Node
 from bench.suite.problems import Problems
+from bench.suite.recipes import is_fine_tuned
 from bench.suite.schema import Map
 from bench.suite.suite import Model, Suite
 
@@ -93,8 +94,11 @@ def _add_recipes(keys: Map, suite: Suite) -> None:
     for family, members in by_family(suite.models).items():
         own = {arm: recipe for arm, recipe in recipes.items() if arm[0] in members}
         shared = _shared([*own.values()])
+        inherited = dict(general)
+        if any(is_fine_tuned(model.ref) for model in members.values()):
+            inherited.pop("lr", None)  # it would not take the suite's
         if train := {
-            key: x for key, x in shared.items() if key not in general or general[key] != x
+            key: x for key, x in shared.items() if key not in inherited or inherited[key] != x
         }:
             keys["models"][family]["train"] = train
         for (name, regime), recipe in own.items():

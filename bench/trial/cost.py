@@ -1,18 +1,20 @@
 """Count a model's parameters, FLOPs and memory, and time an action."""
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Set
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import flop_registry
 
 from bench.store.facts import DatasetInfo
-from bench.trial.model import Objective, drawer, predict
+from bench.trial.decoders import declared_weights, decoder_weights
+from bench.trial.model import Objective, predict
+from bench.trial.normalised import Normalised
 from bench_models.contract import Batch
 
 _BATCH = 2
@@ -23,8 +25,8 @@ _CPU = torch.device("cpu")
 class Cost:
     parameters: int  # without the decoder
     decoder_parameters: int
-    flops: int  # of the matrix products and convolutions, for one image
-    training_flops: int  # likewise, with the loss and the backward pass
+    flops: int  # of the matrix products and convolutions for one image, without the decoder
+    training_flops: int  # likewise, with the decoder, the loss and the backward pass
 
 
 def cost_of(
@@ -34,16 +36,30 @@ def cost_of(
 
     FLOPs are counted on the meta device, where tuned layers take the plain path that papers count.
     """
-    decoder = (
-        drawer(model) if isinstance(drawer(model), nn.Module) else getattr(model, "decoder", 0)
-    )
-    in_decoder = _count(decoder) if isinstance(decoder, nn.Module) else 0
-    parameters = _count(model) - in_decoder
+    network = model.network if isinstance(model, Normalised) else model
+    total = _count(network.parameters())
     for where in (torch.device("meta"), device):
         with suppress(Exception):  # a plug-in may read values, or name a device
             fresh = make(data.image_shape, len(data.classes)).to(where)
-            return Cost(parameters, in_decoder, *_flops(fresh, where, data))
-    return Cost(parameters, in_decoder, 0, 0)
+            images = torch.full((_BATCH, *data.image_shape), 0.5, device=where)
+            decoder = decoder_weights(fresh.eval(), images)
+            flops = forward_flops(fresh, images, decoder), _step_flops(fresh, images, data)
+            apart = {name for name, weight in _by_name(fresh) if weight in decoder}
+            own = _count({weight for name, weight in _by_name(network) if name not in apart})
+            return Cost(own, total - own, *flops)
+    in_decoder = _count(declared_weights(network))
+    return Cost(total - in_decoder, in_decoder, 0, 0)
+
+
+@torch.enable_grad()  # or attention takes a fused path, which has no formula
+def forward_flops(model: nn.Module, images: Tensor, decoder: Set[Tensor] = frozenset()) -> int:
+    """Count the FLOPs for one image, without the layers that hold the `decoder`'s weights."""
+    with _Counter() as counter, ExitStack() as hooks:
+        for layer in model.modules():
+            if any(weight in decoder for weight in layer.parameters(recurse=False)):
+                hooks.enter_context(counter.skipping(layer))
+        model(images)
+    return counter.flops // len(images)
 
 
 def least_memory(model: nn.Module, data: DatasetInfo, batch: int) -> int:
@@ -51,27 +67,28 @@ def least_memory(model: nn.Module, data: DatasetInfo, batch: int) -> int:
 
     Each weight has a gradient and two moments, and each layer's output has a gradient.
     """
-    output = predict(model, torch.empty(1, *data.image_shape, device="meta"), len(data.classes))
+    image = torch.empty(1, *data.image_shape, device="meta")
+    output = predict(model.eval(), image, len(data.classes))  # BatchNorm can't train on one value
     layers = sum(layer.numel() for layer in output.layers.values())
-    return 4 * (4 * _count(model) + sum(b.numel() for b in model.buffers()) + 2 * batch * layers)
+    return 4 * (4 * _count(model.parameters()) + _count(model.buffers()) + 2 * batch * layers)
 
 
-def _count(module: nn.Module) -> int:
-    return sum(parameter.numel() for parameter in module.parameters())
+def _by_name(model: nn.Module) -> Iterator[tuple[str, Tensor]]:
+    """Yield a shared weight under each of its names: on the meta device, each is another tensor."""
+    return model.named_parameters(remove_duplicate=False)
 
 
-def _flops(model: nn.Module, device: torch.device, data: DatasetInfo) -> tuple[int, int]:
-    images = torch.full((_BATCH, *data.image_shape), 0.5, device=device)
-    targets = torch.eye(_BATCH, len(data.classes), device=device)
-    model.eval()
-    model(images)  # gives lazy layers their shapes
-    with _Counter() as forward:
-        model(images)
+def _count(weights: Iterable[Tensor]) -> int:
+    return sum(weight.numel() for weight in weights if not nn.parameter.is_lazy(weight))
+
+
+def _step_flops(model: nn.Module, images: Tensor, data: DatasetInfo) -> int:
+    targets = torch.eye(len(images), len(data.classes), device=images.device)
     with _Counter() as step:
         loss = Objective(model).train()(Batch(images, targets))
         if loss.requires_grad:
             loss.backward()
-    return forward.flops // _BATCH, step.flops // _BATCH
+    return step.flops // len(images)
 
 
 class _Counter(TorchDispatchMode):
@@ -80,6 +97,16 @@ class _Counter(TorchDispatchMode):
     def __init__(self) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.flops = 0
+
+    @contextmanager
+    def skipping(self, layer: nn.Module) -> Iterator[None]:
+        """Leave out whatever this layer computes."""
+        before: list[int] = []
+        with (
+            layer.register_forward_pre_hook(lambda *_: before.append(self.flops)),
+            layer.register_forward_hook(lambda *_: setattr(self, "flops", before.pop())),
+        ):
+            yield
 
     def __torch_dispatch__(
         self, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None

@@ -18,6 +18,10 @@ from bench.trial.measure import Measure, all_measures
 from bench.trial.metric import as_measure
 from bench.trial.recipe import Recipe
 from bench_models.baselines.resnet import PooledResNet
+from bench_models.baselines.timm_classifier import TimmClassifier
+from bench_models.efficient_capsnet import EfficientCapsNet
+
+_STATEFUL = (PooledResNet, EfficientCapsNet, TimmClassifier)
 
 
 @dataclass(frozen=True)
@@ -62,9 +66,9 @@ class TrainingSpec:
     def is_stateless(self) -> bool:
         """Whether it surely keeps no batch statistics and draws no random numbers.
 
-        That holds for built-ins without a backbone.
+        That holds for most built-ins without a backbone.
         """
-        return self.model.target is not PooledResNet and all(
+        return self.model.target not in _STATEFUL and all(
             ref.is_builtin and ref.kind != "backbone" for ref in self.refs()
         )
 

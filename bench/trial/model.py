@@ -46,7 +46,7 @@ def build(ref: Ref, data: Dataset, normalize: Ref | None = None, seed: int = 0) 
     if normalize is None:
         return model
     mean, std = statistics(normalize, data.train)
-    if any(not trunk.expects(mean, std) for trunk in standardising_trunks(model)):
+    if any(t.pretrained and not t.expects(mean, std) for t in standardising_trunks(model)):
         return model  # a pretrained backbone keeps the statistics that it was trained with
     return Normalised(model, mean, std)
 

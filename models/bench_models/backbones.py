@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from bench_models.channels import scaled
 from bench_models.contract import Backbone, ImageShape
 
 _HEADS = ("avgpool", "classifier", "fc", "head", "heads")  # where torchvision's networks start one
@@ -20,10 +21,18 @@ class ResNet(nn.Sequential):
     """The CIFAR ResNet of He et al. 2016: three stages, of which the last two halve the map.
 
     `depth` is 8, 14, 20 and so on. `width` is the first stage's channels. Each later stage
-    doubles it. Where a block changes shape, its shortcut is a 1×1 convolution.
+    doubles it. Where a block changes shape, its shortcut is a 1×1 convolution. `channel_scale`
+    multiplies the channels of every stage.
     """
 
-    def __init__(self, image_shape: ImageShape, *, depth: int = 20, width: int = 16) -> None:
+    def __init__(
+        self,
+        image_shape: ImageShape,
+        *,
+        depth: int = 20,
+        width: int = 16,
+        channel_scale: float = 1.0,
+    ) -> None:
         from torchvision.models.resnet import BasicBlock, conv1x1, conv3x3
 
         if depth % 6 != 2 or not 8 <= depth <= 1202 or width < 1:
@@ -31,14 +40,16 @@ class ResNet(nn.Sequential):
                 f"a ResNet's depth is 8, 14, 20... 1202 and its width at least 1, "
                 f"not {depth} and {width}"
             )
+        widths = [scaled(width * 2**stage, channel_scale) for stage in range(3)]
+        width = widths[0]
         layers = [conv3x3(image_shape[0], width), nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
-        for stage in range(3):
+        for stage, wider in enumerate(widths):
             if stage:
                 # No stride in the 1×1: with few channels, oneDNN's backward for AVX2 crashes on it.
-                halve, widen = nn.AvgPool2d(1, 2), conv1x1(width, 2 * width)
-                shortcut = nn.Sequential(halve, widen, nn.BatchNorm2d(2 * width))
-                layers.append(BasicBlock(width, 2 * width, 2, shortcut))
-                width *= 2
+                halve, widen = nn.AvgPool2d(1, 2), conv1x1(width, wider)
+                shortcut = nn.Sequential(halve, widen, nn.BatchNorm2d(wider))
+                layers.append(BasicBlock(width, wider, 2, shortcut))
+                width = wider
             layers += [BasicBlock(width, width) for _ in range(depth // 6 - bool(stage))]
         super().__init__(*layers)
         for module in self.modules():
@@ -54,16 +65,51 @@ class ResNet(nn.Sequential):
         return maps
 
 
-class Trunk(nn.Module):
+class Standardising(nn.Module):
+    """The base of a wrapper whose network may come with its own pixel statistics, and weights."""
+
+    mean: Tensor | None  # [C, 1, 1]
+    std: Tensor | None
+    pretrained = False
+    wants_colour = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.take_pixels_as_given()
+
+    def take_pixels_as_given(self) -> None:
+        """Stop standardising the pixels."""
+        self.register_buffer("mean", None, persistent=False)
+        self.register_buffer("std", None, persistent=False)
+
+    def standardise_with(self, mean: Tensor, std: Tensor, channels: int) -> None:
+        """Use these statistics `[C]`, or their averages if the network has other channels."""
+        mean, std = mean.view(-1, 1, 1), std.view(-1, 1, 1)
+        self.mean, self.std = (mean, std) if len(mean) == channels else (mean.mean(0), std.mean(0))
+
+    def expects(self, mean: Tensor, std: Tensor) -> bool:
+        """Say whether these statistics `[C]` are the ones that it standardises with."""
+        return all(
+            own is not None and bool(((own.flatten().cpu() - given).abs() < 1e-6).all())
+            for own, given in ((self.mean, mean), (self.std, std))
+        )
+
+    def prepared(self, images: Tensor) -> Tensor:
+        """Return the images as the network takes them."""
+        if self.wants_colour and images.shape[1] == 1:
+            images = images.repeat(1, 3, 1, 1)
+        if self.mean is not None and self.std is not None:
+            images = (images - self.mean) / self.std
+        return images
+
+
+class Trunk(Standardising):
     """Wraps a backbone for a head: it takes images, and gives maps whose `shape` is [C, H, W].
 
     A timm or torchvision classifier is cut before its pooling, and if it is pretrained, its pixels
     are standardised as in its training. Grey images are repeated for a network that wants three
     channels. Maps with their channels last, as a Swin's are, get them first.
     """
-
-    mean: Tensor | None  # [C, 1, 1]
-    std: Tensor | None
 
     def __init__(self, backbone: Backbone, image_shape: ImageShape) -> None:
         super().__init__()
@@ -81,7 +127,6 @@ class Trunk(nn.Module):
         first = next((m for m in self.network.modules() if isinstance(m, nn.Conv2d)), None)
         self.wants_colour = first is not None and first.in_channels == 3
         self.channels_last = False
-        self.take_pixels_as_given()
         maps, untouched = self._try_out(image_shape, first)
         if not isinstance(maps, Tensor) or maps.dim() != 4:
             found = list(maps.shape) if isinstance(maps, Tensor) else type(maps).__name__
@@ -92,28 +137,11 @@ class Trunk(nn.Module):
         channels, height, width = (maps.movedim(3, 1) if self.channels_last else maps).shape[1:]
         self.shape: ImageShape = (channels, height, width)
         if first is not None and untouched and (known := _training_statistics(loaded)):
-            mean, std = (torch.tensor(part, device=maps.device).view(-1, 1, 1) for part in known)
-            fits = len(mean) == first.in_channels
-            self.mean, self.std = (mean, std) if fits else (mean.mean(0), std.mean(0))
-
-    def take_pixels_as_given(self) -> None:
-        """Stop standardising the pixels."""
-        self.register_buffer("mean", None, persistent=False)
-        self.register_buffer("std", None, persistent=False)
-
-    def expects(self, mean: Tensor, std: Tensor) -> bool:
-        """Say whether these statistics `[C]` are the ones that it standardises with."""
-        return all(
-            own is not None and bool(((own.flatten().cpu() - given).abs() < 1e-6).all())
-            for own, given in ((self.mean, mean), (self.std, std))
-        )
+            mean, std = (torch.tensor(part, device=maps.device) for part in known)
+            self.standardise_with(mean, std, first.in_channels)
 
     def forward(self, images: Tensor) -> Tensor:
-        if self.wants_colour and images.shape[1] == 1:
-            images = images.repeat(1, 3, 1, 1)
-        if self.mean is not None and self.std is not None:
-            images = (images - self.mean) / self.std
-        found = getattr(self.network, "forward_features", self.network)(images)
+        found = getattr(self.network, "forward_features", self.network)(self.prepared(images))
         found = list(found.values()) if isinstance(found, Mapping) else found
         maps: Tensor = found[-1] if isinstance(found, list | tuple) else found
         return maps.movedim(3, 1) if self.channels_last else maps
@@ -138,12 +166,12 @@ class Trunk(nn.Module):
 
 def is_pretrained(model: nn.Module) -> bool:
     """Say whether the model has a backbone that came with trained weights."""
-    return any(isinstance(module, Trunk) and module.pretrained for module in model.modules())
+    return any(isinstance(m, Standardising) and m.pretrained for m in model.modules())
 
 
-def standardising_trunks(model: nn.Module) -> list[Trunk]:
-    """Return the model's backbones that standardise their pixels as in their pretraining."""
-    return [m for m in model.modules() if isinstance(m, Trunk) and m.mean is not None]
+def standardising_trunks(model: nn.Module) -> list[Standardising]:
+    """Return the model's backbones that standardise their pixels with their own statistics."""
+    return [m for m in model.modules() if isinstance(m, Standardising) and m.mean is not None]
 
 
 @contextmanager

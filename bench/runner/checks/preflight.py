@@ -86,6 +86,8 @@ def cost_on_paper(arm: Arm) -> Cost | None:
         except ValueError as error:
             raise BadInput(f"on {info.name}: {error}.") from None
         except (RuntimeError, TypeError, OverflowError):  # a size that no integer of torch's holds
+            if ref.use == "timm":  # or an operation that the meta device lacks
+                return None
             raise BadInput(f"{ref} is too large for any machine. {way_out}") from None
         require_memory(needed, f"{ref} on {shape} images of {len(info.classes)} classes", way_out)
         return cost_of(model, ref.bind(), info)

@@ -11,8 +11,10 @@ from bench.runner.tuning.goals import Goal, on_validation, value_of
 from bench.scoring.readings import Readings
 from bench.scoring.training import is_at_chance
 from bench.suite.grid import RATE
+from bench.suite.recipes import is_fine_tuned
 
 LEARNING_RATES = (0.001, 0.003, 0.01, 0.03)
+FINE_TUNING_RATES = (0.00003, 0.0001, 0.0003, 0.001)
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,14 @@ def start_search(
     if RATE in grid or (grid and not learning_rates):
         return Search(goals, points, {None: points})
     return Search(
-        goals, points, {lr: _at(points, lr) for lr in sorted(learning_rates or LEARNING_RATES)}
+        goals, points, {lr: _at(points, lr) for lr in sorted(learning_rates or first_lrs(points))}
     )
+
+
+def first_lrs(points: Sequence[Arm]) -> Sequence[float]:
+    """Return the learning rates that a search starts from, unless the user lists some."""
+    pretrained = all(is_fine_tuned(arm.spec.model) for arm in points)
+    return FINE_TUNING_RATES if pretrained else LEARNING_RATES
 
 
 def widened(search: Search, readings: Readings) -> Search:

@@ -12,6 +12,7 @@ from bench.runner.checks.folder import reserve
 from bench.runner.checks.preflight import check_and_order_trials
 from bench.runner.checks.rehearsal import check_models
 from bench.runner.checks.reuse import match_arms, remember_matches
+from bench.runner.matching import matching_one_point
 from bench.runner.planning import guard_for, plan_suite
 from bench.runner.recorder import Recorder
 from bench.runner.settings import Settings
@@ -24,14 +25,15 @@ from bench.runner.tuning.goals import (
     measuring,
     read_goal,
 )
-from bench.runner.tuning.search import LEARNING_RATES, Search, score_search, start_search, widened
+from bench.runner.tuning.search import Search, first_lrs, score_search, start_search, widened
 from bench.runner.work import find_work
 from bench.runner.workers import Workers
+from bench.scoring.describe import matched_sizes
 from bench.scoring.readings import Readings
 from bench.store.leases import Lease
 from bench.store.metrics import MetricInfo
 from bench.store.records import STORE, Store
-from bench.suite.choices import Choice, Tried, by_family, digests
+from bench.suite.choices import Choice, Tried, by_family, digests, read_choices
 from bench.suite.file import SuiteFile
 from bench.suite.read import read_suite
 from bench.suite.suite import TuningObjective
@@ -99,6 +101,7 @@ def _plan_searches(
     suite, named = read_suite(file, chosen=False), []
     if file.tree.at("reference").items:
         display.say("Tuning uses no reference. To tune only your own model, name it with --model.")
+    suite = matching_one_point(suite, read_choices(file.files[-1]))
     families = by_family(suite.models)
     wanted = [find_name("--model", "model", typed, families) for typed in request.models]
     if request.metric or request.under:
@@ -141,7 +144,7 @@ def _result(
 ) -> Tuned:
     suite, (scores, best) = readings.plan.suite, score_search(search, readings)
     goals = {goal: suite.metrics.info(goal.metric) for goal in search.goals}
-    asked = [None, *(request.learning_rates or LEARNING_RATES)]
+    asked = [None, *(request.learning_rates or first_lrs(search.points))]
     failed = any(score.accuracy is None and score.lr in asked for score in scores)
     if not best:
         return Tuned(family, goals, scores, None, failed)
@@ -157,6 +160,7 @@ def _result(
         for goal, info in compress(goals.items(), applies)
     ]
     setting, offered = digests(by_family(suite.models)[family], suite.regimes)
+    winner = next(arm for arm in search.points if suite.models[arm.model].point == best[0].point)
     choice = Choice(
         model=family,
         profile=suite.profile,
@@ -172,5 +176,6 @@ def _result(
         ],
         objectives=objectives,
         sets=list(file.command.sets),
+        sizes=matched_sizes(suite.models[winner.model], winner),
     )
     return Tuned(family, goals, scores, choice, failed)

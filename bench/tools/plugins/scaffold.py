@@ -13,6 +13,10 @@ from bench.trial.measure import all_measures, all_metrics
 NETWORKS, FUNCTIONS = ("routing", "model"), ("metric", "perturbation", "dataset")
 BASELINES = ("capsnet", "uniform", "cnn", "cnn-global")
 _IMPORTED = ("Routed", "RoutingShape", "Votes", "Tensor", "bench", "torch", "np")
+_MATCHED = """
+  # Both CNNs keep as many parameters as yours has. For FLOPs: match: {{model: "{name}", by: flops}}
+  cnn: {{match: "{name}", called: the CNN}}
+  cnn-global: {{match: "{name}", called: the globally pooled CNN}}"""
 
 
 def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
@@ -43,6 +47,8 @@ def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
 
     use = f'"{name}.py:{defined}"'
     entry = f"use: capsnet\n    routing: {{use: {use}}}" if kind == "routing" else f"use: {use}"
+    if kind == "model":
+        entry += _MATCHED.format(name=name)
     values = {"name": name, "Name": defined, "use": use, "entry": entry}
     layout = "network" if kind in NETWORKS else kind
     for path, template in ((plugin, f"{kind}.py.txt"), (suite, f"{layout}.yaml.txt")):

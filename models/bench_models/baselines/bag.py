@@ -7,6 +7,7 @@ from bench_models.baselines.blocks import Dense, initialise
 from bench_models.baselines.budget import Size, check_size
 from bench_models.baselines.cnn import Layout
 from bench_models.baselines.cnn_global import GlobalPool, PooledTop
+from bench_models.channels import scaled
 from bench_models.contract import ImageShape
 
 # The two pooled blocks, after which a position sees 10×10 pixels, and the kinds of part that a 1×1
@@ -22,8 +23,7 @@ class BagCNN(Baseline):
     """A bag of parts: features that see 10×10 pixels, each pooled over the whole image.
 
     The dense layer learns which parts occur together, but never their arrangement. No convolution
-    is padded, since a border would tell a feature where it is. `loss`, `decoder` and
-    `reconstruction` are those of `cnn`.
+    is padded, since a border would tell a feature where it is. The options are those of `cnn`.
     """
 
     def __init__(
@@ -36,9 +36,12 @@ class BagCNN(Baseline):
         decoder: bool = False,
         reconstruction: float = 0.0005,
         parameters: int | None = None,
+        channel_scale: float = 1.0,
+        top_width: int | None = None,
     ) -> None:
         check_size(image_shape, size)
         layout, parts = LAYOUTS[size]
+        layout, parts = layout.scaled(channel_scale), scaled(parts, channel_scale)
 
         def stages(width: int) -> Stages:
             conv = nn.Conv2d(layout.second, parts, 1)
@@ -47,5 +50,5 @@ class BagCNN(Baseline):
             return *layout.blocks(image_shape[0], "max"), top
 
         super().__init__(
-            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters
+            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters, top_width
         )

@@ -25,6 +25,12 @@ def outputs_for(classes: int, decoder: bool) -> int:
     return classes * (1 + CLASS_DIM * decoder)
 
 
+def check_width(width: int) -> int:
+    if width < 1:
+        raise ValueError(f"top_width must be at least 1, not {width}")
+    return width
+
+
 class Baseline(nn.Module):
     """Three stages and a linear classifier, as wide as the CapsNet's parameter count allows.
 
@@ -34,6 +40,8 @@ class Baseline(nn.Module):
     search for one. With a `backbone`, the budget is that of the CapsNet on that backbone. A
     baseline that is the twin of another network gives that network's count as its `budget`.
     """
+
+    top_width: int | None  # what the option of that name would be to give this network
 
     def __init__(
         self,
@@ -65,6 +73,7 @@ class Baseline(nn.Module):
             above = bisect_left(widths, budget, lo=NARROWEST + 1, key=cost)
             width = min(above - 1, above, key=lambda width: abs(cost(width) - budget))
 
+        self.top_width = check_width(width)
         if parameters is not None:
             check_count(cost(width), parameters)
         self.first, self.second, self.top = stages(width)

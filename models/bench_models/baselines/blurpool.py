@@ -44,9 +44,11 @@ class BlurPoolCNN(Baseline):
         decoder: bool = False,
         reconstruction: float = 0.0005,
         parameters: int | None = None,
+        channel_scale: float = 1.0,
+        top_width: int | None = None,
     ) -> None:
         check_size(image_shape, size)
-        layout = LAYOUTS[size]
+        layout = LAYOUTS[size].scaled(channel_scale)
 
         def stages(width: int) -> Stages:
             first, second = layout.blocks(image_shape[0], None)
@@ -57,5 +59,5 @@ class BlurPoolCNN(Baseline):
             )
 
         super().__init__(
-            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters
+            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters, top_width
         )

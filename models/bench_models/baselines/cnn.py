@@ -1,11 +1,12 @@
 """The ordinary CNN: two blocks of convolution and pooling, then a dense layer."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bench_models.baselines.baseline import Baseline, Loss, Stages
 from bench_models.baselines.blocks import Block, Dense, Pooling
 from bench_models.baselines.budget import Size, check_size
+from bench_models.channels import FEWEST, scaled
 from bench_models.contract import ImageShape
 
 
@@ -17,6 +18,14 @@ class Layout:
     first_kernel: int
     second: int
     second_kernel: int
+
+    def scaled(self, scale: float, multiple: int = 1, fewest: int = FEWEST) -> "Layout":
+        """Return the layout with `scale` times the channels."""
+        first, second = (
+            scaled(channels, scale, multiple=multiple, fewest=fewest)
+            for channels in (self.first, self.second)
+        )
+        return replace(self, first=first, second=second)
 
     def blocks(self, colours: int, pooling: Pooling | None) -> tuple[Block, Block]:
         return (
@@ -48,6 +57,8 @@ class CNN(Baseline):
     The three kinds of `pooling` have the same weights and shapes; `strided` keeps one corner of
     each window. `loss="margin"` scores each class with its own sigmoid and trains with the
     CapsNet's margin loss. `decoder` adds the CapsNet's decoder, weighed by `reconstruction`.
+    `channel_scale` multiplies the channels of the convolutions, and `top_width` is the width of the
+    dense layer. A suite's `match` chooses these two.
     """
 
     def __init__(
@@ -61,9 +72,11 @@ class CNN(Baseline):
         decoder: bool = False,
         reconstruction: float = 0.0005,
         parameters: int | None = None,
+        channel_scale: float = 1.0,
+        top_width: int | None = None,
     ) -> None:
         check_size(image_shape, size)
-        layout = LAYOUTS[size]
+        layout = LAYOUTS[size].scaled(channel_scale)
 
         def stages(width: int) -> Stages:
             return *layout.blocks(image_shape[0], pooling), Dense(
@@ -71,5 +84,5 @@ class CNN(Baseline):
             )
 
         super().__init__(
-            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters
+            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters, top_width
         )

@@ -9,6 +9,7 @@ from bench_models.baselines.blocks import Block, Dense, initialise
 from bench_models.baselines.budget import Size, budget_for, check_size
 from bench_models.baselines.cnn import Layout
 from bench_models.capsnet import SIZES
+from bench_models.channels import scaled
 from bench_models.contract import ImageShape
 from bench_models.kernels import skippable
 from bench_models.layers.conv import conv_max, convolve
@@ -59,7 +60,7 @@ class GlobalCNN(Baseline):
     dense layer. `large-kernel` is the control of Gu, Tresp and Hu 2021: the CapsNet's own two
     convolutions, global average pooling and the classifier. It departs from theirs in widening the
     second convolution to meet the parameter count, and in normalising the pooled features.
-    `loss`, `decoder` and `reconstruction` are those of `cnn`.
+    The other options are those of `cnn`.
     """
 
     def __init__(
@@ -73,6 +74,8 @@ class GlobalCNN(Baseline):
         decoder: bool = False,
         reconstruction: float = 0.0005,
         parameters: int | None = None,
+        channel_scale: float = 1.0,
+        top_width: int | None = None,
     ) -> None:
         check_size(image_shape, size)
         if design not in get_args(Design):
@@ -82,7 +85,8 @@ class GlobalCNN(Baseline):
         # Small images make a small budget, of which the dense layer needs its share.
         budget = budget_for(image_shape, classes, size, parameters)
         third = min(third, max(int(0.6 * budget) // (layout.second * 5 * 5), 1))
-        # They are also padded, or there would be a single position to pool over.
+        layout, third = layout.scaled(channel_scale), scaled(third, channel_scale)
+        # Small images are also padded, or there would be a single position to pool over.
         padding = min(2, max(0, (8 - layout.side(min(image_shape[1:]))) // 2))
 
         def deep(width: int) -> Stages:
@@ -93,13 +97,14 @@ class GlobalCNN(Baseline):
 
         def large_kernel(width: int) -> Stages:
             twin = SIZES[size]
+            channels = scaled(twin.channels, channel_scale)
             return (
-                Block(colours, twin.channels, twin.kernel, None, stride=twin.stride),
-                Block(twin.channels, width, twin.primary_kernel, "strided"),
+                Block(colours, channels, twin.kernel, None, stride=twin.stride),
+                Block(channels, width, twin.primary_kernel, "strided"),
                 GlobalPool(width, "average"),
             )
 
         stages = deep if design == "deep" else large_kernel
         super().__init__(
-            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters
+            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters, top_width
         )

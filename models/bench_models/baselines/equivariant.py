@@ -1,10 +1,13 @@
 """The CNN twin of the equivariant capsule network: the same convolutions, and then pooling."""
 
+from dataclasses import replace
+
 import torch
 from torch import nn
 
 from bench_models.baselines.baseline import Baseline, Loss, Stages
 from bench_models.baselines.budget import Size, count_parameters
+from bench_models.channels import scaled
 from bench_models.contract import ImageShape
 from bench_models.equivariant import EquivariantCapsNet, layout_of
 from bench_models.layers.group_conv import GroupConv, GroupPool
@@ -29,9 +32,13 @@ class EquivariantCNN(Baseline):
         decoder: bool = False,
         reconstruction: float = 0.0005,
         parameters: int | None = None,
+        channel_scale: float = 1.0,
+        top_width: int | None = None,
     ) -> None:
         layout = layout_of(size)
-        types = layout.types[-1]
+        # A type has `rotations` maps, so even one is no bottleneck.
+        lifted, middle, types = (scaled(n, channel_scale, fewest=1) for n in layout.types)
+        layout = replace(layout, types=(lifted, middle, types))
 
         def stages(width: int) -> Stages:
             first, second, third = layout.convolutions(image_shape, rotations)
@@ -40,5 +47,5 @@ class EquivariantCNN(Baseline):
 
         with torch.device("meta"):
             twin = EquivariantCapsNet(image_shape, classes, size=size, rotations=rotations)
-        terms = size, loss, decoder, reconstruction, parameters
+        terms = size, loss, decoder, reconstruction, parameters, top_width
         super().__init__(image_shape, classes, stages, *terms, budget=count_parameters(twin))

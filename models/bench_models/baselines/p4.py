@@ -80,9 +80,11 @@ class P4CNN(Baseline):
         decoder: bool = False,
         reconstruction: float = 0.0005,
         parameters: int | None = None,
+        channel_scale: float = 1.0,
+        top_width: int | None = None,
     ) -> None:
         check_size(image_shape, size)
-        layout = LAYOUTS[size]
+        layout = LAYOUTS[size].scaled(channel_scale, ROTATIONS, fewest=2)
         colours, rows, columns = image_shape
         side = max(rows, columns)
         left, above = (side - columns) // 2, (side - rows) // 2
@@ -99,5 +101,5 @@ class P4CNN(Baseline):
             )
 
         super().__init__(
-            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters
+            image_shape, classes, stages, size, loss, decoder, reconstruction, parameters, top_width
         )

@@ -18,8 +18,18 @@ class PoseCNN(CNN):
     Train it in a regime whose last step reports its pose, such as `affine`.
     """
 
-    def __init__(self, image_shape: ImageShape, classes: int, *, size: Size = "paper") -> None:
-        super().__init__(image_shape, classes, size=size)
+    def __init__(
+        self,
+        image_shape: ImageShape,
+        classes: int,
+        *,
+        size: Size = "paper",
+        channel_scale: float = 1.0,
+        top_width: int | None = None,
+    ) -> None:
+        super().__init__(
+            image_shape, classes, size=size, channel_scale=channel_scale, top_width=top_width
+        )
         self.regress = nn.Linear(self.classify.in_features, len(UNITS))
 
     def loss(self, batch: Batch) -> Tensor:

@@ -1,5 +1,7 @@
 """A backbone under global average pooling: the head that capsules on a backbone must beat."""
 
+import inspect
+from functools import partial
 from typing import Literal
 
 from torch import Tensor, nn
@@ -35,9 +37,18 @@ class PooledResNet(Baseline):
         decoder: bool = False,
         reconstruction: float = 0.0005,
         parameters: int | None = None,
+        channel_scale: float = 1.0,
+        top_width: int | None = None,
     ) -> None:
         if head not in ("dense", "linear"):
             raise ValueError(f"head must be one of dense, linear, not {head!r}")
+        if head == "linear" and top_width is not None:
+            raise ValueError("with `head: linear` there is no dense layer to have a top_width")
+        if channel_scale != 1:
+            if "channel_scale" not in inspect.signature(backbone).parameters:
+                raise ValueError("this backbone has no option channel_scale, so it can't be scaled")
+            given = getattr(backbone, "keywords", {}).get("channel_scale", 1)
+            backbone = partial(backbone, channel_scale=given * channel_scale)
         trunk = Trunk(backbone, image_shape)  # first, so that a seed gives the CapsNet's twin
         channels, dense = trunk.shape[0], head == "dense"
 
@@ -46,5 +57,7 @@ class PooledResNet(Baseline):
 
         terms = size, loss, decoder, reconstruction, parameters
         super().__init__(
-            image_shape, classes, stages, *terms, None if dense else channels, lambda: trunk
+            image_shape, classes, stages, *terms, top_width if dense else channels, lambda: trunk
         )
+        if not dense:
+            self.top_width = None

@@ -6,8 +6,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from bench_models.baselines.baseline import NARROWEST, Baseline, Loss, Stages, outputs_for
+from bench_models.baselines.baseline import (
+    NARROWEST,
+    Baseline,
+    Loss,
+    Stages,
+    check_width,
+    outputs_for,
+)
 from bench_models.baselines.budget import Size, budget_for, count_parameters
+from bench_models.channels import scaled
 from bench_models.contract import Backbone, ImageShape
 
 PATCHES = 8  # along the longer side, by default
@@ -49,7 +57,8 @@ class ViT(Baseline):
     """A vision transformer whose MLPs are as wide as the CapsNet's parameter count allows.
 
     `backbone` only says which CapsNet that is. It classifies the mean token. `patch` is a patch's
-    side, by default an eighth of the image's. The other options are those of `cnn`.
+    side, by default an eighth of the image's. `channel_scale` multiplies the size of a token, and
+    `top_width` is the width of the MLPs. The other options are those of `cnn`.
     """
 
     def __init__(
@@ -64,6 +73,8 @@ class ViT(Baseline):
         decoder: bool = False,
         reconstruction: float = 0.0005,
         parameters: int | None = None,
+        channel_scale: float = 1.0,
+        top_width: int | None = None,
     ) -> None:
         from torchvision.models.vision_transformer import EncoderBlock
 
@@ -88,5 +99,8 @@ class ViT(Baseline):
         # A small budget narrows the tokens, until an MLP is at least as wide as they are.
         dims = range(plan.dim, plan.heads - 1, -plan.heads)
         dim = next((dim for dim in dims if room(dim) >= dim), plan.heads)
-        hidden, terms = max(room(dim), NARROWEST), (size, loss, decoder, reconstruction, parameters)
+        dim = scaled(dim, channel_scale, multiple=plan.heads, fewest=2)
+        hidden = max(room(dim), NARROWEST) if top_width is None else check_width(top_width)
+        terms = size, loss, decoder, reconstruction, parameters
         super().__init__(image_shape, classes, lambda dim: stages(dim, hidden), *terms, width=dim)
+        self.top_width = hidden

@@ -246,6 +246,8 @@ def cases():
             yield " ".join([name, *more]), find(name, sets=[*sets, *more])
 
     for name in BUILTINS["model"]:
+        if name == "timm":  # its numbers are timm's; its own tests cover what we add
+            continue
         sized = name != "pixels"
         # Under batch statistics, a ResNet-20's gradient moves by 5% when its input moves by 1e-6.
         steady = name != "resnet"

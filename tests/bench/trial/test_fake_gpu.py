@@ -22,7 +22,7 @@ from bench.trial.train import Trainer
 
 pytestmark = pytest.mark.slow
 GPU = torch.device("cuda:0")
-MODELS = [[name] for name in BUILTINS["model"] if name != "pixels"]
+MODELS = [[name] for name in BUILTINS["model"] if name not in ("pixels", "timm")]
 MODELS += [["capsnet", None, [f"routing={name}"]] for name in BUILTINS["routing"]]
 
 

@@ -21,7 +21,11 @@ pytestmark = [
 ]
 RECIPE = Recipe(epochs=3, batch_size=48, lr=1e-3)
 CAPSNET = TrainingSpec(find("capsnet"), RECIPE, (Step(find("shift"), 2),))
-SPECS = {name: replace(CAPSNET, model=find(name)) for name in BUILTINS["model"] if name != "pixels"}
+SPECS = {
+    name: replace(CAPSNET, model=find(name))
+    for name in BUILTINS["model"]
+    if name not in ("pixels", "timm")
+}
 SPECS |= {
     name: replace(CAPSNET, model=find("capsnet", sets=[f"routing={name}"]))
     for name in BUILTINS["routing"]

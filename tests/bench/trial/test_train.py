@@ -22,7 +22,7 @@ from bench.trial.train import Trainer
 from bench_models import Batch
 
 CPU = torch.device("cpu")
-TRAINED = [("model", name) for name in BUILTINS["model"] if name != "pixels"]
+TRAINED = [("model", name) for name in BUILTINS["model"] if name not in ("pixels", "timm")]
 TRAINED += [("routing", name) for name in BUILTINS["routing"]]
 needs_a_card = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA card")
 

@@ -16,27 +16,42 @@ from bench_models import Batch
 # Their own tests make files for them.
 ON_DISK = {"mnist", "fashion-mnist", "npz", "folder", "csv", "eth-80", "smallnorb", "torchvision"}
 EVERY = [(kind, name) for kind in BUILTINS for name in BUILTINS[kind] if name not in ON_DISK]
-SMALLER = {
-    ("model", "resnet"): ["backbone={use: resnet, depth: 8}"],
-    ("model", "matrix-capsules"): ["size=tiny"],
-    ("backbone", "resnet"): ["depth=8"],
+# A size changes only the numbers of channels and layers, and no line of a model's code.
+HEAVY = ["matrix-capsules", "efficient-capsnet", "capsnet-equivariant", "cnn-equivariant", "vit"]
+SMALLER = {("model", name): ["size=tiny"] for name in HEAVY} | {
+    ("model", "resnet"): ["size=tiny", "backbone={use: resnet, depth: 8, width: 4}"],
+    ("model", "timm"): ["name=test_vit"],
+    ("backbone", "resnet"): ["depth=8", "width=4"],
 }
+
+
+@pytest.fixture(autouse=True)
+def _untimed(monkeypatch):
+    """Timing takes up to six steps on a large batch, and no test here reads the time."""
+    monkeypatch.setattr("bench.tools.plugins.model_checks.fastest", lambda step: 0.0)
 
 
 def outcome(use, status="failed"):
     return {f.check: f.detail for f in check(find(use)) if f.status == status}
 
 
+def fails(use, named):
+    """Say whether the check of that name fails. The checks after it are not run."""
+    return any(named in found.check and found.status == "failed" for found in check(find(use)))
+
+
 @pytest.mark.parametrize(("kind", "name"), EVERY)
 @pytest.mark.slow
 def test_every_builtin_keeps_the_contract(kind, name):
-    assert name in BUILTINS[find(name).kind]
-    ref = find(name, kind, SMALLER.get((kind, name), []))
-    assert [found for found in check(ref) if found.status == "failed"] == []
+    sets = SMALLER.get((kind, name), [])
+    ref = find(name, None if kind != "backbone" else kind, sets)  # a model is called resnet too
+    assert ref.kind == kind
+    data = sample_data("1x28x28") if kind in ("model", "routing", "backbone") else None
+    assert [found for found in check(ref, data=data) if found.status == "failed"] == []
 
 
 @pytest.mark.parametrize(
-    ("kind", "name"), [pair for pair in EVERY if pair[0] in ("model", "routing")]
+    ("kind", "name"), [(k, n) for k, n in EVERY if k in ("model", "routing") and n != "timm"]
 )
 def test_every_model_takes_colour_images_that_are_not_square(kind, name):
     ref = find("capsnet", sets=[f"routing={name}"]) if kind == "routing" else find(name)
@@ -63,6 +78,7 @@ def test_a_new_plugin_passes_and_its_suite_is_a_fair_one(changed, tmp_path, kind
     assert {finding.status for finding in findings} == {"ok"}
     suite = read_suite(open_suite(tmp_path / "mine.yaml"))
     assert len(set(map(str, suite.regimes["plain"].recipes.values()))) == 1
+    assert bool(suite.models["cnn"].match) == (kind == "model")
     assert int(findings[-1].detail.split()[0].replace(",", "")) == pytest.approx(213_000, rel=0.1)
 
 
@@ -123,16 +139,15 @@ def test_a_new_function_passes_and_its_suite_runs(changed, tmp_path, kind, monke
 )
 @pytest.mark.slow
 def test_a_broken_plugin_fails_and_is_told_which_check(changed, kind, old, new, failed):
-    assert failed in " ".join(outcome(changed(kind, old, new)))
+    assert fails(changed(kind, old, new), failed)
 
 
 @pytest.mark.slow
 def test_a_softmax_over_children_gets_a_warning_only(changed):
-    findings = {
-        f.check: f for f in check(find(changed("routing", "softmax(dim=-1)", "softmax(dim=1)")))
-    }
-    assert "over children" in findings["couplings sum to one over parents"].detail
-    assert findings["couplings sum to one over parents"].status == "warning"
+    findings = check(find(changed("routing", "softmax(dim=-1)", "softmax(dim=1)")))
+    found = next(one for one in findings if one.check == "couplings sum to one over parents")
+    assert "over children" in found.detail
+    assert found.status == "warning"
 
 
 @pytest.mark.parametrize(
@@ -173,7 +188,7 @@ def test_the_list_has_everything_with_a_description_and_defaults():
         items
     )
     assert all(item.about for item in items.values())
-    assert items["dynamic"].options == ["iterations: 3"]
+    assert items["dynamic"].options[:2] == ["iterations: 3", "bias: false"]
     assert {"routing: dynamic", "size: paper (or tiny | compact)"} <= set(items["capsnet"].options)
 
 

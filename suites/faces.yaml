@@ -26,7 +26,8 @@ regimes:
   rotated: {models: [cnn], augment: [{use: rotate, level: 180}], called: trained with rotations}
 
 conditions:
-  scrambled: {twin: {scrambled: all}, called: scrambled images, about: Two parts are swapped}
+  clean: {measure: [inspect]}
+  scrambled: {twin: {scrambled: all}, measure: [inspect], called: scrambled images, about: Two parts are swapped}
   # Training shows rotations of up to 15°.
   rotated: {use: rotate, levels: [30, 45, 60, 90, 135, 180], called: rotated images}
 

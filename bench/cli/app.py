@@ -8,6 +8,7 @@ import typer
 from bench.cli.check import check
 from bench.cli.clean import clean
 from bench.cli.doctor import doctor
+from bench.cli.inspect import inspect
 from bench.cli.list import list_all
 from bench.cli.new import new
 from bench.cli.predict import predict
@@ -25,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, report, tune, predict, new, check, clean, speed, doctor):
+for command in (run, report, tune, predict, inspect, new, check, clean, speed, doctor):
     app.command()(command)
 app.command("list")(list_all)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bench.report import caveats, comparisons, definitions, method, overview, rankings
 from bench.report.blocks import Code, Heading, Items, Links, Paragraph, Terms
-from bench.report.figures import claims, examples, scores, training
+from bench.report.figures import claims, examples, inspection, scores, training
 from bench.report.index import Index
 from bench.report.render.page import ALL_FORMATS, Block, Page
 from bench.report.slider import slider
@@ -107,7 +107,7 @@ def _images(index: Index) -> list[Block]:
     for samples in index.run.samples:
         blocks += [slider(index, samples)] if samples.specimens else []
         blocks += examples.disputed(index, samples) + examples.conditions(index, samples)
-    return [*blocks, *examples.pictures(index)]
+    return [*blocks, *inspection.inspections(index), *examples.pictures(index)]
 
 
 def _method(index: Index) -> list[Block]:

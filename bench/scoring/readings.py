@@ -162,7 +162,7 @@ class Readings:
             lent = loan.reference.record(loan.trial, test.identity, loan.tests[test.identity])
             assert lent is not None
             # No image file from someone else's folder is ever decoded.
-            return Record(lent.info | {"picture": None}, lent.arrays)
+            return Record(lent.info | {"picture": None, "inspection": None}, lent.arrays)
         key = test.key(trial.key, trial.weights)
         record = self.store.get("measured", key)
         if record is None:

@@ -1,5 +1,8 @@
 """Choose the test images that a report shows, and set the models' predictions beside them."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from bench.data.dataset import WHOLE, Dataset, Subset
@@ -10,11 +13,12 @@ from bench.names import match
 from bench.plan.trials import Arm
 from bench.scoring.readings import Readings
 from bench.scoring.training import is_trained
-from bench.store.samples import Frame, Picture, Prediction, SampleSet, Specimen
+from bench.store.samples import Frame, Inspected, Picture, Prediction, SampleSet, Specimen
+from bench.suite.suite import CLEAN
 from bench.trial.evaluation import Arrays
 from bench.trial.measure import png
 
-MOST_SPECIMENS, MOST_DISPUTED = 10, 8
+MOST_SPECIMENS, MOST_DISPUTED, MOST_INSPECTED = 10, 8, 3
 Setting = tuple[str, float]  # condition and level
 
 
@@ -48,6 +52,7 @@ def choose_samples(readings: Readings, arms: list[Arm]) -> SampleSet:
     }
     found = [_dispute(setting, first.regime, answers[setting]) for setting in settings]
     disputes = sorted(filter(None, found), key=lambda dispute: -dispute[0])[:MOST_DISPUTED]
+    exact = first.data.test.images.dtype == np.uint8 and first.data.info.image_shape[0] in (1, 3)
     return SampleSet(
         regimes=list(dict.fromkeys(arm.regime for arm in arms)),
         specimens=[
@@ -57,6 +62,8 @@ def choose_samples(readings: Readings, arms: list[Arm]) -> SampleSet:
         disputed=[frames(setting, [example])[0] for _, setting, example in disputes],
         showcase=[shown[setting][0] for setting in readings.plan.suite.showcase.items()],
         pictures=[picture for arm in arms for picture in _pictures(readings, arm)],
+        inspections=[one for arm, one in _inspections(readings) if arm in arms],
+        first=frames((CLEAN, 0), [0])[0] if exact else None,
     )
 
 
@@ -128,3 +135,34 @@ def _pictures(readings: Readings, arm: Arm) -> list[Picture]:
         for reading in readings.of(arm, condition, level, measure, seeds=1)
         if reading.picture
     ]
+
+
+def _inspections(readings: Readings) -> Iterator[tuple[Arm, Inspected]]:
+    """Choose a few inspections for each condition, since each fills a page.
+
+    The arms that the claims compare come first. The level is the showcase's, or else the last.
+    """
+    suite, arms = readings.plan.suite, readings.plan.arms
+    order = dict.fromkeys([*(side.arm for claim in suite.claims for side in claim.sides), *arms])
+    for name, condition in suite.conditions.items():
+        level = suite.showcase.get(name, condition.levels[-1])
+        measure = "inspect" if "inspect" in condition.measures else "nudges"
+        found = (
+            (arm, reading.inspection)
+            for arm in (arms[key] for key in order)
+            if (name, level, measure) in arm.tests
+            and any(is_trained(arm, trial) for trial in readings.trials(arm))
+            for reading in readings.of(arm, name, level, measure)
+            if reading.inspection
+        )
+        for arm, inspection in islice(found, MOST_INSPECTED):
+            yield (
+                arm,
+                Inspected(
+                    model=arm.model,
+                    regime=arm.regime,
+                    condition=name,
+                    level=level,
+                    inspection=inspection,
+                ),
+            )

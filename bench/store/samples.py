@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from bench.store.inspection import Inspection
+from bench.store.inspection import Png as Png
 from bench.store.stored import OfArm, Stored
-
-Png = str  # base64
 
 
 def to_png(image: NDArray[np.uint8]) -> Png:
@@ -75,6 +75,17 @@ class Picture(OfArm):
     """The images, row by row."""
 
 
+class Inspected(OfArm):
+    """What the first seed of an arm did with one test image of a condition."""
+
+    condition: str
+    """The condition's name in the suite."""
+    level: float
+    """The condition's level."""
+    inspection: Inspection
+    """The data of the picture."""
+
+
 class SampleSet(Stored):
     """The images to show for the regimes that share one test set."""
 
@@ -88,3 +99,7 @@ class SampleSet(Stored):
     """The first specimen at the levels that the suite's `showcase` names."""
     pictures: list[Picture]
     """The grids that measures drew."""
+    inspections: list[Inspected] = []
+    """The pictures of the measures `inspect` and `nudges`."""
+    first: Frame | None = None
+    """The first clean test image, if a PNG holds it exactly. `bench inspect` starts from it."""

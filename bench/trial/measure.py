@@ -17,6 +17,7 @@ from bench.data.dataset import Dataset
 from bench.data.perturbations.contract import Perturbed
 from bench.errors import NotApplicable
 from bench.store.facts import DatasetInfo
+from bench.store.inspection import Inspection
 from bench.store.metrics import MetricInfo
 from bench.store.records import Record
 from bench.store.samples import Png, to_png
@@ -37,6 +38,7 @@ class Reading:
     not_applicable: str | None = None  # what the model lacks
     blind: dict[str, float] = field(default_factory=dict)  # the best score of one fixed answer
     warning: str | None = None  # what the trial did that makes it doubtful: "gave..."
+    inspection: Inspection | None = None
 
     def to_record(self) -> Record:
         info = {
@@ -47,6 +49,8 @@ class Reading:
             "blind": self.blind,
             "warning": self.warning,
         }
+        if self.inspection:
+            info["inspection"] = self.inspection.model_dump_json()  # which keeps the scores' order
         values = {name: values.astype(np.float32) for name, values in self.values.items()}
         return Record(info, values | self.details)
 
@@ -62,6 +66,7 @@ class Reading:
             info["not_applicable"],
             info.get("blind", {}),
             info.get("warning"),
+            Inspection.model_validate_json(info["inspection"]) if info.get("inspection") else None,
         )
 
 

@@ -3,7 +3,8 @@
 import logging
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO, StringIO
 from math import ceil
@@ -23,6 +24,8 @@ from bench.report.figures.marks import style
 from bench.report.figures.palette import GRID, INK, MUTED
 
 DPI = 135
+PICTURE_FORMATS = ("png", "pdf", "svg", "jpg", "jpeg")
+_PICTURE_DPI = 200
 _LINE = 0.165  # inches for a line of the title or the legend
 _KEY = 0.42  # inches beside each label of the legend
 _CJK_START = 0x2E80
@@ -76,15 +79,33 @@ class Drawn:
 
 
 def draw(chart: Chart, formats: Collection[str]) -> Drawn:
-    """Draw a chart in our style, whatever the user's matplotlibrc says. HTML needs the SVG."""
+    """Draw a chart for a report. HTML needs the SVG."""
+    with _our_style(chart):
+        figure, windows = _figure(chart)
+        files = {"PDF": _pdf(figure) if "pdf" in formats else b"", "PNG": _png(figure)}
+        return Drawn(files, _svg(figure) if "html" in formats else "", windows)
+
+
+def as_picture(chart: Chart, kind: str) -> bytes:
+    """Draw a chart as a file of its own, in full colour. `kind` is one of `PICTURE_FORMATS`."""
+    with _our_style(chart), matplotlib.rc_context({"svg.fonttype": "path"}):
+        figure, file = _figure(chart)[0], BytesIO()
+        if kind == "pdf":
+            return _pdf(figure)
+        undated = {"Date": None} if kind == "svg" else None
+        figure.savefig(file, format=kind, dpi=_PICTURE_DPI, metadata=undated)
+        return file.getvalue()
+
+
+@contextmanager
+def _our_style(chart: Chart) -> Iterator[None]:
+    """Draw in our style, whatever the user's matplotlibrc says."""
     for library in ("fontTools", "matplotlib.font_manager"):  # the fallback font has no bold
         logging.getLogger(library).setLevel(logging.ERROR)
     settings = _STYLE | {"font.family": families(), "svg.hashsalt": chart.name + chart.title}
     with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure, windows = _figure(chart)
-        files = {"PDF": _pdf(figure) if "pdf" in formats else b"", "PNG": _png(figure)}
-        return Drawn(files, _svg(figure) if "html" in formats else "", windows)
+        yield
 
 
 def _figure(chart: Chart) -> tuple[Figure, list[str]]:

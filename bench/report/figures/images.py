@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import NDArray
 
 from bench.report.figures import marks
 from bench.report.figures.chart import COLUMN, LINE, Tile
@@ -49,7 +50,8 @@ class ImageGrid:
         side, step = width / count, height / len(self.images)
         tall = step - self._gap
         for y, images in enumerate(self.images):
-            _show(axes, images, y * step, side * len(images), tall)
+            row = np.concatenate([from_png(image) for image in images], axis=1)
+            show(axes, row, (0, y * step), side * len(images), tall)
         gaps = [[(x * side, -0.01), (x * side, height)] for x in range(1, count)]
         marks.strokes(axes, gaps, Pen(PAPER, width=1.6))
         for y, label in enumerate(self.rows):
@@ -61,7 +63,7 @@ class ImageGrid:
                 at = ((x + 0.5) * side, y * step + tall + 0.12)
                 axes.text(*at, wrapped(label, side, 1), ha="center", color=MUTED)
         axes.text(0, LINE - tile.top, short(self.title))
-        _in_inches(axes)
+        in_inches(axes)
 
 
 class Reply(NamedTuple):
@@ -86,7 +88,7 @@ class AnsweredImage:
         """Draw the image as large as it fits."""
         (width, height), (rows, columns) = marks.size(axes), from_png(self.image).shape[:2]
         zoom = min(width / columns, height / rows)
-        _show(axes, [self.image], 0, zoom * columns, zoom * rows)
+        show(axes, from_png(self.image), (0, 0), zoom * columns, zoom * rows)
         axes.text(0, -0.19, wrapped(self.title, width, 1))
         axes.text(0, -0.05, wrapped(self.truth, width, 1), color=MUTED)
         for place, reply in enumerate(self.replies):
@@ -95,16 +97,19 @@ class AnsweredImage:
             axes.text(0.13, y, reply.model)
             axes.text(width - 0.32, y, reply.text, ha="right")
             axes.text(width, y, f"{reply.score:.2f}", ha="right", color=MUTED)
-        _in_inches(axes)
+        in_inches(axes)
 
 
-def _show(axes: Axes, images: Sequence[Png], top: float, width: float, height: float) -> None:
-    pixels = np.concatenate([from_png(image) for image in images], axis=1)
-    extent = (0, width, top + height, top)
+def show(
+    axes: Axes, pixels: NDArray[np.uint8], corner: tuple[float, float], width: float, height: float
+) -> None:
+    """Draw an image, given its top left corner."""
+    left, top = corner
+    extent = (left, left + width, top + height, top)
     axes.imshow(pixels, "gray", aspect="auto", interpolation="none", extent=extent, clim=(0, 255))
 
 
-def _in_inches(axes: Axes) -> None:
+def in_inches(axes: Axes) -> None:
     """Make the data coordinates inches, right and down from the top left."""
     width, height = marks.size(axes)
     axes.set(xlim=(0, width), ylim=(height, 0))

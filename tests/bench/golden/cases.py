@@ -218,6 +218,8 @@ def measure(name):
     digits = data(("5", "6", "9")) if name == "six_or_nine" else data()
     reading = all_measures()[name].take(Evaluation(Fixed((), 3), digits, view_for(name), CPU))
     found = reading.values | reading.details | {f"chance {k}": v for k, v in reading.chance.items()}
+    if seen := reading.inspection:
+        found |= {"scores": [*seen.scores.values()], "steps": seen.nudges.steps}
     return found | {"picture": str(reading.picture and reading.picture["columns"])}
 
 

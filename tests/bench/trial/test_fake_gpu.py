@@ -90,4 +90,4 @@ def test_a_measure(data, name):
     with torch.no_grad():
         evaluation = Evaluation(built_on_gpu(find("capsnet"), data), data, view_for(name), GPU)
         reading = all_measures()[name].take(evaluation)
-    assert reading.values or reading.details or reading.picture
+    assert reading.values or reading.details or reading.picture or reading.inspection

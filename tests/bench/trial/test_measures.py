@@ -169,14 +169,12 @@ def test_spread_and_entropy_match_hand_calculations():
     assert entropy(couplings).tolist() == pytest.approx([1, 0, 0.5])
 
 
-def test_a_capsnets_first_couplings_are_uniform_and_its_nudges_differ(digits):
+def test_a_capsnets_first_couplings_are_uniform(digits):
     torch.manual_seed(0)
     model = CapsNet((1, 40, 40), 10, size="tiny").eval()
     found = means("couplings", model, digits, View())
     assert found["coupling_entropy/1"] == pytest.approx(1)
     assert found["coupling_entropy/3"] < found["coupling_entropy/1"]
-    rows = read("nudges", model, digits, View()).picture["images"]
-    assert len({row[3] for row in rows}) == 1 < len({row[0] for row in rows})
 
 
 def test_every_model_and_seed_sees_the_same_test_images(digits):

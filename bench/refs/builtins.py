@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from bench_models.routing.names import ROUTINGS
+
 Kind = Literal["model", "routing", "dataset", "perturbation", "metric", "backbone"]
 
 BUILTINS: dict[Kind, dict[str, str]] = {
@@ -22,16 +24,7 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "timm": "bench_models.baselines.timm_classifier:TimmClassifier",
         "pixels": "bench_models.baselines.pixels:Pixels",
     },
-    "routing": {
-        "dynamic": "bench_models.routing.dynamic:Dynamic",
-        "uniform": "bench_models.routing.uniform:Uniform",
-        "shuffled": "bench_models.routing.shuffled:Shuffled",
-        "em": "bench_models.routing.em:EM",
-        "self": "bench_models.routing.self_routing:SelfRouting",
-        "attention": "bench_models.routing.attention:Attention",
-        "inverted-attention": "bench_models.routing.inverted_attention:InvertedAttention",
-        "graph": "bench_models.routing.graph:Graph",
-    },
+    "routing": {name: f"{kind.__module__}:{kind.__name__}" for name, kind in ROUTINGS.items()},
     "dataset": {
         "mnist-5k": "bench.data.datasets.mnist_5k:mnist_5k",
         "mnist": "bench.data.datasets.idx:mnist",

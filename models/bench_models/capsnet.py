@@ -47,7 +47,7 @@ SIZES = {
 }
 
 
-def _primary_on(maps: ImageShape, types: int, kernel: int | None) -> tuple[Conv, tuple[int, int]]:
+def _primary_on(maps: ImageShape, outputs: int, kernel: int | None) -> tuple[Conv, tuple[int, int]]:
     """Make the primary capsules' convolution for a backbone's maps, and return it with its grid.
 
     A backbone's features already see far, so the capsules just tile the maps: by 2×2 if they are
@@ -58,12 +58,14 @@ def _primary_on(maps: ImageShape, types: int, kernel: int | None) -> tuple[Conv,
     if (kernel := kernel or stride) > min(height, width):
         raise ValueError(f"the backbone's {height}×{width} maps are too small for kernel {kernel}")
     grid = (height - kernel) // stride + 1, (width - kernel) // stride + 1
-    return Conv(channels, types * CHILD_DIM, kernel, stride), grid
+    return Conv(channels, outputs, kernel, stride), grid
 
 
 class CapsNet(nn.Module):
     """The capsule network of Sabour et al. 2017, with any routing algorithm.
 
+    `routing` is a built-in's name, or a function from a `RoutingShape` to a module. `child_dim` is
+    the size of the primary and hidden capsules, and `class_dim` that of the class capsules.
     `reconstruction` weighs the decoder's loss. `shared` gives all children the same transformation
     matrices (Gu and Tresp 2020). `hidden` lists the capsule counts of extra routed layers below the
     class capsules. `kernel` replaces the kernel size of both convolutions. `vote_scale` is that of
@@ -80,7 +82,7 @@ class CapsNet(nn.Module):
         classes: int,
         *,
         size: Literal["tiny", "compact", "paper"] = "paper",
-        routing: Routing = Dynamic,
+        routing: Routing | str = Dynamic,
         decoder: bool = True,
         reconstruction: float = 0.0005,
         shared: bool = False,
@@ -89,6 +91,8 @@ class CapsNet(nn.Module):
         vote_scale: float | None = None,
         backbone: Backbone | None = None,
         initialisation: Literal["he", "authors"] = "he",
+        child_dim: int = CHILD_DIM,
+        class_dim: int = CLASS_DIM,
     ) -> None:
         super().__init__()
         if size not in SIZES:
@@ -101,33 +105,36 @@ class CapsNet(nn.Module):
             raise ValueError(f"vote_scale must be above 0, not {vote_scale}")
         if initialisation not in ("he", "authors"):
             raise ValueError(f"initialisation must be one of he, authors, not {initialisation!r}")
-        plan = SIZES[size]
+        for name, dim in (("child_dim", child_dim), ("class_dim", class_dim)):
+            if dim < 1:
+                raise ValueError(f"{name} must be at least 1, not {dim}")
+        plan, self.child_dim = SIZES[size], child_dim
         self.first: nn.Module
         if backbone is None:
             plan = plan if kernel is None else replace(plan, kernel=kernel, primary_kernel=kernel)
             grid = plan.grid(*image_shape[1:])
             self.first = Conv(image_shape[0], plan.channels, plan.kernel, plan.stride, relu=True)
-            self.primary = Conv(plan.channels, plan.types * CHILD_DIM, plan.primary_kernel, 2)
+            self.primary = Conv(plan.channels, plan.types * child_dim, plan.primary_kernel, 2)
             nn.init.kaiming_normal_(self.first.weight)
         else:
             self.first = Trunk(backbone, image_shape)
-            self.primary, grid = _primary_on(self.first.shape, plan.types, kernel)
+            self.primary, grid = _primary_on(self.first.shape, plan.types * child_dim, kernel)
         nn.init.kaiming_normal_(self.primary.weight)
 
         self.capsules = nn.ModuleList()
         children = grid[0] * grid[1] * plan.types
         for parents in hidden:
-            shape = RoutingShape(children, parents, CHILD_DIM, CHILD_DIM, grid)
+            shape = RoutingShape(children, parents, child_dim, child_dim, grid)
             # Squash squares a short vector's length: hidden layers need more gain not to fade.
             self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=1.0))
             children, grid = parents, (1, 1)
         vote_scale = vote_scale or vote_scale_for(classes)
-        shape = RoutingShape(children, classes, CHILD_DIM, CLASS_DIM, grid, vote_scale)
+        shape = RoutingShape(children, classes, child_dim, class_dim, grid, vote_scale)
         shape = replace(shape, on_backbone=backbone is not None)
         self.capsules.append(RoutedCapsules(shape, routing, shared=shared, gain=CLASS_GAIN))
 
         # draw(poses [B, K, D], classes [B]) -> images [B, C, H, W]
-        self.draw = Decoder(image_shape, classes, CLASS_DIM, size=size) if decoder else None
+        self.draw = Decoder(image_shape, classes, class_dim, size=size) if decoder else None
         self.reconstruction = check_reconstruction(reconstruction)
         if initialisation == "authors":
             self._start_as_the_authors(plan.types)
@@ -156,7 +163,7 @@ class CapsNet(nn.Module):
         if self.primary_scale != 1:  # it scales the convolution, and not the bias
             bias = cast(Tensor, self.primary.bias).view(-1, 1, 1)
             maps = (maps - bias) * self.primary_scale + bias
-        primary = as_capsules(maps, CHILD_DIM)  # [B, I, 8]
+        primary = as_capsules(maps, self.child_dim)  # [B, I, child_dim]
         poses, activations, routed_layers = primary, None, []
         for layer in self.capsules:
             votes, routed = layer(poses, activations)

@@ -43,7 +43,7 @@ class EfficientCapsNet(nn.Module):
         classes: int,
         *,
         size: Literal["tiny", "compact", "paper"] = "paper",
-        routing: Routing = Attention,
+        routing: Routing | str = Attention,
         decoder: bool = True,
         reconstruction: float = 0.0005,
         third_stride: int = 1,

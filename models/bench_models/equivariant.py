@@ -21,6 +21,7 @@ from bench_models.layers.group_conv import GroupConv, circulant
 from bench_models.losses import capsule_loss, check_reconstruction
 from bench_models.routed_layer import RoutedLayer
 from bench_models.routing.dynamic import Dynamic
+from bench_models.routing.names import make_routing
 from bench_models.votes import Votes
 
 BLOCKS = 2  # a class capsule has this many sets of R orientations
@@ -84,7 +85,7 @@ class GroupCapsules(nn.Module):
     `shape.child_dim` is the number of orientations, and `shape.parent_dim` a multiple of it.
     """
 
-    def __init__(self, shape: RoutingShape, routing: Routing = Dynamic) -> None:
+    def __init__(self, shape: RoutingShape, routing: Routing | str = Dynamic) -> None:
         super().__init__()
         blocks, left_over = divmod(shape.parent_dim, shape.child_dim)
         if left_over:
@@ -98,7 +99,7 @@ class GroupCapsules(nn.Module):
         deviation = CLASS_GAIN * shape.parents / (growth * math.sqrt(shape.parent_dim))
         size = shape.children // self.positions, shape.parents, blocks, shape.child_dim
         self.weight = nn.Parameter(deviation / self.vote_scale * torch.randn(size))
-        self.routing = routing(shape)
+        self.routing = make_routing(routing, shape)
 
     def forward(self, children: Tensor, activations: Tensor | None = None) -> tuple[Votes, Routed]:
         blocks = circulant(self.vote_scale * self.weight)  # [types, J, blocks, R, R]
@@ -122,7 +123,7 @@ class EquivariantCapsNet(nn.Module):
         *,
         size: Literal["tiny", "compact", "paper"] = "paper",
         rotations: int = 8,
-        routing: Routing = Dynamic,
+        routing: Routing | str = Dynamic,
         decoder: bool = False,
         reconstruction: float = 0.0005,
     ) -> None:

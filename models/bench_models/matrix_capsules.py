@@ -48,7 +48,7 @@ class MatrixCapsules(nn.Module):
         classes: int,
         *,
         size: Literal["tiny", "compact", "paper"] = "paper",
-        routing: Routing = EM,
+        routing: Routing | str = EM,
     ) -> None:
         super().__init__()
         if size not in WIDTHS:

@@ -195,3 +195,29 @@ def test_a_parents_bias_enters_every_iteration_of_dynamic_routing():
         poses = inputs * length / (1 + length**2)
         logits = logits + (votes * poses[:, None]).sum(3)
     torch.testing.assert_close(output.poses, poses)
+
+
+@pytest.mark.parametrize(("child_dim", "class_dim"), [(16, 32), (8, 5), (3, 16)])
+@pytest.mark.parametrize("routing", ["dynamic", "em"])
+def test_capsules_of_any_size_reach_the_decoder_and_equal_the_plain_path(
+    routing, child_dim, class_dim
+):
+    sizes = {"child_dim": child_dim, "class_dim": class_dim}
+    model, batch = (
+        CapsNet(SHAPE, 10, size="tiny", routing=routing, hidden=[6], **sizes),
+        batch_of(3),
+    )
+    output = model(batch.images)
+    assert [layer.children.shape[2] for layer in output.routed_layers] == [child_dim] * 2
+    assert output.poses.shape == (3, 10, class_dim)
+    assert model.draw(output.poses, torch.arange(3)).shape == batch.images.shape
+    with plain_path():
+        plain = model.loss(batch)
+    torch.testing.assert_close(model.loss(batch), plain)
+
+
+def test_a_routing_by_name_is_that_routing_and_a_wrong_name_lists_them():
+    model = CapsNet(SHAPE, 10, size="tiny", routing="Shuffled")
+    assert type(model.capsules[0].routing) is Shuffled
+    with pytest.raises(ValueError, match=r"one of dynamic, uniform, .* not 'me'"):
+        CapsNet(SHAPE, 10, size="tiny", routing="me")

@@ -1,13 +1,16 @@
+import math
 from functools import partial
 
 import pytest
 import torch
 from torch import nn
+from torch.nn import functional as F
 
 import bench_models
 from bench_models import EM, Batch, ConvCapsules, RoutingShape, Votes, plain_path
 from bench_models.baselines.budget import count_parameters
 from bench_models.layers.conv_capsules import RoutedMatrices
+from bench_models.layers.windows import Windows
 from bench_models.losses import spread_loss
 from bench_models.matrix_capsules import MatrixCapsules
 from bench_models.matrix_votes import MatrixVotes
@@ -59,18 +62,45 @@ def test_pitfall_costs_do_not_grow_with_the_number_of_children():
     torch.testing.assert_close(few, many, atol=1e-3, rtol=0)
 
 
-@pytest.mark.parametrize("stride", [1, 2])
-def test_pitfall_a_childs_couplings_sum_to_one_over_all_windows_that_see_it(stride):
-    layer = ConvCapsules(2, 3, EM, stride=stride, matrices=True)
+@pytest.mark.parametrize(("stride", "padding"), [(1, 0), (2, 0), (1, 1), (2, 1), (2, 2)])
+def test_pitfall_a_childs_couplings_sum_to_one_over_all_windows_that_see_it(stride, padding):
+    layer = ConvCapsules(2, 3, "em", stride=stride, padding=padding, matrices=True)
     routed = layer(torch.randn(2, 5, 7, 2, 16), torch.rand(2, 5, 7, 2))
     for couplings in routed.history:
-        totals = torch.zeros(2, 5, 7, 2)
+        totals = torch.zeros(2, 5 + 2 * padding, 7 + 2 * padding, 2)
         for row in range(couplings.shape[1]):
             for column in range(couplings.shape[2]):
                 own = couplings[:, row, column].sum(-1).view(2, 3, 3, 2)
                 totals[:, stride * row :, stride * column :][:, :3, :3] += own
-        torch.testing.assert_close(totals, torch.ones_like(totals))
+        torch.testing.assert_close(totals, F.pad(torch.ones(2, 5, 7, 2), [0, 0, *[padding] * 4]))
     assert (routed.history[-1] - routed.history[0]).abs().max() > 0.01
+
+
+@pytest.mark.parametrize(("stride", "padding"), [(1, 0), (1, 1), (2, 1), (4, 2)])
+def test_pitfall_a_cost_is_divided_by_the_mean_number_of_real_children(stride, padding):
+    windows = Windows(5, 7, 3, stride, torch.device("cpu"), padding)
+    shares = windows.share(torch.zeros(math.prod(windows.grid), 9, 1))
+    assert shares.sum(1).mean().item() == pytest.approx(9 / windows.overlap)
+
+
+@pytest.mark.parametrize("routing", ["dynamic", "self", "em"])
+def test_padding_is_a_border_of_absent_children(routing):
+    padded, plain = (ConvCapsules(2, 3, routing, stride=2, padding=n) for n in (1, 0))
+    plain.load_state_dict(padded.state_dict())
+    poses = (0.3 * torch.randn(2, 4, 2, 2, 8)).requires_grad_()
+    routed = padded(poses)
+    assert routed.poses.shape[1:3] == padded.grid(4, 2) == (2, 1)
+    bordered = F.pad(poses, [0, 0, 0, 0, 1, 1, 1, 1])
+    with pytest.MonkeyPatch.context() as patch:  # the border's cells are no children to count
+        patch.setattr(Windows, "overlap", 2 * 3 * 3 / (4 * 2))
+        expected = plain(bordered)
+    torch.testing.assert_close(routed.poses, expected.poses)
+    torch.testing.assert_close(routed.activations, expected.activations)
+    assert torch.autograd.grad(routed.activations.sum(), poses)[0].isfinite().all()
+    handed_down = padded.describe(routed, poses).to_children(torch.ones(2, 6, 1))
+    torch.testing.assert_close(handed_down, torch.ones(2, 4 * 2 * 2, 1))
+    with pytest.raises(ValueError, match="padding must be a number from 0 to 2, not 3"):
+        ConvCapsules(2, 3, padding=3)
 
 
 @pytest.mark.parametrize("batch", [3, 16, 21])

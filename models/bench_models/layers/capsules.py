@@ -11,6 +11,7 @@ from bench_models.layers.squash import squash
 from bench_models.layers.windows import Windows
 from bench_models.routed_layer import RoutedLayer
 from bench_models.routing.dynamic import Dynamic
+from bench_models.routing.names import make_routing
 from bench_models.votes import Votes
 
 CHILD_DIM = 8  # of primary and hidden capsules
@@ -66,7 +67,12 @@ class RoutedCapsules(nn.Module):
     """
 
     def __init__(
-        self, shape: RoutingShape, routing: Routing, *, shared: bool = False, gain: float = 1.0
+        self,
+        shape: RoutingShape,
+        routing: Routing | str,
+        *,
+        shared: bool = False,
+        gain: float = 1.0,
     ) -> None:
         super().__init__()
         # Independent votes add up like a random walk; those of one shared matrix partly line up.
@@ -75,7 +81,7 @@ class RoutedCapsules(nn.Module):
         size = (1 if shared else shape.children, shape.child_dim, shape.parents, shape.parent_dim)
         self.shape, self.vote_scale = shape, shape.vote_scale
         self.weight = nn.Parameter(deviation / self.vote_scale * torch.randn(size))
-        self.routing = routing(shape)
+        self.routing = make_routing(routing, shape)
 
     def forward(
         self, children: Tensor, activations: Tensor | None = None, windows: Windows | None = None
@@ -95,7 +101,7 @@ class ClassCapsules(nn.Module):
         self,
         children: int,
         classes: int,
-        routing: Routing = Dynamic,
+        routing: Routing | str = Dynamic,
         *,
         child_dim: int = CHILD_DIM,
         dim: int = CLASS_DIM,

@@ -12,6 +12,7 @@ from bench_models.layers.windows import Windows
 from bench_models.matrix_votes import MatrixVotes
 from bench_models.routed_layer import RoutedLayer
 from bench_models.routing.dynamic import Dynamic
+from bench_models.routing.names import make_routing
 from bench_models.votes import Votes
 
 
@@ -24,12 +25,14 @@ class RoutedMatrices(nn.Module):
 
     offsets: Tensor | None  # [I, 16]
 
-    def __init__(self, shape: RoutingShape, routing: Routing, *, coordinates: bool = False) -> None:
+    def __init__(
+        self, shape: RoutingShape, routing: Routing | str, *, coordinates: bool = False
+    ) -> None:
         super().__init__()
         self.shape = shape
         self.positions = math.prod(shape.grid) if coordinates else 1
         types = shape.children // self.positions
-        self.routing = routing(shape)
+        self.routing = make_routing(routing, shape)
         # A routing that sums its votes would saturate on those that suit one that `averages` them.
         growth = shape.children ** (0.75 if coordinates else 0.5) * math.sqrt(SIDE) / shape.parents
         scale = 1 if getattr(self.routing, "averages", False) else 1 / growth
@@ -49,21 +52,23 @@ class RoutedMatrices(nn.Module):
 
 
 class ConvCapsules(nn.Module):
-    """An unpadded convolution of capsules: `parents` types, each routed from a window of `types`.
+    """A convolution of capsules: `parents` types, each routed from a window of `types`.
 
     It takes poses [B, H, W, types, child_dim] and activations [B, H, W, types], or else their
     lengths. Each tensor of its `Routed` has [B, rows, columns] in place of the batch. With
-    `matrices`, poses are flat 4×4 matrices, whatever the dimensions say.
+    `matrices`, poses are flat 4×4 matrices, whatever the dimensions say. `padding` surrounds the
+    map with absent children, whose poses and activations are zero.
     """
 
     def __init__(
         self,
         types: int,
         parents: int,
-        routing: Routing = Dynamic,
+        routing: Routing | str = Dynamic,
         *,
         kernel: int = 3,
         stride: int = 1,
+        padding: int = 0,
         child_dim: int = CHILD_DIM,
         dim: int = CHILD_DIM,
         matrices: bool = False,
@@ -71,7 +76,9 @@ class ConvCapsules(nn.Module):
         super().__init__()
         if min(types, parents, kernel, stride, child_dim, dim) < 1:
             raise ValueError("every size of a ConvCapsules must be at least 1")
-        self.types, self.kernel, self.stride = types, kernel, stride
+        if padding not in range(kernel):  # or a window would hold no child
+            raise ValueError(f"padding must be a number from 0 to {kernel - 1}, not {padding!r}")
+        self.types, self.kernel, self.stride, self.padding = types, kernel, stride, int(padding)
         dims = (POSE, POSE) if matrices else (child_dim, dim)
         self.shape = RoutingShape(
             kernel * kernel * types, parents, *dims, (kernel, kernel), convolutional=True
@@ -80,7 +87,9 @@ class ConvCapsules(nn.Module):
 
     def grid(self, height: int, width: int) -> tuple[int, int]:
         """Return the rows and columns of parents on a map of this size."""
-        return Windows(height, width, self.kernel, self.stride, torch.device("cpu")).grid
+        return Windows(
+            height, width, self.kernel, self.stride, torch.device("cpu"), self.padding
+        ).grid
 
     def forward(self, poses: Tensor, activations: Tensor | None = None) -> Routed:
         if poses.shape[3:] != (wanted := (self.types, self.shape.child_dim)):
@@ -106,4 +115,5 @@ class ConvCapsules(nn.Module):
         return RoutedLayer(poses.flatten(1, 3), routed, grid, present, windows=self._windows(poses))
 
     def _windows(self, poses: Tensor) -> Windows:
-        return Windows(poses.shape[1], poses.shape[2], self.kernel, self.stride, poses.device)
+        _, height, width, *_ = poses.shape
+        return Windows(height, width, self.kernel, self.stride, poses.device, self.padding)

@@ -67,8 +67,20 @@ class Wanted:
 def picture_of(result: Result, name: str, seed: int | None, wanted: Wanted, say: Say) -> Chart:
     """Make the picture of one trial on one image. `say` gets any notes on that image."""
     index, trial = Index(result.run), result.trial(name, None, seed)
-    info = index.regimes[trial.regime].dataset
-    condition, level = _condition_and_level(index, wanted)
+    try:
+        seen, what = inspect_trial(result, trial, wanted, say)
+    except TrialError as error:
+        raise BadInput(f"{name}: {error}.") from None
+    title = f"Inside {index.label(trial.arm)}, seed {trial.seed}: {what}"
+    return inspection_chart(seen, index.regimes[trial.regime].dataset.classes, title)
+
+
+def inspect_trial(
+    result: Result, trial: TrialInfo, wanted: Wanted, say: Say
+) -> tuple[Inspection, str]:
+    """Inspect a trial's model on the wanted image, and say which image that was."""
+    index = Index(result.run)
+    info, under = index.regimes[trial.regime].dataset, _condition_and_level(index, wanted)
     model = for_measuring(restore(result.folder, index.summary, trial), probe_batch(info).images)
 
     def ask(images: Tensor) -> Output:
@@ -76,30 +88,30 @@ def picture_of(result: Result, name: str, seed: int | None, wanted: Wanted, say:
         with isolated(model):
             return predict_traced(model, images.clone(), len(info.classes))
 
-    first = next((s.first for s in result.run.samples if trial.regime in s.regimes), None)
+    def on_frame(frame: Frame) -> Inspection:
+        pixels = torch.tensor(np.atleast_3d(from_png(frame.image))).permute(2, 0, 1)
+        return inspect_image(ask, drawer(model), as_floats(pixels), frame.truth)
+
+    if wanted.file:
+        image, notes = prepared(wanted.file, info)
+        for note in notes:
+            say(f"{wanted.file}: {note}")
+        seen = inspect_image(ask, drawer(model), as_floats(torch.from_numpy(image))[0], None)
+        return seen, wanted.file.name
+    # The run folder holds some test images, so by default the dataset need not be here.
+    samples = next((s for s in result.run.samples if trial.regime in s.regimes), None)
+    by_default = under[0] == CLEAN and (wanted.example, wanted.of_class) == (None, None)
+    if by_default and samples and samples.first:
+        return on_frame(samples.first), "test image number 0"
     try:
-        if wanted.file:
-            pixels, notes = prepared(wanted.file, info)
-            for note in notes:
-                say(f"{wanted.file}: {note}")
-            image, what = as_floats(torch.from_numpy(pixels))[0], wanted.file.name
-            seen = inspect_image(ask, drawer(model), image, None)
-        elif first and condition == CLEAN and not wanted.example and wanted.of_class is None:
-            # The run folder holds this image, so the dataset need not be here.
-            seen = inspect_image(ask, drawer(model), _pixels(first), first.truth)
-            what = "test image number 0"
-        else:
-            data, test = _test_of(result, trial, condition, level, wanted.data_dir, say)
-            seen, example = _on_a_test_image(model, trial, data, test, wanted, say)
-            what = f"test image number {example}{setting(index, condition, level)}"
-    except TrialError as error:
-        raise BadInput(f"{name}: {error}.") from None
-    title = f"Inside {index.label(trial.arm)}, seed {trial.seed}: {what}"
-    return inspection_chart(seen, info.classes, title)
-
-
-def _pixels(frame: Frame) -> Tensor:
-    return as_floats(torch.tensor(np.atleast_3d(from_png(frame.image))).permute(2, 0, 1))
+        data, test = _test_of(result, trial, *under, wanted.data_dir, say)
+    except BadInput:
+        if not (by_default and samples and samples.specimens and info.image_shape[0] in (1, 3)):
+            raise
+        say("The run's test images can't be loaded, so this is one of those in its report.")
+        return on_frame(samples.specimens[0].frames[0]), "one test image"
+    seen, example = _on_a_test_image(model, trial, data, test, wanted, say)
+    return seen, f"test image number {example}{setting(index, *under)}"
 
 
 def _condition_and_level(index: Index, wanted: Wanted) -> tuple[str, float]:

@@ -46,6 +46,7 @@ class Chart:
     tiles: Sequence[Tile]  # one for each panel, all of one width
     legend: Sequence[tuple[str, Pen]] = ()
     footnote: str = ""  # what an exported figure must say, since it leaves its caption behind
+    colours: int = 48  # in its PNG. Small dots among grey images need more to keep their own
 
 
 def footnote(metrics: Iterable[MetricInfo]) -> str:

@@ -82,7 +82,10 @@ def draw(chart: Chart, formats: Collection[str]) -> Drawn:
     """Draw a chart for a report. HTML needs the SVG."""
     with _our_style(chart):
         figure, windows = _figure(chart)
-        files = {"PDF": _pdf(figure) if "pdf" in formats else b"", "PNG": _png(figure)}
+        files = {
+            "PDF": _pdf(figure) if "pdf" in formats else b"",
+            "PNG": _png(figure, chart.colours),
+        }
         return Drawn(files, _svg(figure) if "html" in formats else "", windows)
 
 
@@ -179,12 +182,12 @@ def _svg(figure: Figure) -> str:
     return re.sub(r"(<[^>]*>)(?:\n *)?", lambda tag: _NOT_FOR_A_PAGE.sub("", tag[1]), text)
 
 
-def _png(figure: Figure) -> bytes:
+def _png(figure: Figure, colours: int) -> bytes:
     """Save with a palette, which takes a third of the space of full colour."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()  # type: ignore[no-untyped-call]
     pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
-    image = Image.fromarray(pixels).convert("RGB").quantize(48, Image.Quantize.FASTOCTREE)
+    image = Image.fromarray(pixels).convert("RGB").quantize(colours, Image.Quantize.FASTOCTREE)
     palette = np.array(image.getpalette()).reshape(-1, 3)
     palette[palette.min(axis=1) >= 252] = 255  # the octree averages white with its neighbours
     image.putpalette(palette.astype(np.uint8).tobytes())

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bench.report.figures import marks
 from bench.report.figures.chart import COLUMN, LINE, Tile
-from bench.report.figures.fonts import inches, wrapped
+from bench.report.figures.fonts import inches, short, wrapped
 from bench.report.figures.images import in_inches, show
 from bench.report.figures.palette import GRID, INK, MUTED, PAPER, Pen
 from bench.store.inspection import Couplings, Inspection, Nudges, Places
@@ -69,7 +69,11 @@ class Painter:
 
     @cached_property
     def colours(self) -> Mapping[int, str]:
-        return dict(zip(self.seen.compared, COLOURS, strict=False))
+        """The image's own class gets the first colour, so that it keeps it under any condition."""
+        own = {*(self.seen.truth or ()), self.seen.original}
+        return dict(
+            zip(sorted(self.seen.compared, key=lambda n: n not in own), COLOURS, strict=False)
+        )
 
     def fitted(self, side: float) -> tuple[float, float]:
         """Return the width and height of the image inside a square."""
@@ -83,7 +87,7 @@ class Painter:
     def scores(self, axes: Axes) -> None:
         """Draw the image, and a bar for each score."""
         show(axes, self.image, (0, 0), *self.fitted(_IMAGE))
-        names = {label: wrapped(self.classes[label], 0.85, 1) for label in self.seen.scores}
+        names = {label: _name(self.classes[label], 0.95) for label in self.seen.scores}
         left = _IMAGE + 0.16 + inches(names.values())
         for place, (label, score) in enumerate(self.seen.scores.items()):
             y, length = LINE * (place + 0.5), WIDTH - 0.3 - left
@@ -106,7 +110,7 @@ class Painter:
         for place, (label, values) in enumerate(zip(self.seen.compared, found.maps, strict=True)):
             left, colour = STEP * place, self.colours[label]
             _bar(axes, left, 0.09, 0.09, 1, colour)
-            axes.text(left + 0.13, 0.09, wrapped(self.classes[label], SIDE - 0.13, 1), va="center")
+            axes.text(left + 0.13, 0.09, _name(self.classes[label], SIDE - 0.13), va="center")
             self.dots(axes, (left, 0.18), SIDE, found.places, values, [colour] * len(values))
             if self.seen.drawings:
                 corner = left + (self.fitted(SIDE)[0] - width) / 2, self.map_height + 0.05
@@ -127,7 +131,7 @@ class Painter:
             if not any(step.excess):
                 middle = left + self.fitted(SIDE)[0] / 2
                 axes.text(middle, 0.3, "all uniform", ha="center")
-            for row, colour in enumerate(self.colours.values()):
+            for row, colour in enumerate(self.colours[label] for label in self.seen.compared):
                 y, length = self.map_height + 0.05 + LINE * (row + 0.5), SIDE - 0.44
                 _bar(axes, left, y, length, 1, GRID)
                 _bar(axes, left, y, length, step.largest[row], colour, opacity=0.35)
@@ -174,7 +178,7 @@ class Painter:
         width, height = self.fitted(side)
         if places.on_image:
             show(axes, self._faded, corner, width, height)
-        axes.add_patch(Rectangle(corner, width, height, fill=False, edgecolor=GRID, linewidth=0.6))
+        axes.add_patch(Rectangle(corner, width, height, fill=False, ec=GRID, lw=0.6, clip_on=False))
         columns, rows = width * np.array(places.x), height * np.array(places.y)
         gaps = np.abs([*np.diff(columns), *np.diff(rows), side / 5])
         x, y = (grid.ravel() for grid in np.meshgrid(corner[0] + columns, corner[1] + rows))
@@ -194,6 +198,12 @@ class Painter:
         ink = grey if np.median(grey) < 26 else 255 - grey
         faded: NDArray[np.uint8] = (255 - 0.3 * ink).astype(np.uint8)
         return faded
+
+
+def _name(name: str, width: float) -> str:
+    """Shorten a class's name until it fits."""
+    tries = [short(name, letters) for letters in range(24, 3, -2)]
+    return next((text for text in tries if inches([text]) <= width), tries[-1])
 
 
 def _labelled(columns: int, side: float) -> range:

@@ -46,7 +46,7 @@ def inspections(index: Index) -> list[Chart]:
         title = f"Inside {index.label(one.arm)}: one test {index.noun}{under}"
         classes = index.regimes[one.regime].dataset.classes
         name = f"inspect {index.label(one.arm)} {one.condition}"
-        note = "This is the first seed. `bench inspect` draws any other model or image."
+        note = "The picture is of the first seed. The command bench inspect draws any other."
         charts.append(inspection_chart(one.inspection, classes, title, name, note))
     return charts
 
@@ -70,7 +70,15 @@ def inspection_chart(
     if seen.nudges:
         panels.append(_nudges(painter, seen.nudges))
     caption = " ".join(filter(None, [*_lacking(seen), note]))
-    return Chart(name, title, caption, panels, [panel.tile for panel in panels], footnote=caption)
+    return Chart(
+        name,
+        title,
+        caption,
+        panels,
+        [panel.tile for panel in panels],
+        footnote=caption,
+        colours=256,
+    )
 
 
 def _lacking(seen: Inspection) -> list[str]:

@@ -83,8 +83,6 @@ def _centres(
     This needs no gradients and no knowledge of the layers, so it suits any plug-in.
     """
     side, count = image.shape[1 + axis], grid[axis]
-    if count == 1:
-        return _evenly(1)
     strip = np.arange(side) * min(STRIPS, side) // side
     middles = np.bincount(strip, _evenly(side)) / np.bincount(strip)
     masks = torch.from_numpy(np.arange(-1, len(middles))[:, None] == strip)  # the first is empty
@@ -94,6 +92,9 @@ def _centres(
     change = np.abs(poses[1:] - poses[0]).sum(axis=(2 - axis, 3))  # [strips, count]
     if not change.sum(axis=0).all():
         return _evenly(count)
-    slope, start = np.polyfit(np.arange(count), middles @ change / change.sum(axis=0), 1)
+    centres: Values = middles @ change / change.sum(axis=0)
+    if count == 1:
+        return centres
+    slope, start = np.polyfit(np.arange(count), centres, 1)
     # Capsules less than half a pixel apart all see the whole image, and tell nothing of positions.
     return start + slope * np.arange(count) if abs(slope) * side > 0.5 else _evenly(count)

@@ -70,11 +70,13 @@ def _chain(output: Output) -> list[RoutedLayer]:
     chain: list[RoutedLayer] = []
     wanted = output.scores.shape[1]
     for layer in reversed(output.routed_layers):
-        parents = math.prod(layer.routed.activations.shape[1:])
-        if layer.couplings is None or parents != wanted or (layer.windows and not chain):
+        children, parents = layer.children.shape[1], math.prod(layer.routed.activations.shape[1:])
+        if layer.couplings is None or parents != wanted:
             break
+        if layer.couplings.shape[1:] != (children, parents) and not (layer.windows and chain):
+            break  # only a hidden layer may be convolutional
         chain.insert(0, layer)
-        wanted = layer.children.shape[1]
+        wanted = children
     return chain
 
 
@@ -101,10 +103,11 @@ def _mean(presence: Values, values: Values) -> Values:
 
 
 def _scores_by_length(layer: RoutedLayer) -> bool:
+    """Say whether the parents' activations are the lengths of sums of known votes."""
+    if layer.votes is None:
+        return False
     lengths = np.linalg.norm(array(layer.routed.poses[0]), axis=-1)
-    return layer.votes is not None and np.allclose(
-        lengths, array(layer.routed.activations[0]), 0.01
-    )
+    return np.allclose(lengths, array(layer.routed.activations[0]), rtol=0.01, atol=1e-6)
 
 
 def _support(layer: RoutedLayer) -> Values:

@@ -1,6 +1,7 @@
 """`bench inspect`, and the same picture in a report."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -10,7 +11,7 @@ import bench
 from bench.cli.app import app
 from bench.errors import BadInput
 from bench.report.sections import report_page
-from bench.runner.inspect import Wanted, picture_of
+from bench.runner.inspect import Wanted, inspect_trial
 from bench.store.samples import from_png
 from tests.bench.toy import Toy
 
@@ -45,8 +46,7 @@ def result(tmp_path_factory):
 
 
 def seen(result, model="cnn", **wanted):
-    chart = picture_of(result, model, None, Wanted(**wanted), lambda note: None)
-    return chart.panels[0].body.__self__.seen
+    return inspect_trial(result, result.trial(model), Wanted(**wanted), lambda note: None)[0]
 
 
 def command(result, *arguments):
@@ -103,6 +103,15 @@ def test_only_other_test_images_need_the_data_and_it_must_be_the_runs(result, tm
     with pytest.raises(BadInput, match="Give --data-dir, or an image file"):
         seen(copy, example=1)
     assert seen(copy) == seen(result)
+
+
+def test_a_run_of_an_earlier_release_is_inspected_on_an_image_of_its_report(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "runner/release-0.2/results", tmp_path / "out")
+    (tmp_path / "out/store").rename(tmp_path / "out/.store")
+    old = bench.load(tmp_path / "out/second/quick")
+    frame = old.run.samples[0].specimens[0].frames[0]
+    (answer,) = (answer for answer in frame.answers if answer.model == "capsnet")
+    assert seen(old, "capsnet").scores[answer.labels[0]] == pytest.approx(answer.score, abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,7 @@
 """Find the options that give a built-in baseline a number of parameters or of FLOPs."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal, TypeVar
@@ -16,7 +15,7 @@ from bench.store.facts import DatasetInfo
 from bench.trial.cost import forward_flops
 from bench.trial.decoders import declared_weights
 from bench.trial.isolation import random_state_kept
-from bench_models.baselines.baseline import NARROWEST
+from bench_models.baselines.baseline import NARROWEST, Baseline
 
 T = TypeVar("T")
 Quantity = Literal["parameters", "flops"]
@@ -24,7 +23,8 @@ Sizes = dict[str, int | float]  # values for SIZE_OPTIONS
 
 SIZE_OPTIONS = ("channel_scale", "top_width")
 TOLERANCE = 0.1  # a baseline that is further from its target is refused
-CLOSE = 0.02  # one that is this near is not changed any further
+# One that is this near is not changed any further. The top layer has little effect on FLOPs.
+CLOSE = {"parameters": 0.02, "flops": 0.05}
 SCALES = [float(f"{2 ** (step / 64):.3g}") for step in range(-640, 513)]  # 0.001 to 256, by 1%
 
 
@@ -51,48 +51,48 @@ def nearest_size(ref: Ref, info: DatasetInfo, by: Quantity, target: int) -> Size
     """Return the size of this baseline whose count is nearest to the target.
 
     One that is close already stays as it is, and so keeps its key. Otherwise all layers are scaled
-    by one factor, and the top layer then makes up for the rounding of their channels. To gain
-    FLOPs only the convolutions grow, since a dense layer would add far more parameters than FLOPs.
+    by one factor, and the top layer makes up for the rounding of their channels. A dense top does
+    not grow to gain FLOPs, since it would add far more parameters than FLOPs.
     """
-    make, shape = ref.bind(), (info.image_shape, len(info.classes))
-
-    def built(**sizes: float) -> nn.Module:
-        with random_state_kept():
-            if not ref.has_plugin:  # a user's backbone may read values, or load weights
-                with torch.device("meta"):
-                    model: nn.Module = make(*shape, **sizes)
-            else:
-                model = make(*shape, **sizes)
-        return model.eval()
-
-    usual = built()
-    usual_top: int | None = vars(usual)["top_width"]
+    usual = _built(ref, info, {})
 
     @cache
     def at(scale: float, top: int | None) -> Sized:
-        sizes = {"channel_scale": scale} if scale != 1 else {}
+        sizes: Sizes = {"channel_scale": scale} if scale != 1 else {}
         sizes |= {"top_width": top} if top else {}
-        return Sized(sizes, _count(built(**sizes), info, by))
+        return Sized(sizes, _count(_built(ref, info, sizes), info, by))
 
     def top_for(scale: float) -> int | None:
-        factor = min(scale, 1) if by == "flops" else scale
-        return usual_top and max(round(usual_top * factor), NARROWEST)
+        factor = min(scale, 1) if by == "flops" and usual.has_dense_top else scale
+        return usual.top_width and max(round(usual.top_width * factor), NARROWEST)
 
-    def refined(scale: float, least: float, most: float) -> Sized:
+    def other_tops(scale: float, least: float, most: float) -> list[Sized]:
         """Let the top layer vary between these multiples of its width."""
-        found, top = at(scale, top_for(scale)), top_for(scale)
-        if top is None or found.error(target) <= CLOSE:
-            return found
+        if (top := top_for(scale)) is None:
+            return [at(scale, None)]
         tops = range(max(int(least * top), NARROWEST), int(most * top) + 1)
-        around = _around(target, tops, lambda top: at(scale, top).count)
-        return min((at(scale, top) for top in around), key=lambda one: one.error(target))
+        return [at(scale, top) for top in _around(target, tops, lambda n: at(scale, n).count)]
 
-    if (unchanged := Sized({}, _count(usual, info, by))).error(target) <= CLOSE:
+    def best(found: Iterable[Sized]) -> Sized:
+        return min(found, key=lambda one: one.error(target))
+
+    if (unchanged := Sized({}, _count(usual, info, by))).error(target) <= CLOSE[by]:
         return unchanged
-    with suppress(ValueError):  # it has a backbone that can't be scaled
+    try:
         scales = _around(target, SCALES, lambda scale: at(scale, top_for(scale)).count)
-        return min((refined(s, 0.7, 1.5) for s in scales), key=lambda one: one.error(target))
-    return refined(1, 0, 1000)
+    except ValueError:  # it has a backbone that can't be scaled
+        return best(other_tops(1, 0, 1000))
+    if (scaled := best(at(scale, top_for(scale)) for scale in scales)).error(target) <= CLOSE[by]:
+        return scaled
+    return best(one for scale in scales for one in other_tops(scale, 0.7, 1.5))
+
+
+def _built(ref: Ref, info: DatasetInfo, sizes: Sizes) -> Baseline:
+    """Build the baseline without allocating it, unless a user's backbone may need real values."""
+    make = ref.with_options(sizes).bind()
+    with random_state_kept(), torch.device("cpu" if ref.has_plugin else "meta"):
+        model: Baseline = make(info.image_shape, len(info.classes))
+    return model.eval()
 
 
 def _around(target: int, values: Sequence[T], count: Callable[[T], int]) -> Sequence[T]:

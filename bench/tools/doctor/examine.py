@@ -43,7 +43,8 @@ def examine(device: torch.device) -> Iterator[Outcome]:
 
 
 def _checks(device: torch.device) -> Iterator[Check]:
-    models = {f"model {name}": find(name) for name in BUILTINS["model"]}
+    own = [name for name in BUILTINS["model"] if name != "timm"]  # it is optional, and not our code
+    models = {f"model {name}": find(name) for name in own}
     # A shallow ResNet: in a deep one, rounding flips some ReLU for every random input.
     models["model resnet"] = find("resnet", sets=["backbone={use: resnet, depth: 8, width: 4}"])
     for name in ("capsnet", "cnn"):

@@ -42,6 +42,7 @@ class Baseline(nn.Module):
     """
 
     top_width: int | None  # what the option of that name would be to give this network
+    has_dense_top = True  # then `top_width` adds many parameters, but few FLOPs
 
     def __init__(
         self,

@@ -108,3 +108,4 @@ class GlobalCNN(Baseline):
         super().__init__(
             image_shape, classes, stages, size, loss, decoder, reconstruction, parameters, top_width
         )
+        self.has_dense_top = design == "deep"

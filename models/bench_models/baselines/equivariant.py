@@ -21,6 +21,8 @@ class EquivariantCNN(Baseline):
     for multiples of 90°, and close for multiples of 360° / `rotations`.
     """
 
+    has_dense_top = False
+
     def __init__(
         self,
         image_shape: ImageShape,

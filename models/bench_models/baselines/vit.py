@@ -61,6 +61,8 @@ class ViT(Baseline):
     `top_width` is the width of the MLPs. The other options are those of `cnn`.
     """
 
+    has_dense_top = False
+
     def __init__(
         self,
         image_shape: ImageShape,

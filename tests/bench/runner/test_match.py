@@ -76,7 +76,7 @@ def count(arm):
         ("cnn-global", "compact", "parameters", 4_960),
         ("cnn-bag", "paper", "flops", 2_000_000),
         ("cnn-blurpool", "tiny", "parameters", 1_000_000),
-        ("cnn-p4", "compact", "flops", 16_000_000),
+        ("cnn-p4", "compact", "parameters", 29_676),
         ("cnn-pose", "compact", "parameters", 17_582),
         ("cnn-equivariant", "compact", "parameters", 161_824),
         ("vit", "tiny", "parameters", 161_824),
@@ -84,7 +84,8 @@ def count(arm):
     ],
 )
 def test_each_baseline_reaches_sizes_far_from_its_own(name, size, by, target):
-    ref = find(name, "model", [f"size={size}"])
+    shallow = ["backbone={use: resnet, depth: 8}"] if name == "resnet" else []
+    ref = find(name, "model", [f"size={size}", *shallow])
     found = nearest_size(ref, DIGITS, by, target)
     with torch.device("meta"):
         model = ref.with_options(found.sizes).bind()((1, 28, 28), 10).eval()
@@ -114,11 +115,11 @@ def test_a_rival_follows_each_regimes_data_and_an_edit_and_is_restored(toy, run)
 
 @pytest.mark.slow
 def test_a_grid_of_sizes_is_refused_until_a_point_is_chosen(toy):
-    toy.write("toy.yaml", SUITE.replace(':net"', ':net", grid: {width: [16, 48]}'))
-    with pytest.raises(BadInput, match=r"from 6,448 to 19,344 parameters.*mine\[width=16\]"):
+    toy.write("toy.yaml", SUITE.replace('"net.py:net"', "cnn, grid: {top_width: [16, 48]}"))
+    with pytest.raises(BadInput, match=r"from 2,011 to 4,443 parameters.*mine\[top_width=16\]"):
         planned(toy)
-    one = planned(toy, 'models.rival.match="mine[width=48]"').arms["rival", "plain"]
-    assert count(one) == pytest.approx(3 * MINE, rel=0.05)
+    one = planned(toy, 'models.rival.match="mine[top_width=48]"').arms["rival", "plain"]
+    assert count(one) == pytest.approx(4_443, rel=0.05)
     tuned = tune(open_suite(toy.suite), Request(learning_rates=[0.02]), *toy.settings())
     write_choices(toy.suite, [one.choice for one in tuned])
     plan = planned(toy, "models.plain={use: cnn}")

@@ -16,6 +16,7 @@ from bench.cli.report import report
 from bench.cli.run import run
 from bench.cli.speed import speed
 from bench.cli.tune import tune
+from bench.cli.verify import verify
 from bench.errors import BadInput
 from bench.signals import interruptible
 
@@ -26,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, report, tune, predict, inspect, new, check, clean, speed, doctor):
+for command in (run, report, tune, predict, inspect, new, check, verify, clean, speed, doctor):
     app.command()(command)
 app.command("list")(list_all)
 

@@ -10,7 +10,6 @@ RECONSTRUCTION_WEIGHT = 0.0005  # of a built-in decoder's loss, unless a suite s
 
 class ModelLabel(NamedTuple):
     description: str
-    family: str  # models are ranked within a family
     loss: str  # its default, as a key of LOSSES
 
 
@@ -29,23 +28,23 @@ LOSSES = {
 QUANTITIES = {"parameters": "parameters", "flops": "FLOPs"}  # what `match` can go by
 
 MODELS = {
-    "capsnet": ModelLabel("a capsule network", "Capsule networks", "margin"),
+    "capsnet": ModelLabel("a capsule network", "margin"),
     "capsnet-equivariant": ModelLabel(
-        "a capsule network that is equivariant to rotation", "Capsule networks", "margin"
+        "a capsule network that is equivariant to rotation", "margin"
     ),
-    "efficient-capsnet": ModelLabel("an Efficient-CapsNet", "Capsule networks", "margin"),
-    "matrix-capsules": ModelLabel("a network of matrix capsules", "Capsule networks", "spread"),
-    "cnn": ModelLabel("a CNN with max pooling and a dense head", "CNNs", "softmax"),
-    "cnn-global": ModelLabel("a CNN with global pooling", "CNNs", "softmax"),
-    "cnn-bag": ModelLabel("a CNN that pools the evidence of small patches", "CNNs", "softmax"),
-    "cnn-blurpool": ModelLabel("a CNN that blurs before it subsamples", "CNNs", "softmax"),
-    "cnn-p4": ModelLabel("a CNN that is equivariant to 90° rotations", "CNNs", "softmax"),
-    "cnn-equivariant": ModelLabel("a CNN that is equivariant to rotation", "CNNs", "softmax"),
-    "cnn-pose": ModelLabel("a CNN that is also trained to regress the pose", "CNNs", ""),
-    "resnet": ModelLabel("a residual network", "CNNs", "softmax"),
-    "vit": ModelLabel("a vision transformer", "Other models", "softmax"),
-    "timm": ModelLabel("a network from timm", "Other models", "softmax"),
-    "pixels": ModelLabel("the raw pixels", "Other models", ""),
+    "efficient-capsnet": ModelLabel("an Efficient-CapsNet", "margin"),
+    "matrix-capsules": ModelLabel("a network of matrix capsules", "spread"),
+    "cnn": ModelLabel("a CNN with max pooling and a dense head", "softmax"),
+    "cnn-global": ModelLabel("a CNN with global pooling", "softmax"),
+    "cnn-bag": ModelLabel("a CNN that pools the evidence of small patches", "softmax"),
+    "cnn-blurpool": ModelLabel("a CNN that blurs before it subsamples", "softmax"),
+    "cnn-p4": ModelLabel("a CNN that is equivariant to 90° rotations", "softmax"),
+    "cnn-equivariant": ModelLabel("a CNN that is equivariant to rotation", "softmax"),
+    "cnn-pose": ModelLabel("a CNN that is also trained to regress the pose", ""),
+    "resnet": ModelLabel("a residual network", "softmax"),
+    "vit": ModelLabel("a vision transformer", "softmax"),
+    "timm": ModelLabel("a network from timm", "softmax"),
+    "pixels": ModelLabel("the raw pixels", ""),
 }
 
 DATASETS = {

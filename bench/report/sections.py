@@ -45,6 +45,7 @@ def _headed(title: str, blocks: list[Block], level: int = 3) -> list[Block]:
 
 def _overview(index: Index) -> list[Block]:
     failed, finished = len(index.summary.failures), len(index.summary.trials)
+    leaderboard = rankings.leader_table(index)
     gaps = (
         f"{failed} of {failed + finished} trials (trainings of one model from one seed) failed, "
         "so this report has gaps. The causes are under Method."
@@ -54,6 +55,7 @@ def _overview(index: Index) -> list[Block]:
         Paragraph(caveats.smoke_warning(index.summary), "warning"),
         *overview.answer_blocks(index),
         *overview.remarks(index),
+        *([leaderboard] if leaderboard.rows else []),
         Paragraph(method.facts(index), "note"),
         *(chart for samples in index.run.samples for chart in examples.showcase(index, samples)),
     ]
@@ -74,8 +76,9 @@ def _comparisons(index: Index) -> list[Block]:
             answers.verdict_table({"": index}),
         ]
     blocks += [grids.grid_table(index, *grid) for grid in grids.grids(index).items()]
-    if ranked := [ranking for ranking in index.summary.rankings if ranking.ranks]:
-        blocks += [rankings.leader_table(index), *(scores.ranking(index, r) for r in ranked)]
+    blocks += [
+        scores.ranking(index, ranking) for ranking in index.summary.rankings if ranking.ranks
+    ]
     if index.summary.published:
         blocks.append(published.published_table(index))
     return blocks

@@ -117,7 +117,8 @@ def _dispute(
     rivals = [details for arm, details in answers.items() if arm.regime == regime]
     if len(rivals) < 2:
         return None
-    named = np.array([np.sort(details["best"], axis=1) for details in rivals])  # [M, N, P]
+    most = min(details["best"].shape[1] for details in rivals)  # a reference's may be forged
+    named = np.array([np.sort(details["best"][:, :most], axis=1) for details in rivals])  # M, N, P
     sure = np.array([details["score"] for details in rivals])
     differ = (named[:, None] != named[None]).any(axis=3)
     disagreement = (differ * sure[:, None] * sure[None]).sum(axis=(0, 1)) * rivals[0]["valid"]

@@ -107,7 +107,7 @@ def pack_reference(folder: Path, target: Path) -> None:
     with ZipFile(plain, "w") as archive:
         for member in map(MEMBER.format, keys):
             archive.writestr(ZipInfo(member), reference.archive.read(member))
-    write_whole(target / PACKED, lzma.compress(plain.getvalue()))
+    write_whole(target / PACKED, lzma.compress(plain.getvalue(), preset=6 | lzma.PRESET_EXTREME))
     write_whole(target / "run.json", (folder / "run.json").read_bytes())
 
 

@@ -23,7 +23,6 @@ class Row(NamedTuple):
     ends: tuple[float | None, float | None] = (None, None)  # of its interval
     seeds: Sequence[float] = ()
     clean: float | None = None  # the same model's value on clean images
-    heading: str = ""  # of its group of rows
     word: str = ""  # printed at the right
     bold: bool = False
     margin: float = 0  # shaded on both sides of zero
@@ -53,25 +52,20 @@ class DotPlot:
         return [*found, *([-margin, margin] if self.differences else [self.chance])]
 
     def spans(self) -> list[tuple[float, float]]:
-        """Return the top and bottom of each row, leaving room for headings and long labels."""
-        spans, bottom, heading = [], 0.0, ""
+        """Return the top and bottom of each row, leaving room for long labels."""
+        spans, bottom = [], 0.0
         for row in self.rows:
-            top = bottom if row.heading == heading else bottom + 1.2
-            bottom, heading = top + 1 + 0.8 * _label(row).count("\n"), row.heading
+            top, bottom = bottom, bottom + 1 + 0.8 * _label(row).count("\n")
             spans.append((top, bottom))
         return spans
 
     def draw(self, axes: Axes, tile: Tile) -> None:
         """Draw the rows. Their labels are plain text, which is far quicker to draw than ticks."""
-        across, spans, heading = axes.get_yaxis_transform(), self.spans(), ""
-        edge = (0.06 - tile.left) / marks.size(axes)[0]
+        across, spans = axes.get_yaxis_transform(), self.spans()
         for row, (top, bottom) in zip(self.rows, spans, strict=True):
             y, weight = (top + bottom) / 2, "bold" if row.bold else "normal"
             axes.text(-0.04, y, _label(row), ha="right", va="center", transform=across)
             axes.text(1.04, y, row.word, va="center", weight=weight, transform=across)
-            if row.heading != heading:
-                heading, text = row.heading, wrapped(row.heading, COLUMN - 0.2, 1)
-                axes.text(edge, top - 0.45, text, va="center", color=MUTED, transform=across)
             self._draw_row(axes, row, top, bottom)
         axes.hlines(
             [sum(span) / 2 for span in spans], 0, 1, GRID, lw=0.5, transform=across, zorder=1
@@ -84,6 +78,7 @@ class DotPlot:
         axes.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
         axes.spines["left"].set_visible(False)
         axes.set_xlabel(wrapped(self.axis, marks.size(axes)[0] + 2 * tile.right - 0.1, 1))
+        edge = (0.06 - tile.left) / marks.size(axes)[0]
         axes.text(edge, 1.02, self.title, va="bottom", transform=axes.transAxes)
 
     def _draw_row(self, axes: Axes, row: Row, top: float, bottom: float) -> None:

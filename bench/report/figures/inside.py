@@ -130,7 +130,7 @@ class Painter:
             self.dots(axes, (left, 0.18), SIDE, found.places, step.excess, colours)
             if not any(step.excess):
                 middle = left + self.fitted(SIDE)[0] / 2
-                axes.text(middle, 0.3, "all uniform", ha="center")
+                axes.text(middle, 0.3, "all uniform", ha="center", color=MUTED)
             for row, colour in enumerate(self.colours[label] for label in self.seen.compared):
                 y, length = self.map_height + 0.05 + LINE * (row + 0.5), SIDE - 0.44
                 _bar(axes, left, y, length, 1, GRID)

@@ -145,9 +145,9 @@ def _couplings(painter: Painter, found: Couplings) -> Captioned:
             "and favours that class more."
         )
     bars = (
-        "The bars show the true size, from 0 to 100%, with a tick at uniform. The dark bar and the "
-        "number are the mean coupling to a class, weighted by activation. The pale bar is the "
-        "largest one."
+        "The bars show the true size, from 0 to 100%, with a tick at uniform. The solid bar and "
+        "the number are the mean coupling to a class, weighted by activation. The faint bar is "
+        "the largest one."
     )
     title = "How routing changes the couplings" if len(steps) > 1 else "The couplings"
     body = partial(painter.couplings, found=found)

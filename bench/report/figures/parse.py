@@ -22,9 +22,10 @@ def parse_height(painter: Painter, parse: Parse) -> float:
 
 def draw_parse(axes: Axes, painter: Painter, parse: Parse) -> None:
     """Draw the layers from the top down, so that each capsule can take its parent's colour."""
-    above: dict[int, tuple[float, float, str]] = {}
+    above: dict[int, tuple[float, float, str]] = {}  # each capsule's x, y and colour
     for depth, layer in enumerate(reversed(parse.layers)):
-        y, step, row = _TOP + _ROW * depth, (WIDTH - _LEFT) / len(layer.nodes), {}
+        y, step = _TOP + _ROW * depth, (WIDTH - _LEFT) / len(layer.nodes)
+        row: dict[int, tuple[float, float, str]] = {}
         axes.text(0, y, f"layer {len(parse.layers) - depth}" if depth else "classes", va="center")
         strengths = f"largest {percent(layer.strongest)}\nuniform {percent(1 / layer.count)}"
         axes.text(0, y + _ROW / 2, strengths, va="center", color=MUTED)

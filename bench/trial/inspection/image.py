@@ -44,7 +44,8 @@ def inspect_image(
     wanted = list(dict.fromkeys([order[0], *own, *order]))
     compared, listed = (sorted(wanted[:most], key=order.index) for most in (COMPARED, LISTED))
     routing = read_routing(ask, image, output, compared, listed)
-    drawings, nudges = [], None
+    drawings: list[str] = []
+    nudges = None
     if draw and output.poses is not None:
         poses = output.poses.clone()  # the model may write to it in its next call
         drawings = [png(_small(_drawn(draw, poses, n), IMAGE_SIDE)[0]) for n in compared]

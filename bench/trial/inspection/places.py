@@ -27,7 +27,7 @@ def rounded(values: Values, decimals: int = 3) -> list[float]:
 
 def relative(values: Values) -> Values:
     """Scale values so that the largest is 1 in size. Mere rounding errors become zeros."""
-    largest = np.abs(values).max()
+    largest = float(np.abs(values).max())
     return values / largest if largest > 1e-6 else np.zeros_like(values)
 
 
@@ -96,5 +96,6 @@ def _centres(
     if count == 1:
         return centres
     slope, start = np.polyfit(np.arange(count), centres, 1)
+    fitted: Values = start + slope * np.arange(count)
     # Capsules less than half a pixel apart all see the whole image, and tell nothing of positions.
-    return start + slope * np.arange(count) if abs(slope) * side > 0.5 else _evenly(count)
+    return fitted if abs(slope) * side > 0.5 else _evenly(count)

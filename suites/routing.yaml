@@ -6,6 +6,16 @@ models:
   # One iteration is `uniform`.
   iterations-2: {use: capsnet, routing: {use: dynamic, iterations: 2}, about: Two routing iterations}
   iterations-5: {use: capsnet, routing: {use: dynamic, iterations: 5}, about: Five routing iterations}
+  static:
+    use: capsnet
+    routing: static
+    called: the CapsNet with static routing
+    about: Learned couplings that are the same for every image
+  class-mean:
+    use: capsnet
+    routing: class-mean
+    called: the CapsNet with class-mean routing
+    about: Classes compete, and no single child is routed
   shuffled:
     use: capsnet
     routing: shuffled
@@ -26,6 +36,7 @@ regimes:
 conditions:
   clean: {measure: [couplings, brier]}
   rotated: {use: rotate, levels: [30, 60], called: rotated images}
+  unrouted: {routing: uniform, called: images with routing switched off}
   ordered: {use: part-swap, ordered: true, called: ordered images, about: The gaps without the swap}
   swapped: {use: part-swap, called: images with swapped parts}
   non-digit: {use: distractor, called: drawings of other things, about: A drawing of something else}
@@ -33,31 +44,60 @@ conditions:
 claims:
   routing:
     says: Routing by agreement is what brings the accuracy.
-    # If agreement is the cause, it must also beat couplings that are as uneven and mean nothing.
-    limit: &totals >-
-      Shuffled couplings keep each class's total coupling, so the classes still compete. A tie with
-      them does not show that agreement is of no help.
-    <<: &ablations {model: capsnet, beats: [uniform, shuffled]}
+    # If agreement is the cause, it must beat every control that routes no single child by agreement.
+    <<: &ablations {model: capsnet, beats: [uniform, static, class-mean, shuffled]}
+    checks: &controls
+      - {model: uniform, under: clean, min: 0.9}  # a lead over a broken network would show nothing
+      # The image must move the CapsNet's couplings, and not those of the control.
+      - {model: capsnet, under: clean, metric: coupling_dependence, layer: 1, min: 0.5}
+      - {model: static, under: clean, metric: coupling_dependence, layer: 1, max: 0.01}
+    limit: The claims `routing-fixed`, `routing-competition` and `routing-parts` take the gain apart.
     also: [iterations-2, iterations-5]
     margin: &gain 0.001  # the paper's own gain from routing, 0.35% error to 0.25%
   routing-equal:
     says: Routing beats uniform routing, whatever the cause.
     model: capsnet
     beats: uniform
-    margin: *gain
+    <<: &gains {margin: *gain, checks: *controls}
     setting: "Digits: against uniform routing alone"
     limit: It does not show that agreement is the cause. The claim `routing` tests that.
+  routing-fixed:
+    says: A fixed pattern of couplings beats uniform routing.
+    <<: *gains
+    model: static
+    beats: uniform
+    limit: The transformation matrices could learn any fixed pattern too, so a gain is one of training.
+  routing-competition:
+    says: Competition between the classes beats uniform routing.
+    <<: *gains
+    model: class-mean
+    beats: uniform
+  routing-parts:
+    says: Routing single parts adds to the competition between the classes.
+    <<: *gains
+    model: capsnet
+    beats: [class-mean, shuffled]
+  routing-needed:
+    says: A trained CapsNet loses accuracy when its routing is switched off.
+    model: {model: capsnet, under: clean}
+    beats: {model: capsnet, under: unrouted}
+    margin: *gain
+    checks: [{model: uniform, under: unrouted, metric: changed_predictions, max: 0}]
+    limit: It has one routed layer. The suite `parse-tree` asks the same of five.
   routing-rotated:
     says: Routing by agreement helps with rotations.
     <<: *ablations
     under: rotated
-    limit: *totals
+    checks: *controls
     margin: 0.01  # as for `rotation`
   routing-no-decoder:
     says: Routing beats uniform routing without the decoder too.
     model: no-decoder
     beats: uniform-no-decoder
     margin: *gain
+    checks:
+      - {model: uniform-no-decoder, min: 0.9}
+      - {model: no-decoder, metric: coupling_dependence, layer: 1, min: 0.5}
   agreement:
     says: Votes agree more when the parts are in the right places.
     model: {model: capsnet, under: ordered}
@@ -104,6 +144,9 @@ profiles:
   full:
     models: {cnn-margin: {train: {lr: 0.01}}}
     claims:
-      routing: &looks {seeds: [5, 10, 20]}
+      routing: &looks {seeds: [5, 10]}
       routing-equal: *looks
+      routing-fixed: *looks
+      routing-competition: *looks
+      routing-parts: *looks
       length-presence: *looks

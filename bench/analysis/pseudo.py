@@ -29,8 +29,14 @@ def r_squared(truth: Values, predicted: Values) -> Values:
     """Return the share of `truth`'s variance that `predicted` explains: `[N]` or `[N, D]` each."""
     apart = truth - predicted, truth - truth.mean(axis=0)
     error, spread = (np.square(part).reshape(len(truth), -1).sum(axis=1) for part in apart)
-    unexplained = float(error.mean() / spread.mean())
-    values: Values = 1 - unexplained - (error - unexplained * spread) / float(spread.mean())
+    values: Values = 1 - ratio(error, spread)
+    return values
+
+
+def ratio(part: Values, whole: Values) -> Values:
+    """Return the mean of `part` over the mean of `whole`, which are both `[N]`."""
+    share = float(part.mean() / whole.mean())
+    values: Values = share + (part - share * whole) / float(whole.mean())
     return values
 
 

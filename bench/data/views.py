@@ -96,6 +96,7 @@ class View:
     twin: str | None = None  # a key of Dataset.twins
     one_way: bool = False  # otherwise half of the images get +level, and half get -level
     transfer: bool = False  # an attack is made on another seed's model, and shown to this one
+    routing: Ref | None = None  # the model sees the images with this in place of its own
 
     @property
     def sees_model(self) -> bool:
@@ -104,7 +105,8 @@ class View:
     @property
     def identity(self) -> object:
         drawn = self.level, self.perturbation and self.perturbation.identity, self.twin
-        return *drawn, self.one_way, *(["transfer"] if self.transfer else [])
+        routed = [("routing", self.routing.identity)] if self.routing else []
+        return *drawn, self.one_way, *(["transfer"] if self.transfer else []), *routed
 
     def fill_key(self, background: Background) -> tuple[object, ...]:
         """What the background adds to the key of a reading of this view."""

@@ -256,6 +256,9 @@ def _measures(
         unfit |= {
             k: "the same images for every model" for k, m in known.measures.items() if m.shown
         }
+    if not condition.routing:
+        comparing = (k for k, m in known.measures.items() if m.compares_routings)
+        unfit |= dict.fromkeys(comparing, "a condition with `routing`")
     asked: list[tuple[Key, str]] = [(("conditions", name), m) for m in condition.measures]
     for claim in suite.claims:
         metrics = [metric for side, metric in claim.measured if side.condition == name]

@@ -10,6 +10,7 @@ BUILTINS: dict[Kind, dict[str, str]] = {
     "model": {
         "capsnet": "bench_models.capsnet:CapsNet",
         "capsnet-equivariant": "bench_models.equivariant:EquivariantCapsNet",
+        "capsnet-oracle": "bench_models.oracle:OracleCapsNet",
         "efficient-capsnet": "bench_models.efficient_capsnet:EfficientCapsNet",
         "matrix-capsules": "bench_models.matrix_capsules:MatrixCapsules",
         "cnn": "bench_models.baselines.cnn:CNN",
@@ -33,6 +34,7 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "folder": "bench.data.datasets.folder:folder",
         "csv": "bench.data.datasets.csv:csv",
         "objects": "bench.data.synthetic.objects:objects",
+        "constellations": "bench.data.synthetic.constellations:constellations",
         "toys": "bench.data.synthetic.toys:toys",
         "eth-80": "bench.data.datasets.eth_80:eth_80",
         "smallnorb": "bench.data.datasets.smallnorb:smallnorb",

@@ -32,6 +32,9 @@ MODELS = {
     "capsnet-equivariant": ModelLabel(
         "a capsule network that is equivariant to rotation", "margin"
     ),
+    "capsnet-oracle": ModelLabel(
+        "a capsule network that is also trained on an oracle's couplings", ""
+    ),
     "efficient-capsnet": ModelLabel("an Efficient-CapsNet", "margin"),
     "matrix-capsules": ModelLabel("a network of matrix capsules", "spread"),
     "cnn": ModelLabel("a CNN with max pooling and a dense head", "softmax"),
@@ -55,6 +58,7 @@ DATASETS = {
     "folder": "a folder of images",
     "csv": "a CSV file",
     "objects": "synthetic drawings of objects",
+    "constellations": "drawn objects that share their parts",
     "toys": "rendered solid toys",
     "eth-80": "ETH-80",
     "smallnorb": "smallNORB",

@@ -57,6 +57,8 @@ CHANGES = (
     Change(("measure/probes", "measure/presence", "measure/votes")),
     # The values of the examples now carry the metric's bias in their variance.
     Change(("measure/calibration",)),
+    # It also measures each routed layer, which its earlier readings lack.
+    Change(("measure/couplings",)),
     # It gives an inspection in place of one long strip of drawings.
     Change(("measure/nudges",)),
 )

@@ -116,4 +116,4 @@ def at_layer(side: SideScore) -> str:
     name = side.metric.partition("/")[2]
     if not name:
         return ""
-    return f" at {layer(name)}" if name.isdigit() else f" at the {layer(name)}"
+    return f" at {layer(side.metric)}" if name.isdigit() else f" at the {layer(side.metric)}"

@@ -92,7 +92,7 @@ def _side_name(index: Index, side: SideScore, claim: Answer) -> str:
     apart = []
     if not sentences.shared(claim.comparisons, "metric"):
         layer = layer_of(side.metric)
-        apart.append(wording.layer(layer) if layer else index.metric(side.metric).noun)
+        apart.append(wording.layer(side.metric) if layer else index.metric(side.metric).noun)
     if not sentences.shared(claim.comparisons, "condition"):
         apart.append(side.condition)
     elif not sentences.shared(claim.comparisons, "levels"):

@@ -65,6 +65,9 @@ def condition(index: Index, info: ConditionInfo) -> str:
         parts.append((label.in_tests if label else change.use) + _options(change.options))
     if info.strength is not None:
         parts.append(f"at level {wording.level(info.strength)}")
+    if routing := info.routing:
+        use = routing.use + _options(routing.options)
+        parts.append(f"the trained weights with the routing {use} in place of their own")
     if info.transfer:
         parts.append("the attack is made on the model of another seed")
     if info.one_way:

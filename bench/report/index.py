@@ -100,7 +100,9 @@ class Index:
 
     def unchanged(self, arm: ArmKey, condition: str, metric: str) -> Cell | None:
         """Look up the mean on a condition's examples before it changed them, if there is one."""
-        same = condition != CLEAN and not self.conditions[condition].own_examples
+        info = self.conditions[condition]
+        same = condition != CLEAN and not info.own_examples
+        same &= not (info.routing and info.perturbation)  # clean images had another routing too
         return self.clean(arm, metric) if same else None
 
     def seeds(self, *cells: Cell) -> dict[int, float]:
@@ -121,7 +123,7 @@ class Index:
     def metric_name(self, name: str) -> str:
         """Name a metric, with its layer."""
         layer = layer_of(name)
-        return self.metric(name).label + (f" ({wording.layer(layer)})" if layer else "")
+        return self.metric(name).label + (f" ({wording.layer(name)})" if layer else "")
 
     def level(self, condition: str, level: float) -> str:
         """Print a level, by its name if it has one."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from bench.names import plural as plural
-from bench.store.metrics import MetricInfo
+from bench.store.metrics import BY_ITERATION, MetricInfo
 from bench.store.metrics import mid_sentence as mid_sentence
 
 T = TypeVar("T")
@@ -28,9 +28,12 @@ def level(x: float) -> str:
     return text.replace("-", "−")
 
 
-def layer(name: str) -> str:
-    """Name a layer. Numbered layers are the iterations of a routing."""
-    return f"iteration {name}" if name.isdigit() else f"{name} layer"
+def layer(metric: str) -> str:
+    """Name the layer of a metric such as `probe/top`, or its iteration of a routing."""
+    name, _, place = metric.partition("/")
+    if name == BY_ITERATION:
+        return f"iteration {place}"
+    return f"layer {place}" if place.isdigit() else f"{place} layer"
 
 
 def large(x: float) -> str:

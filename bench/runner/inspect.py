@@ -13,7 +13,7 @@ from bench.data.dataset import Dataset
 from bench.data.options import CHUNK, Rows
 from bench.data.prepare.single import prepared
 from bench.data.views import as_floats
-from bench.errors import BadInput, unknown
+from bench.errors import BadInput, NotApplicable, unknown
 from bench.names import match
 from bench.plan.loading import Loader
 from bench.plan.trials import make_plan
@@ -37,6 +37,7 @@ from bench.trial.isolation import isolated, seed_everything
 from bench.trial.job import Test
 from bench.trial.measures.inspect import inspect_example
 from bench.trial.model import TrialError, drawer, predict_traced
+from bench.trial.rerouting import reroute
 from bench_models.contract import Output
 
 Say = Callable[[str], None]
@@ -183,6 +184,12 @@ def _on_a_test_image(
     evaluation = Evaluation(model, data.testing(test.subset), test.view, _CPU, seed=trial.seed)
     rows = _candidates(evaluation.data, numbers, wanted)
     chunk = int(rows[0]) // CHUNK
+    try:
+        reroute(model, test.view.routing, trial.seed)
+    except NotApplicable as need:
+        raise BadInput(
+            f"--under {wanted.under}: it needs {need}, and gets none from {trial.model}."
+        ) from None
     with isolated(model), torch.no_grad():
         seed_everything("view", chunk)
         shown = test.view.chunk(evaluation.data, chunk, victim=(evaluation.model, _CPU))

@@ -96,6 +96,7 @@ def _sources(suite: Suite) -> tuple[str, dict[str, bytes]]:
 def _references(suite: Suite) -> Iterator[Ref]:
     yield from (model.ref for model in suite.models.values())
     yield from (c.perturbation for c in suite.conditions.values() if c.perturbation)
+    yield from (c.routing for c in suite.conditions.values() if c.routing)
     yield from suite.metrics.plugins.values()
     for regime in suite.regimes.values():
         yield from (step.perturbation for step in regime.augment)

@@ -123,6 +123,7 @@ def condition_info(name: str, condition: Condition, noun: str) -> ConditionInfo:
         names=list(condition.names),
         perturbation=_component(condition.perturbation) if condition.perturbation else None,
         transfer=condition.transfer,
+        routing=_component(condition.routing) if condition.routing else None,
         one_way=condition.one_way,
         redrawn=_as_text(condition.twin or {}),
         test_set=_as_text(condition.dataset or {}),

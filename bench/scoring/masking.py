@@ -58,6 +58,8 @@ def signs_of_masking(
     for other, weaker in conditions.items():
         if not ours or not (weaker.transfer or _builtin_name(weaker) in ("fgsm", "vote-attack")):
             continue
+        if _routing_of(weaker) != _routing_of(attack):  # it attacks another network
+            continue
         theirs = accuracies(other)
         shared = [x for x in theirs if x in ours and theirs[x].examples == ours[x].examples]
         if shared:
@@ -73,6 +75,10 @@ def signs_of_masking(
 def _builtin_name(condition: Condition) -> str | None:
     ref = condition.perturbation
     return ref.use if ref and ref.is_builtin else None
+
+
+def _routing_of(condition: Condition) -> object:
+    return condition.routing and condition.routing.identity
 
 
 def _gap(ours: Scores, theirs: Scores, tries: int) -> float:

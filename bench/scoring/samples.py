@@ -32,6 +32,7 @@ def choose_samples(readings: Readings, arms: list[Arm]) -> SampleSet:
             arm: reading.details
             for arm in trained
             for reading in readings.of(arm, *setting, "answers")
+            if not reading.not_applicable  # as a CNN under another routing
         }
         for setting in settings
     }

@@ -9,7 +9,7 @@ from bench.store.stored import Stored
 
 
 class Component(Stored):
-    """A dataset or a perturbation, as the suite named it."""
+    """A dataset, a perturbation or a routing, as the suite named it."""
 
     use: str
     """A built-in's name, or a plug-in's reference."""
@@ -182,6 +182,8 @@ class ConditionInfo(Stored):
     """Whether the perturbation sees the model."""
     transfer: bool = False
     """Whether the attack is made on the model of another seed."""
+    routing: Component | None = None
+    """The routing that takes the place of the one that each model was trained with."""
     one_way: bool = False
     """Whether each level goes in one direction, and not in both."""
     redrawn: dict[str, str] = {}

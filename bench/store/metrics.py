@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from bench.store.stored import Stored
 
 MISSING = "–"
+BY_ITERATION = "coupling_entropy"  # the one metric whose "layers" are the iterations of a routing
 NEARLY_PERFECT = 0.99  # above this, one decimal of a percentage hides most of the error
 MOST_DECIMALS = 8
 _NAMES = {"Brier", "Dice", "Euclidean", "Gaussian", "Jaccard"}

@@ -9,11 +9,11 @@ from bench.refs.ref import Ref
 from bench.suite.metrics import MetricReader
 from bench.suite.node import Node
 from bench.suite.problems import Problems, attempt
-from bench.suite.schema import ConditionKeys, check
+from bench.suite.schema import ConditionKeys, NoKeys, check
 from bench.suite.suite import CLEAN, Condition
 
 _OF_CLEAN = ("called", "measure")
-_OF_A_TWIN = ("about", "by", "called", "measure", "twin", "where")
+_OF_A_TWIN = ("about", "by", "called", "measure", "routing", "twin", "where")
 
 
 def read_levels(
@@ -53,6 +53,9 @@ def _read_condition(node: Node, metrics: MetricReader, is_clean: bool) -> Condit
             else:
                 problems.add(key, f"only these keys can stand here: {', '.join(allowed)}.")
         measures = [attempt(metrics.measure, item) for item in node.at("measure").items]
+        routed = None
+        if "routing" in given and "routing" in allowed:
+            routed = attempt(resolver.resolve, "routing", node.at("routing"), NoKeys)
         if "use" in given and "use" in allowed:
             ref, keys = resolver.resolve("perturbation", node, ConditionKeys)
         else:
@@ -70,9 +73,12 @@ def _read_condition(node: Node, metrics: MetricReader, is_clean: bool) -> Condit
         dataset=keys.dataset,
         where=keys.where,
         by=keys.by,
+        routing=routed[0] if routed else None,
     )
-    if not (ref or is_clean or keys.twin or condition.own_examples):
-        problems.refuse(node, "name a perturbation in `use`, or give `where`, `by` or `dataset`.")
+    if not (ref or is_clean or keys.twin or routed or condition.own_examples):
+        problems.refuse(
+            node, "name a perturbation in `use`, or give `where`, `by`, `dataset` or `routing`."
+        )
     return _with_levels(condition, keys.levels, node, problems)
 
 

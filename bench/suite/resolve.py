@@ -34,6 +34,7 @@ from bench_models.contract import Backbone
 # Keys of ours that read like a plug-in's option. If it has one of that name, either could be meant.
 _CLASHING = {
     "called",
+    "routing",
     "grid",
     "weights",
     "seeds",

@@ -73,6 +73,7 @@ class ConditionKeys(Entry):
     twin: Map | None = None
     measure: Any = None
     transfer: bool = False
+    routing: Any = None
     where: Rules = EVERYWHERE
     by: Text | None = None
     dataset: Annotated[Map, Field(min_length=1)] | None = None

@@ -47,7 +47,12 @@ _INSIDE: dict[type[Entry], dict[str, type[Entry]]] = {
         "recipes": Recipe,
         "dataset": DatasetKeys,
     },
-    schema.ConditionKeys: {"dataset": DatasetKeys, "twin": DatasetKeys, "measure": schema.NoKeys},
+    schema.ConditionKeys: {
+        "dataset": DatasetKeys,
+        "twin": DatasetKeys,
+        "measure": schema.NoKeys,
+        "routing": schema.NoKeys,
+    },
     schema.ClaimEntry: {
         **dict.fromkeys(["model", "beats", "gates", "also"], schema.SideEntry),
         "checks": schema.CheckEntry,

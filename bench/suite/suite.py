@@ -91,10 +91,11 @@ class Condition:
     by: str | None = None  # its levels are then that attribute's values, once the data is read
     names: tuple[str, ...] = ()  # those values, where they are text; a level is a place among them
     strength: float = 0.0  # the level of its perturbation, where `by` has the levels
+    routing: Ref | None = None  # in place of the one that a model was trained with
 
     def view(self, level: float, twin: str | None = None) -> View:
         level = 0.0 if not (self.perturbation or twin) else self.strength if self.by else level
-        return View(level, self.perturbation, twin, self.one_way, self.transfer)
+        return View(level, self.perturbation, twin, self.one_way, self.transfer, self.routing)
 
     def levels_among(self, wanted: Sequence[float]) -> tuple[float, ...]:
         """Return the wanted levels in order, or all levels if none is wanted.

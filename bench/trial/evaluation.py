@@ -1,6 +1,7 @@
 """Run one trained model on one view of the test set."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,7 @@ from bench.errors import NotApplicable
 from bench.store.records import digest
 from bench.trial.isolation import isolated, seed_everything
 from bench.trial.model import TrialError, predict_traced
+from bench.trial.rerouting import reroute
 from bench_models.contract import Output
 
 Arrays = dict[str, NDArray[Any]]
@@ -38,6 +40,13 @@ class Evaluation:
     within: "tuple[Evaluation, Rows] | None" = None  # one that sees these same images, and more
     seed: int = 0  # the trial's, for a model or a metric that draws random numbers
     drawn_as: object = None  # the fingerprint of the view's plug-in, if it has one
+
+    @contextmanager
+    def rerouted(self) -> Iterator[None]:
+        """Give the model any routing that the view has, and afterwards undo all changes to it."""
+        with isolated(self.model):
+            reroute(self.model, self.view.routing, self.seed)
+            yield
 
     def ask(self, images: Tensor) -> Output:
         """Return the model's output for these images."""

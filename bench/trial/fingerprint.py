@@ -21,7 +21,8 @@ from bench.trial.evaluation import Evaluation
 from bench.trial.isolation import isolated, seed_everything
 from bench.trial.measure import Measure
 from bench.trial.model import Objective, TrialError, initial_model, predict
-from bench_models.contract import Batch, Output
+from bench_models.contract import Batch, Output, RoutingShape
+from bench_models.votes import Votes
 
 # A few numbers for each named part. A part has none if it failed, or doesn't repeat.
 Fingerprint = dict[str, list[float]]
@@ -157,6 +158,20 @@ def of_view(view: View, data: Dataset, model: nn.Module | None) -> Fingerprint:
         return [*parts, *shown.pose.values()]
 
     return {"view": _part(draw)}
+
+
+def of_routing(ref: Ref) -> Fingerprint:
+    """Describe what a condition's routing makes of fixed votes."""
+
+    def route() -> list[Tensor | None]:
+        votes = Votes(0.3 * torch.randn(MODEL_IMAGES, 24, 8), 0.5 * torch.randn(24, 8, 10, 16))
+        routing = ref.bind()(RoutingShape(24, 10, 8, 16, (2, 3))).eval()
+        for weight in routing.parameters():  # at zero they would hide what is done with them
+            weight.normal_(std=0.5)
+        routed = routing(votes)
+        return [routed.poses, routed.activations, routed.couplings]
+
+    return {"routing": _part(route)}
 
 
 def of_metric(metric: Measure, view: View, data: Dataset, model: nn.Module) -> Fingerprint:

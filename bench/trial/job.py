@@ -98,7 +98,7 @@ class Test:
         """Make a test. `within` is the digest of the whole dataset, if `data` is a subset."""
         classes = data.info.classes
         revised = revisions([f"measure/{measure}"], {}, len(classes), training=False)
-        for ref in filter(None, [view.perturbation, plugin]):
+        for ref in filter(None, [view.perturbation, view.routing, plugin]):
             revised |= ref.revisions(len(classes), training=False)
         what: object = (measure, plugin.identity) if plugin else measure
         if not plugin and all_measures()[measure].attributes:
@@ -108,7 +108,7 @@ class Test:
         return Test(view, measure, within or data.digest, identity, plugin)
 
     def refs(self) -> list[Ref]:
-        return [ref for ref in (self.view.perturbation, self.plugin) if ref]
+        return [ref for ref in (self.view.perturbation, self.view.routing, self.plugin) if ref]
 
     @property
     def has_plugin(self) -> bool:

@@ -80,8 +80,10 @@ class Measure:
     # What the condition, or the model, would need for it: None if nothing is missing.
     unfit: Callable[[Perturbed, DatasetInfo], str | None] = lambda shown, info: None
     lacks: Callable[[nn.Module, Output], str | None] | None = None
-    layers: Callable[[Output], Sequence[str]] | None = None  # its metrics are `name/layer`
+    # The layers of one of its metrics, if they are called `name/layer`.
+    layers: Callable[[Output, str], Sequence[str]] | None = None
     attributes: tuple[str, ...] = ()  # it reads those of these that the dataset has, and needs one
+    compares_routings: bool = False  # it needs a view with a routing, and applies that itself
 
     def need(self, shown: Perturbed, data: Dataset) -> str | None:
         """Say what a condition lacks for this measure, or return None if it lacks nothing."""
@@ -92,12 +94,12 @@ class Measure:
     @torch.no_grad()
     def read(self, evaluation: Evaluation) -> Reading:
         """Take the reading, and leave the model as it was."""
-        if self.lacks:
-            sample = evaluation.ask(torch.zeros(2, *evaluation.data.info.image_shape))
-            if lack := self.lacks(evaluation.model, sample):
-                return Reading(not_applicable=lack)
         try:
-            with isolated(evaluation.model):
+            with isolated(evaluation.model) if self.compares_routings else evaluation.rerouted():
+                if self.lacks:
+                    sample = evaluation.ask(torch.zeros(2, *evaluation.data.info.image_shape))
+                    if lack := self.lacks(evaluation.model, sample):
+                        return Reading(not_applicable=lack)
                 return self.take(evaluation)
         except NotApplicable as need:
             return Reading(not_applicable=str(need) or "what it looks for")

@@ -16,12 +16,14 @@ from bench_models.losses import margin_loss, reconstruction_loss, spread_loss
 from bench_models.matrix_capsules import MatrixCapsules
 from bench_models.routed_layer import RoutedLayer
 from bench_models.routing.attention import Attention
+from bench_models.routing.class_mean import ClassMean
 from bench_models.routing.dynamic import Dynamic
 from bench_models.routing.em import EM
 from bench_models.routing.graph import Graph
 from bench_models.routing.inverted_attention import InvertedAttention
 from bench_models.routing.self_routing import SelfRouting
 from bench_models.routing.shuffled import Shuffled
+from bench_models.routing.static import Static
 from bench_models.routing.uniform import Uniform
 from bench_models.tracing import trace
 from bench_models.votes import Votes
@@ -33,6 +35,7 @@ __all__ = [
     "Batch",
     "CapsNet",
     "ClassCapsules",
+    "ClassMean",
     "ConvCapsules",
     "Decoder",
     "Dynamic",
@@ -53,6 +56,7 @@ __all__ = [
     "RoutingShape",
     "SelfRouting",
     "Shuffled",
+    "Static",
     "Uniform",
     "Votes",
     "margin_loss",

@@ -10,6 +10,7 @@ from bench.report.figures.lines import LinePlot, Point, Series, facets, line_cha
 from bench.report.index import CLEAN, Index, Measurement, layer_of
 from bench.report.wording import axis_label, meanings, mid_sentence
 from bench.store.answers import Ranking
+from bench.store.metrics import BY_ITERATION
 from bench.store.stored import ArmKey
 from bench.store.summary import Cell
 
@@ -37,10 +38,14 @@ def curve(index: Index, measured: Measurement) -> list[Chart]:
 
 
 def by_layer(index: Index, condition: str) -> list[Chart]:
-    """Plot a condition's metrics along the network, or along the iterations of routing."""
+    """Plot a condition's metrics along the network, and along the iterations of routing."""
     layered = [measured for measured in index.measurements[condition] if measured.layered]
-    numbered = all(layer_of(name).isdigit() for measured in layered for name in measured.names)
-    word = "iteration" if numbered else "layer"
+    layers = [measured for measured in layered if measured.metric.name != BY_ITERATION]
+    steps = [measured for measured in layered if measured.metric.name == BY_ITERATION]
+    return _along(index, condition, "layer", layers) + _along(index, condition, "iteration", steps)
+
+
+def _along(index: Index, condition: str, word: str, layered: list[Measurement]) -> list[Chart]:
     plots = [
         _layer_plot(index, measured, level, heading, arms, word.capitalize())
         for measured in layered

@@ -31,11 +31,11 @@ def couplings(index: Index) -> list[Chart]:
     routed = {arm: own for arm, own in points.items() if any(p.y < _UNIFORM for p in own)}
     caption = (
         "A coupling is the share of a child capsule's vote that routing sends to one parent. This "
-        f"is their mean entropy on the validation {index.nouns}: 100% is uniform routing, and 0% "
-        "is one parent for each child."
+        f"is their mean entropy in the class layer alone, on the validation {index.nouns}: 100% "
+        "is uniform routing, and 0% is one parent for each child."
     )
     plots = _epoch_plots(index, routed, "Entropy (% of maximum)")
-    return line_chart("couplings", "Entropy of the couplings during training", caption, plots)
+    return line_chart("couplings", "Entropy in the class layer during training", caption, plots)
 
 
 def costs(index: Index) -> list[Chart]:

@@ -69,7 +69,7 @@ def _with_fingerprints(
 ) -> Arm:
     """Add the model's fingerprint, `found`, and those of the arm's other plug-ins.
 
-    The driver has run those before. `views` keeps the fingerprints of perturbations, most of
+    The driver has run those before. `views` keeps the fingerprints of views, most of
     which are the same for every model.
     """
     model = cache(partial(untrained, arm, guard))
@@ -79,13 +79,17 @@ def _with_fingerprints(
         measured = model() if test.plugin or view.sees_model else None
         key = digest(view.identity, test.dataset, test.subset, view.sees_model and arm.model)
         with guard.running(*test.refs()):
-            if view.perturbation and view.perturbation.has_plugin and key not in views:
-                victim = measured if view.sees_model else None
-                views[key] = repeatable(partial(fingerprint.of_view, view, data, victim))
+            if key not in views:
+                views[key] = {}
+                if view.perturbation and view.perturbation.has_plugin:
+                    victim = measured if view.sees_model else None
+                    views[key] |= repeatable(partial(fingerprint.of_view, view, data, victim))
+                if view.routing and view.routing.has_plugin:
+                    views[key] |= repeatable(partial(fingerprint.of_routing, view.routing))
             if test.plugin and measured is not None:
                 of_metric = partial(fingerprint.of_metric, test.taker, view, data, measured)
-                return views.get(key, {}) | repeatable(of_metric)
-        return views.get(key, {})
+                return views[key] | repeatable(of_metric)
+        return views[key]
 
     tests = {k: replace(t, fingerprint=of_test(t)) for k, t in arm.tests.items() if t.has_plugin}
     augment, steps = arm.spec.augment, [step.perturbation for step in arm.spec.augment]

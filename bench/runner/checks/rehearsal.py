@@ -20,9 +20,11 @@ from bench.trial.evaluation import Evaluation
 from bench.trial.fingerprint import augmented, fresh_model, probe_batch
 from bench.trial.job import Test
 from bench.trial.weights import renamed_for
-from bench_models import Output
+from bench_models import trace
 
 EXAMPLES = 16
+REROUTED = "changed"  # the measure that every condition with a routing has
+_NEEDS = "It needs"
 _CPU = torch.device("cpu")
 
 
@@ -75,25 +77,29 @@ class _Rehearsal:
                 augmented(arm.spec.augment, arm.data, model)
 
     def check_tests(self) -> None:
-        """Refuse an attack or a plug-in metric that works for none of the models."""
+        """Refuse an attack, a routing or a plug-in metric that works for none of the models."""
         found: dict[tuple[Key, str], list[str | None]] = defaultdict(list)
         for arm in self.plan.arms.values():
             tests = [*self._tests_to_try(arm)]
             if tests and (model := untrained(arm, self.guard)) is not None:
                 for condition, test in tests:
                     problem = self._try(arm, model, test)
-                    found[("conditions", condition), test.measure].append(problem)
+                    what = "its routing" if test.measure == REROUTED else test.measure
+                    found[("conditions", condition), what].append(problem)
                     if problem:
                         self.failures[arm, test.identity] = problem
-        for (key, measure), problems in found.items():
-            if all(problems):
-                self.problems.add(key, f"{measure} works for no model. {problems[0]}")
+        for (key, what), problems in found.items():
+            if all(problems):  # an error says more than what some model lacks
+                cause = min(map(str, problems), key=lambda text: text.startswith(_NEEDS))
+                self.problems.add(key, f"{what} works for no model. {cause}")
 
     def _tests_to_try(self, arm: Arm) -> Iterator[tuple[str, Test]]:
         conditions = self.plan.suite.conditions
         for (name, level, measure), test in arm.tests.items():
             attacked = test.view.sees_model and measure == "accuracy"
-            if (test.plugin or attacked) and level == conditions[name].levels[-1]:
+            if (test.plugin or attacked or measure == REROUTED) and level == conditions[
+                name
+            ].levels[-1]:
                 yield name, test
 
     def _try(self, arm: Arm, model: nn.Module, test: Test) -> str | None:
@@ -104,14 +110,16 @@ class _Rehearsal:
                 lack = test.taker.read(Evaluation(model, data, view, _CPU, other)).not_applicable
         except BadInput as error:
             return f"On '{arm.model}': {error}"
-        return lack and f"It needs {lack}, and gets none from '{arm.model}'."
+        return lack and f"{_NEEDS} {lack}, and gets none from '{arm.model}'."
 
     def check_side(self, claim: Claim, side: Side, metric: str) -> None:
         key, complain, known = ("claims", claim.id), self.problems.add, self.plan.suite.metrics
         measure, arm = known.measures[known.source(metric)], self.plan.arms[side.arm]
         last = self.plan.suite.conditions[side.condition].levels[-1:]
         (test,) = self.plan.tests_of(arm, side.condition, last, metric)
-        if problem := self.failures.get((arm, test.identity)):
+        rerouted = arm.tests.get((side.condition, last[0], REROUTED), test)
+        problem = self.failures.get((arm, rerouted.identity))
+        if problem := problem or self.failures.get((arm, test.identity)):
             complain(key, f"{metric} can't be measured under '{side.condition}'. {problem}")
         if side.layer and not measure.layers:
             problem = f"{metric} is not taken layer by layer. Remove `layer`."
@@ -119,10 +127,10 @@ class _Rehearsal:
         if not measure.lacks or (model := untrained(arm, self.guard)) is None:
             return
         with torch.no_grad():
-            output = Output.of(model(probe_batch(arm.data.info).images))
+            output = trace(model, probe_batch(arm.data.info).images)
         if lack := measure.lacks(model, output):
             complain(key, f"{metric} needs {lack}, which '{side.model}' doesn't give.")
-        elif measure.layers and side.layer not in (layers := measure.layers(output)):
+        elif measure.layers and side.layer not in (layers := measure.layers(output, metric)):
             problem = f"name a `layer`: {', '.join(layers)}."
             if side.layer:
                 problem = unknown("layer", side.layer, layers)

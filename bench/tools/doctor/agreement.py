@@ -118,7 +118,8 @@ class DrawnOnTheCpu(TorchFunctionMode):
 def view_for(measure: str) -> View:
     """Find a perturbation under which the measure can be taken."""
     data, levels = sample_data(), {"affine": 1, "part-swap": 1, "overlap": 1, "rotate": 90}
-    views = (View(level, find(name)) for name, level in levels.items())
+    routing = find("uniform") if all_measures()[measure].compares_routings else None
+    views = (View(level, find(name), routing=routing) for name, level in levels.items())
     return next(v for v in views if not all_measures()[measure].unfit(v.sample(data), data.info))
 
 

@@ -165,5 +165,5 @@ MEASURE = Measure(
     ),
     unfit=unfit,
     lacks=lambda model, output: None if layers(output) else "layers or poses",
-    layers=lambda output: list(layers(output)),
+    layers=lambda output, metric: list(layers(output)),
 )

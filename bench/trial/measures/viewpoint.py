@@ -52,6 +52,6 @@ MEASURE = Measure(
         for name in (*ANGLES, "viewpoint")
     ),
     lacks=lambda model, output: None if layers(output) else "layers or poses",
-    layers=lambda output: list(layers(output)),
+    layers=lambda output, metric: list(layers(output)),
     attributes=ANGLES,
 )

@@ -42,12 +42,13 @@ VARIANTS = {
     ],
     "cnn": ["pooling=average", "pooling=strided", "loss=margin", "decoder=true"],
     "cnn-global": ["design=large-kernel"],
-    "dynamic": ["iterations=5", "bias=true"],
+    "dynamic": ["iterations=5", "bias=true", "temperature=0.5"],
     "em": ["iterations=1", "iterations=5", "relative=true"],
     "inverted-attention": ["iterations=5"],
     "self": ["activation=share"],
     "pgd": ["through=both"],
     "rotate": ["back=true"],
+    "overlap": ["apart=6"],
     "affine": ["each_axis=true", "shift=free"],
     "part-swap": ["ordered=true"],
 }
@@ -55,9 +56,10 @@ LEVELS = {"rotate": 30, "shift": 3, "shear": 20, "occlude": 6, "part-swap": 2, "
 LEVELS |= {"flip": 1, "crop": 3, "normalize": 1}
 LEVELS |= dict.fromkeys(["fgsm", "pgd", "vote-attack"], 0.05)
 SMALL = {"objects": ["count=32"], "toys": ["instances=2"], "smallnorb": ["centre=32"]}
-SMALL |= {"torchvision": ["name=MNIST"]}
+SMALL |= {"torchvision": ["name=MNIST"], "constellations": ["count=40"]}
 VIEWS = {"presence": "blank", "probes": "affine", "segmentation": "overlap", "swap": "part-swap"}
 VIEWS |= {"agreement": "part-swap", "per_object": "overlap", "angle": "affine"}
+VIEWS |= {"ownership": "overlap"}
 
 
 @dataclass(frozen=True)
@@ -208,15 +210,42 @@ class Fixed(nn.Module):
         return (chosen @ noise(7, 4, 400)).sigmoid().view(-1, 1, 20, 20)
 
 
+class Powered(nn.Module):
+    """A routing that is not built in."""
+
+    def __init__(self, shape, *, power: float = 1):
+        super().__init__()
+        self.power = power
+
+    def forward(self, votes):
+        couplings = (self.power * votes.dense().sum(3)).softmax(2)
+        poses = (couplings[..., None] * votes.dense()).mean(1)
+        return Routed(poses, poses.sum(2).softmax(1), couplings)
+
+
+class Local(nn.Module):
+    """A routed layer whose children each see four pixels."""
+
+    def __init__(self, image_shape, classes):
+        super().__init__()
+        self.shape, self.routing = RoutingShape(100, classes, 4, 4), Powered(None)
+        self.matrices = noise(8, 100, 4, classes, 4)
+
+    def forward(self, images):
+        return Output(self.routing(Votes(images.reshape(-1, 100, 4), self.matrices)).activations)
+
+
 def view_for(measure):
     ref = find(VIEWS.get(measure, "rotate"))
-    return View(LEVELS.get(ref.use, 1), ref)
+    other = find(f"{__name__}:Powered", "routing", ["power=0"]) if measure == "changed" else None
+    return View(LEVELS.get(ref.use, 1), ref, routing=other)
 
 
 @torch.no_grad()
 def measure(name):
     digits = data(("5", "6", "9")) if name == "six_or_nine" else data()
-    reading = all_measures()[name].take(Evaluation(Fixed((), 3), digits, view_for(name), CPU))
+    network = (Local if name in ("ownership", "changed") else Fixed)((), 3)
+    reading = all_measures()[name].take(Evaluation(network, digits, view_for(name), CPU))
     found = reading.values | reading.details | {f"chance {k}": v for k, v in reading.chance.items()}
     if seen := reading.inspection:
         found |= {"scores": [*seen.scores.values()], "steps": seen.nudges.steps}

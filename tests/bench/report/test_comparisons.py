@@ -65,6 +65,11 @@ def test_inconclusive_beside_an_interval_above_zero_is_explained(has_answer, low
         (
             {"metric": "probe/3"},
             {"metric": "probe/1"},
+            ("capsnet (layer 3)", "capsnet (layer 1)"),
+        ),
+        (
+            {"metric": "coupling_entropy/3"},
+            {"metric": "coupling_entropy/1"},
             ("capsnet (iteration 3)", "capsnet (iteration 1)"),
         ),
     ],

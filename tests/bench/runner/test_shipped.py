@@ -11,6 +11,7 @@ CLAIMS = {
     "pose": ["equivariance", "pooling"],
     "routing": ["routing", "agreement", "length"],
     "overlap": ["multiple-objects", "segmentation"],
+    "parse-tree": ["parse", "parse-sharp", "parse-accuracy", "parse-deep"],
     "augmentation": ["augmentation"],
     "scale": ["spatial-relations", "rotation", "routing"],
     "attacks": ["attacks", "noise"],
@@ -27,6 +28,11 @@ ATTACKS = "attacked", "pgd", "votes", "transferred"
 SMALLER = {
     "attacks": [f"conditions.{name}.steps=2" for name in ATTACKS],
     "faces": ["dataset.count=256"],
+    "parse-tree": [
+        "dataset.count=256",
+        *(f"models.layers-{n}=null" for n in (2, 3, 4)),
+        *(f"claims.{name}.also=null" for name in ("parse-deep", "depth")),
+    ],
     "photographs": ["dataset.instances=2"],
     "scale": ["models.*.size=tiny"],
 }

@@ -1,6 +1,7 @@
 """Any classifier of the library timm as a baseline. timm is an optional dependency."""
 
 import math
+import warnings
 from contextlib import ExitStack
 from difflib import get_close_matches
 from functools import cache
@@ -120,7 +121,12 @@ def _fitted(
     def built(device: str, sides: Sides, **options: Any) -> nn.Module | None:
         """Return the network, if it runs on images of this size."""
         try:
-            with torch.random.fork_rng(devices=[]), torch.device(device), torch.no_grad():
+            with (
+                warnings.catch_warnings(action="ignore"),
+                torch.random.fork_rng(devices=[]),
+                torch.device(device),
+                torch.no_grad(),
+            ):
                 network: nn.Module = _timm().create_model(name, **options)
                 network.eval()(torch.zeros(1, channels, *sides))
         except Exception:  # timm refuses a size with errors of many kinds
@@ -130,11 +136,11 @@ def _fitted(
     usual = built("meta", native)  # the meta device allocates nothing, but lacks some operations
     device = "cpu" if usual is None else "meta"
     usual = usual or built("cpu", native)
-    patch = getattr(getattr(usual, "patch_embed", None), "patch_size", 1)
-    patch = patch if isinstance(patch, int) else max(patch)
+    patch, *later = _patches(usual) or [1]
+    unit = math.lcm(patch, STRIDE) if later else patch
     # timm can interpolate the learned positions of those networks that have this method.
     is_bound = config.fixed_input_size and pretrained and not hasattr(usual, "set_input_size")
-    for sides in [(resize, resize)] if resize else _candidates(own, patch, native):
+    for sides in [(resize, resize)] if resize else _candidates(own, unit, native):
         if sides == native:
             return native, {}
         options = {"img_size": sides} if config.fixed_input_size else {}
@@ -145,6 +151,12 @@ def _fitted(
         f"{name} does not take images of {resize}×{resize}. It was made for "
         f"{native[0]}×{native[1]}: change or remove `resize`"
     )
+
+
+def _patches(network: nn.Module | None) -> list[int]:
+    """List the sides of the convolutions that tile their input, and drop what is left over."""
+    layers = (m for m in (network.modules() if network else ()) if isinstance(m, nn.Conv2d))
+    return [m.stride[0] for m in layers if m.kernel_size == m.stride != (1, 1)]
 
 
 def _candidates(own: Sides, patch: int, native: Sides) -> list[Sides]:

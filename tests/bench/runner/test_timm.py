@@ -30,6 +30,7 @@ BESIDE = PRETRAINED + "  cnn: {use: cnn}\n"
     [
         ("test_resnet", (1, 23, 31), (3, 23, 31)),
         ("test_vit", (3, 23, 40), (3, 32, 48)),  # whole patches of 16
+        ("test_convnext", (3, 28, 28), (3, 32, 32)),  # or its downsampling would drop an edge
         ("test_vit", (2, 16, 16), (2, 16, 16)),
     ],
 )
@@ -39,7 +40,7 @@ def test_a_network_sees_whole_images_standardised_as_timm_says(name, shape, seen
     output = model(torch.full((2, *shape), 0.25))
     assert output.scores.shape == (2, 4)
     assert output.layers["top"].shape == (2, model.network.num_features)
-    torch.testing.assert_close(given[0], torch.full((2, *seen), -0.5))  # both have 0.5 and 0.5
+    torch.testing.assert_close(given[0], torch.full((2, *seen), -0.5))  # all have 0.5 and 0.5
 
 
 def test_it_trains_and_is_restored_with_its_statistics(toy, run):

@@ -18,7 +18,7 @@ def reroute(model: nn.Module, routing: Ref | None, seed: int = 0) -> None:
     if routing is None:
         return
     if not (layers := routed_modules(model)):
-        raise NotApplicable("a layer whose routing can be replaced")
+        raise NotApplicable("a routed layer to test under another routing")
     make = routing.bind()  # first, since a file may set or use a seed as it is imported
     seed_everything("routing", seed)
     for layer, shape in layers:

@@ -1,6 +1,7 @@
 """Find a model's decoder, whose weights are counted apart because they play no part in a score."""
 
 from contextlib import suppress
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -37,7 +38,8 @@ def decoder_weights(model: nn.Module, images: Tensor) -> set[Tensor]:
 
 def _weights_behind(result: Tensor) -> set[Tensor]:
     """Walk autograd's graph back from a result, and return the tensors that it starts from."""
-    waiting, seen = [result.grad_fn], set()
+    waiting: list[Any] = [result.grad_fn]
+    seen: set[Any] = set()
     while waiting:
         if (step := waiting.pop()) is not None and step not in seen:
             seen.add(step)

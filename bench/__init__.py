@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from bench.errors import BadInput, NotApplicable
     from bench.runner.api import run
     from bench.runner.result import Result, load
+    from bench.runner.tuning.api import tune
+    from bench.tools.plugins.api import check
     from bench.trial.metric import Metric
 
 __all__ = [
@@ -24,8 +26,10 @@ __all__ = [
     "Perturbed",
     "Result",
     "analysis",
+    "check",
     "load",
     "run",
+    "tune",
 ]
 
 _HOMES = {
@@ -36,8 +40,10 @@ _HOMES = {
     "NotApplicable": "bench.errors",
     "Perturbed": "bench.data.perturbations.contract",
     "Result": "bench.runner.result",
+    "check": "bench.tools.plugins.api",
     "load": "bench.runner.result",
     "run": "bench.runner.api",
+    "tune": "bench.runner.tuning.api",
 }
 
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 from rich.console import Console
-from rich.text import Text
 
 from bench.cli import options
 
@@ -29,18 +28,12 @@ def check(
 ) -> None:
     """Test in a few seconds that a plug-in works as bench expects."""
     from bench.tools.plugins import check as contract
+    from bench.tools.plugins.outcomes import show_outcomes
     from bench.tools.plugins.sample_data import sample_data
     from bench.trial.process import keep_freed_memory
 
     keep_freed_memory()
-    found, console = contract.find(ref, kind, sets or ()), Console(soft_wrap=True)
-    data = sample_data(shape, classes)
-    console.print(Text(f"{found}, as a {found.kind}", "bold"))
-    failed = []
-    for outcome in contract.check(found, data_dir, data):
-        console.print(outcome)
-        if outcome.status == "failed":
-            failed.append(outcome.check)
-    console.print(Text(f"Failed: {'; '.join(failed)}." if failed else "It keeps the contract."))
-    if failed:
+    found, data = contract.find(ref, kind, sets or ()), sample_data(shape, classes)
+    outcomes = show_outcomes(Console(), found, contract.check(found, data_dir, data))
+    if any(outcome.status == "failed" for outcome in outcomes):
         raise typer.Exit(1)

@@ -30,6 +30,7 @@ BUILTINS: dict[Kind, dict[str, str]] = {
         "mnist-5k": "bench.data.datasets.mnist_5k:mnist_5k",
         "mnist": "bench.data.datasets.idx:mnist",
         "fashion-mnist": "bench.data.datasets.idx:fashion_mnist",
+        "arrays": "bench.data.datasets.arrays:arrays",
         "npz": "bench.data.datasets.npz:npz",
         "folder": "bench.data.datasets.folder:folder",
         "csv": "bench.data.datasets.csv:csv",

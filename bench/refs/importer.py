@@ -30,6 +30,9 @@ _PREFIX = "_plugin_"
 def import_code(code: Code) -> ModuleType:
     """Import a built-in's or a plug-in's module, and undo its changes to torch's settings."""
     name = code.module
+    if code.held:
+        vars(module := ModuleType(name))[code.held.name] = code.held.value
+        return module
     if source := code.user_sources.get(name):
         package = _PREFIX + digest(code.text_digest, source.path)[:12]
         if not any(getattr(finder, "name", None) == package for finder in sys.meta_path):

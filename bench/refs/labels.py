@@ -54,6 +54,7 @@ DATASETS = {
     "mnist-5k": "a 5,000-image subset of MNIST",
     "mnist": "MNIST",
     "fashion-mnist": "Fashion-MNIST",
+    "arrays": "images from Python",
     "npz": "an npz file",
     "folder": "a folder of images",
     "csv": "a CSV file",

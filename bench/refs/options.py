@@ -11,6 +11,7 @@ from pydantic import PydanticUserError, TypeAdapter
 
 from bench.names import match
 from bench.refs.builtins import ARGUMENTS, RUNNER_KEYWORDS, SEE_THE_MODEL, Kind
+from bench.refs.objects import unwrapped
 
 REQUIRED = inspect.Parameter.empty
 
@@ -33,11 +34,13 @@ class Option:
     def convert(self, value: Any) -> Any:
         """Convert a YAML value to the option's type, or raise pydantic's ValidationError."""
         words = [choice for choice in self.choices if isinstance(choice, str)]
-        kind = self.annotation
+        kind, value = self.annotation, unwrapped(value)
+        if words:
+            value = match(value, words) or value
         if kind is Any and isinstance(value, str) and type(self.default) in (bool, int, float):
             kind = bool if isinstance(self.default, bool) else int | float
         try:
-            return TypeAdapter(kind).validate_python(match(value, words) or value)
+            return TypeAdapter(kind).validate_python(value)
         except PydanticUserError:  # a type that YAML can't express, so pass the value as it is
             return value
 

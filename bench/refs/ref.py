@@ -7,6 +7,7 @@ from typing import Any
 
 from bench.refs.builtins import Kind
 from bench.refs.importer import import_code
+from bench.refs.objects import PythonObject, objects_in
 from bench.refs.options import Option, is_the_model, options_of
 from bench.refs.revisions import revisions, undoing
 from bench.refs.sources import Code
@@ -22,7 +23,7 @@ class Ref:
     code: Code
     options: dict[str, Any] = field(default_factory=dict)  # YAML values, and Refs for routings
     changed: dict[str, Any] = field(default_factory=dict)  # those that differ from the defaults
-    files: dict[str, str] = field(default_factory=dict)  # digests of those that `Path` options name
+    files: dict[str, str] = field(default_factory=dict)  # digests of options' files and objects
 
     @property
     def target(self) -> Callable[..., Any]:
@@ -58,7 +59,8 @@ class Ref:
         """Return the revisions of the built-ins that it is or uses, where they are above 1."""
         found: dict[str, int] = {}
         for ref in self.walk():
-            borrowed = {name for syntax in ref.code.syntax.values() for name in syntax.borrowed}
+            used_code = [*ref.code.syntax.values(), *(held.syntax for held in ref._own_objects)]
+            borrowed = {name for syntax in used_code for name in syntax.borrowed}
             of = partial(revisions, training=training, beside={*self.changed, *borrowed})
             if ref.is_builtin:
                 found |= of([ref.name], ref.changed, classes)
@@ -92,6 +94,15 @@ class Ref:
     def has_plugin(self) -> bool:
         """Whether it, or a routing or backbone inside it, is not built in."""
         return any(not ref.is_builtin for ref in self.walk())
+
+    @property
+    def objects(self) -> list[PythonObject]:
+        """The Python objects behind it and its parts. A suite's file can name none."""
+        return [*dict.fromkeys(held for ref in self.walk() for held in ref._own_objects)]
+
+    @property
+    def _own_objects(self) -> Iterator[PythonObject]:
+        return objects_in([self.code.held, self.options])
 
     def walk(self) -> Iterator["Ref"]:
         yield self

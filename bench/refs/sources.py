@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
+from bench.refs.objects import PythonObject
 from bench.refs.syntax import OWN, Syntax, syntax_of
 from bench.store.records import digest
 
@@ -37,6 +38,7 @@ class Code:
     user_sources: dict[str, SourceFile]  # the user's own modules, which go to workers as text
     installed: dict[str, str]  # digests of the plug-in's modules that every node has for itself
     syntax: dict[str, Syntax]  # of both
+    held: PythonObject | None = None  # a class or function that was passed in place of a file
 
     @property
     def digest(self) -> str:
@@ -58,6 +60,16 @@ def of_module(module: str, folders: Sequence[Path] = ()) -> Code | None:
     closure = _Closure(folders, module.partition(".")[0])
     source = closure.locate(module)
     return closure.follow(module, source) if source else None
+
+
+def of_object(held: PythonObject) -> Code:
+    return Code("_object", {}, {}, {"_object": held.syntax}, held)
+
+
+def is_users(path: Path) -> bool:
+    """Say whether a file lies outside Python's own library and its installed packages."""
+    libraries = {"site-packages", "dist-packages"} & set(path.parts)
+    return not libraries and not path.is_relative_to(Path(ast.__file__).parent)
 
 
 def installed_digest(module: str) -> str | None:
@@ -98,7 +110,7 @@ class _Closure:
         top, parent = module.partition(".")[0], module.rpartition(".")[0]
         if top in OWN:
             return
-        if module == ENTRY or self.is_users(source):
+        if module == ENTRY or is_users(Path(source.path)):
             self.user_sources[module] = source
         elif top == self.followed:
             self.installed[module] = source.digest
@@ -112,11 +124,6 @@ class _Closure:
                 and found.path != source.path
             ):
                 self.add(name, found)
-
-    def is_users(self, source: SourceFile) -> bool:
-        path = Path(source.path)
-        libraries = {"site-packages", "dist-packages"} & set(path.parts)
-        return not libraries and not path.is_relative_to(Path(ast.__file__).parent)
 
     def locate(self, module: str) -> SourceFile | None:
         """Find a module's text without running any of it."""

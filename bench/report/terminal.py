@@ -9,6 +9,7 @@ from bench.report import caveats, overview, rankings
 from bench.report.blocks import AnswerCard, Items, Paragraph, Table, TableCell, Terms
 from bench.report.escape import one_line
 from bench.report.index import Index
+from bench.report.render.page import Block
 from bench.store.run_folder import Run
 
 _WORDS = {"yes": "green", "no": "red", "negligible": "cyan", "invalid": "magenta"}
@@ -20,10 +21,15 @@ _ASCII = str.maketrans(
 
 
 def show_verdicts(console: Console, run: Run) -> None:
-    """Print a run's results. Long lists come first, so that the answers stay in view."""
-    index = Index(run)
+    """Print a run's results."""
     console.print()
-    for block in [
+    for block in closing_blocks(Index(run)):
+        _show(console, block)
+
+
+def closing_blocks(index: Index) -> list[Block]:
+    """List what a run says at its end. Long lists come first, so that the answers stay in view."""
+    return [
         Items("Warnings", caveats.warnings(index)),
         Items("Failed trials", caveats.failures(index)),
         rankings.leader_table(index),
@@ -31,8 +37,7 @@ def show_verdicts(console: Console, run: Run) -> None:
         *overview.remarks(index),
         Paragraph(_clean_scores(index), "note"),
         Paragraph(caveats.smoke_warning(index.summary), "warning"),
-    ]:
-        _show(console, block)
+    ]
 
 
 def _show(console: Console, block: object) -> None:

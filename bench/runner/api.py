@@ -1,18 +1,15 @@
 """The run loop, and `bench.run`, which calls it from Python."""
 
 from collections.abc import Mapping, Sequence
-from json import dumps
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-
 from bench.names import folder_name
-from bench.refs.importer import forget_plugins
 from bench.report.build import write_report
 from bench.report.live import Display
 from bench.report.terminal import show_verdicts
 from bench.runner.answers import final_answers, show_new_answers
+from bench.runner.calls import as_flags, called_from_python
 from bench.runner.checks.borrowing import match_references
 from bench.runner.checks.folder import check_run_folder, reserve
 from bench.runner.checks.preflight import check_and_order_trials
@@ -39,11 +36,10 @@ from bench.store.run_folder import read_run
 from bench.suite.file import SuiteFile, open_suite
 from bench.suite.read import read_suite
 from bench.suite.write import as_yaml
-from bench.trial.isolation import random_state_kept
 
 
 def run(
-    suite: str | Path,
+    suite: str | Path | Mapping[str, Any],
     profile: str | None = None,
     *,
     out: str | Path = "results",
@@ -61,14 +57,14 @@ def run(
 ) -> Result:
     """Train, measure, test the claims and write the report, as `bench run` does.
 
+    `suite` is a path, a shipped name, or a dict in which `use` may be a class or a function.
     `set` is `["train.epochs=1"]` or `{"train.epochs": 1}`. Bad input raises `BadInput`; trials
     that fail are listed in the result's `failures`.
     """
-    file = open_suite(suite, profile, _as_flags(set), seeds, first_seed)
-    settings = read_settings(out, data_dir, device, address, inline=inline, reference=reference)
-    forget_plugins()  # an earlier run in this process may have imported them
-    with random_state_kept():  # or a random search around this call would repeat itself
-        return run_suite(file, settings, Display(Console(quiet=quiet)), force=force, log=log)
+    with called_from_python(quiet) as display:
+        file = open_suite(suite, profile, as_flags(set), seeds, first_seed)
+        settings = read_settings(out, data_dir, device, address, inline=inline, reference=reference)
+        return run_suite(file, settings, display, force=force, log=log)
 
 
 def run_suite(
@@ -131,7 +127,8 @@ def run_suite(
             save_run(swap.draft, finished, readings, suite_yaml, provenance, reused)
             if log:
                 store_curves(readings, swap.draft)
-            result = Result(folder, read_run(swap.draft))
+            objects = tuple(x for model in suite.models.values() for x in model.ref.objects)
+            result = Result(folder, read_run(swap.draft), objects)
             write_report(swap.draft, result.run)
         if not result.failures:  # otherwise `bench clean` keeps the failed trials' checkpoints
             lease.finish()
@@ -140,10 +137,3 @@ def run_suite(
         display.say(f"The earlier run was moved to {swap.earlier}")
     display.say(f"Report: {result.report}")
     return result
-
-
-def _as_flags(settings: Sequence[str] | Mapping[str, Any]) -> list[str]:
-    """Return the argument `set` as the texts that would follow `--set`."""
-    if isinstance(settings, Mapping):
-        return [f"{key}={dumps(value, default=str)}" for key, value in settings.items()]
-    return [settings] if isinstance(settings, str) else list(settings)

@@ -1,5 +1,6 @@
 """Build a trained model again from a run folder and the store beside it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,9 @@ from typing import Any
 from torch import nn
 
 from bench.errors import BadInput
+from bench.refs.objects import PythonObject
 from bench.refs.ref import Ref
+from bench.refs.snapshot import originals_if_unchanged
 from bench.runner.apart import SECONDS_TO_PROBE, Apart, NoResult
 from bench.store.facts import ModelInfo
 from bench.store.migrations.keys import source_in_format_1
@@ -22,8 +25,13 @@ from bench.trial.state import with_weights
 from bench_models.backbones import standardising_trunks
 
 
-def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
-    """Return the trial's model in eval mode. Raise BadInput if its code has changed since."""
+def restore(
+    folder: Path, run: Summary, trial: TrialInfo, objects: Sequence[PythonObject] = ()
+) -> nn.Module:
+    """Return the trial's model in eval mode. Raise BadInput if its code has changed since.
+
+    `objects` are the Python objects of the run's suite, which only the run's own process has.
+    """
     store = store_of(folder)
     record = store.trained(trial.key, trial.weights)
     if record is None and trial.reference:
@@ -39,7 +47,7 @@ def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
         )
     info = next(model for model in run.models if model.name == trial.model)
     data = next(regime.dataset for regime in run.regimes if regime.name == trial.regime)
-    ref = _resolve(folder, run, info).at(trial.revisions, len(data.classes))
+    ref = _resolve(folder, run, info, objects).at(trial.revisions, len(data.classes))
     if info.match:
         ref = ref.with_options(info.match.sizes[trial.regime])
 
@@ -71,9 +79,16 @@ def restore(folder: Path, run: Summary, trial: TrialInfo) -> nn.Module:
         raise changed(f"The layout of {ref.use}") from None
 
 
-def _resolve(folder: Path, run: Summary, info: ModelInfo) -> Ref:
+def _resolve(folder: Path, run: Summary, info: ModelInfo, objects: Sequence[PythonObject]) -> Ref:
     """Import the model's code. An earlier run, or one without its plug-ins, uses its own copies."""
     home = home_of(folder)
+    held = {str(x): x for x in originals_if_unchanged([x for x in objects if x in info.objects])}
+    if missing := [text for text in info.objects if text not in held]:
+        raise BadInput(
+            f"{folder}: '{info.name}' was given as a Python object ({', '.join(missing)}), and a "
+            f"run folder holds none. In its script or notebook, call `{run.command}` again, which "
+            "trains nothing that is stored, and take the model from that result."
+        )
 
     def place(relative: str) -> Path:
         original = (home / relative).resolve()
@@ -82,11 +97,13 @@ def _resolve(folder: Path, run: Summary, info: ModelInfo) -> Ref:
         return (copy_of(folder, run, original) or original).resolve()
 
     def placed(entry: Any) -> Any:
-        if not isinstance(entry, dict) or "use" not in entry:
-            return entry
-        file, _, name = entry["use"].rpartition(":")
-        use = f"{place(file)}:{name}" if file.lower().endswith(".py") else entry["use"]
-        return {key: placed(value) for key, value in entry.items()} | {"use": use}
+        if isinstance(entry, list):
+            return [placed(item) for item in entry]
+        if not isinstance(entry, dict):
+            return held.get(entry, entry)
+        file, _, name = str(entry.get("use", "")).rpartition(":")
+        use = {"use": f"{place(file)}:{name}"} if file.lower().endswith(".py") else {}
+        return {key: placed(value) for key, value in entry.items()} | use
 
     source = f"{folder / 'run.json'}: models.{info.name}"
     return resolve_reference(

@@ -1,6 +1,6 @@
 """A finished run, as Python sees it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from bench.errors import BadInput, unknown
+from bench.refs.objects import PythonObject
 from bench.report.sentences import worded
 from bench.scoring.judge import judged
 from bench.store.answers import Answer, Comparison
@@ -17,6 +18,7 @@ from bench.store.run_folder import Run, read_run
 from bench.store.summary import Failure, Summary, TrialInfo
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from torch import nn
 
 
@@ -25,7 +27,9 @@ class Result:
     """The results in a run folder, which `bench.run` and `bench.load` return."""
 
     folder: Path
-    run: Run
+    run: Run = field(repr=False)
+    objects: tuple[PythonObject, ...] = field(default=(), repr=False, compare=False)
+    """The models' classes and options that the suite gave as Python objects."""
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
@@ -54,6 +58,24 @@ class Result:
         """The path of `report.html`."""
         return self.folder / "report.html"
 
+    @cached_property
+    def figures(self) -> list[str]:
+        """The names of the report's figures."""
+        from bench.report import notebook
+
+        return list(notebook.charts(self.run))
+
+    def figure(self, name: str) -> "Figure":
+        """Draw one of `figures` as a matplotlib figure, which you can change and save."""
+        from bench.report import notebook
+
+        return notebook.figure(self.run, name)
+
+    def _repr_html_(self) -> str:
+        from bench.report import notebook
+
+        return notebook.answers_html(self.run)
+
     def model(self, name: str, regime: str | None = None, seed: int | None = None) -> "nn.Module":
         """Return a trained model on the CPU, in eval mode. `name` may be `model@regime`.
 
@@ -62,7 +84,7 @@ class Result:
         """
         from bench.runner.restore import restore
 
-        return restore(self.folder, self.run.summary, self.trial(name, regime, seed))
+        return restore(self.folder, self.run.summary, self.trial(name, regime, seed), self.objects)
 
     def trial(self, name: str, regime: str | None = None, seed: int | None = None) -> TrialInfo:
         """Return what the run recorded about one trial. The arguments are those of `model`."""
@@ -112,7 +134,7 @@ class Result:
                     raise
                 answers = [worded(judged(answer)) for answer in self.run.answers]
         verdicts = [c for answer in answers for c in answer.comparisons] or self.run.verdicts
-        return Result(self.folder, replace(self.run, answers=answers, verdicts=verdicts))
+        return replace(self, run=replace(self.run, answers=answers, verdicts=verdicts))
 
 
 def _model_and_regime(run: Summary, name: str, regime: str | None) -> tuple[str, str | None]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bench.data.dataset import WHOLE
 from bench.plan.trials import Plan
-from bench.refs.ref import Ref
+from bench.refs.objects import LISTING
 from bench.runner.checks.borrowing import PREDICTIONS
 from bench.scoring.readings import Readings
 from bench.store.examples import Examples
@@ -22,6 +22,8 @@ from bench.store.records import Record
 from bench.store.replacing import folder_replaced_by
 from bench.store.run_folder import Run, write_run
 from bench.suite.suite import Suite
+
+_ABOVE_THE_LISTING = "# For reading: the classes and functions that this run was given.\n"
 
 
 def save_run(
@@ -44,7 +46,7 @@ def save_run(
         "stored": stored,
         "sources": {name: hashlib.sha256(text).hexdigest() for name, text in sources.items()},
         "sources_root": os.path.relpath(Path(root).resolve(), folder_replaced_by(draft))
-        if sources
+        if root
         else "",
     }
     summary = run.summary.model_copy(update={"provenance": provenance.model_copy(update=completed)})
@@ -84,20 +86,13 @@ def _sources(suite: Suite) -> tuple[str, dict[str, bytes]]:
     The text is what the run executed, even if a file has been edited since.
     """
     texts, roots = {}, []
-    for ref in (part for whole in _references(suite) for part in whole.walk()):
+    for ref in (part for whole in suite.refs() for part in whole.walk()):
         for module, file in ref.code.user_sources.items():
             path = Path(os.path.normpath(Path(file.path).absolute()))
             texts[path] = file.text
             roots.append(path.parents[module.count(".") + file.is_package])
     root = os.path.commonpath(roots) if roots else ""
-    return root, {path.relative_to(root).as_posix(): texts[path] for path in sorted(texts)}
-
-
-def _references(suite: Suite) -> Iterator[Ref]:
-    yield from (model.ref for model in suite.models.values())
-    yield from (c.perturbation for c in suite.conditions.values() if c.perturbation)
-    yield from (c.routing for c in suite.conditions.values() if c.routing)
-    yield from suite.metrics.plugins.values()
-    for regime in suite.regimes.values():
-        yield from (step.perturbation for step in regime.augment)
-        yield from (data.ref for data in (regime.data, *regime.others.values()))
+    sources = {path.relative_to(root).as_posix(): texts[path] for path in sorted(texts)}
+    if listed := [text for ref in suite.refs() for held in ref.objects for text in held.listing]:
+        sources[LISTING] = "\n".join([_ABOVE_THE_LISTING, *dict.fromkeys(listed), ""]).encode()
+    return root, sources

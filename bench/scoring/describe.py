@@ -38,6 +38,7 @@ def model_info(name: str, model: Model, arms: Sequence[Arm], folder: Path) -> Mo
         reference=reference(model.ref, folder),
         source=model.ref.plugin_digest,
         folders=_roots(model.ref, folder),
+        objects=[str(held) for held in model.ref.objects],
         called=model.called,
         chosen=model.chosen,
         tuned_for=[Objective(metric=o.metric, condition=o.condition) for o in model.tuned_for],

@@ -109,6 +109,8 @@ class ModelInfo(Stored):
     """The digest of its plug-ins' code. It is empty for a built-in."""
     folders: list[str] = []
     """Where its plug-ins' imports start, relative to the run folder."""
+    objects: list[str] = []
+    """The texts in `reference` that stand for Python objects, which no run folder holds."""
     called: str = ""
     """Its name in a sentence, such as "the CapsNet". If it is empty, `name` serves."""
     chosen: dict[str, Any] = {}

@@ -15,6 +15,7 @@ class Command:
     seeds: tuple[int, ...] | None = None
     first_seed: int | None = None
     sets: tuple[str, ...] = ()
+    from_python: bool = False  # the suite is a dict, so only a call can open it
 
     def with_seeds(self, seeds: tuple[int, ...] | None, first_seed: int) -> "Command":
         """Return the command with other seeds, and without any `--set` that would beat them."""
@@ -22,6 +23,11 @@ class Command:
         return replace(self, seeds=seeds, first_seed=first_seed, sets=sets)
 
     def __str__(self) -> str:
+        if self.from_python:
+            seeds, sets = self.seeds and [*self.seeds], [*self.sets] or None
+            given = {"seeds": seeds, "first_seed": self.first_seed, "set": sets}
+            more = "".join(f", {name}={x!r}" for name, x in given.items() if x is not None)
+            return f"bench.run({self.suite}, profile={self.profile!r}{more})"
         words = ["bench", "run", self.suite, "--profile", self.profile]
         words += ["--seeds", ",".join(map(str, self.seeds))] if self.seeds else []
         words += [] if self.first_seed is None else ["--first-seed", str(self.first_seed)]

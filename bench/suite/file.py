@@ -1,12 +1,14 @@
 """Find a suite's file, parse it and merge its layers. No model or plug-in is imported yet."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from bench.errors import BadInput, unknown
-from bench.names import match
+from bench.names import folder_name, match
 from bench.suite import layers
 from bench.suite.command import Command
 from bench.suite.grid import MOST_POINTS, grid_of
@@ -16,6 +18,10 @@ from bench.suite.problems import Problems
 from bench.suite.schema import MOST_TRIALS, SuiteEntry, check
 from bench.suite.shipped import shipped_suites
 from bench.suite.spelling import FILE_KEYS, SECTIONS
+
+# A dict stands for a file in the working directory, with this ending after the suite's name. That
+# file never exists. It decides where paths start, and where the dict's tuned choices are saved.
+UNNAMED = ".python.yaml"
 
 
 @dataclass(frozen=True)
@@ -39,15 +45,16 @@ class SuiteFile:
 
 
 def open_suite(
-    suite: str | Path,
+    suite: str | Path | Mapping[str, Any],
     profile: str | None = None,
     sets: Sequence[str] = (),
     seeds: int | Sequence[int] | None = None,
     first_seed: int | None = None,
 ) -> SuiteFile:
     """Merge a suite with its parents, one profile and the overrides of the command line."""
-    path, problems = _locate(Path(suite)), Problems(Node(None, Origin(str(suite))))
-    files = layers.read_files(path, str(suite), problems)
+    path, suite, values = _given(suite)
+    problems = Problems(Node(None, Origin(suite)))
+    files = layers.read_files(path, suite, problems, values)
     profiles = layers.read_profiles([*files.values()], problems)
     if (chosen := match(profile or layers.DEFAULT_PROFILE, profiles)) is None:
         raise BadInput(f"{suite}: --profile: {unknown('profile', profile, profiles)}")
@@ -71,17 +78,15 @@ def open_suite(
     entry = check(SuiteEntry, tree, problems)
     _require_few_trials(tree, entry.seeds[-1], problems)
 
-    name = entry.name.strip() or path.stem
-    shown = path.name if Path(suite).is_absolute() else str(suite)
-    command = Command(shown, chosen, looks, first_seed, tuple(sets))
+    name = entry.name.strip() or (path.stem if values is None else "python")
+    shown = path.name if Path(suite).is_absolute() else suite
+    command = Command(shown, chosen, looks, first_seed, tuple(sets), from_python=values is not None)
     if any("\ud800" <= character <= "\udfff" for character in name + str(command)):
-        raise BadInput(
-            f"{str(suite)!a}: its path is not UTF-8, so no report could name it. Rename it."
-        )
+        raise BadInput(f"{suite!a}: its path is not UTF-8, so no report could name it. Rename it.")
     return SuiteFile(
         name=name,
         about=entry.about,
-        source=str(suite),
+        source=suite,
         profile=chosen,
         profiles=tuple(profiles),
         looks=tuple(entry.seeds),
@@ -94,6 +99,22 @@ def open_suite(
         changed_at=max(layer.origin.rank for layer in stack if layer.only(SECTIONS).entries),
         faults=tuple(problems.messages),
     )
+
+
+def _given(suite: object) -> tuple[Path, str, Any]:
+    """Return a suite's path, its name in messages and, if it is a dict, its values."""
+    if isinstance(suite, str | PathLike):
+        return _locate(Path(suite)), str(suite), None
+    if not isinstance(suite, Mapping):
+        raise BadInput(
+            f"a suite is a path, a shipped name or a dict, not a {type(suite).__name__}. To try "
+            'a class, write {"extends": "digits", "models": {"mine": {"use": Net}}}.'
+        )
+    from bench.suite.python import from_python  # it imports torch
+
+    values = from_python(suite, "suite")
+    name = str(values.get(match("name", values)) or "").strip()
+    return Path.cwd() / (folder_name(name) + UNNAMED), "suite", values
 
 
 def _locate(path: Path) -> Path:

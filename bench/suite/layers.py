@@ -4,11 +4,13 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from bench.errors import BadInput, unknown
 from bench.fields import Entry
 from bench.names import match, matcher
-from bench.store.places import home_of
+from bench.refs.objects import LISTED_UNDER, LISTING
+from bench.store.places import SOURCES, home_of
 from bench.suite.merge import EVERY
 from bench.suite.node import Node, Origin
 from bench.suite.parse import MOST_BYTES, MOST_DEPTH, parse
@@ -21,11 +23,17 @@ MOST_PARENTS = 16
 DEFAULT_PROFILE = "quick"
 
 
-def read_files(path: Path, source: str, problems: Problems) -> dict[Path, Node]:
-    """Read a suite and the files that it extends. The furthest parent comes first."""
+def read_files(path: Path, source: str, problems: Problems, values: Any = None) -> dict[Path, Node]:
+    """Read a suite and the files that it extends. The furthest parent comes first.
+
+    A suite that was given as `values` stands for a file at `path`, which is not read.
+    """
     files: dict[Path, Node] = {}
     while True:
-        file = _read_file(path, source, -len(files), problems)
+        origin = Origin(source, rank=-len(files))
+        is_given = values is not None and not files
+        written = Node.of(values, origin) if is_given else _parse_file(path, origin, problems)
+        file = _placed(normalise(written, SuiteEntry, problems), path, source)
         files[path.resolve()] = file.without("name") if files else file
         if (extends := file.at("extends")).value is None:
             return dict(reversed(files.items()))
@@ -35,13 +43,25 @@ def read_files(path: Path, source: str, problems: Problems) -> dict[Path, Node]:
             problems.refuse(extends, f"a cycle: {' extends '.join(names)}. Remove one `extends`.")
 
 
-def _read_file(path: Path, source: str, rank: int, problems: Problems) -> Node:
+def _parse_file(path: Path, origin: Origin, problems: Problems) -> Node:
     try:
         with path.open("rb") as stream:
             content = stream.read(MOST_BYTES + 1)
     except OSError as error:
-        raise BadInput(f"{source}: {error.strerror}.") from None
-    file = normalise(parse(content, Origin(source, rank=rank), problems), SuiteEntry, problems)
+        raise BadInput(f"{origin.place}: {error.strerror}.") from None
+    file = parse(content, origin, problems)
+    if objects := [str(node.plain()) for node in file.at(LISTED_UNDER).items]:
+        raise BadInput(
+            f"{origin.place}: this suite was run from Python, and no file holds its objects: "
+            f"{', '.join(objects)}. Run that script or notebook again. Or replace each with a "
+            f"plug-in or a data file, and remove the key `{LISTED_UNDER}`; {SOURCES}/{LISTING} "
+            "shows their code."
+        )
+    return file
+
+
+def _placed(file: Node, path: Path, source: str) -> Node:
+    """Tell each value of a suite where its relative paths start."""
     if not isinstance(file.value, dict):
         raise BadInput(f"{source}: a suite is a map with keys such as `models:` and `claims:`.")
     home = home_of(path.resolve().parent)  # a run's folder may have been moved into earlier/

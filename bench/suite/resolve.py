@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
+from torch import nn
 
 from bench.data.options import RESERVED_KEYS
 from bench.errors import unknown
@@ -16,6 +17,7 @@ from bench.names import fold, match
 from bench.refs import sources
 from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind, builtin_name
 from bench.refs.importer import import_code, users_traceback
+from bench.refs.objects import PythonObject, objects_in
 from bench.refs.options import (
     REQUIRED,
     Option,
@@ -25,7 +27,7 @@ from bench.refs.options import (
     takes_arguments,
 )
 from bench.refs.ref import Ref
-from bench.store.records import digest_file
+from bench.store.records import digest, digest_file
 from bench.suite.node import Node, Origin
 from bench.suite.problems import Problems, attempt
 from bench.suite.schema import E, NoKeys, check, explain_value
@@ -82,8 +84,13 @@ class Resolver:
         node, problems = entry.at("use"), self.problems
         if not isinstance(node.value, str):
             problems.refuse(node, f"expected the name of a {kind}, or file.py:Name.")
-        builtin = match(node.value, BUILTINS[kind])
-        place, _, name = BUILTINS[kind].get(builtin or "", node.value.strip()).rpartition(":")
+        use = node.value
+        if isinstance(use, PythonObject):
+            if not use.reference:
+                return self._object(kind, use, node)
+            use = {full: n for n, full in BUILTINS[kind].items()}.get(use.reference, use.reference)
+        builtin = match(use, BUILTINS[kind])
+        place, _, name = BUILTINS[kind].get(builtin or "", use.strip()).rpartition(":")
         if not place or not name.isidentifier():
             problem = unknown(kind, node.value, BUILTINS[kind])
             problems.refuse(node, f"{problem} Or name your own, as file.py:Name.")
@@ -100,7 +107,17 @@ class Resolver:
                 n for n, v in vars(module).items() if getattr(v, "__module__", 0) == module.__name__
             ]
             problems.refuse(node, f"in {place}, {unknown('name', name, own)}")
-        return Ref(kind, builtin or node.value, name, code)
+        return Ref(kind, builtin or use, name, code)
+
+    def _object(self, kind: Kind, held: PythonObject, node: Node) -> Ref:
+        found = f"expected a class or a function, found a {type(held.value).__name__}."
+        if isinstance(held.value, nn.Module):
+            way_out = "Each seed builds its own: pass the class, or a function that builds it."
+            self.problems.refuse(node, f"{found} It is already built. {way_out}")
+        if not callable(held.value):
+            way_out = ' For images, write {"use": "arrays", "train": ..., "test": ...}.'
+            self.problems.refuse(node, found + (way_out if kind == "dataset" else ""))
+        return Ref(kind, held, held.name, sources.of_object(held))
 
     def _code(self, place: str, node: Node, *, builtin: bool) -> sources.Code:
         folders = node.origin.folders
@@ -135,6 +152,8 @@ class Resolver:
             if node.value is None and not _accepts(option, None):  # the default holds
                 continue
             kind = _kind_of_part(option, ref, node)
+            if ref.is_builtin and not kind and ref.use != "arrays" and _has_objects(node.plain()):
+                self.problems.add(node, f"{ref.use} takes plain values here, not a Python object.")
             read = partial(self._part, kind) if kind else self._value
             options[name], change = attempt(read, option, node) or (None, _UNCHANGED)
             if change is not _UNCHANGED:
@@ -148,6 +167,7 @@ class Resolver:
         paths = {} if ref.kind == "dataset" else {n: o for n, o in known.items() if o.is_path}
         named = {name: options.get(name, option.default) for name, option in paths.items()}
         files = {n: digest_file(p) for n, p in named.items() if isinstance(p, Path) and p.is_file()}
+        files |= {n: digest(_by_content(x)) for n, x in changed.items() if _has_objects(x)}
         return replace(ref, options=options, changed=changed, files=files)
 
     def _takes_unnamed(self, ref: Ref, name: str, node: Node, keys: type[E]) -> bool:
@@ -188,12 +208,28 @@ class Resolver:
             node = node.at("use")  # a plug-in's plain option, which `normalise` took for a part
         value = node.plain() if _accepts(option, node.plain()) else divided(node.plain())
         try:
-            converted = _as_json(option.convert(value))
+            converted = option.convert(value)
         except ValidationError as error:
             self.problems.refuse(node, explain_value(error.errors()[0]))
+        if _has_objects(value):
+            return value, _UNCHANGED if converted is option.default else value
+        converted = _as_json(converted)
         if option.is_path and value is not None:
             value = self.existing(str(value), node)
         return value, _UNCHANGED if converted == _as_json(option.default) else converted
+
+
+def _has_objects(value: Any) -> bool:
+    return any(objects_in(value))
+
+
+def _by_content(value: Any) -> Any:
+    """Replace each Python object in a value by its digest."""
+    if isinstance(value, dict):
+        return {name: _by_content(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_by_content(item) for item in value]
+    return value.syntax.digest if isinstance(value, PythonObject) else value
 
 
 def _accepts(option: Option, value: object) -> bool:

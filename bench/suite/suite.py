@@ -1,7 +1,7 @@
 """The result of reading a suite: frozen values that the plan and the runner work from."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -268,6 +268,17 @@ class Suite:
     def has_more_data(self) -> bool:
         """Whether this is one of the small profiles of a suite that has a `full` one."""
         return self.profile in ("smoke", "quick") and "full" in self.profiles
+
+    def refs(self) -> Iterator[Ref]:
+        """Yield each model, perturbation, metric and dataset that the suite names."""
+        yield from (model.ref for model in self.models.values())
+        yield from (c.perturbation for c in self.conditions.values() if c.perturbation)
+        yield from (c.routing for c in self.conditions.values() if c.routing)
+        yield from self.metrics.plugins.values()
+        for regime in self.regimes.values():
+            yield from (step.perturbation for step in regime.augment)
+            datasets = regime.data, *regime.twins.values(), *regime.others.values()
+            yield from (data.ref for data in datasets)
 
     def with_conditions(self, conditions: dict[str, Condition]) -> "Suite":
         """Return the suite with the conditions whose levels the data has settled."""

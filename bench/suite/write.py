@@ -1,7 +1,7 @@
 """Write a resolved suite as the `suite.yaml` of its run folder.
 
 That file needs no parent, profile, `--set`, saved choice or reference, and running it plans the
-same trials.
+same trials. If the suite holds Python objects, the file lists them, and running it is refused.
 """
 
 import os
@@ -12,6 +12,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from bench.refs.objects import LISTED_UNDER, PythonObject, objects_in
 from bench.suite.choices import by_family
 from bench.suite.file import SuiteFile
 from bench.suite.grid import expand, grid_of
@@ -30,6 +31,8 @@ def as_yaml(file: SuiteFile, suite: Suite, folder: Path) -> str:
     tree = file.tree.updated({"models": file.tree.at("models").updated(models)})
     folders = [*dict.fromkeys([file.folders[0], *suite.starts.values()])]
     keys = {"name": suite.name} | _plain(tree.without("name", "reference"), suite, folders)
+    if objects := [str(x) for x in objects_in(tree.plain()) if not _reference(x, suite)]:
+        keys = {LISTED_UNDER: [*dict.fromkeys(objects)]} | keys
     if suite.starts:
         keys["paths_from"] = [_relative(start, folder.resolve()) for start in folders]
     _add_recipes(keys, suite)
@@ -61,6 +64,8 @@ def _plain(node: Node, suite: Suite, folders: list[Path]) -> Any:
         return {name: _plain(child, suite, folders) for name, child in kept.items()}
     if isinstance(node.value, list):
         return [_plain(x, suite, folders) for x in node.items if x.origin not in suite.left_out]
+    if isinstance(node.value, PythonObject):
+        return _reference(node.value, suite) or str(node.value)
     start, text = suite.starts.get(node.origin, folders[0]), str(node.value)
     is_module = ":" in text and ".py:" not in text.lower()
     if start == folders[0] or is_module or Path(text).expanduser().is_absolute():
@@ -70,6 +75,11 @@ def _plain(node: Node, suite: Suite, folders: list[Path]) -> Any:
     return (
         text if first == start and (start / text).is_dir() else _relative(start / text, folders[0])
     )
+
+
+def _reference(held: PythonObject, suite: Suite) -> str:
+    """Return the text that names an installed class or function, if the suite took it as `use`."""
+    return "" if any(held in ref.objects for ref in suite.refs()) else held.reference
 
 
 def _relative(path: Path, start: Path) -> str:

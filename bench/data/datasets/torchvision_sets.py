@@ -78,7 +78,7 @@ def torchvision_set(
             if split == "test" and part != split
             else []
         )
-        about = About(_class_names(items), "image", credit, "first", (*notes,), resize is not None)
+        about = About(class_names(items), "image", credit, "first", (*notes,), resize is not None)
         return images, labels, about
     problem = f"{name} is not in {path or root}, or is damaged there. {where}"
     if path:
@@ -151,7 +151,7 @@ def _arrays(
     return images, labels
 
 
-def _class_names(items: Any) -> tuple[str, ...]:
+def class_names(items: Any) -> tuple[str, ...]:
     """Shorten MNIST's `0 - zero`, and take the first of ImageNet's names for a class."""
     names = (own[0] if isinstance(own, tuple) else own for own in getattr(items, "classes", ()))
     return tuple(str(name).partition(" - ")[0] for name in names)

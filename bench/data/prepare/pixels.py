@@ -91,7 +91,7 @@ def as_images(values: Any, where: str, form: Form, resize: Size | None = None) -
             Form(channels="first", range=form.range),
         )
     images = _numbers(values, where)
-    arranged, spread = _channels_first(images, where, form), Spread.of(images, where)
+    arranged, spread = channels_first(images, where, form), Spread.of(images, where)
     return _converted(arranged, spread, spread.settle(where, form.range))
 
 
@@ -116,7 +116,8 @@ def _numbers(values: Any, where: str) -> Images:
     return images
 
 
-def _channels_first(images: Images, where: str, form: Form) -> Images:
+def channels_first(images: Images, where: str, form: Form) -> Images:
+    """Return a view of the images as `[N, C, H, W]`."""
     axes, last = form.layout(images.shape, where)
     return images.reshape(axes).transpose(0, 3, 1, 2) if last else images.reshape(axes)
 
@@ -125,7 +126,7 @@ def _one_size(values: Any, where: str, form: Form, size: Size | None) -> list[Im
     if size is None:
         raise BadInput(f"{where}: the images have mixed sizes. Give them one with `resize`.")
     images = [
-        resized(_channels_first(_numbers(image, where)[None], where, form)[0], size)
+        resized(channels_first(_numbers(image, where)[None], where, form)[0], size)
         for image in values
     ]
     if len(counts := sorted({len(image) for image in images})) > 1:

@@ -78,6 +78,14 @@ class Drawn:
     windows: list[str]  # the view box of each panel in the SVG
 
 
+class _ShownFigure(Figure):
+    """A figure that a notebook can show, although pyplot does not know it."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := BytesIO(), format="png")
+        return file.getvalue()
+
+
 def draw(chart: Chart, formats: Collection[str]) -> Drawn:
     """Draw a chart for a report. HTML needs the SVG."""
     with _our_style(chart):
@@ -87,6 +95,14 @@ def draw(chart: Chart, formats: Collection[str]) -> Drawn:
             "PNG": _png(figure, chart.colours),
         }
         return Drawn(files, _svg(figure) if "html" in formats else "", windows)
+
+
+def as_figure(chart: Chart) -> Figure:
+    """Draw a chart as a figure that the user can change and save."""
+    with _our_style(chart):
+        figure = _figure(chart)[0]
+        figure.draw_without_rendering()  # its ticks are made now, and so in our style
+    return figure
 
 
 def as_picture(chart: Chart, kind: str) -> bytes:
@@ -125,7 +141,7 @@ def _figure(chart: Chart) -> tuple[Figure, list[str]]:
     foot = len(footnote.splitlines()) * 0.135 + 0.05
     height = top + sum(rows) + legend_rows * _LINE + foot + 0.1
 
-    figure, windows = Figure((width, height), dpi=DPI), []
+    figure, windows = _ShownFigure((width, height), dpi=DPI), []
     for place, (panel, tile) in enumerate(zip(chart.panels, tiles, strict=True)):
         x, y = left + place % columns * tile.width, top + sum(rows[: place // columns])
         box = (

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import groupby
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
@@ -19,13 +19,23 @@ from bench.report.render.page import Page
 def render(page: Page, drawings: Mapping[Chart, Drawn]) -> str:
     """Fill the template. Neighbouring blocks of one type are grouped, to stand side by side."""
     groups = [(kind.__name__, list(blocks)) for kind, blocks in groupby(page.blocks, type)]
-    return _template().render(
-        page=page, groups=groups, drawings=drawings, icon=_icon, dark_colours=ON_A_DARK_PAGE
+    return (
+        _templates()
+        .get_template("page.html")
+        .render(
+            page=page, groups=groups, drawings=drawings, icon=_icon, dark_colours=ON_A_DARK_PAGE
+        )
     )
 
 
+def fragment(page: Page) -> str:
+    """Render text and tables as a piece of HTML that can stand inside a notebook."""
+    blocks = [(type(block).__name__, block) for block in page.blocks]
+    return _templates().get_template("fragment.html").render(page=page, blocks=blocks)
+
+
 @cache
-def _template() -> Template:
+def _templates() -> Environment:
     environment = Environment(
         loader=PackageLoader("bench.report.render"),
         undefined=StrictUndefined,
@@ -35,7 +45,7 @@ def _template() -> Template:
         keep_trailing_newline=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    return environment.get_template("page.html")
+    return environment
 
 
 def _icon(pen: Pen) -> Markup:

@@ -1,10 +1,11 @@
 """Test any reference against the contract of its kind."""
 
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from bench.data.dataset import Dataset
 from bench.errors import BadInput, unknown
@@ -13,6 +14,7 @@ from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind
 from bench.refs.options import options_of
 from bench.refs.ref import Ref
 from bench.store.facts import DatasetInfo
+from bench.suite.python import from_python
 from bench.suite.reference import find_reference, resolve_reference
 from bench.tools.plugins.data_checks import DatasetChecks, PerturbationChecks
 from bench.tools.plugins.metric_checks import MetricChecks
@@ -24,18 +26,23 @@ from bench.trial.process import computing
 from bench_models import CapsNet
 
 
-def find(use: str, kind: str | None = None, sets: Sequence[str] = ()) -> Ref:
+def find(thing: Any, kind: str | None = None, sets: Sequence[str] = ()) -> Ref:
+    """Resolve a reference, a class, a function or a suite's entry, and find out its kind."""
+    entry = dict(thing) if isinstance(thing, Mapping) else {"use": thing}
+    # Like a dataset, it is not copied yet: only its kind tells whether it has to be.
+    use = from_python({"use": entry["use"]}, "bench check", is_dataset=True)["use"]
     known = next((k for k in BUILTINS if k == kind), None)
     if kind and not known:
         raise BadInput(f"--kind: {unknown('kind', kind, BUILTINS)}")
     known = known or next((k for k in BUILTINS if match(use, BUILTINS[k])), None)
-    if not known and ":" not in use:
+    if not known and ":" not in str(use):
         names = [name for names in BUILTINS.values() for name in names]
         raise BadInput(f"{unknown('built-in', use, names)} Or name your own, as file.py:Name.")
     bare = find_reference(known or "model", use, [Path.cwd()], "bench check")
-    known, entry = known or _kind_of(bare), {"use": use}
+    known = known or _kind_of(bare)
     if bare.is_builtin and "size" in options_of(bare.target, known):
-        entry["size"] = "compact"
+        entry.setdefault("size", "compact")
+    entry = from_python(entry, "bench check", is_dataset=known == "dataset")
     return resolve_reference(known, entry, [Path.cwd()], "bench check", sets)
 
 

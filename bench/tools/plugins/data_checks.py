@@ -16,6 +16,8 @@ from bench.refs.ref import Ref
 from bench.tools.plugins.outcomes import Check, Unusual, require
 from bench.tools.plugins.sample_data import sample_models
 
+DISJOINT = "test images are not training images"
+
 
 class PerturbationChecks:
     def __init__(self, ref: Ref, data: Dataset) -> None:
@@ -72,7 +74,7 @@ class DatasetChecks:
         return [
             ("shapes and values", self.shapes),
             ("same images each time", self.repeatable),
-            ("test images are not training images", self.disjoint),
+            (DISJOINT, self.disjoint),
         ]
 
     @cached_property

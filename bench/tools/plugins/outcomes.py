@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from rich.console import Console
 from rich.text import Text
 
 from bench.errors import BadInput
 from bench.refs.importer import users_traceback
+from bench.refs.ref import Ref
 from bench.trial.model import TrialError
 
 COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
@@ -45,6 +47,19 @@ def outcome_of(name: str, check: Callable[[], str | None]) -> Outcome:
         return Outcome(name, "failed", str(error))
     except (Exception, SystemExit) as error:
         return Outcome(name, "failed", users_traceback(error))
+
+
+def show_outcomes(console: Console, ref: Ref, outcomes: Iterable[Outcome]) -> list[Outcome]:
+    """Print each outcome as soon as it is known, and then the conclusion. Return them all."""
+    console.print(Text(f"{ref}, as a {ref.kind}", "bold"), soft_wrap=True)
+    shown = []
+    for outcome in outcomes:
+        console.print(outcome, soft_wrap=True)
+        shown.append(outcome)
+    failed = "; ".join(outcome.check for outcome in shown if outcome.status == "failed")
+    conclusion = f"Failed: {failed}." if failed else "It keeps the contract."
+    console.print(Text(conclusion), soft_wrap=True)
+    return shown
 
 
 def run_checks(checks: Iterable[Check]) -> Iterator[Outcome]:

@@ -30,6 +30,7 @@ from bench.trial.recipe import Recipe
 from bench.trial.run import Place, run_job
 from bench_models import Batch, Output, Routed, RoutingShape, Votes
 from tests.bench.public_sets import write_eth_80, write_mnist, write_smallnorb
+from tests.bench.toy import bars
 
 CPU = torch.device("cpu")
 VARIANTS = {
@@ -181,7 +182,9 @@ def dataset(name):
         sets = [f"path={paths[name]}"] if name in paths else []
         sets += SMALL.get(name, [])
         options = LoadOptions(canvas=(42, 41), background=BLACK, keep_test_copies=True)
-        made = assemble(name, partial(find(name, sets=sets).bind(), Path(folder)), options)
+        splits = {"train": bars(40, 0), "test": bars(12, 1)} if name == "arrays" else {}
+        read = find({"use": name, **splits}, sets=sets).bind()
+        made = assemble(name, partial(read, Path(folder)), options)
     splits = {"train": made.train, "validation": made.validation, "test": made.test}
     found = {f"{name} images": split.images[:100] for name, split in splits.items()}
     found |= {f"{name} labels": split.labels for name, split in splits.items()}

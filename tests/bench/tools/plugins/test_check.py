@@ -15,7 +15,8 @@ from bench_models import Batch
 
 # Their own tests make files for them.
 ON_DISK = {"mnist", "fashion-mnist", "npz", "folder", "csv", "eth-80", "smallnorb", "torchvision"}
-EVERY = [(kind, name) for kind in BUILTINS for name in BUILTINS[kind] if name not in ON_DISK]
+NEED_DATA = {*ON_DISK, "arrays"}
+EVERY = [(kind, name) for kind in BUILTINS for name in BUILTINS[kind] if name not in NEED_DATA]
 # A size changes only the numbers of channels and layers, and no line of a model's code.
 HEAVY = ["matrix-capsules", "efficient-capsnet", "capsnet-equivariant", "cnn-equivariant", "vit"]
 SMALLER = {("model", name): ["size=tiny"] for name in HEAVY} | {

@@ -81,6 +81,19 @@ def take_snapshot(objects: Sequence[tuple[PythonObject, Contents]]) -> None:
         held.snapshot, held.in_place = snapshot, False
 
 
+def is_outdated(held: PythonObject) -> bool:
+    """Say whether its name now means other code, as after an edit of a notebook's cell."""
+    thing = held.original
+    if not isinstance(thing, type | FunctionType) or thing.__module__ != "__main__":
+        return False
+    newer = vars(sys.modules["__main__"]).get(thing.__qualname__, thing)
+    if newer is thing or not isinstance(newer, type | FunctionType) or not held.snapshot:
+        return False
+    with suppress(NotCopyable):
+        return Contents().digest(newer) != held.syntax.digest
+    return True
+
+
 def originals_if_unchanged(objects: Sequence[PythonObject]) -> list[PythonObject]:
     """Return objects that stand for the user's own, unless one has changed since the snapshot."""
     try:

@@ -4,6 +4,7 @@ import inspect
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from types import MappingProxyType
 from typing import Any, NoReturn
@@ -110,7 +111,8 @@ class _Reader:
             name = name_of(value) or next(str(x) for x in reversed(key) if isinstance(x, str))
             name = type(value).__name__ if name == "use" else name
             taken = {held for held, _ in self.held.values()}
-            texts = (f"{PREFIX}{name}" + (f"#{n}" if n > 1 else "") for n in count(1))
+            shown = PREFIX + (f"partial({name})" if isinstance(value, partial) else name)
+            texts = (shown if n == 1 else f"{shown}#{n}" for n in count(1))
             text = next(text for text in texts if text not in taken)
             try:
                 self.held[id(value), is_data] = hold(text, name, value, is_data=is_data)

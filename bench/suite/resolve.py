@@ -27,6 +27,7 @@ from bench.refs.options import (
     takes_arguments,
 )
 from bench.refs.ref import Ref
+from bench.refs.snapshot import is_outdated
 from bench.store.records import digest, digest_file
 from bench.suite.node import Node, Origin
 from bench.suite.problems import Problems, attempt
@@ -117,6 +118,11 @@ class Resolver:
         if not callable(held.value):
             way_out = ' For images, write {"use": "arrays", "train": ..., "test": ...}.'
             self.problems.refuse(node, found + (way_out if kind == "dataset" else ""))
+        if is_outdated(held):
+            self.notes.append(
+                f"{held.name} has been defined again, but the suite holds its earlier code. To use "
+                "the new code, make the dict again."
+            )
         return Ref(kind, held, held.name, sources.of_object(held))
 
     def _code(self, place: str, node: Node, *, builtin: bool) -> sources.Code:

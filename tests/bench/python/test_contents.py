@@ -200,6 +200,13 @@ def test_an_option_arrives_as_it_was_written(kernel, value):
     assert suite.models["m"].ref.bind()(0, 0) == value
 
 
+def test_a_dict_that_holds_an_earlier_definition_gets_a_warning(kernel):
+    first = "def build(shape, classes): return 1\n", "suite = {'models': {'m': build}}"
+    for again, warns in [(first[0], False), (first[0].replace("1", "2"), True)]:
+        notes = read_suite(open_suite(kernel(*first, again).suite)).notes
+        assert any("defined again" in note for note in notes) == warns
+
+
 BAD = """
 from __future__ import annotations
 import threading

@@ -1,7 +1,7 @@
 """The Python objects in a suite that is a dict: classes, functions, arrays and option values."""
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -63,10 +63,10 @@ def objects_in(value: Any) -> Iterator[PythonObject]:
             yield from objects_in(item)
 
 
-def unwrapped(value: Any) -> Any:
-    """Return a value of a suite with each object in place of its text."""
+def unwrapped(value: Any, take: Callable[[PythonObject], Any] = lambda held: held.value) -> Any:
+    """Return a value of a suite with each object, or what `take` gives of it, for its text."""
     if isinstance(value, dict):
-        return {name: unwrapped(item) for name, item in value.items()}
+        return {name: unwrapped(item, take) for name, item in value.items()}
     if isinstance(value, list):
-        return [unwrapped(item) for item in value]
-    return value.value if isinstance(value, PythonObject) else value
+        return [unwrapped(item, take) for item in value]
+    return take(value) if isinstance(value, PythonObject) else value

@@ -17,7 +17,7 @@ from bench.names import fold, match
 from bench.refs import sources
 from bench.refs.builtins import ARGUMENTS, BUILTINS, Kind, builtin_name
 from bench.refs.importer import import_code, users_traceback
-from bench.refs.objects import PythonObject, objects_in
+from bench.refs.objects import PythonObject, objects_in, unwrapped
 from bench.refs.options import (
     REQUIRED,
     Option,
@@ -173,7 +173,9 @@ class Resolver:
         paths = {} if ref.kind == "dataset" else {n: o for n, o in known.items() if o.is_path}
         named = {name: options.get(name, option.default) for name, option in paths.items()}
         files = {n: digest_file(p) for n, p in named.items() if isinstance(p, Path) and p.is_file()}
-        files |= {n: digest(_by_content(x)) for n, x in changed.items() if _has_objects(x)}
+        for name, value in changed.items():
+            if _has_objects(value):
+                files[name] = digest(unwrapped(value, lambda held: held.syntax.digest))
         return replace(ref, options=options, changed=changed, files=files)
 
     def _takes_unnamed(self, ref: Ref, name: str, node: Node, keys: type[E]) -> bool:
@@ -227,15 +229,6 @@ class Resolver:
 
 def _has_objects(value: Any) -> bool:
     return any(objects_in(value))
-
-
-def _by_content(value: Any) -> Any:
-    """Replace each Python object in a value by its digest."""
-    if isinstance(value, dict):
-        return {name: _by_content(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_by_content(item) for item in value]
-    return value.syntax.digest if isinstance(value, PythonObject) else value
 
 
 def _accepts(option: Option, value: object) -> bool:

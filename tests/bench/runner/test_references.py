@@ -21,8 +21,9 @@ from bench.runner.references import open_references
 from bench.runner.settings import read_settings
 from bench.scoring.readings import Outcome, Readings
 from bench.store.records import Record, Store, decode, encode, reading_key
-from bench.store.reference import open_reference, pack_reference
+from bench.store.reference import open_reference
 from bench.suite.file import open_suite
+from results import ship
 from tests.bench.toy import Toy
 
 pytestmark = pytest.mark.slow
@@ -248,20 +249,26 @@ def test_force_uses_no_reference(project, whole):
 
 
 def test_a_shipped_name_gives_the_same_values_at_its_profile(
-    project, plan, whole, tmp_path, monkeypatch
+    project, plan, whole, copy, monkeypatch
 ):
     def shipped(profile):
         sets = ["reference=Variants"]
         file = replace(open_suite(project.suite, sets=sets), profile=profile)
         return open_references(file, *project.settings())
 
-    monkeypatch.setattr("bench.suite.shipped.REFERENCES", tmp_path)
+    package = copy.parent / "references"
+    monkeypatch.setattr("bench.suite.shipped.REFERENCES", package)
+    edit(copy, lambda run: run.update(suite="variants"))
+    with monkeypatch.context() as patch:
+        patch.setattr(ship, "MOST_BYTES", 1000)
+        with pytest.raises(SystemExit, match="past the limit"):
+            ship.ship([copy], package)
     with pytest.raises(BadInput, match="no readings of 'variants' ship with this package"):
         shipped("quick")
-    pack_reference(whole.folder, tmp_path / "variants" / "quick")
+    ship.ship([copy], package)
     with pytest.raises(BadInput, match="at the profile smoke, only at quick"):
         shipped("smoke")
-    store, arm = Store(tmp_path / "empty"), plan.arms["b", "plain"]
+    store, arm = Store(package / "empty"), plan.arms["b", "plain"]
     trials = match_references(plan, shipped("quick"), store, project.settings()[1]).trials
     trial = trials[arm.key(0), 0]
     readings = Readings(plan, store).adding([Outcome([arm], 0, trial)])

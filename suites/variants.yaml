@@ -1,17 +1,28 @@
 name: variants
-about: How do the published routing algorithms and CNN variants rank?
-extends: digits
+about: How do the built-in routings, capsule networks and CNNs rank?
+extends: digits  # capsnet, uniform, cnn and cnn-global, in parents/digits.yaml
 
+# capsnet-oracle is left out: without overlapping digits it is a plain capsnet.
 models:
   em: {use: capsnet, routing: em, train: {lr: 0.003}, about: EM routing}
   self: {use: capsnet, routing: self, about: Self-routing}
   attention: {use: capsnet, routing: attention, about: Attention routing}
   inverted-attention: {use: capsnet, routing: inverted-attention, about: Inverted attention routing}
   graph: {use: capsnet, routing: graph, about: Graph routing}
+  shuffled: {use: capsnet, routing: shuffled, about: Dynamic routing's couplings given to the wrong children}
+  static: {use: capsnet, routing: static, about: Learned couplings that are the same for every image}
+  class-mean: {use: capsnet, routing: class-mean, about: Dynamic routing with couplings that all children share}
   shared: {use: capsnet, shared: true, kernel: 9, train: {lr: 0.03}, about: One set of matrices for all children}
   stacked: {use: capsnet, hidden: [16], train: {lr: 0.03}, about: Two routed layers}
+  capsnet-equivariant: {use: capsnet-equivariant, about: Capsules whose filters and matrices are shared over eight rotations}
+  efficient-capsnet: {use: efficient-capsnet, about: Efficient-CapsNet}
+  matrix-capsules: {use: matrix-capsules, train: {lr: 0.03}, about: Matrix capsules with EM routing}
+  cnn-bag: {use: cnn-bag, train: {lr: 0.03}, about: A CNN that sees only small patches}
   cnn-blurpool: {use: cnn-blurpool, train: {lr: 0.03}, about: A CNN that blurs before it subsamples}
   cnn-p4: {use: cnn-p4, train: {lr: 0.03}, called: the p4 CNN, about: A CNN that is invariant to 90° rotations}
+  cnn-equivariant: {use: cnn-equivariant, about: A CNN whose filters are shared over eight rotations}
+  cnn-pose: {use: cnn-pose, about: The CNN trained to regress the pose as well}
+  resnet: {use: resnet, backbone: {use: resnet, depth: 8}, about: A small residual network}
 
 regimes:
   plain: {augment: [{use: shift, level: 2}]}
@@ -43,5 +54,5 @@ claims:
 
 profiles:
   # The learning rates above are for the compact models.
-  smoke: {models: {"*": {train: {lr: 0.01}}}}
+  smoke: {models: {"*": {train: {lr: 0.01}}, resnet: {backbone: {width: 4}}}}
   paper: {models: {"*": {train: {lr: 0.001}}}}

@@ -44,9 +44,9 @@ def repeat(
     if not same_weights:
         seeds = [mean for mean in map(_mean, other_seeds) if not np.isnan(mean)]
         changes = (first - second)[np.isfinite(first - second)]
-        between_seeds = np.std(seeds, ddof=1) if len(seeds) > 1 else 0
-        over_examples = changes.std() / np.sqrt(len(changes)) if len(changes) else 0
-        allowed += DEVIATIONS * float(max(between_seeds, over_examples))
+        between_seeds = float(np.std(seeds, ddof=1)) if len(seeds) > 1 else 0.0
+        over_examples = float(changes.std() / np.sqrt(len(changes))) if len(changes) else 0.0
+        allowed += DEVIATIONS * max(between_seeds, over_examples)
     return Repeat(*means, allowed)
 
 

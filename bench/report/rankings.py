@@ -131,8 +131,10 @@ def _entries(rankings: list[Ranking]) -> list[Entry]:
     """Sort the arms by their mean place. One that a ranking leaves out counts as the last in it."""
     rows: dict[ArmKey, dict[Column, Rank]] = defaultdict(dict)
     for ranking in rankings:
+        places: dict[float, int] = {}  # equal means share the better one
         for rank in ranking.ranks:
-            rows[rank.arm][ranking.condition, ranking.metric] = rank
+            place = places.setdefault(float(f"{rank.mean:.9g}"), rank.rank)
+            rows[rank.arm][ranking.condition, ranking.metric] = rank.updated(rank=place)
     columns = {column for row in rows.values() for column in row}
     totals = {
         arm: sum(row[column].rank if column in row else len(rows) for column in columns)
@@ -146,10 +148,11 @@ def _entries(rankings: list[Ranking]) -> list[Entry]:
 def _summary(index: Index, entries: list[Entry]) -> str:
     """Name the best arm and, in a single ranking, say how the others compare with it."""
     best, *others = entries
-    if (count := len({column for entry in entries for column in entry.ranks})) > 1:
-        if tied := [index.label(entry.arm) for entry in others if entry.place == 1]:
-            names = listed([index.label(best.arm), *tied])
-            return f"{names} share the best mean place in {count} rankings."
+    count = len({column for entry in entries for column in entry.ranks})
+    if tied := [index.label(entry.arm) for entry in others if entry.place == 1]:
+        place = f"the best mean place in {count} rankings" if count > 1 else "the first place"
+        return f"{listed([index.label(best.arm), *tied])} share {place}."
+    if count > 1:
         firsts = sum(rank.rank == 1 for rank in best.ranks.values())
         return (
             f"{index.label(best.arm)} has the best mean place in {count} rankings, and is first "

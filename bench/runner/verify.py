@@ -97,7 +97,8 @@ def _choose(result: Result, model: str | None, seed: int | None) -> TrialInfo:
     """Draw a trial at random, so that a submitter can't know which. A newcomer's come first."""
     trials = result.run.summary.trials
     if model is not None:
-        trials = [t for t in trials if t.arm == result.trial(model, seed=seed).arm]
+        arm = result.trial(model, seed=seed).arm
+        trials = [trial for trial in trials if trial.arm == arm]
     if not (trials := [trial for trial in trials if seed in (None, trial.seed)]):
         which = "" if seed is None else f" with seed {seed}"
         raise BadInput(f"{result.folder} has no finished trial{which}.")

@@ -52,6 +52,12 @@ def test_one_table_has_every_model_with_its_scores_intervals_and_cost():
     assert "mine: It is new, and has place 1 of 3." in lines
 
 
+def test_models_with_equal_scores_have_the_same_place():
+    first, second, third = (ranked := ranking("clean", [0, 1, 2])).ranks
+    tied = ranked.updated(ranks=[first, second, third.updated(mean=second.mean)])
+    assert [cells[0] for _, cells in rankings.leader_table(Index(field(tied))).rows] == [*"122"]
+
+
 def test_four_scores_fit_a_terminal_of_eighty_columns():
     ranked = [ranking(name, [0, 1, 2]) for name in ("clean", "rotated", "shifted")]
     lines = printed(field(*ranked, ranking("swapped", [0, 1, 2], "swap_auroc")), terminal=True)

@@ -1,6 +1,9 @@
 import pytest
 
 import bench
+from bench.refs.builtins import BUILTINS
+from bench.suite.file import open_suite
+from bench.suite.read import read_suite
 from bench.suite.shipped import shipped_suites
 
 pytestmark = pytest.mark.slow
@@ -25,6 +28,9 @@ SMALL = [
     "train.epochs=1",
 ]
 ATTACKS = "attacked", "pgd", "votes", "transferred"
+# The suites that these models were made for run them too.
+ELSEWHERE = ["shuffled", "static", "class-mean", "capsnet-equivariant", "matrix-capsules"]
+ELSEWHERE += ["cnn-bag", "cnn-equivariant", "cnn-pose", "resnet"]
 SMALLER = {
     "attacks": [f"conditions.{name}.steps=2" for name in ATTACKS],
     "faces": ["dataset.count=256"],
@@ -35,6 +41,12 @@ SMALLER = {
     ],
     "photographs": ["dataset.instances=2"],
     "scale": ["models.*.size=tiny"],
+    "variants": [
+        "conditions.rotated.levels=[45,90]",
+        "dataset.train_size=64",
+        "dataset.test_size=30",
+        *(f"models.{name}=null" for name in ELSEWHERE),
+    ],
 }
 
 
@@ -48,3 +60,11 @@ def test_every_suite_gives_each_of_its_claims_a_verdict_with_an_interval(
     assert not result.failures
     assert ((verdicts.low <= verdicts.estimate) & (verdicts.estimate <= verdicts.high)).all()
     assert set(CLAIMS.get(name, [])) <= set(result.answers.id)
+
+
+def test_variants_holds_every_routing_capsule_network_and_cnn():
+    models = read_suite(open_suite("variants")).models.values()
+    used = {(ref.kind, ref.use) for model in models for ref in model.ref.walk()}
+    built_in = {(kind, name) for kind in ("model", "routing") for name in BUILTINS[kind]}
+    left_out = {name for _, name in built_in - used} - {"dynamic"}  # which is the default
+    assert left_out == {"capsnet-oracle", "pixels", "timm", "vit"}

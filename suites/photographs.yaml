@@ -71,22 +71,26 @@ profiles:
     models: {"*": {size: tiny, backbone: {width: 4}}}
   # For `bench tune --seeds 1`: the short search that gave `full` its learning rates.
   search:
-    dataset: {train_size: 30000, test_size: 100}
+    dataset: {train_size: 20000, test_size: 100}
     train: {epochs: 1}
-    models: {"*": {grid: {train.lr: [0.003, 0.01, 0.03]}}, self: null, vit: null, untrained: null}
+    models:
+      "*": {grid: {train.lr: [0.003, 0.01, 0.03]}}
+      <<: &slow {self: null, uniform: null, vit: null}  # two cores have time for three heads
+      untrained: null
     claims: null
     rank: null
   full:
     dataset: {train_size: null, test_size: null}
     first_seed: 100
     train: {epochs: 3}
-    models: {self: null, vit: null}  # two cores have no time for three tuned seeds of these
+    models: {<<: *slow}
     claims:
-      accuracy: &fewer {also: [em, uniform]}
+      accuracy: &fewer {also: [em]}
       rotation: *fewer
       translation: *fewer
       spatial-relations: *fewer
       noise: *fewer
+      routing: null
   paper:
     dataset: {train_size: null, test_size: null}
     seeds: 5

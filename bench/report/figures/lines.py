@@ -15,7 +15,7 @@ from bench.report.figures.palette import MUTED, SHADE, Pen
 from bench.report.wording import distinct, large
 from bench.store.metrics import MetricInfo
 
-MOST_LINES = 7
+MOST_LINES = 9
 _REFERENCE = Pen(MUTED, width=0.9, opacity=0.8)
 
 

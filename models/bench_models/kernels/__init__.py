@@ -16,7 +16,7 @@ from bench_models.kernels.cpu.simd import LANES, SHORT
 from bench_models.kernels.cpu.squash import Squash
 from bench_models.kernels.cpu.sums import TunedSums
 from bench_models.kernels.cpu.tiles import BLOCK
-from bench_models.kernels.cpu.toom_cook import TERMS, TILES
+from bench_models.kernels.cpu.toom_cook import SMALLEST_TILE, TERMS
 from bench_models.kernels.cpu.winograd import WinogradConv
 from bench_models.kernels.cuda import SWITCH, switched_on
 from bench_models.kernels.cuda.dynamic import TritonRouting, suits_triton
@@ -30,9 +30,9 @@ __all__ = [
     "PROCESSOR",
     "SHORT",
     "SIDE",
+    "SMALLEST_TILE",
     "SWITCH",
     "TERMS",
-    "TILES",
     "ConvMax",
     "DenseLayer",
     "DirectConv",

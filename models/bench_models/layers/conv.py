@@ -9,8 +9,8 @@ from bench_models.kernels import (
     BLOCK,
     LANES,
     SHORT,
+    SMALLEST_TILE,
     TERMS,
-    TILES,
     ConvMax,
     DirectConv,
     WinogradConv,
@@ -95,7 +95,7 @@ def _suits_winograd(weight: Tensor, stride: int, images: Tensor, margin: int) ->
         (stride == 2 or (stride == 1 and weight.numel() > WIDEST_DIRECT))
         and -(-taps // stride) in TERMS
         and channels % BLOCK == outputs % BLOCK == 0
-        and min(images.shape[2:]) + 2 * margin >= taps + stride * (TILES[0] - 1)  # a whole tile
+        and min(images.shape[2:]) + 2 * margin >= taps + stride * (SMALLEST_TILE - 1)
     )
 
 

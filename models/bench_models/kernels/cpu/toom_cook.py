@@ -1,5 +1,6 @@
 """The fixed matrices that turn a filter into few products: 19 for 6 outputs of 9 taps."""
 
+import math
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 TERMS = range(3, 6)  # taps for each stride: fewer save little, and more amplify rounding too much
-TILES = range(3, 7)  # outputs along each axis, likewise
+SMALLEST_TILE = 3  # outputs along each axis: fewer save little
+MOST_POINTS = 10  # of one transform, which has a tile's outputs + terms - 1: more amplify rounding
 
 
 class Tiling(NamedTuple):
@@ -28,7 +30,7 @@ def tiling(rows: int, columns: int, taps: int, stride: int) -> Tiling:
         Tiling(
             -(-rows // tile), -(-columns // tile), tile, taps + stride * (tile - 1), taps, stride
         )
-        for tile in TILES
+        for tile in range(SMALLEST_TILE, MOST_POINTS + 2 - math.ceil(taps / stride))
     )
     return min(choices, key=lambda choice: choice.down * choice.across * choice.span**2)
 

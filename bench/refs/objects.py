@@ -22,11 +22,10 @@ class Snapshot:
     @cached_property
     def copies(self) -> dict[str, Any]:
         """A copy of each object, by its text. What they shared, their copies share."""
-        copies: dict[str, Any]
         copies, scopes = pickle.loads(self.pickled)
         for function, values in scopes:
             function.__globals__.update(values)
-        return copies
+        return dict(copies)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Snapshot, (self.pickled,)

@@ -41,4 +41,5 @@ def _plain(value: Any) -> Any:
             f"set: it takes plain values, not a {type(value).__name__}. Put a Python object into a "
             'dict, as in bench.run({"extends": "digits", "models": {"mine": Net}}).'
         )
-    return list(value) if isinstance(value, range) or getattr(value, "ndim", 0) else str(value)
+    is_sequence = isinstance(value, range) or getattr(value, "ndim", 0) == 1
+    return list(value) if is_sequence else str(value)

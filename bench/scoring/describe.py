@@ -30,6 +30,7 @@ from bench.trial.sizing import Sizes, sizes_of
 def model_info(name: str, model: Model, arms: Sequence[Arm], folder: Path) -> ModelInfo:
     """Describe a model, given its arms and the run folder."""
     first, sizes = arms[0], {arm.regime: matched_sizes(model, arm) for arm in arms}
+    match = model.match
     return ModelInfo(
         name=name,
         about=model.about,
@@ -45,7 +46,7 @@ def model_info(name: str, model: Model, arms: Sequence[Arm], folder: Path) -> Mo
         family=model.family if model.point else "",
         point=model.point,
         weights=model.weights.name if model.weights else "",
-        match=model.match and MatchInfo(model=model.match.model, by=model.match.by, sizes=sizes),
+        match=MatchInfo(model=match.model, by=match.by, sizes=sizes) if match else None,
     )
 
 

@@ -59,7 +59,7 @@ def forward_flops(model: nn.Module, images: Tensor, decoder: Set[Tensor] = froze
             if any(weight in decoder for weight in layer.parameters(recurse=False)):
                 hooks.enter_context(counter.skipping(layer))
         model(images)
-    return counter.flops // len(images)
+    return int(counter.flops) // len(images)
 
 
 def least_memory(model: nn.Module, data: DatasetInfo, batch: int) -> int:
@@ -88,7 +88,7 @@ def _step_flops(model: nn.Module, images: Tensor, data: DatasetInfo) -> int:
         loss = Objective(model).train()(Batch(images, targets))
         if loss.requires_grad:
             loss.backward()
-    return step.flops // len(images)
+    return int(step.flops) // len(images)
 
 
 class _Counter(TorchDispatchMode):

@@ -26,7 +26,7 @@ def circulant(values: Tensor) -> Tensor:
     """[..., R] -> [..., R, R]: row r holds the values, shifted cyclically by r places."""
     steps = torch.arange(values.shape[-1], device=values.device)
     shifted = (steps - steps[:, None]) % len(steps)
-    return values.index_select(-1, shifted.flatten()).unflatten(-1, shifted.shape)
+    return torch.unflatten(values.index_select(-1, shifted.flatten()), -1, shifted.shape)
 
 
 class GroupConv(nn.Module):

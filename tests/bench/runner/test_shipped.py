@@ -16,6 +16,12 @@ CLAIMS = {
     "overlap": ["multiple-objects", "segmentation"],
     "parse-tree": ["parse", "parse-sharp", "parse-accuracy", "parse-deep"],
     "augmentation": ["augmentation"],
+    "robustness": [
+        "conditions.rotated.levels=[45,60,90,135,180]",
+        "conditions.random-angle.levels=[1]",
+        "conditions.swapped.levels=[1]",
+        "dataset.test_size=30",
+    ],
     "scale": ["spatial-relations", "rotation", "routing"],
     "attacks": ["attacks", "noise"],
     "viewpoint": ["viewpoint", "viewpoint-elevation"],
@@ -40,6 +46,12 @@ SMALLER = {
         *(f"claims.{name}.also=null" for name in ("parse-deep", "depth")),
     ],
     "photographs": ["dataset.instances=2"],
+    "robustness": [
+        "conditions.rotated.levels=[45,60,90,135,180]",
+        "conditions.random-angle.levels=[1]",
+        "conditions.swapped.levels=[1]",
+        "dataset.test_size=30",
+    ],
     "scale": ["models.*.size=tiny"],
     "variants": [
         "conditions.rotated.levels=[45,90]",

@@ -42,7 +42,8 @@ def cost_of(
         with suppress(Exception):  # a plug-in may read values, or name a device
             fresh = make(data.image_shape, len(data.classes)).to(where)
             images = torch.full((_BATCH, *data.image_shape), 0.5, device=where)
-            decoder = decoder_weights(fresh.eval(), images)
+            fresh.eval()  # a plug-in's own `train` may return nothing
+            decoder = decoder_weights(fresh, images)
             flops = forward_flops(fresh, images, decoder), _step_flops(fresh, images, data)
             apart = {name for name, weight in _by_name(fresh) if weight in decoder}
             own = _count({weight for name, weight in _by_name(network) if name not in apart})
@@ -68,7 +69,8 @@ def least_memory(model: nn.Module, data: DatasetInfo, batch: int) -> int:
     Each weight has a gradient and two moments, and each layer's output has a gradient.
     """
     image = torch.empty(1, *data.image_shape, device="meta")
-    output = predict(model.eval(), image, len(data.classes))  # BatchNorm can't train on one value
+    model.eval()  # BatchNorm can't train on one value
+    output = predict(model, image, len(data.classes))
     layers = sum(layer.numel() for layer in output.layers.values())
     return 4 * (4 * _count(model.parameters()) + _count(model.buffers()) + 2 * batch * layers)
 

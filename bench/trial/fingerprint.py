@@ -165,7 +165,8 @@ def of_routing(ref: Ref) -> Fingerprint:
 
     def route() -> list[Tensor | None]:
         votes = Votes(0.3 * torch.randn(MODEL_IMAGES, 24, 8), 0.5 * torch.randn(24, 8, 10, 16))
-        routing = ref.bind()(RoutingShape(24, 10, 8, 16, (2, 3))).eval()
+        routing = ref.bind()(RoutingShape(24, 10, 8, 16, (2, 3)))
+        routing.eval()
         for weight in routing.parameters():  # at zero they would hide what is done with them
             weight.normal_(std=0.5)
         routed = routing(votes)

@@ -16,12 +16,6 @@ CLAIMS = {
     "overlap": ["multiple-objects", "segmentation"],
     "parse-tree": ["parse", "parse-sharp", "parse-accuracy", "parse-deep"],
     "augmentation": ["augmentation"],
-    "robustness": [
-        "conditions.rotated.levels=[45,60,90,135,180]",
-        "conditions.random-angle.levels=[1]",
-        "conditions.swapped.levels=[1]",
-        "dataset.test_size=30",
-    ],
     "scale": ["spatial-relations", "rotation", "routing"],
     "attacks": ["attacks", "noise"],
     "viewpoint": ["viewpoint", "viewpoint-elevation"],

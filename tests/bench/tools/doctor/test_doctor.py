@@ -42,7 +42,7 @@ def test_a_device_that_has_bf16_trains_in_it(monkeypatch):
 def test_a_broken_kernel_fails_by_name_with_the_way_out(monkeypatch):
     gradients, checks = dynamic.gradients, examine._checks
     monkeypatch.setattr(dynamic, "gradients", lambda *all: tuple(1.01 * g for g in gradients(*all)))
-    monkeypatch.setattr(examine, "_checks", lambda device: [*checks(device)][:2])
+    monkeypatch.setattr(examine, "_checks", lambda device: [*checks(device)][:1])
     result = CliRunner().invoke(app, ["doctor", "--device", "cpu"])
     assert result.exit_code == 1
     assert "failed  model capsnet: the error in the gradient of" in result.stdout

@@ -2,7 +2,7 @@ name: photographs
 about: >-
   On one ResNet, does a routed head do better on photographs than average pooling?
   The published figures are on CIFAR-10 (Krizhevsky 2009). Hahn's are from a ResNet-20 after 350 epochs, as in our paper profile.
-  The full profile has a ResNet-8 and 3 epochs.
+  The full profile has a ResNet-8 and 4 epochs.
 dataset: {use: torchvision, name: CIFAR10, train_size: 5000, test_size: 2000}
 seeds: 3
 train: {epochs: 4, batch_size: 64, weight_decay: 0.01}
@@ -69,21 +69,10 @@ profiles:
     seeds: 2
     train: {epochs: 2, batch_size: 32}
     models: {"*": {size: tiny, backbone: {width: 4}}}
-  # For `bench tune --seeds 1`: the short search that gave `full` its learning rates.
-  search:
-    dataset: {train_size: 20000, test_size: 100}
-    train: {epochs: 1}
-    models:
-      "*": {grid: {train.lr: [0.003, 0.01, 0.03]}}
-      <<: &slow {self: null, uniform: null, vit: null}  # two cores have time for three heads
-      untrained: null
-    claims: null
-    rank: null
   full:
     dataset: {train_size: null, test_size: null}
     first_seed: 100
-    train: {epochs: 3}
-    models: {<<: *slow}
+    models: {self: null, uniform: null, vit: null}  # two cores have time for three heads
     claims:
       accuracy: &fewer {also: [em]}
       rotation: *fewer

@@ -270,7 +270,10 @@ def test_a_reading_that_a_removed_metric_spoiled_in_release_0_2_is_taken_again(r
     sets = ["conditions.dimmed.measure=[]"]
     found = bench.run("changed.yaml", set=sets, inline=True).metrics.value
     assert counts(capsys) == (0, 0, 2)
+    # The same weights, since another processor would train slightly different ones.
+    shutil.copytree("results/.store/trained", "fresh/.store/trained")
     right = bench.run("changed.yaml", set=sets, inline=True, out="fresh").metrics.value
+    assert counts(capsys) == (0, 0, 2)
     assert list(found) == list(right) != list(spoiled)
 
 

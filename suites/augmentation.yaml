@@ -28,7 +28,7 @@ claims:
     says: Augmentation buys a CNN robustness to rotations.
     model: cnn@rotated
     beats: cnn
-    limit: This is no point for capsules unless they need it less, which `augmentation-not-needed` asks.
+    limit: This is no point for capsules unless they need it less, which “augmentation-not-needed” asks.
   augmentation-not-needed:
     says: Capsules need no augmentation to beat a CNN that had it.
     model: capsnet

@@ -45,7 +45,7 @@ claims:
       - {model: cnn-bag, under: clean, metric: accuracy, min: 0.95}  # blind, but not broken
       - {model: cnn@scrambles, metric: swap_auroc, min: 0.95}
     limit: >-
-      A score can fall and still be the highest. The claim `spatial-relations-name` asks whether the
+      A score can fall and still be the highest. The claim “spatial-relations-name” asks whether the
       predicted class changes.
   spatial-relations-name:
     says: Capsules call a scrambled face a face less often than CNNs.
@@ -79,7 +79,7 @@ claims:
     checks: &random-votes [{model: untrained, under: scrambled, metric: agreement_auroc, min: 0.35, max: 0.65}]
     limit: >-
       This agreement is not routing's: votes are cast before any routing. The claim
-      `agreement-routing` asks whether routing adds to it.
+      “agreement-routing” asks whether routing adds to it.
   agreement-routing:
     says: Agreement tells a scramble better with dynamic routing than with uniform routing.
     model: capsnet

@@ -53,7 +53,7 @@ claims:
     <<: &overlaps {model: capsnet, beats: [cnn, cnn-global], also: [uniform, efficient]}
     limit: >-
       The two digits are of different classes, since one capsule can't hold two of its own. Short of the
-      `paper` profile, longer training may still help every model.
+      “paper” profile, longer training may still help every model.
   multiple-objects-each:
     says: Counted digit by digit, capsules name more of them.
     <<: *overlaps
@@ -79,7 +79,7 @@ claims:
         # The image must move the CapsNet's couplings, and not those of the control.
         - {model: capsnet, metric: coupling_dependence, layer: 1, min: 0.5}
         - {model: static, metric: coupling_dependence, layer: 1, max: 0.01}
-    limit: The claims `routing-fixed`, `routing-competition` and `routing-parts` take the gain apart.
+    limit: The claims “routing-fixed”, “routing-competition” and “routing-parts” take the gain apart.
   routing-fixed:
     says: On overlaps, a fixed pattern of couplings beats uniform routing.
     <<: *routing

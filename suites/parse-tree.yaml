@@ -69,7 +69,7 @@ claims:
     also: [uniform, oracle]
     limit: >-
       Ownership counts the side that a child leans to, however slightly. The entropy says how far
-      it leans, and the claim `parse-sharp` asks about couplings that are far from uniform.
+      it leans, and the claim “parse-sharp” asks about couplings that are far from uniform.
   parse-sharp:
     says: Sharp routing sends each part to its own object.
     model: sharp

@@ -40,7 +40,7 @@ claims:
     says: A class capsule tells the pose better than as many numbers from a CNN or from the raw image.
     <<: *capsule
     metric: probe_r2_pose
-    limit: A CNN's layer is cut to 16 principal components. The claim `equivariance-whole` reads all of it.
+    limit: A CNN's layer is cut to 16 principal components. The claim “equivariance-whole” reads all of it.
   equivariance-whole:
     says: A class capsule tells the pose better than a CNN's whole last layer, or the whole image.
     <<: *capsule

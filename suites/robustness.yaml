@@ -98,7 +98,7 @@ claims:
     under: shifted
     levels: [3, 4, 6]
     checks: *sees-shifts
-    limit: A CNN that pools over the whole image is robust to shifts by design. The claim `translation` has it as a rival.
+    limit: A CNN that pools over the whole image is robust to shifts by design. The claim “translation” has it as a rival.
   spatial-relations-bag:
     says: Capsules notice swaps better than a CNN that is only a bag of parts.
     model: capsnet

@@ -51,7 +51,7 @@ claims:
       # The image must move the CapsNet's couplings, and not those of the control.
       - {model: capsnet, under: clean, metric: coupling_dependence, layer: 1, min: 0.5}
       - {model: static, under: clean, metric: coupling_dependence, layer: 1, max: 0.01}
-    limit: The claims `routing-fixed`, `routing-competition` and `routing-parts` take the gain apart.
+    limit: The claims “routing-fixed”, “routing-competition” and “routing-parts” take the gain apart.
     also: [iterations-2, iterations-5]
     margin: &gain 0.001  # the paper's own gain from routing, 0.35% error to 0.25%
   routing-equal:
@@ -60,7 +60,7 @@ claims:
     beats: uniform
     <<: &gains {margin: *gain, checks: *controls}
     setting: "Digits: against uniform routing alone"
-    limit: It does not show that agreement is the cause. The claim `routing` tests that.
+    limit: It does not show that agreement is the cause. The claim “routing” tests that.
   routing-fixed:
     says: A fixed pattern of couplings beats uniform routing.
     <<: *gains
@@ -83,7 +83,7 @@ claims:
     beats: {model: capsnet, under: unrouted}
     margin: *gain
     checks: [{model: uniform, under: unrouted, metric: changed_predictions, max: 0}]
-    limit: It has one routed layer. The suite `parse-tree` asks the same of five.
+    limit: It has one routed layer. The suite “parse-tree” asks the same of five.
   routing-rotated:
     says: Routing by agreement helps with rotations.
     <<: *ablations
@@ -108,7 +108,7 @@ claims:
     checks: &random-votes [{model: untrained, under: swapped, metric: agreement_auroc, min: 0.4, max: 0.6}]
     limit: >-
       This agreement is not routing's: votes are cast before any routing, and any trained sum of
-      them is longer on what it recognises. The claim `agreement-routing` asks whether routing adds to it.
+      them is longer on what it recognises. The claim “agreement-routing” asks whether routing adds to it.
   agreement-routing:
     says: Agreement tells swapped parts better with dynamic routing than with uniform routing.
     model: capsnet

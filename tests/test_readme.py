@@ -25,6 +25,13 @@ def test_the_readme_is_short_and_has_no_result_outside_its_table():
     assert re.findall(r"\d+\.\d+|\d ?%", prose) == ["3.11", "3.14", "3.12"]
 
 
+def anchors(page):
+    text = page.read_text("utf-8")
+    titles = re.findall(r"^#+ (.*)", text, re.M)
+    slugs = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+    return slugs + re.findall(r'^<a id="(.*?)">', text, re.M)
+
+
 def test_every_link_of_the_manual_leads_somewhere():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *REFERENCE.rglob("*.md")]
     for page in pages:
@@ -32,9 +39,7 @@ def test_every_link_of_the_manual_leads_somewhere():
         for path, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", inline):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
-            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if anchor else [""]
-            slugs = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
-            assert anchor in slugs, (page.name, path, anchor)
+            assert not anchor or anchor in anchors(target), (page.name, path, anchor)
 
 
 @pytest.mark.slow

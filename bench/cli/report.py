@@ -23,6 +23,10 @@ def report(
         Path | None,
         typer.Option(metavar="FILE", help="Rewrite the scoreboard block of this Markdown file."),
     ] = None,
+    about: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Open the scoreboard with the plain text of this file."),
+    ] = None,
     pdf: Annotated[bool, typer.Option(help="Keep each figure as a PDF beside its PNG.")] = True,
     markdown_only: Annotated[
         bool, typer.Option("--markdown-only", help="Write only the Markdown and its PNG figures.")
@@ -44,6 +48,11 @@ def report(
     # Everything is read first, so that bad input changes no file.
     runs = {path: read_run(path) for path in {p.resolve(): p for p in run_dirs}.values()}
     text = readme_with_scoreboard(readme, runs) if readme else ""
+    board = out or (SCOREBOARD if len(runs) > 1 or about else None)
+    try:
+        opening = about.read_text("utf-8-sig") if about else ""
+    except (OSError, UnicodeDecodeError) as error:
+        raise BadInput(f"--about {about}: can't be read as UTF-8 text ({error}).") from None
     if out and out.exists() and not out.is_dir():
         raise BadInput(f"--out {out}: is a file. Name a folder for the scoreboard.")
     formats = MARKDOWN_ONLY if markdown_only else ALL_FORMATS
@@ -55,11 +64,13 @@ def report(
             del others[place]
             if not others:
                 show_verdicts(Console(), runs[target])
+            back = scoreboard.folder_url(board, target) if board else ""
             with locked(target):  # read it again, as a run may have replaced the folder since
-                typer.echo(f"Report: {write_report(target, read_run(target), others, formats)}")
-        if len(runs) > 1 or out:
-            target = out or SCOREBOARD
-            typer.echo(f"Scoreboard: {scoreboard.write_scoreboard(target, runs, formats)}")
+                page = write_report(target, read_run(target), others, formats, back)
+            typer.echo(f"Report: {page}")
+        if board:
+            target = board
+            typer.echo(f"Scoreboard: {scoreboard.write_scoreboard(board, runs, formats, opening)}")
         if readme:
             target = readme
             write_whole(readme, text.encode())

@@ -40,6 +40,7 @@ def _count_or_split(value: Any) -> int | str:
 class DatasetKeys(Form):
     """The keys that a suite may write beside `use` in any dataset. See docs/datasets.md."""
 
+    called: str = ""  # its name in a report
     canvas: Size | None = None
     # A count of training images, or the name of a split of its own.
     validation: Annotated[int | str, PlainValidator(_count_or_split)] | None = None

@@ -253,9 +253,10 @@ def _measures(
     known = suite.metrics
     unfit = {key: measure.need(sample, data) for key, measure in known.measures.items()}
     if condition.view(0).sees_model:
-        unfit |= {
-            k: "the same images for every model" for k, m in known.measures.items() if m.shown
-        }
+        drawing = (k for k, m in known.measures.items() if m.shown and not m.needs_attack)
+        unfit |= dict.fromkeys(drawing, "the same images for every model")
+    else:
+        unfit |= {k: "an attack" for k, m in known.measures.items() if m.needs_attack}
     if not condition.routing:
         comparing = (k for k, m in known.measures.items() if m.compares_routings)
         unfit |= dict.fromkeys(comparing, "a condition with `routing`")

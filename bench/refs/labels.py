@@ -17,6 +17,7 @@ class PerturbationLabel(NamedTuple):
     in_tests: str  # what happens to a test image
     in_training: str  # the augmentation, where `{level}` stands for its level
     fills: bool = False  # whether it uncovers pixels that need a fill
+    terms: str = ""  # sentences for a caption, which define its level and its words
 
 
 LOSSES = {
@@ -66,6 +67,9 @@ DATASETS = {
     "torchvision": "a torchvision dataset",
 }
 
+_EPSILON = "ε is the most that an attack may change a pixel, where black is 0 and white is 1."
+VOTE = "A vote is a lower capsule's prediction of a class capsule, before routing weighs it."
+
 PERTURBATIONS = {
     "rotate": PerturbationLabel("rotated", "rotations of up to {level}°", fills=True),
     "shift": PerturbationLabel(
@@ -102,12 +106,16 @@ PERTURBATIONS = {
         "replaced by a drawing of no class", "drawings of no class at level {level}"
     ),
     "fgsm": PerturbationLabel(
-        "attacked with one gradient step, FGSM", "FGSM attacks with ε up to {level}"
+        "attacked with one gradient step, FGSM", "FGSM attacks with ε up to {level}", terms=_EPSILON
     ),
     "pgd": PerturbationLabel(
-        "attacked with projected gradient descent, PGD", "PGD attacks with ε up to {level}"
+        "attacked with projected gradient descent, PGD",
+        "PGD attacks with ε up to {level}",
+        terms=_EPSILON,
     ),
     "vote-attack": PerturbationLabel(
-        "attacked through the capsules' votes", "attacks on the votes with ε up to {level}"
+        "attacked through the capsules' votes",
+        "attacks on the votes with ε up to {level}",
+        terms=f"{_EPSILON} {VOTE}",
     ),
 }

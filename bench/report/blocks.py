@@ -6,6 +6,15 @@ from functools import cached_property
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from bench.report.figures.chart import Chart
+
+PAGE = ".{page}"  # in a URL, the suffix of a page in the format that is being written
+
+
+def page_url(folder: str, name: str = "report", anchor: str = "") -> str:
+    """Return the URL of a page. `folder` is a quoted URL that ends in `/`."""
+    return f"{folder}{name}{PAGE}#{anchor}" if anchor else f"{folder}{name}{PAGE}"
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -48,7 +57,7 @@ class Code:
 
 @dataclass(frozen=True)
 class Links:
-    """A row of links, as texts and relative URLs. One that ends in `/` leads to a run's report."""
+    """A row of links, as texts and relative URLs."""
 
     targets: Sequence[tuple[str, str]]
 
@@ -63,6 +72,25 @@ class AnswerCard:
     sentence: str
     notes: Sequence[str] = ()  # checks, caveats and advice
     command: str = ""
+    anchor: str = ""
+    scope: str = ""  # what sets it apart from other claims in the same words
+    figure: Chart | None = None
+
+
+class AnswerLine(NamedTuple):
+    """One claim in an index."""
+
+    word: str
+    says: str
+    evidence: str
+    url: str
+
+
+@dataclass(frozen=True)
+class AnswerList:
+    """Answers in brief, each with a link to its card."""
+
+    lines: Sequence[AnswerLine]
 
 
 class TableCell(NamedTuple):
@@ -88,6 +116,7 @@ class Table:
     rows: Sequence[TableRow]
     records: Sequence[Mapping[str, object]]  # the same results, unrounded, for the CSV
     folded: bool = False  # the HTML page shows it only on a click
+    notes: Sequence[str] = ()  # footnotes, which follow it
 
     @cached_property
     def groups(self) -> list[tuple[str, list[list[TableCell]]]]:

@@ -16,14 +16,16 @@ def write_report(
     run: Run,
     others: Sequence[tuple[str, str]] = (),
     formats: frozenset[str] = ALL_FORMATS,
+    scoreboard: str = "",
 ) -> Path:
     """Write `report.html`, `report.md`, `figures/` and `tables/`, and return the page's path.
 
-    `others` has the name and the folder's URL of each report to link to. Files that the earlier
-    report linked and this one does not are deleted, so a user's own files always stay.
+    `others` has the name and the folder's URL of each report to link to, and `scoreboard` the URL
+    of the scoreboard's folder. Files that the earlier report linked and this one does not are
+    deleted, so a user's own files always stay.
     """
     before = exported_files(folder)
-    path = write_page(folder, report_page(run, others, formats))
+    path = write_page(folder, report_page(run, others, formats, scoreboard))
     for stale in before - exported_files(folder):
         (folder / stale).unlink(missing_ok=True)
     return path

@@ -29,6 +29,28 @@ def title(claim: Answer) -> str:
     return wording.sentence(claim.says) or claim.id
 
 
+def scope(index: Index, claim: Answer) -> str:
+    """Say what sets a claim apart from the run's others in the same words, if there are any."""
+    alike = [other for other in index.claims if other.says == claim.says]
+    if len(alike) == 1 or not claim.says:
+        return ""
+    models = [index.label(other.comparisons[0].sides[0].arm) for other in alike]
+    return models[alike.index(claim)] if len(set(models)) == len(models) else claim.id
+
+
+def evidence(index: Index, claim: Answer) -> str:
+    """Give the two scores that decide an answer, and the model's size if that is unequal."""
+    if (found := claim.deciding_comparison) is None or found.estimate is None:
+        return _MEANINGS[claim.answer if claim.answer == "invalid" else "untested"]
+    metric, (model, baseline) = index.metric(found.metric), names(index, claim, found)
+    ours, theirs = sentences.scores(found, metric)
+    text = f"{metric.noun}: {model} {ours}, {baseline} {theirs}"
+    if not found.higher_is_better:
+        text += " (lower is better)"
+    sizes = sentences.unequal_sizes(claim)
+    return f"{text}; the model has {sizes}" if sizes else text
+
+
 def measure(index: Index, claim: Answer) -> str:
     """Say what a claim measures: `Accuracy of capsnet on rotated digits, level 30`."""
     first, shared = claim.comparisons[0], partial(sentences.shared, claim.comparisons)

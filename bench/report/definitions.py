@@ -8,9 +8,13 @@ from bench.report.index import Index
 from bench.report.wording import extent, listed, plural
 from bench.store.facts import AugmentationStep, ConditionInfo, DatasetInfo, ModelInfo, RegimeInfo
 
+UNCHANGED = "unchanged"
+
 
 def dataset(data: DatasetInfo) -> str:
     """Name a dataset: `MNIST`, or `a folder of images (path: birds)`."""
+    if data.called:
+        return data.called
     if data.component is None or data.component.use not in labels.DATASETS:
         return data.name
     return labels.DATASETS[data.component.use] + _options(data.component.options)
@@ -37,21 +41,26 @@ def augmentation(info: RegimeInfo) -> str:
 
 
 def regime(index: Index, info: RegimeInfo) -> str:
-    """Describe a regime by what its trials really did, as a recipe may use less data or stop."""
-    text = augmentation(info)
+    """Describe a regime in one phrase."""
+    return "; ".join(regime_parts(index, info))
+
+
+def regime_parts(index: Index, info: RegimeInfo) -> list[str]:
+    """List what a regime's trials really did, as a recipe may use less data or stop early."""
+    parts = [augmentation(info)]
     if len(index.datasets) > 1:
-        text = f"{dataset(info.dataset)}; {text}"
+        parts.insert(0, dataset(info.dataset))
     trainings = [trial.training for trial in index.trained_trials if trial.regime == info.name]
     if not trainings:
-        return text
+        return parts
     epochs = extent(training.epochs for training in trainings)
     data = f"{extent(t.examples for t in trainings)} {plural(info.dataset.noun)}"
     if info.dataset.where:
         data += f" with {info.dataset.where}"
-    return f"{epochs} {'epoch' if epochs == '1' else 'epochs'} on {data}; {text}"
+    return [f"{epochs} {'epoch' if epochs == '1' else 'epochs'} on {data}", *parts]
 
 
-def condition(index: Index, info: ConditionInfo) -> str:
+def condition(index: Index, info: ConditionInfo, levels: bool = True) -> str:
     """Say which test images a condition takes, what it does to them, and at which levels."""
     parts = [wording.mid_sentence(info.about)]
     if info.test_set:
@@ -61,7 +70,8 @@ def condition(index: Index, info: ConditionInfo) -> str:
     if info.redrawn:
         parts.append(f"drawn again{_options(info.redrawn)}")
     if change := info.perturbation:
-        label = None if info.about else labels.PERTURBATIONS.get(change.use)
+        # The suite's own words would repeat the label, except that they seldom spell an attack out.
+        label = labels.PERTURBATIONS.get(change.use) if info.attack or not info.about else None
         parts.append((label.in_tests if label else change.use) + _options(change.options))
     if info.strength is not None:
         parts.append(f"at level {wording.level(info.strength)}")
@@ -69,13 +79,15 @@ def condition(index: Index, info: ConditionInfo) -> str:
         use = routing.use + _options(routing.options)
         parts.append(f"the trained weights with the routing {use} in place of their own")
     if info.transfer:
-        parts.append("the attack is made on the model of another seed")
+        parts.append("transferred: made against the same model from another seed")
     if info.one_way:
         parts.append("each level goes in one direction")
-    if info.by or index.graded(info.name):
-        levels = listed([index.level(info.name, level) for level in info.levels])
-        parts.append(f"{wording.mid_sentence(info.level_label)}: {levels}")
-    return "; ".join(filter(None, parts)) or "unchanged"
+    if levels and (info.by or index.graded(info.name)):
+        names = listed([index.level(info.name, level) for level in info.levels])
+        parts.append(f"{wording.mid_sentence(info.level_label)}: {names}")
+    elif info.by:
+        parts.append(f"grouped by their {info.by}")
+    return "; ".join(filter(None, parts)) or UNCHANGED
 
 
 def _step(step: AugmentationStep) -> str:

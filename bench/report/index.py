@@ -12,6 +12,7 @@ from statistics import fmean
 from typing import get_args
 
 from bench.report import wording
+from bench.report.escape import file_stems
 from bench.report.figures.palette import pens
 from bench.report.sentences import with_sizes
 from bench.report.wording import distinct, plural
@@ -183,6 +184,12 @@ class Index:
     def answers(self) -> list[Answer]:
         """The claims that have an answer."""
         return [claim for claim in self.claims if claim.answer]
+
+    @cached_property
+    def anchors(self) -> dict[str, str]:
+        """The anchor of each answer in the report, by its id."""
+        ids = [answer.id for answer in self.answers]
+        return dict(zip(ids, file_stems([f"claim {name}" for name in ids]), strict=True))
 
     @cached_property
     def claimed(self) -> set[tuple[str, str]]:

@@ -1,8 +1,11 @@
-"""The answers of a run, as blocks. A report, a scoreboard and the terminal all show them."""
+"""The answers of a run, as blocks. A report, a notebook and the terminal all show them."""
+
+from collections.abc import Mapping
 
 from bench.report import caveats, comparisons, rankings
 from bench.report.answer_notes import check_sentence
 from bench.report.blocks import AnswerCard, Items, Paragraph, Terms
+from bench.report.figures.chart import Chart
 from bench.report.index import Index
 from bench.report.wording import counted
 from bench.store.answers import Answer
@@ -13,8 +16,13 @@ _NO_ANSWERS = (
 )
 
 
-def answer_blocks(index: Index) -> list[Paragraph | AnswerCard | Items]:
-    """Return a card for each answer. The caveats that all answers have come first, and once."""
+def answer_blocks(
+    index: Index, figures: Mapping[str, Chart] = {}
+) -> list[Paragraph | AnswerCard | Items]:
+    """Return a card for each answer, with its figure if `figures` has one under its id.
+
+    The caveats that all answers have come first, and once.
+    """
     answers, shared = index.answers, []
     if len(answers) > 1:
         shared = [text for text in answers[0].caveats if all(text in a.caveats for a in answers)]
@@ -22,7 +30,9 @@ def answer_blocks(index: Index) -> list[Paragraph | AnswerCard | Items]:
         Paragraph(_opening(index)),
         *(Paragraph(text, "note") for text in shared),
         *(
-            _card(claim, shared) if claim.answer else _verdicts(index, claim)
+            _card(index, claim, shared, figures.get(claim.id))
+            if claim.answer
+            else _verdicts(index, claim)
             for claim in index.claims
         ),
     ]
@@ -48,11 +58,20 @@ def _opening(index: Index) -> str:
     return f"This suite tests no claim. The {metric.noun} of {index.label(best.arm)} is {score}."
 
 
-def _card(answer: Answer, shared: list[str]) -> AnswerCard:
+def _card(index: Index, answer: Answer, shared: list[str], figure: Chart | None) -> AnswerCard:
     notes = [check_sentence(check) for check in answer.checks if check.passed]
     notes += [text for text in [*answer.caveats, answer.advice] if text and text not in shared]
-    says = answer.says or answer.id
-    return AnswerCard(answer.id, answer.answer, says, answer.sentence, notes, answer.command)
+    return AnswerCard(
+        answer.id,
+        answer.answer,
+        answer.says or answer.id,
+        answer.sentence,
+        notes,
+        answer.command,
+        index.anchors[answer.id],
+        comparisons.scope(index, answer),
+        figure,
+    )
 
 
 def _verdicts(index: Index, claim: Answer) -> Items:

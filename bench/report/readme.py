@@ -43,6 +43,6 @@ def _rows(runs: Mapping[Path, Run], base: Path) -> Iterator[list[str]]:
             yield [
                 f"{markdown(comparisons.title(claim))} ({markdown(claim.id)})",
                 markdown(claim.setting or index.nouns.capitalize()),
-                f"[**{claim.answer.capitalize()}**]({url}report.md)",
+                f"[**{claim.answer.capitalize()}**]({url}report.md#{index.anchors[claim.id]})",
                 markdown(claim.sentence) + (f" *{markdown(notes)}*" if notes else ""),
             ]

@@ -1,14 +1,24 @@
 """Several runs on one page, with the reasons why they can't be compared, if there are any."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
-from bench.report import caveats, method, overview
-from bench.report.blocks import Heading, Items, Links, Paragraph, Table
+from bench.report import caveats, comparisons, method, overview
+from bench.report.blocks import (
+    AnswerLine,
+    AnswerList,
+    Heading,
+    Items,
+    Links,
+    Paragraph,
+    Table,
+    page_url,
+)
 from bench.report.index import Index
 from bench.report.render.files import write_page
 from bench.report.render.page import ALL_FORMATS, Block, Page
@@ -20,30 +30,43 @@ from bench.store.run_folder import Run
 NOT_COMPARABLE = "These runs are not directly comparable"
 
 
+def folder_url(folder: Path, base: Path) -> str:
+    """Return the URL of a folder from the folder `base`."""
+    return quote(Path(os.path.relpath(folder.resolve(), base.resolve())).as_posix()) + "/"
+
+
 def run_links(runs: Mapping[Path, Run], base: Path) -> list[tuple[str, str]]:
     """Give each run a name of its own, and the URL of its folder from the folder `base`."""
     names = [f"{run.summary.suite} ({run.summary.profile})" for run in runs.values()]
     links = []
     for place, (name, folder) in enumerate(zip(names, runs, strict=True), 1):
-        path = Path(os.path.relpath(folder.resolve(), base.resolve())).as_posix()
-        links.append((f"{name}, run {place}" if names.count(name) > 1 else name, f"{quote(path)}/"))
+        own = f"{name}, run {place}" if names.count(name) > 1 else name
+        links.append((own, folder_url(folder, base)))
     return links
 
 
 def write_scoreboard(
-    folder: Path, runs: Mapping[Path, Run], formats: frozenset[str] = ALL_FORMATS
+    folder: Path, runs: Mapping[Path, Run], formats: frozenset[str] = ALL_FORMATS, about: str = ""
 ) -> Path:
-    """Write the scoreboard and its tables, and return the page's path."""
+    """Write the scoreboard and its tables, and return the page's path.
+
+    It opens with the plain text `about`, in which an empty line ends a paragraph.
+    """
     links, unlike = run_links(runs, folder), differences(runs)
     named = {name: Index(run) for (name, _), run in zip(links, runs.values(), strict=True)}
     opening = f"{NOT_COMPARABLE}. The last section says why." if unlike else ""
-    blocks: list[Block] = [Paragraph(opening, "warning")]
+    blocks: list[Block] = [
+        Paragraph(" ".join(text.split())) for text in re.split(r"\n\s*\n", about)
+    ]
+    blocks.append(Paragraph(opening, "warning"))
     for name, url in links:
+        index = named[name]
         blocks += [
             Heading(name, 2),
-            Links([("The report", url)]),
-            *overview.answer_blocks(named[name]),
-            Paragraph(caveats.smoke_warning(named[name].summary), "warning"),
+            Paragraph(index.summary.about, "note"),
+            *([_answer_list(index, url)] if index.answers else overview.answer_blocks(index)),
+            Paragraph(caveats.smoke_warning(index.summary), "warning"),
+            Links([("The report", page_url(url))]),
         ]
     listing, compared = _runs_table(named), answers.verdict_table(named)
     tables = {
@@ -58,6 +81,16 @@ def write_scoreboard(
         replace(t, name=n, caption=t.caption + warning) for n, t in tables.items() if t.records
     ]
     return write_page(folder, Page("scoreboard", "Scoreboard", blocks, formats, table_folder=""))
+
+
+def _answer_list(index: Index, url: str) -> AnswerList:
+    lines = []
+    for answer in index.answers:
+        scope = comparisons.scope(index, answer)
+        says = f"“{comparisons.title(answer)}”" + (f" ({scope})" if scope else "")
+        link = page_url(url, anchor=index.anchors[answer.id])
+        lines.append(AnswerLine(answer.answer, says, comparisons.evidence(index, answer), link))
+    return AnswerList(lines)
 
 
 def differences(runs: Mapping[Path, Run]) -> list[str]:

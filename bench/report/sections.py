@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from bench.report import caveats, comparisons, definitions, method, overview, rankings
-from bench.report.blocks import Code, Heading, Items, Links, Paragraph, Terms
+from bench.report.blocks import Code, Heading, Items, Links, Paragraph, Terms, page_url
 from bench.report.figures import claims, examples, inspection, scores, training
+from bench.report.figures.answers import main_figures
 from bench.report.index import Index
 from bench.report.render.page import ALL_FORMATS, Block, Page
 from bench.report.slider import slider
@@ -15,7 +16,10 @@ _DATA_FILES = ["metrics.csv", "verdicts.json", "run.json", "suite.yaml"]
 
 
 def report_page(
-    run: Run, others: Sequence[tuple[str, str]] = (), formats: frozenset[str] = ALL_FORMATS
+    run: Run,
+    others: Sequence[tuple[str, str]] = (),
+    formats: frozenset[str] = ALL_FORMATS,
+    scoreboard: str = "",
 ) -> Page:
     """List the blocks of a report, section by section. An empty section is left out."""
     index, summary = Index(run), run.summary
@@ -25,9 +29,11 @@ def report_page(
         "The evidence": _evidence(index),
         "See for yourself": _images(index),
         "Method": _method(index),
-        "Other reports": [Links(others)] if others else [],
+        "Other reports": [Links([(name, page_url(url)) for name, url in others])] if others else [],
     }
     blocks: list[Block] = [Paragraph(index.summary.about)]
+    if scoreboard:
+        blocks.append(Links([("← All answers", page_url(scoreboard, "scoreboard"))]))
     for title, section in sections.items():
         blocks += _headed(title, section, level=2)
     return Page(
@@ -53,7 +59,7 @@ def _overview(index: Index) -> list[Block]:
     return [
         Paragraph(gaps if failed else "", "warning"),
         Paragraph(caveats.smoke_warning(index.summary), "warning"),
-        *overview.answer_blocks(index),
+        *overview.answer_blocks(index, main_figures(index)),
         *overview.remarks(index),
         *([leaderboard] if leaderboard.rows else []),
         Paragraph(method.facts(index), "note"),

@@ -19,6 +19,7 @@ class Slider:
     arms: dict[ArmKey, Pen]
     specimens: list[dict[str, object]]  # what the page's script reads
     first: int  # the specimen that it opens on
+    first_track: int  # the condition that it opens on: the first that has several stops
 
 
 def slider(index: Index, samples: SampleSet) -> Slider:
@@ -48,14 +49,16 @@ def slider(index: Index, samples: SampleSet) -> Slider:
         }
         for s in samples.specimens
     ]
+    offered = tracks(index, samples.specimens[0].frames)
     return Slider(
         f"Test {index.nouns} and each model's prediction{scope(index, samples.regimes)}",
         f"These are the first test {index.nouns} of their classes, and were not chosen for their "
         "results. The bar is the model's score for its prediction, from its first seed.",
-        [*tracks(index, samples.specimens[0].frames)],
+        [*offered],
         arms,
         specimens,
         favourite(samples),
+        next((place for place, frames in enumerate(offered.values()) if len(frames) > 1), 0),
     )
 
 

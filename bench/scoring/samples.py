@@ -1,7 +1,9 @@
 """Choose the test images that a report shows, and set the models' predictions beside them."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -48,11 +50,13 @@ def choose_samples(readings: Readings, arms: list[Arm]) -> SampleSet:
     of_all = [answers[setting] for setting in settings if subsets[setting] == WHOLE]
     examples = _first_of_each_class(labels[:CHUNK], of_all)
     shown = {
-        setting: frames(setting, [_most_similar(first.data, subset, n) for n in examples])
+        setting: frames(setting, [most_similar(first.data, subset, n) for n in examples])
         for setting, subset in subsets.items()
     }
-    found = [_dispute(setting, first.regime, answers[setting]) for setting in settings]
-    disputes = sorted(filter(None, found), key=lambda dispute: -dispute[0])[:MOST_DISPUTED]
+    disputes = most_disputed(
+        {setting: _disagreement(first.regime, answers[setting]) for setting in settings},
+        {setting: _sources(first.data, subsets[setting]) for setting in settings},
+    )
     exact = first.data.test.images.dtype == np.uint8 and first.data.info.image_shape[0] in (1, 3)
     return SampleSet(
         regimes=list(dict.fromkeys(arm.regime for arm in arms)),
@@ -60,7 +64,7 @@ def choose_samples(readings: Readings, arms: list[Arm]) -> SampleSet:
             Specimen(label=int(labels[example]), frames=[shown[setting][n] for setting in settings])
             for n, example in enumerate(examples)
         ],
-        disputed=[frames(setting, [example])[0] for _, setting, example in disputes],
+        disputed=[frames(setting, [example])[0] for setting, example in disputes],
         showcase=[shown[setting][0] for setting in readings.plan.suite.showcase.items()],
         pictures=[picture for arm in arms for picture in _pictures(readings, arm)],
         inspections=[one for arm, one in _inspections(readings) if arm in arms],
@@ -77,18 +81,21 @@ def _first_of_each_class(labels: np.ndarray, answers: list[dict[Arm, Arrays]]) -
     return [int(np.where(labels == label, counted, -1).argmax()) for label in classes]
 
 
-def _most_similar(data: Dataset, subset: Subset, example: int) -> int:
-    """Find an example in a subset, or else another view of the same object."""
+def most_similar(data: Dataset, subset: Subset, example: int) -> int:
+    """Find an example in a subset, or else another view of the same object.
+
+    An attribute with more values says more, so the same azimuth comes before the same lighting.
+    """
     (source, rows), own = data.select(subset), usable(data.test.attributes)
+    shared = {name: values for name, values in usable(source.attributes).items() if name in own}
     alike = {
-        name: values[rows].astype(str) == str(own[name][example])
-        for name, values in usable(source.attributes).items()
-        if name in own
+        name: shared[name][rows].astype(str) == str(own[name][example])
+        for name in sorted(shared, key=lambda name: len(np.unique(shared[name])))
     }
     group = alike.get(match(source.group, alike) or "", False) & np.ones(len(rows), bool)
-    shared = sum(alike.values(), np.zeros(len(rows)))
     same_class = source.labels[rows] == data.test.labels[example]
-    return int(np.lexsort([-rows, rows == example, shared, group, same_class])[-1])
+    # The last key counts most.
+    return int(np.lexsort([-rows, rows == example, *alike.values(), group, same_class])[-1])
 
 
 def _frame(setting: Setting, shown: Perturbed, example: int, answers: dict[Arm, Arrays]) -> Frame:
@@ -111,32 +118,60 @@ def _frame(setting: Setting, shown: Perturbed, example: int, answers: dict[Arm, 
     )
 
 
-def _dispute(
-    setting: Setting, regime: str, answers: dict[Arm, Arrays]
-) -> tuple[float, Setting, int] | None:
-    """Find the example on which the most pairs of models differ, weighted by their scores."""
+def most_disputed(
+    disagreements: Mapping[Setting, np.ndarray], sources: Mapping[Setting, np.ndarray]
+) -> list[tuple[Setting, int]]:
+    """Choose the most disputed examples: at most one for each setting, and for each source."""
+    left = {setting: values.copy() for setting, values in disagreements.items() if values.any()}
+    chosen: list[tuple[Setting, int]] = []
+    while left and len(chosen) < MOST_DISPUTED:
+        setting = max(left, key=lambda setting: left[setting].max())
+        example = int(left.pop(setting).argmax())
+        chosen.append((setting, example))
+        for other, values in left.items():
+            values[sources[other] == sources[setting][example]] = 0
+        left = {other: values for other, values in left.items() if values.any()}
+    return chosen
+
+
+def _sources(data: Dataset, subset: Subset) -> np.ndarray:
+    """Name what each example of a subset is a picture of: its group, or else its test image."""
+    source, rows = data.select(subset)
+    units = rows if source.groups is None else source.groups[rows]
+    return np.char.add(f"{subset.source} ", units.astype(str))
+
+
+def _disagreement(regime: str, answers: dict[Arm, Arrays]) -> np.ndarray:
+    """Count the pairs of models that differ on each example, weighted by their scores."""
     rivals = [details for arm, details in answers.items() if arm.regime == regime]
     if len(rivals) < 2:
-        return None
+        return np.zeros(0)
     most = min(details["best"].shape[1] for details in rivals)  # a reference's may be forged
     named = np.array([np.sort(details["best"][:, :most], axis=1) for details in rivals])  # M, N, P
     sure = np.array([details["score"] for details in rivals])
     differ = (named[:, None] != named[None]).any(axis=3)
-    disagreement = (differ * sure[:, None] * sure[None]).sum(axis=(0, 1)) * rivals[0]["valid"]
-    return (
-        (float(disagreement.max()), setting, int(disagreement.argmax()))
-        if disagreement.any()
-        else None
-    )
+    weighted = differ * sure[:, None] * sure[None]
+    return np.asarray(weighted.sum(axis=(0, 1)) * rivals[0]["valid"])
 
 
 def _pictures(readings: Readings, arm: Arm) -> list[Picture]:
-    return [
-        Picture(model=arm.model, regime=arm.regime, condition=condition, **reading.picture)
-        for condition, level, measure in arm.tests
-        for reading in readings.of(arm, condition, level, measure, seeds=1)
-        if reading.picture
-    ]
+    """Gather what the measures drew. The levels of a condition become rows of one picture."""
+    drawn: dict[tuple[str, str, int], dict[float, dict[str, Any]]] = defaultdict(dict)
+    for condition, level, measure in arm.tests:
+        for reading in readings.of(arm, condition, level, measure, seeds=1):
+            if grid := reading.picture:
+                drawn[condition, measure, len(grid["columns"])][level] = grid
+    pictures = []
+    for (condition, *_), grids in drawn.items():
+        whole = next(iter(grids.values()))
+        if len(grids) > 1 or not any(whole["rows"]):
+            labels = [(level, row) for level, grid in grids.items() for row in grid["rows"]]
+            whole = whole | {
+                "rows": [f"{level:.3g} {row}".strip() for level, row in labels],
+                "images": [row for grid in grids.values() for row in grid["images"]],
+            }
+        pictures.append(Picture(model=arm.model, regime=arm.regime, condition=condition, **whole))
+    return pictures
 
 
 def _inspections(readings: Readings) -> Iterator[tuple[Arm, Inspected]]:

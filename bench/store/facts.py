@@ -41,6 +41,8 @@ class DatasetInfo(Stored):
     """Its reference with its options, as in `npz (path: d.npz)`."""
     component: Component | None = None
     """The same as data. It is filled in when the run folder is written."""
+    called: str = ""
+    """The suite's own name for it, such as "CIFAR-10"."""
     noun: str
     """What one example is called: "digit", "image"."""
     classes: list[str]

@@ -57,7 +57,7 @@ class Evaluation:
         """Join what `take(shown, output, labels)` picks from each chunk, and add `valid`."""
         parts = []
         labels = torch.tensor(self.data.test.labels, device=self.device).split(CHUNK)
-        chunks = self._attacked if self.view.sees_model else self._perturbed()
+        chunks = self.attacked if self.view.sees_model else self._perturbed()
         for index, (shown, part) in enumerate(zip(chunks, labels, strict=True)):
             with isolated(self.model):
                 taken = take(shown, self._predict(shown.images, index), part)
@@ -72,7 +72,8 @@ class Evaluation:
         return predict_traced(self.model, images, len(self.data.info.classes))
 
     @cached_property
-    def _attacked(self) -> list[Perturbed]:
+    def attacked(self) -> list[Perturbed]:
+        """The chunks of a view that is an attack."""
         if self.view.transfer and self.surrogate is None:
             raise NotApplicable("a recipe to train another seed from")
         victim = self.model if self.surrogate is None else self.surrogate

@@ -84,6 +84,7 @@ class Measure:
     layers: Callable[[Output, str], Sequence[str]] | None = None
     attributes: tuple[str, ...] = ()  # it reads those of these that the dataset has, and needs one
     compares_routings: bool = False  # it needs a view with a routing, and applies that itself
+    needs_attack: bool = False  # it needs a view that sees the model
 
     def need(self, shown: Perturbed, data: Dataset) -> str | None:
         """Say what a condition lacks for this measure, or return None if it lacks nothing."""

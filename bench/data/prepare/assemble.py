@@ -104,6 +104,7 @@ def assemble(
     said += notes.on_shared_groups(train, {"validation": validation, "test": test})
     info = DatasetInfo(
         name=encodable(name),
+        called=encodable(options.called),
         noun=encodable(about.noun),
         classes=classes.names,
         image_shape=test.images.shape[1:],

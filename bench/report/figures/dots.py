@@ -108,9 +108,12 @@ def dot_chart(name: str, title: str, caption: str, plots: Sequence[DotPlot], not
         height = top + _ROW * (plot.spans()[-1][1] + 0.6) + Tile.bottom
         tiles.append(Tile(COLUMN, height, left, right, top))
     interval = "difference and its interval" if plots[0].differences else "mean and 95% interval"
+    has_seeds = any(len(row.seeds) > 1 for row in rows)
+    has_intervals = any(row.ends[0] is not None for row in rows)
     used = {
-        (interval, Pen(MUTED, "o")): any(row.ends[0] is not None for row in rows),
-        ("one seed", marks.SEED): any(len(row.seeds) > 1 for row in rows),
+        (interval, Pen(MUTED, "o")): has_intervals,
+        ("mean", Pen(MUTED, "o", width=0)): not has_intervals and has_seeds,
+        ("one seed", marks.SEED): has_seeds,
         ("on clean images", _ON_CLEAN): any(row.clean is not None for row in rows),
         ("margin", marks.SHADED): any(row.margin for row in rows),
         ("chance", marks.CHANCE): any(plot.chance is not None for plot in plots),

@@ -46,7 +46,7 @@ def pictures(index: Index) -> list[Chart]:
     for (title, caption, regime, condition, *_), alike in kinds.items():
         grids = [ImageGrid(p.images, p.rows, p.columns, title=p.model) for p in alike]
         name, tiles = f"picture {condition} {regime}", [grids[0].tile] * len(grids)
-        scoped = title + slider.scope(index, [regime])
+        scoped = f"{title}: {condition}{slider.scope(index, [regime])}"
         charts.append(Chart(name, scoped, caption, grids, tiles, footnote=caption))
     return charts
 

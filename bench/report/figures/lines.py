@@ -16,6 +16,7 @@ from bench.report.wording import distinct, large
 from bench.store.metrics import MetricInfo
 
 MOST_LINES = 9
+_TITLE_LINES = 4
 _REFERENCE = Pen(MUTED, width=0.9, opacity=0.8)
 
 
@@ -74,7 +75,7 @@ class LinePlot:
         axes.grid(axis="y")
         # Each label is cut to its side of the panel, as the page may show a panel alone.
         width, height = marks.size(axes)
-        axes.set_title(wrapped(self.title, width + 0.1), y=1)
+        axes.set_title(wrapped(self.title, width + 0.1, _TITLE_LINES), y=1)
         axes.set_xlabel(wrapped(self.x_label, width + 0.2, 1))
         axes.set_ylabel(wrapped(self.y_label, height + 0.4, 1 if height > 1 else 2))
 
@@ -109,10 +110,20 @@ class LinePlot:
         axes.set_xlim(low, high)
         if self.ticks:
             width = marks.size(axes)[0]
-            most = max(int(17 * width / len(self.ticks)), 6) if self.discrete else 16
-            labels = {x: short(label, most) for x, label in self.ticks.items()}
+            labels = self._tick_labels
             ticks = sorted(labels) if self.discrete else _with_room(labels, (high - low) / width)
             axes.set_xticks(ticks, [labels[tick] for tick in ticks])
+            if self.upright_labels(width):
+                axes.tick_params(axis="x", labelrotation=90)
+
+    @property
+    def _tick_labels(self) -> dict[float, str]:
+        return {x: short(label, 16) for x, label in self.ticks.items()}
+
+    def upright_labels(self, width: float) -> float:
+        """Return the height of the categories' names if they must be rotated to fit, or else 0."""
+        longest = inches(self._tick_labels.values())
+        return longest if self.discrete and (longest + 0.03) * len(self.ticks) > width else 0
 
 
 def facets(plot: LinePlot) -> list[LinePlot]:
@@ -144,8 +155,10 @@ def line_chart(name: str, title: str, caption: str, plots: Sequence[LinePlot]) -
     if len(plots) in (1, 2, 4) or (plots[0].discrete and len(plots[0].ticks) > 3):
         across = 2  # also for the names of many categories, which need the room
     width = PAGE_WIDTH / across
-    lines = max(len(wrapped(plot.title, width - 0.66).splitlines()) for plot in plots)
-    tile = Tile(width, 0.7 + 0.45 * width + 0.14 * lines, top=0.1 + 0.14 * lines)
+    lines = max(len(wrapped(plot.title, width - 0.66, _TITLE_LINES).splitlines()) for plot in plots)
+    below = max(plot.upright_labels(width - Tile.left - Tile.right) for plot in plots)
+    height = 0.7 + 0.45 * width + 0.14 * lines + below
+    tile = Tile(width, height, top=0.1 + 0.14 * lines, bottom=Tile.bottom + below)
     note = footnote(plot.metric for plot in plots)
     return [Chart(name, title, caption, panels, [tile] * len(plots), _legend(plots), note)]
 

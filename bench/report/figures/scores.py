@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from itertools import groupby, pairwise
+from statistics import fmean
 
-from bench.report import method, rankings
+from bench.report import captions, method, rankings
 from bench.report.figures.chart import Chart
 from bench.report.figures.dots import DotPlot, Row, dot_chart
 from bench.report.figures.lines import LinePlot, Point, Series, facets, line_chart
 from bench.report.index import CLEAN, Index, Measurement, layer_of
-from bench.report.wording import axis_label, meanings, mid_sentence
+from bench.report.wording import axis_label, distinct, meanings, mid_sentence
 from bench.store.answers import Ranking
 from bench.store.metrics import BY_ITERATION
 from bench.store.stored import ArmKey
@@ -19,22 +20,57 @@ def curve(index: Index, measured: Measurement) -> list[Chart]:
     """Plot a metric against a condition's level, with a panel for each regime."""
     condition, metric, plots = measured.condition, measured.metric, []
     for heading, arms in index.by_regime(measured.cells):
-        series = []
-        for arm in arms:
-            cells = [index.unchanged(arm, condition.name, metric.name), *measured.cells[arm]]
-            points = {cell.level: _point(index, cell.level, cell) for cell in cells if cell}
-            series.append(_series(index, arm, [points[level] for level in sorted(points)]))
-        ticks = {p.x: index.level(condition.name, p.x) for line in series for p in line.points}
-        plot = LinePlot(heading, condition.level_label, axis_label(metric), metric, series, ticks)
-        seen = _seen_in_training(index, arms[0].regime, measured)
-        plots += facets(replace(plot, seen=seen, chance=_chance_in_view(measured)))
-    caption = meanings([metric])
-    if any(index.unchanged(arm, condition.name, metric.name) for arm in measured.cells):
-        caption += " Level 0 is the clean test set."
-    title = f"{metric.label} {index.under(condition.name)}"
-    if not metric.higher_is_better:
-        title += " (lower is better)"
-    return line_chart(f"curve {condition.name} {metric.name}", title, caption, plots)
+        plots += facets(replace(level_plot(index, measured, arms), title=heading))
+    from_clean = any(index.unchanged(arm, condition.name, metric.name) for arm in measured.cells)
+    caption = captions.joined(
+        _what_was_done(index, [measured]),
+        "Level 0 is the clean test set." if from_clean else "",
+        _extremes(index, measured),
+    )
+    name = f"curve {condition.name} {metric.name}"
+    return line_chart(name, curve_title(index, measured), caption, plots)
+
+
+def curve_title(index: Index, measured: Measurement) -> str:
+    title = f"{measured.metric.label} {index.under(measured.condition.name)}"
+    return title if measured.metric.higher_is_better else f"{title} (lower is better)"
+
+
+def level_plot(index: Index, measured: Measurement, arms: list[ArmKey]) -> LinePlot:
+    """Make one panel, with a line for each of these arms."""
+    condition, metric, series = measured.condition, measured.metric, list[Series]()
+    regimes = distinct(arm.regime for arm in arms)
+    for arm in arms:
+        cells = [index.unchanged(arm, condition.name, metric.name), *measured.cells[arm]]
+        points = {cell.level: _point(index, cell.level, cell) for cell in cells if cell}
+        line = _series(index, arm, [points[level] for level in sorted(points)])
+        if len(regimes) > 1:  # one model may be there twice
+            hollow = arm.regime != regimes[0]
+            pen = replace(line.pen, hollow=True, dash=(1, 1.2)) if hollow else line.pen
+            line = line._replace(label=index.label(arm), pen=pen)
+        series.append(line)
+    ticks = {p.x: index.level(condition.name, p.x) for line in series for p in line.points}
+    plot = LinePlot("", condition.level_label, axis_label(metric), metric, series, ticks)
+    seen = _seen_in_training(index, regimes[0], measured) if len(regimes) == 1 else []
+    return replace(plot, seen=seen, chance=_chance_in_view(measured))
+
+
+def _what_was_done(index: Index, shown: list[Measurement]) -> str:
+    """Describe the test images, the training and the metrics of one condition's figure."""
+    return captions.joined(
+        captions.tested(index, shown[0].condition.name),
+        captions.trained(index, (arm.regime for measured in shown for arm in measured.cells)),
+        meanings(measured.metric for measured in shown),
+    )
+
+
+def _extremes(index: Index, measured: Measurement) -> str:
+    means = {
+        index.label(arm): fmean(cell.mean for cell in cells)
+        for arm, cells in measured.cells.items()
+        if len(cells) == len(measured.levels) and index.trained(arm)
+    }
+    return captions.extremes(measured.metric, means, not measured.single) if means else ""
 
 
 def by_layer(index: Index, condition: str) -> list[Chart]:
@@ -53,7 +89,8 @@ def _along(index: Index, condition: str, word: str, layered: list[Measurement]) 
         for level in measured.levels
     ]
     title = f"Results {index.under(condition)}, by {word}"
-    return line_chart(f"by {word} {condition}", title, meanings(m.metric for m in layered), plots)
+    caption = _what_was_done(index, layered) if layered else ""
+    return line_chart(f"by {word} {condition}", title, caption, plots)
 
 
 def by_model(index: Index, condition: str) -> list[Chart]:
@@ -65,7 +102,8 @@ def by_model(index: Index, condition: str) -> list[Chart]:
     if not shown:
         return []
     name = CLEAN if condition == CLEAN else f"results {condition}"
-    title, caption = f"Results {index.under(condition)}", meanings(m.metric for m in shown)
+    title = f"Results {index.under(condition)}"
+    caption = captions.joined(_what_was_done(index, shown), _extremes(index, shown[0]))
     plots = [_model_plot(index, measured) for measured in shown]
     return [dot_chart(name, title, caption, plots, method.notation(index))]
 

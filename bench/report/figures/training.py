@@ -6,9 +6,10 @@ from statistics import fmean
 
 from bench.report import definitions
 from bench.report.figures.chart import Chart
+from bench.report.figures.dots import DotPlot, Row, dot_chart
 from bench.report.figures.lines import LinePlot, Point, Series, facets, line_chart
 from bench.report.index import CLEAN, Index, Measurement
-from bench.report.wording import axis_label, capitalised
+from bench.report.wording import axis_label, capitalised, large
 from bench.store.stored import ArmKey
 
 _UNIFORM = 0.99999  # the entropy of uniform routing, less rounding
@@ -55,8 +56,22 @@ def costs(index: Index) -> list[Chart]:
     ]:
         if len({getattr(trial.training, cost) for trial in index.trained_trials}) > 1:
             plots = [plot for m in shown for plot in _cost_plots(index, m, cost, label)]
-            charts += line_chart(name, f"Accuracy against {label}", caption, plots)
+            title = f"Accuracy against {label}"
+            if any(len(series.points) > 1 for plot in plots for series in plot.series):
+                charts += line_chart(name, title, caption, plots)
+            elif plots:  # similar models would hide each other in a scatter plot
+                note = f"The cheapest model comes first, and its {label} are at the right."
+                charts.append(dot_chart(name, title, note, [*map(_in_order_of_cost, plots)], note))
     return charts
+
+
+def _in_order_of_cost(plot: LinePlot) -> DotPlot:
+    """Give each model of a scatter plot a row. Each has one point there."""
+    rows = [
+        Row(label, pen, point.y, seeds=[*point.seeds.values()], word=large(point.x))
+        for label, pen, (point,) in sorted(plot.series, key=lambda series: series.points[0].x)
+    ]
+    return DotPlot([plot.title], plot.y_label, plot.metric, rows)
 
 
 def _by_epoch(index: Index, arm: ArmKey, quantity: str) -> list[Point]:

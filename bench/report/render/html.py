@@ -10,6 +10,7 @@ from markupsafe import Markup
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
 
+from bench.report.blocks import PAGE
 from bench.report.figures.chart import Chart
 from bench.report.figures.export import Drawn
 from bench.report.figures.palette import ON_A_DARK_PAGE, PAPER, Pen
@@ -44,6 +45,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters["href"] = lambda url: url.replace(PAGE, ".html")
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
 

@@ -32,7 +32,10 @@ def render(table: Table, label: str) -> str:
     for body in _pages(table):
         text += _FLOAT % (parts | {"caption": caption, "body": "\n".join(body)})
         caption = rf"\caption{{{latex(table.title)} (continued).}}"
-    return text
+    # Notes stay outside the floats, where a page can break among them.
+    return text + "".join(
+        rf"{{\footnotesize\noindent {latex(note)}\par}}" + "\n" for note in table.notes
+    )
 
 
 def _pages(table: Table) -> Iterator[list[str]]:

@@ -34,14 +34,24 @@ def _paragraphs(page: Page, block: Block) -> list[str]:
         case blocks.Code(text, title):
             return [markdown(title), fenced(text)]
         case blocks.Links(targets):
-            return [_links((t, f"{to}report.md" if to.endswith("/") else to) for t, to in targets)]
-        case blocks.AnswerCard(_, word, says, sentence, notes, command):
-            heading = f"### {word.capitalize()} · “{markdown(says)}”"
-            small = f"*{markdown(' '.join(notes))}*" if notes else ""
-            return [heading, markdown(sentence), small, fenced(command) if command else ""]
+            return [_links(targets)]
+        case blocks.AnswerCard():
+            return _card(page, block)
+        case blocks.AnswerList(lines):
+            return [
+                "\n".join(
+                    f"- **{word.capitalize()}** · {_links([(says, url)])} {markdown(evidence)}"
+                    for word, says, evidence, url in lines
+                )
+            ]
         case blocks.Table():
             caption = f"{markdown(block.caption)} {_links(page.exports(block).items())}".strip()
-            return [f"#### {markdown(block.title)}", _table(block), caption]
+            return [
+                f"#### {markdown(block.title)}",
+                _table(block),
+                caption,
+                *map(markdown, block.notes),
+            ]
         case Chart():
             files = page.exports(block)
             image = f"![{markdown(block.title)}]({files.pop('PNG')})"
@@ -49,8 +59,22 @@ def _paragraphs(page: Page, block: Block) -> list[str]:
     return []
 
 
+def _card(page: Page, card: blocks.AnswerCard) -> list[str]:
+    scope = f" ({markdown(card.scope)})" if card.scope else ""
+    return [
+        f'<a id="{card.anchor}"></a>' if card.anchor else "",
+        f"### {card.word.capitalize()} · “{markdown(card.says)}”{scope}",
+        markdown(card.sentence),
+        f"*{markdown(' '.join(card.notes))}*" if card.notes else "",
+        fenced(card.command) if card.command else "",
+        *(_paragraphs(page, card.figure) if card.figure else []),
+    ]
+
+
 def _links(targets: Iterable[tuple[str, str]]) -> str:
-    return " · ".join(f"[{markdown(text)}]({url})" for text, url in targets)
+    return " · ".join(
+        f"[{markdown(text)}]({url.replace(blocks.PAGE, '.md')})" for text, url in targets
+    )
 
 
 def _table(table: blocks.Table) -> str:

@@ -3,12 +3,34 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from bench.report.blocks import AnswerCard, Code, Heading, Items, Links, Paragraph, Table, Terms
+from bench.report.blocks import (
+    AnswerCard,
+    AnswerList,
+    Code,
+    Heading,
+    Items,
+    Links,
+    Paragraph,
+    Table,
+    Terms,
+)
 from bench.report.escape import file_stems
 from bench.report.figures.chart import Chart
 from bench.report.slider import Slider
 
-Block = Heading | Paragraph | Items | Terms | Code | Links | AnswerCard | Table | Chart | Slider
+Block = (
+    Heading
+    | Paragraph
+    | Items
+    | Terms
+    | Code
+    | Links
+    | AnswerCard
+    | AnswerList
+    | Table
+    | Chart
+    | Slider
+)
 
 ALL_FORMATS = frozenset({"html", "md", "png", "pdf", "tex", "csv"})
 MARKDOWN_ONLY = frozenset({"md", "png"})
@@ -29,7 +51,8 @@ class Page:
     @cached_property
     def charts(self) -> dict[Chart, str]:
         """The stem of each figure's files."""
-        charts = [block for block in self.blocks if isinstance(block, Chart)]
+        figures = (b.figure if isinstance(b, AnswerCard) else b for b in self.blocks)
+        charts = [figure for figure in figures if isinstance(figure, Chart)]
         return dict(zip(charts, file_stems([chart.name for chart in charts]), strict=True))
 
     @cached_property

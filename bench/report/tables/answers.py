@@ -23,6 +23,10 @@ _EXPORTED = {
     "command",
     "setting",
 }
+_OF_THE_COMPARISON = [
+    *("metric", "model", "baseline", "model_mean", "baseline_mean"),
+    *("estimate", "low", "high", "confidence", "margin"),
+]
 
 
 def answer_table(runs: Runs) -> Table:
@@ -35,7 +39,7 @@ def answer_table(runs: Runs) -> Table:
             figures = [printed.get(column, MISSING) for column in ["Baseline", *_FIGURES]]
             answer = TableCell(claim.answer, unequal_sizes(claim) if found else "")
             rows.append((run, [claim.id, answer, *figures, str(claim.seeds)]))
-            records.append(_of_run(run) | _answer_record(claim))
+            records.append(_of_run(run) | _answer_record(index, claim))
     header = ["Claim", "Answer", "Decided against", *_FIGURES, "Seeds"]
     return Table("answers", "Answers", _DIFFERENCE, header, "lllrrrr", rows, records, folded=True)
 
@@ -68,8 +72,10 @@ def verdict_table(runs: Runs) -> Table:
         )
     if not all(claim.answer for *_, claim in claims):
         caption.append("In a run with no answers, p has Holm's correction and intervals have none.")
-    whole = " ".join(caption + [f"{mark} {caveat}" for caveat, mark in marks.items()])
-    return Table("verdicts", "Verdicts", whole, [*columns, "Verdict"], "llrrrrrrl", rows, records)
+    header, notes = [*columns, "Verdict"], [f"{mark} {caveat}" for caveat, mark in marks.items()]
+    return Table(
+        "verdicts", "Verdicts", " ".join(caption), header, "llrrrrrrl", rows, records, notes=notes
+    )
 
 
 def _heading(run: str, index: Index, claim: Answer) -> str:
@@ -82,10 +88,13 @@ def _heading(run: str, index: Index, claim: Answer) -> str:
     )
 
 
-def _answer_record(claim: Answer) -> dict[str, object]:
+def _answer_record(index: Index, claim: Answer) -> dict[str, object]:
+    found = claim.deciding_comparison
+    deciding = _verdict_record(index, claim, found) if found else {}
     return claim.model_dump(include=_EXPORTED) | {
         "caveats": " ".join(claim.caveats),
         "checks": " ".join(map(check_sentence, claim.checks)),
+        **{column: deciding.get(column) for column in _OF_THE_COMPARISON},
     }
 
 

@@ -36,6 +36,12 @@ def published_table(index: Index) -> Table:
 
 
 def _ours(index: Index, under: str, metric: str) -> list[Published]:
+    """Return our scores. If claims are about this test, only those of the regimes that they use.
+
+    Another regime may have been trained on the very views that the test is to be new for.
+    """
+    sides = (side for comparison in index.run.verdicts for side in comparison.sides)
+    regimes = {side.regime for side in sides if (side.condition, side.metric) == (under, metric)}
     return [
         Published(
             label=index.label(arm),
@@ -46,5 +52,5 @@ def _ours(index: Index, under: str, metric: str) -> list[Published]:
             metric=metric,
         )
         for arm in index.arms
-        if (cells := index.cells(arm, under, metric))
+        if (cells := index.cells(arm, under, metric)) and arm.regime in (regimes or index.regimes)
     ]

@@ -87,7 +87,9 @@ def _by_level(index: Index, measured: Measurement) -> Table:
     for level in measured.levels:
         at = index.level(condition.name, level) if len(measured.levels) > 1 else ""
         for name in measured.names:
-            layer = f"Iteration {layer_of(name)}" if layer_of(name).isdigit() else layer_of(name)
+            layer = layer_of(name)
+            if layer.isdigit():
+                layer = wording.capitalised(wording.layer(name))
             heading = " at ".join(filter(None, [layer, at])) or "Output"
             columns.append(_Column(heading, condition.name, level, name))
     title = f"{wording.axis_label(metric)} {index.under(condition.name)}"

@@ -50,7 +50,7 @@ def awkward_report(awkward_run, tmp_path_factory):
     folder = tmp_path_factory.mktemp("awkward") / "run"
     write_run(folder, awkward_run, "")
     page = report_page(read_run(folder))
-    kept = {type(chart.panels[0]): chart for chart in reversed(page.charts)}
+    kept = {type(b.panels[0]): b for b in reversed(page.blocks) if isinstance(b, Chart)}
     blocks = [b for b in page.blocks if not isinstance(b, Chart) or b in kept.values()]
     write_page(folder, replace(page, blocks=blocks))
     return folder

@@ -107,7 +107,8 @@ def test_names_are_text_in_the_markdown_and_other_data_is_never_called_digits(aw
     text = markdown.render(report_page(awkward_run))
     inline = [t for t in MarkdownIt().enable("table").parse(text) if t.type == "inline"]
     children = [child for token in inline for child in token.children]
-    assert {child.content for child in children if child.type == "html_inline"} <= {"<wbr>"}
+    tags = {child.content for child in children if child.type == "html_inline"}
+    assert tags <= {"<wbr>", '<a id="claim-i-y">', '<a id="claim-posed">', "</a>"}
     assert set(NASTY) <= {child.content for child in children}
     assert "digit" not in text.lower()
 

@@ -85,7 +85,7 @@ def test_the_verdict_table_footnotes_caveats_and_gives_the_p_that_decided():
     found = verdict_table({"": index})
     ends = [[entry.text for entry in row[-2:]] for row in found.groups[0][1]]
     assert ends == [["0.004", "better"], ["0.030", "equivalent (1)"]]
-    assert found.caption.endswith("(1) Both sides are at chance.")
+    assert found.notes == ["(1) Both sides are at chance."]
 
 
 def test_checks_and_unequal_sizes_are_in_every_form_of_an_answer():

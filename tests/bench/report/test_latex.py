@@ -6,8 +6,10 @@ import subprocess
 import pytest
 
 from bench.report.blocks import Table, TableCell
+from bench.report.index import Index
 from bench.report.render.latex import render
-from tests.bench.report.synthetic import NASTY
+from bench.report.tables.answers import verdict_table
+from tests.bench.report.synthetic import NASTY, verdict, with_claims
 
 pytestmark = pytest.mark.slow
 
@@ -39,6 +41,14 @@ def test_every_table_of_a_report_compiles_with_booktabs_alone(awkward_report, ty
     assert "multiply defined" not in typeset(tables, "booktabs")
     models = (awkward_report / "tables/models.tex").read_text("utf-8")
     assert r"\textless{}b\textgreater{}R\&D\_50\%\textless{}/b\textgreater{} & 3 &" in models
+
+
+def test_many_footnotes_do_not_overrun_a_page(tmp_path, typeset):
+    verdicts = [verdict(id=f"v{n}", caveats=[f"Caveat {n}. " + "More. " * 60]) for n in range(18)]
+    table = verdict_table({"": Index(with_claims(verdicts))})
+    (tmp_path / "notes.tex").write_text(text := render(table, "notes"), "utf-8")
+    assert "Caveat 17." in text
+    assert "Float too large" not in typeset([tmp_path / "notes.tex"], "booktabs,graphicx")
 
 
 def test_a_long_wide_table_of_random_names_compiles_and_fits_its_pages(tmp_path, typeset):

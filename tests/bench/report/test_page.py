@@ -1,14 +1,19 @@
 """The report in a real browser."""
 
+from itertools import pairwise
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urldefrag, urlsplit
 from urllib.request import url2pathname
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from bench.report.index import Index
+from bench.report.render.files import write_page
+from bench.report.render.page import Page
 from bench.report.scoreboard import write_scoreboard
-from tests.bench.report.synthetic import NASTY, synthetic_run
+from bench.report.slider import slider
+from tests.bench.report.synthetic import NASTY, synthetic_run, with_summary
 
 pytestmark = pytest.mark.slow
 
@@ -144,3 +149,34 @@ def test_a_scoreboard_fits_a_phone_and_has_links(visit, awkward_report, awkward_
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     link = page.get_by_role("link", name="The report").first
     assert link.evaluate("a => a.href") == (awkward_report / "report.html").as_uri()
+    target = page.locator(".answers a").nth(1).evaluate("a => a.href")
+    report = visit(awkward_report / "report.html")
+    assert urldefrag(target).url == report.url
+    expect(report.locator(f"#{urldefrag(target).fragment} h3")).to_contain_text("under posed")
+
+
+@pytest.fixture(scope="module")
+def turntable(visit, tmp_path_factory):
+    """A slider whose first condition has one image, and whose second has 18 angles."""
+    angles = list(range(0, 360, 20))
+    run = synthetic_run(
+        conditions={"front": ([1], ["accuracy"]), "azimuth": (angles, ["accuracy"])}
+    )
+    conditions = [c.updated(own_examples=c.name != "clean") for c in run.summary.conditions]
+    block = slider(Index(with_summary(run, conditions=conditions)), run.samples[0])
+    return visit(write_page(tmp_path_factory.mktemp("turntable"), Page("page", "Toys", [block])))
+
+
+def test_the_slider_opens_on_a_condition_with_several_stops(turntable):
+    expect(turntable.locator(".ticks button")).to_have_count(18)
+
+
+def test_on_a_phone_a_tap_under_a_tick_chooses_it_and_no_labels_overlap(turntable):
+    ticks = turntable.locator(".ticks").bounding_box()
+    for place in range(18):
+        x, y = ticks["x"] + place * ticks["width"] / 17, ticks["y"] + 0.7 * ticks["height"]
+        turntable.mouse.click(x, y)
+        expect(turntable.locator("output[name=shown]")).to_have_text(f"Angle: {20 * place}")
+    labels = [label.bounding_box() for label in turntable.locator(".ticks span:visible").all()]
+    assert len(labels) > 3
+    assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(labels))

@@ -7,7 +7,8 @@ import pytest
 from bench.cli.report import report
 from bench.errors import BadInput
 from bench.report.readme import readme_with_scoreboard
-from bench.report.scoreboard import differences
+from bench.report.render.page import MARKDOWN_ONLY
+from bench.report.scoreboard import differences, write_scoreboard
 from bench.store.provenance import Provenance
 from bench.store.run_folder import write_run
 from tests.bench.report.synthetic import answer, synthetic_run, verdict, with_claims, with_summary
@@ -93,6 +94,22 @@ def test_the_command_rebuilds_each_run_and_gathers_them(tmp_path, readme, capsys
     assert "| Claim |" in readme.read_text("utf-8")
 
 
+def test_the_scoreboard_opens_with_the_given_text_and_keeps_the_order_of_runs(tmp_path):
+    (tmp_path / "about.txt").write_bytes("\ufeffWe *found*\r\nthis.\r\n\r\nAnd that.\r\n".encode())
+    runs = [stored(tmp_path / name, suite=name) for name in ("second", "first")]
+    report(runs, out=tmp_path, about=tmp_path / "about.txt")
+    text = (tmp_path / "scoreboard.md").read_text("utf-8")
+    assert text.split("\n\n")[1:4] == [r"We \*found\* this.", "And that.", "## second (quick)"]
+    assert "(../scoreboard.md)" in (runs[0] / "report.md").read_text("utf-8")
+
+
+def test_an_answer_in_a_scoreboard_has_both_scores_and_a_link_to_its_claim(tmp_path):
+    run = with_claims([verdict()], [answer(verdict(), "yes")])
+    text = write_scoreboard(tmp_path, {tmp_path / "a": run}, MARKDOWN_ONLY).read_text("utf-8")
+    link = "[“Capsules cope with turns.”](a/report.md#claim-rotation)"
+    assert f"- **Yes** · {link} accuracy: capsnet 75.0%, cnn 70.0%\n" in text
+
+
 def test_one_run_makes_no_scoreboard(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     report([stored(tmp_path / "a")])
@@ -105,6 +122,7 @@ def test_one_run_makes_no_scoreboard(tmp_path, monkeypatch):
         (lambda at: {"run_dirs": [at / "a", at / "nowhere"]}, "nowhere: not a run folder"),
         (lambda at: {"readme": at / "absent.md"}, "absent.md: can't be read"),
         (lambda at: {"readme": at / "a/run.json"}, "Add the lines <!-- scoreboard -->"),
+        (lambda at: {"about": at / "absent.txt"}, "absent.txt: can't be read"),
         (lambda at: {"out": at / "a/run.json"}, "is a file"),
     ],
 )
@@ -128,11 +146,16 @@ def test_the_readme_gives_each_claim_in_its_own_words_with_all_that_qualifies_it
         readme.parent / "b": run("A *claim*.", "invalid", setting="Large|r"),
     }
     assert rows_of(readme_with_scoreboard(readme, runs)) == [
-        [r"A \*claim\*. (rotation)", r"Large\|r", "[**Invalid**](b/report.md)", "Because."],
+        [
+            r"A \*claim\*. (rotation)",
+            r"Large\|r",
+            "[**Invalid**](b/report.md#claim-rotation)",
+            "Because.",
+        ],
         [
             "One perceptron beats another. (rotation)",
             "Photos",
-            "[**Yes**](my%20run/report.md)",
+            "[**Yes**](my%20run/report.md#claim-rotation)",
             "Because. *Masked.*",
         ],
     ]

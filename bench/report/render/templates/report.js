@@ -4,12 +4,21 @@ for (const form of document.querySelectorAll("form.slider")) {
   const ticks = form.querySelector(".ticks");
 
   const tick = (label, place) => {
-    const mark = Object.assign(document.createElement("button"), { type: "button", textContent: label });
+    const mark = Object.assign(document.createElement("button"), { type: "button", ariaLabel: label });
+    mark.append(Object.assign(document.createElement("span"), { textContent: label }));
     mark.addEventListener("click", () => {
       level.value = place;
       show(false);
     });
     return mark;
+  };
+
+  // Where labels would overlap, show only every second one, or every third, and so on.
+  const thinLabels = () => {
+    const labels = [...ticks.querySelectorAll("span")];
+    const widest = Math.max(...labels.map((label) => label.offsetWidth)) + 6;
+    const step = Math.ceil((widest * (labels.length - 1)) / ticks.clientWidth) || 1;
+    labels.forEach((label, place) => (label.style.visibility = place % step ? "hidden" : ""));
   };
 
   const show = (newTrack) => {
@@ -21,6 +30,8 @@ for (const form of document.querySelectorAll("form.slider")) {
       // Every track starts from the same clean image, so open it where it differs.
       level.value = Math.ceil(level.max / 2);
       ticks.replaceChildren(...track.map((at, place) => tick(specimen.frames[at].tick, place)));
+      ticks.style.setProperty("--gaps", Math.max(track.length - 1, 1));
+      thinLabels();
     }
     [...ticks.children].forEach((mark, place) => (mark.ariaPressed = place == level.value));
     const frame = specimen.frames[track[level.value]];
@@ -41,6 +52,7 @@ for (const form of document.querySelectorAll("form.slider")) {
   form.addEventListener("input", (event) => show(event.target.name === "track"));
   form.addEventListener("submit", (event) => event.preventDefault());
   show(true);
+  new ResizeObserver(thinLabels).observe(ticks);
 }
 
 // Paper can't be unfolded, so print every table.

@@ -12,6 +12,11 @@ CHECK_VERSION := import sys; sys.exit(0 if (3, 11) <= sys.version_info[:2] <= (3
 	'Name another one, as in: make run PYTHON=python3.12')
 TOUCH := $(PYTHON) -c "import pathlib, sys; [pathlib.Path(name).touch() for name in sys.argv[1:]]"
 
+# The reference runs, in the order of the index.
+SUITES := robustness faces routing overlap pose augmentation affine scale variants \
+	photographs viewpoint attacks paper-capsnet
+runs = $(foreach suite,$(SUITES),$(1)/$(suite)/*/) --out $(1) --about $(1)/finding.txt
+
 .PHONY: run test site reference
 
 run: .venv/.installed
@@ -24,13 +29,13 @@ test: .venv/.installed-dev
 site: .venv/.installed
 	rm -rf site
 	cp -R results/reference site
-	"$(BIN)/bench" report site/*/*/ --out site
+	"$(BIN)/bench" report $(call runs,site)
 	cp site/scoreboard.html site/index.html
 
-# The Markdown and the figures that are committed, and the README's table.
+# The Markdown and the figures that are committed, and the README's results.
 reference: .venv/.installed
-	"$(BIN)/bench" report results/reference/*/*/ --out results/reference --markdown-only
-	"$(BIN)/python" results/readme_table.py
+	"$(BIN)/python" results/front_page.py
+	"$(BIN)/bench" report $(call runs,results/reference) --markdown-only
 
 .venv/.installed: pyproject.toml
 	@$(PYTHON) -c "$(CHECK_VERSION)"

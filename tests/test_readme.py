@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from bench.report.readme import END, START
 from bench.store.run_folder import read_run
 from bench.suite.file import open_suite
 from bench.suite.read import read_suite
@@ -15,12 +14,20 @@ REFERENCE = ROOT / "results" / "reference"
 
 
 @pytest.mark.slow
-def test_the_table_is_the_one_that_the_reference_results_give():
-    assert runpy.run_path(ROOT / "results/readme_table.py")["readme_text"]() == README
+def test_the_readme_and_the_index_have_what_the_reference_results_give():
+    page = runpy.run_path(ROOT / "results/front_page.py")
+    assert page["readme_text"]() == README
+    assert page["finding"]() in (REFERENCE / "scoreboard.md").read_text("utf-8")
 
 
-def test_the_readme_is_short_and_has_no_result_outside_its_table():
-    prose = re.sub(f"{START}.*{END}", "", README, flags=re.DOTALL)
+def test_the_index_has_every_reference_run():
+    index = (REFERENCE / "scoreboard.md").read_text("utf-8")
+    runs = {run.parent.relative_to(REFERENCE).as_posix() for run in REFERENCE.glob("*/*/run.json")}
+    assert set(re.findall(r"\[The report\]\((.*)/report.md\)", index)) == runs
+
+
+def test_the_readme_is_short_and_has_no_result_outside_its_generated_blocks():
+    prose = re.sub(r"<!-- (\w+) -->.*<!-- /\1 -->", "", README, flags=re.DOTALL)
     assert len(prose.encode()) < 7000
     assert re.findall(r"\d+\.\d+|\d ?%", prose) == ["3.11", "3.14", "3.12"]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from bench.refs.labels import PERTURBATIONS, VOTE
 from bench.report import definitions
 from bench.report.index import CLEAN, Index
-from bench.report.wording import capitalised, distinct, sentence
+from bench.report.wording import capitalised, distinct, listed, sentence
 from bench.store.metrics import MetricInfo
 
 
@@ -14,10 +14,10 @@ def joined(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
 
 
-def tested(index: Index, condition: str) -> str:
+def tested(index: Index, condition: str, levels: bool = False) -> str:
     """Say what a condition does to the test images, and define the terms of its perturbation."""
     info = index.conditions[condition]
-    what = definitions.condition(index, info, levels=False)
+    what = definitions.condition(index, info, levels)
     if condition == CLEAN or what == definitions.UNCHANGED:
         return ""
     sentences = [sentence(f"Test {index.nouns}: {what}")]
@@ -38,15 +38,16 @@ def trained(index: Index, regimes: Iterable[str]) -> str:
     )
 
 
-def extremes(metric: MetricInfo, means: Mapping[str, float], over_levels: bool = False) -> str:
+def extremes(metric: MetricInfo, means: Mapping[str, float], scope: str = "") -> str:
     """Name the models with the highest and the lowest mean, if their printed means differ."""
     places = metric.decimals(means.values())
-    ordered = sorted(means, key=means.__getitem__)
-    low, high = (metric.value(means[name], places) for name in (ordered[0], ordered[-1]))
+    low, high = (metric.value(end(means.values()), places) for end in (min, max))
     if low == high:
         return ""
-    start = "averaged over the levels, the" if over_levels else "the"
-    return capitalised(
-        f"{start} {metric.noun} is highest for {ordered[-1]} ({high}) and lowest for "
-        f"{ordered[0]} ({low})."
-    )
+
+    def at(value: str) -> str:
+        names = [name for name, mean in means.items() if metric.value(mean, places) == value]
+        return f"{listed(names, most=3)} ({value})"
+
+    start = capitalised(f"{scope}, the" if scope else "the")
+    return f"{start} {metric.noun} is highest for {at(high)}, and lowest for {at(low)}."

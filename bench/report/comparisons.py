@@ -117,7 +117,8 @@ def _side_name(index: Index, side: SideScore, claim: Answer) -> str:
         apart.append(wording.layer(side.metric) if layer else index.metric(side.metric).noun)
     if not sentences.shared(claim.comparisons, "condition"):
         apart.append(side.condition)
-    elif not sentences.shared(claim.comparisons, "levels"):
+    sides = (other for comparison in claim.comparisons for other in comparison.sides)
+    if any(other.condition == side.condition and other.levels != side.levels for other in sides):
         apart.append(index.levels(side.condition, side.levels))
     name = side.model if sentences.shared(claim.comparisons, "regime") else index.label(side.arm)
     return f"{name} ({', '.join(apart)})" if apart else name

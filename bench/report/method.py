@@ -18,11 +18,12 @@ def facts(index: Index) -> str:
     return f"Data: {' · '.join(parts)}"
 
 
-def data_sizes(index: Index) -> str:
+def data_sizes(index: Index, as_called: bool = True) -> str:
     """Name each dataset, with its numbers of training and test examples."""
+    datasets = [data if as_called else data.updated(called="") for data in index.datasets]
     return "; ".join(
         f"{definitions.dataset(data)}, {data.train:,} training and {data.test:,} test {index.nouns}"
-        for data in index.datasets
+        for data in datasets
     )
 
 

@@ -110,7 +110,7 @@ def _aspects(index: Index) -> dict[str, str]:
     """Return all that two runs must share to be comparable, by its name."""
     summary = index.summary
     aspects = {
-        "Datasets": method.data_sizes(index),
+        "Datasets": method.data_sizes(index, as_called=False),
         "Profiles": summary.profile,
         "Numbers of seeds": method.seeds(index),
         **{f"Versions of {package}": version for package, version in summary.versions.items()},

@@ -165,9 +165,11 @@ def _pictures(readings: Readings, arm: Arm) -> list[Picture]:
     for (condition, *_), grids in drawn.items():
         whole = next(iter(grids.values()))
         if len(grids) > 1 or not any(whole["rows"]):
+            names = readings.plan.suite.conditions[condition].names
+            shown = {level: names[int(level)] if names else f"{level:.4g}" for level in grids}
             labels = [(level, row) for level, grid in grids.items() for row in grid["rows"]]
             whole = whole | {
-                "rows": [f"{level:.3g} {row}".strip() for level, row in labels],
+                "rows": [f"{shown[level]} {row}".strip() for level, row in labels],
                 "images": [row for grid in grids.values() for row in grid["images"]],
             }
         pictures.append(Picture(model=arm.model, regime=arm.regime, condition=condition, **whole))

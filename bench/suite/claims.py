@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from math import isfinite
 
 from bench.store.answers import Role
 from bench.suite.grid import point_name
@@ -45,12 +46,14 @@ class ClaimReader:
         under = [side.condition for sides in [models, *(s for _, s in listed)] for side in sides]
         metric = self.metrics.metric(node.at("metric"), under, lookup.conditions)
         known = self.metrics.metrics
-        if metric not in known.plugins and entry.margin >= min(known.info(metric).widest, 1):
-            lookup.problems.add(
-                node.at("margin"),
-                f"{entry.margin:g} is the whole scale of {metric}, or more. For points write "
-                f"{entry.margin:g}%, which is {entry.margin / 100:g}.",
-            )
+        if metric not in known.plugins:
+            widest, margin = known.info(metric).widest, entry.margin
+            scale = widest if isfinite(widest) else 1  # an R² has no lower bound
+            if margin >= scale:
+                problem = f"{margin:g} is the whole scale of {metric}, or more."
+                if scale <= 1:
+                    problem += f" For points write {margin:g}%, which is {margin / 100:g}."
+                lookup.problems.add(node.at("margin"), problem)
         written, left_out = node.at("checks").items, self.metrics.resolver.left_out
         checks = [c for x in written for c in attempt(self._checks, x, entry, node, metric) or ()]
         caveats = [

@@ -8,6 +8,7 @@ last each `--set`. A later layer wins: maps merge, lists replace, and null remov
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bench.data.options import DatasetKeys
 from bench.names import fold, match, matcher
 from bench.suite.node import Node, Origin
 from bench.suite.spelling import SECTIONS
@@ -50,6 +51,8 @@ def overlay(base: Node, change: Node, name: str = "", *, removes: bool = True) -
     """
     if not (isinstance(base.value, dict) and isinstance(change.value, dict)):
         return change
+    if name == "dataset" and change.entries.keys() - DatasetKeys.model_fields.keys():
+        base = base.without("called")  # another reader, or another option of it, is other data
     entries = _kept_beside(base, change.at("use").value, name)
     find = matcher(entries)
     for typed, node in change.entries.items():

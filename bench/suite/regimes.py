@@ -53,7 +53,7 @@ class RegimeReader:
         recipes = self._recipes(name, node, entry.models)
         self._require_effect(node.at("train"), [name])
         dataset = self.suite.at("dataset")
-        dataset = overlay(dataset, node.at("dataset")) if entry.dataset else dataset
+        dataset = overlay(dataset, node.at("dataset"), "dataset") if entry.dataset else dataset
         data = self._data(dataset, entry.where)
         twins, others = self._test_sets(dataset, "twin"), self._test_sets(dataset, "dataset")
         return Regime(recipes, steps, data, twins, entry.called, others)

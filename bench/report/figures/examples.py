@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from bench.report import slider
+from bench.report import captions, slider
 from bench.report.figures.chart import LINE, Chart, Tile
 from bench.report.figures.fonts import inches, short
 from bench.report.figures.images import AnsweredImage, ImageGrid, Reply
@@ -47,7 +47,8 @@ def pictures(index: Index) -> list[Chart]:
         grids = [ImageGrid(p.images, p.rows, p.columns, title=p.model) for p in alike]
         name, tiles = f"picture {condition} {regime}", [grids[0].tile] * len(grids)
         scoped = f"{title}: {condition}{slider.scope(index, [regime])}"
-        charts.append(Chart(name, scoped, caption, grids, tiles, footnote=caption))
+        whole = captions.joined(caption, captions.tested(index, condition, levels=True))
+        charts.append(Chart(name, scoped, whole, grids, tiles, footnote=whole))
     return charts
 
 

@@ -8,6 +8,7 @@ from bench.report import captions, method, rankings
 from bench.report.figures.chart import Chart
 from bench.report.figures.dots import DotPlot, Row, dot_chart
 from bench.report.figures.lines import LinePlot, Point, Series, facets, line_chart
+from bench.report.figures.palette import pens
 from bench.report.index import CLEAN, Index, Measurement, layer_of
 from bench.report.wording import axis_label, distinct, meanings, mid_sentence
 from bench.store.answers import Ranking
@@ -40,14 +41,14 @@ def level_plot(index: Index, measured: Measurement, arms: list[ArmKey]) -> LineP
     """Make one panel, with a line for each of these arms."""
     condition, metric, series = measured.condition, measured.metric, list[Series]()
     regimes = distinct(arm.regime for arm in arms)
+    # A model may be there in several regimes. Only in the first does it keep its usual pen.
+    own_pens = pens(distinct([*index.models, *map(index.label, arms)]))
     for arm in arms:
         cells = [index.unchanged(arm, condition.name, metric.name), *measured.cells[arm]]
         points = {cell.level: _point(index, cell.level, cell) for cell in cells if cell}
         line = _series(index, arm, [points[level] for level in sorted(points)])
-        if len(regimes) > 1:  # one model may be there twice
-            hollow = arm.regime != regimes[0]
-            pen = replace(line.pen, hollow=True, dash=(1, 1.2)) if hollow else line.pen
-            line = line._replace(label=index.label(arm), pen=pen)
+        if len(regimes) > 1:
+            line = line._replace(label=index.label(arm), pen=own_pens[index.label(arm)])
         series.append(line)
     ticks = {p.x: index.level(condition.name, p.x) for line in series for p in line.points}
     plot = LinePlot("", condition.level_label, axis_label(metric), metric, series, ticks)
@@ -70,7 +71,10 @@ def _extremes(index: Index, measured: Measurement) -> str:
         for arm, cells in measured.cells.items()
         if len(cells) == len(measured.levels) and index.trained(arm)
     }
-    return captions.extremes(measured.metric, means, not measured.single) if means else ""
+    scope = [] if measured.single else ["averaged over the levels"]
+    if not all(map(index.trained, measured.cells)):
+        scope.insert(0, "among the trained models")
+    return captions.extremes(measured.metric, means, " and ".join(scope)) if means else ""
 
 
 def by_layer(index: Index, condition: str) -> list[Chart]:

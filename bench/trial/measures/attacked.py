@@ -10,9 +10,7 @@ def take(evaluation: Evaluation) -> Reading:
     images = evaluation.attacked[0].images[:SHOWN]
     grid = picture(
         "Attacked images",
-        "Each column is one of the first test images, and each row a strength ε of the attack: "
-        "the most that a pixel may change, where black is 0 and white is 1. Each model is attacked "
-        "separately, and these are the images of its first seed.",
+        "The first test images, as each model's first seed saw them. Each row is a level.",
         [""],
         [str(n + 1) for n in range(len(images))],
         images[None],

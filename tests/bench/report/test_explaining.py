@@ -5,7 +5,9 @@ from dataclasses import replace
 import pytest
 
 from bench.report.blocks import AnswerCard
+from bench.report.captions import extremes
 from bench.report.figures import scores, training
+from bench.report.figures.answers import main_figures
 from bench.report.figures.lines import LinePlot, Point, Series, line_chart
 from bench.report.figures.palette import Pen
 from bench.report.index import Index
@@ -42,6 +44,28 @@ def test_an_answer_without_levels_shows_the_means_that_decided_it():
     (card,) = cards(verdict(under={"condition": "clean", "levels": [0]}))
     rows = card.figure.panels[0].rows
     assert [(row.label, row.value) for row in rows] == [("capsnet", 0.75), ("cnn", 0.7)]
+
+
+def test_one_model_at_two_levels_keeps_two_rows_beside_another_condition():
+    itself = verdict(baseline="capsnet", under={"levels": [90]})
+    itself = itself.updated(sides=(itself.sides[0], itself.sides[1].updated(levels=[30])))
+    clean = itself.sides[1].updated(model="cnn", condition="clean", levels=[0])
+    both = [itself, itself.updated(id="clean", sides=(itself.sides[0], clean))]
+    (chart,) = main_figures(Index(with_claims(both, [answer(itself)]))).values()
+    labels = [row.label for row in chart.panels[0].rows]
+    assert labels == ["capsnet (rotated, level 90)", "capsnet (rotated, level 30)", "cnn (clean)"]
+
+
+def test_every_line_of_a_figure_across_regimes_has_its_own_pen():
+    index = Index(synthetic_run(regimes=dict.fromkeys(["plain", "a", "b"], "")))
+    lines = scores.level_plot(index, index.measurements["rotated"][0], index.arms).series
+    assert len({line.pen for line in lines}) == 6
+    assert [line.pen for line in lines[:2]] == [index.pens["capsnet"], index.pens["cnn"]]
+
+
+def test_a_caption_names_all_the_models_that_share_the_highest_score():
+    text = extremes(METRICS[0], {"a": 1, "b": 0.5, "c": 1})
+    assert text == "The accuracy is highest for a and c (100.0%), and lowest for b (50.0%)."
 
 
 def test_an_invalid_answer_gets_no_figure():

@@ -56,6 +56,7 @@ def provenance(train="a", test="b"):
         ({"trials": fewer_seeds()}, "seeds"),
         ({"versions": {"torch": "2.12"}}, "torch"),
         ({"regimes": other_data(train=55_000)}, "Datasets"),
+        ({"regimes": other_data(called="Insects")}, None),
         ({"provenance": provenance(train="other")}, "content"),
         ({"provenance": provenance(test="other")}, "content"),
     ],

@@ -11,6 +11,8 @@ from typer.testing import CliRunner
 import bench
 from bench.cli.app import app
 from bench.errors import BadInput
+from bench.suite.file import open_suite
+from bench.suite.read import read_suite
 from tests.bench.toy import bars
 
 pytestmark = pytest.mark.slow
@@ -166,3 +168,13 @@ def test_one_fixed_answer_is_no_better_than_chance_however_common_it_is(toy, run
     arrays |= {"x_test": bars(len(labels), 1)[0], "y_test": labels}
     np.savez(toy.folder / "bars.npz", **arrays)
     assert "Neither side is shown to beat chance." in run("seeds=2").answers.caveats[0]
+
+
+def test_a_margin_of_an_angle_is_in_degrees(toy):
+    suite = toy.write(
+        "angle.yaml",
+        "models: {a: capsnet, b: capsnet-equivariant}\n"
+        "conditions: {turned: {use: affine, measure: [angle]}}\n"
+        "claims: {angle: {model: a, beats: b, under: turned, metric: angle_error, margin: 2}}\n",
+    )
+    assert read_suite(open_suite(str(suite))).claims[0].margin == 2

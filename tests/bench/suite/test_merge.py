@@ -145,6 +145,20 @@ def test_a_childs_general_key_beats_its_parents_specific_one_but_not_its_own(gen
     assert files(at(specific, 1) | at(general, 2)).at(*specific.split(".")).value == 1
 
 
+@pytest.mark.parametrize(
+    ("change", "called"),
+    [
+        ({"use": "mnist"}, None),
+        ({"path": "other.npz"}, None),
+        ({"path": "other.npz", "called": "Trees"}, "Trees"),
+        ({"train_size": 100}, "Flowers"),
+    ],
+)
+def test_other_data_loses_its_parents_name(change, called):
+    parent = {"dataset": {"use": "npz", "path": "flowers.npz", "called": "Flowers"}}
+    assert files(parent, {"dataset": change}).plain()["dataset"].get("called") == called
+
+
 def test_a_changed_model_loses_its_parents_words_but_a_resized_one_keeps_them():
     parent = {"models": {name: {"use": "capsnet", "called": "the CapsNet"} for name in "ab"}}
     merged = files(parent, {"models": {"A": {"routing": "em"}, "b": {"size": "tiny"}}}).plain()

@@ -135,4 +135,4 @@ claims:
     under: noisy
 first_seed: 100
 resources: {cpus: 1}
-paths_from: [../../../p/suites, ../../../p]
+paths_from: [../../../../suites, ../../../..]

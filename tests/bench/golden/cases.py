@@ -60,7 +60,7 @@ SMALL = {"objects": ["count=32"], "toys": ["instances=2"], "smallnorb": ["centre
 SMALL |= {"torchvision": ["name=MNIST"], "constellations": ["count=40"]}
 VIEWS = {"presence": "blank", "probes": "affine", "segmentation": "overlap", "swap": "part-swap"}
 VIEWS |= {"agreement": "part-swap", "per_object": "overlap", "angle": "affine"}
-VIEWS |= {"ownership": "overlap"}
+VIEWS |= {"ownership": "overlap", "attacked": "fgsm"}
 
 
 @dataclass(frozen=True)

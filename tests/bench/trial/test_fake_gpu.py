@@ -85,7 +85,8 @@ def test_a_perturbation(data, name):
     assert (batch.images.device, batch.targets.device) == (GPU, GPU)
 
 
-@pytest.mark.parametrize("name", all_measures())
+# A fake GPU can't run an attack, which needs a backward pass and a generator there.
+@pytest.mark.parametrize("name", [name for name, m in all_measures().items() if not m.needs_attack])
 def test_a_measure(data, name):
     with torch.no_grad():
         evaluation = Evaluation(built_on_gpu(find("capsnet"), data), data, view_for(name), GPU)

@@ -70,11 +70,11 @@ class AnswerCard:
     word: str  # "yes", "no", "invalid"...
     says: str
     sentence: str
-    notes: Sequence[str] = ()  # checks, caveats and advice
-    command: str = ""
-    anchor: str = ""
-    scope: str = ""  # what sets it apart from other claims in the same words
-    figure: Chart | None = None
+    notes: Sequence[str]  # checks, caveats and advice
+    command: str
+    anchor: str
+    scope: str  # what sets it apart from other claims in the same words
+    figure: Chart | None
 
 
 class AnswerLine(NamedTuple):

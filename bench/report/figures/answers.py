@@ -6,7 +6,7 @@ from bench.report.figures.chart import Chart
 from bench.report.figures.dots import DotPlot, Row, dot_chart
 from bench.report.figures.lines import MOST_LINES, line_chart
 from bench.report.index import Index, layer_of
-from bench.report.wording import axis_label, meanings
+from bench.report.wording import axis_label, distinct, meanings
 from bench.store.answers import Answer, SideScore
 from bench.store.stored import ArmKey
 
@@ -34,7 +34,7 @@ def _curves(index: Index, answer: Answer) -> Chart | None:
     found = [m for m in index.measurements.get(condition, []) if m.metric.name == metric]
     if not found or found[0].single:
         return None
-    arms = [arm for arm in dict.fromkeys(s.arm for s in sides + checks) if arm in found[0].cells]
+    arms = [arm for arm in distinct(s.arm for s in sides + checks) if arm in found[0].cells]
     if not 0 < len(arms) <= MOST_LINES:
         return None
     plot = scores.level_plot(index, found[0], arms)
@@ -57,7 +57,7 @@ def _dots(index: Index, answer: Answer) -> Chart:
     metric = index.metric(answer.comparisons[0].metric)
     rows = [_row(index, name, side) for name, side in sides.items() if side.mean is not None]
     caption = captions.joined(
-        *dict.fromkeys(captions.tested(index, side.condition) for side in sides.values()),
+        *distinct(captions.tested(index, side.condition) for side in sides.values()),
         _other_training(index, [side.arm for side in sides.values()]),
         meanings([metric]),
     )

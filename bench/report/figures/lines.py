@@ -113,14 +113,14 @@ class LinePlot:
             labels = self._tick_labels
             ticks = sorted(labels) if self.discrete else _with_room(labels, (high - low) / width)
             axes.set_xticks(ticks, [labels[tick] for tick in ticks])
-            if self.upright_labels(width):
+            if self.rotated_label_height(width):
                 axes.tick_params(axis="x", labelrotation=90)
 
     @property
     def _tick_labels(self) -> dict[float, str]:
         return {x: short(label, 16) for x, label in self.ticks.items()}
 
-    def upright_labels(self, width: float) -> float:
+    def rotated_label_height(self, width: float) -> float:
         """Return the height of the categories' names if they must be rotated to fit, or else 0."""
         longest = inches(self._tick_labels.values())
         return longest if self.discrete and (longest + 0.03) * len(self.ticks) > width else 0
@@ -156,7 +156,7 @@ def line_chart(name: str, title: str, caption: str, plots: Sequence[LinePlot]) -
         across = 2  # also for the names of many categories, which need the room
     width = PAGE_WIDTH / across
     lines = max(len(wrapped(plot.title, width - 0.66, _TITLE_LINES).splitlines()) for plot in plots)
-    below = max(plot.upright_labels(width - Tile.left - Tile.right) for plot in plots)
+    below = max(plot.rotated_label_height(width - Tile.left - Tile.right) for plot in plots)
     height = 0.7 + 0.45 * width + 0.14 * lines + below
     tile = Tile(width, height, top=0.1 + 0.14 * lines, bottom=Tile.bottom + below)
     note = footnote(plot.metric for plot in plots)

@@ -62,7 +62,7 @@ def _paragraphs(page: Page, block: Block) -> list[str]:
 def _card(page: Page, card: blocks.AnswerCard) -> list[str]:
     scope = f" ({markdown(card.scope)})" if card.scope else ""
     return [
-        f'<a id="{card.anchor}"></a>' if card.anchor else "",
+        f'<a id="{card.anchor}"></a>',
         f"### {card.word.capitalize()} · “{markdown(card.says)}”{scope}",
         markdown(card.sentence),
         f"*{markdown(' '.join(card.notes))}*" if card.notes else "",

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from bench.names import plural as plural
 from bench.store.metrics import BY_ITERATION, MetricInfo
+from bench.store.metrics import level as level
 from bench.store.metrics import mid_sentence as mid_sentence
 
 T = TypeVar("T")
@@ -18,14 +19,6 @@ def distinct(items: Iterable[T]) -> list[T]:
 def axis_label(metric: MetricInfo) -> str:
     """Return a metric's label with its unit."""
     return f"{metric.label} (%)" if metric.percent else metric.label
-
-
-def level(x: float) -> str:
-    """Print a level in full: `20240101`, `0.25`, or `8/255` for the usual sizes of an attack."""
-    text = str(int(x)) if x == int(x) else f"{x:.15g}"
-    if len(text) > 14 and "." in text and x == round(255 * x) / 255:
-        text = f"{round(255 * x)}/255"
-    return text.replace("-", "−")
 
 
 def layer(metric: str) -> str:

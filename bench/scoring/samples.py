@@ -15,6 +15,7 @@ from bench.names import match
 from bench.plan.trials import Arm
 from bench.scoring.readings import Readings
 from bench.scoring.training import is_trained
+from bench.store import metrics
 from bench.store.samples import Frame, Inspected, Picture, Prediction, SampleSet, Specimen
 from bench.suite.suite import CLEAN
 from bench.trial.evaluation import Arrays
@@ -166,7 +167,7 @@ def _pictures(readings: Readings, arm: Arm) -> list[Picture]:
         whole = next(iter(grids.values()))
         if len(grids) > 1 or not any(whole["rows"]):
             names = readings.plan.suite.conditions[condition].names
-            shown = {level: names[int(level)] if names else f"{level:.4g}" for level in grids}
+            shown = {level: names[int(level)] if names else metrics.level(level) for level in grids}
             labels = [(level, row) for level, grid in grids.items() for row in grid["rows"]]
             whole = whole | {
                 "rows": [f"{shown[level]} {row}".strip() for level, row in labels],

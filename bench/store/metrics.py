@@ -109,6 +109,14 @@ class MetricInfo(Stored):
         return mid_sentence(self.label)
 
 
+def level(x: float) -> str:
+    """Print a level in full: `20240101`, `0.25`, or `8/255` for the usual sizes of an attack."""
+    text = str(int(x)) if x == int(x) else f"{x:.15g}"
+    if len(text) > 14 and "." in text and x == round(255 * x) / 255:
+        text = f"{round(255 * x)}/255"
+    return text.replace("-", "−")
+
+
 def mid_sentence(text: str) -> str:
     """Drop a text's first capital, unless it starts an abbreviation such as `IoU`, or a name."""
     first = text.partition(" ")[0]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from math import isfinite
+from math import inf
 
 from bench.store.answers import Role
 from bench.suite.grid import point_name
@@ -48,7 +48,8 @@ class ClaimReader:
         known = self.metrics.metrics
         if metric not in known.plugins:
             widest, margin = known.info(metric).widest, entry.margin
-            scale = widest if isfinite(widest) else 1  # an R² has no lower bound
+            # A metric in a unit, such as degrees, has a wide range. Others are fractions of 1.
+            scale = widest if 2 < widest < inf else min(widest, 1)
             if margin >= scale:
                 problem = f"{margin:g} is the whole scale of {metric}, or more."
                 if scale <= 1:

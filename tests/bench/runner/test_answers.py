@@ -178,3 +178,14 @@ def test_a_margin_of_an_angle_is_in_degrees(toy):
         "claims: {angle: {model: a, beats: b, under: turned, metric: angle_error, margin: 2}}\n",
     )
     assert read_suite(open_suite(str(suite))).claims[0].margin == 2
+
+
+def test_a_margin_of_1_is_refused_for_a_fraction_that_can_be_negative(toy):
+    suite = toy.write(
+        "lost.yaml",
+        "models: {a: capsnet, b: {use: capsnet, routing: uniform}}\n"
+        "conditions: {swapped: {use: part-swap}}\n"
+        "claims: {lost: {model: a, beats: b, under: swapped, metric: agreement_lost, margin: 1}}\n",
+    )
+    with pytest.raises(BadInput, match="For points write 1%"):
+        read_suite(open_suite(str(suite)))

@@ -40,14 +40,16 @@ def test_another_view_of_an_object_keeps_its_azimuth_before_its_light(tmp_path):
 
 @pytest.mark.slow
 def test_an_attack_is_pictured_at_each_level_within_its_epsilon(run):
-    result = run("conditions.attacked={use: fgsm, levels: [0.1, 0.3]}", "seeds=1", "claims=null")
+    result = run(
+        "conditions.attacked={use: fgsm, levels: [8/255, 0.1, 0.3]}", "seeds=1", "claims=null"
+    )
     pictures = result.run.samples[0].pictures
     assert [(p.model, p.condition, p.rows) for p in pictures] == [
-        (model, "attacked", ["0.1", "0.3"]) for model in "ab"
+        (model, "attacked", ["8/255", "0.1", "0.3"]) for model in "ab"
     ]
     clean = from_png(result.run.samples[0].first.image).astype(int)
     changes = [np.abs(from_png(row[0]) - clean).max() / 255 for row in pictures[0].images]
-    assert changes == pytest.approx([0.1, 0.3], abs=1 / 255)
+    assert changes == pytest.approx([8 / 255, 0.1, 0.3], abs=1 / 255)
 
 
 @pytest.mark.slow

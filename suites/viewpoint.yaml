@@ -17,6 +17,17 @@ models:
     about: One M-step, so that every coupling stays equal
   cnn: {use: cnn, called: the CNN, about: A CNN with max pooling and a dense head}
   cnn-global: {use: cnn-global, called: the globally pooled CNN, about: A CNN that pools over the whole image}
+  # Routing takes many FLOPs for few parameters, so each CNN also has a wider form.
+  cnn-wide:
+    use: cnn
+    <<: &wide {match: {model: matrix, by: flops}}
+    called: the wide CNN
+    about: The CNN with the FLOPs of the matrix network
+  cnn-global-wide:
+    use: cnn-global
+    <<: *wide
+    called: the wide globally pooled CNN
+    about: The globally pooled CNN with the FLOPs of the matrix network
 
 regimes:
   front:
@@ -47,14 +58,22 @@ claims:
     limit: The models are stopped alike on a few validation objects, which leaves them a little apart on the test objects.
   viewpoint:
     says: At equal accuracy on familiar views, matrix capsules are more robust than CNNs to new azimuths.
-    <<: &front-rivals {model: matrix, beats: [cnn, cnn-global], also: equal}
+    <<: &front-rivals {model: matrix, beats: [cnn, cnn-global, cnn-wide, cnn-global-wide], also: equal}
     under: round
-    checks: [{<<: *equal-front, minus: cnn}, {<<: *equal-front, minus: cnn-global}]
+    checks:
+      - {<<: *equal-front, minus: cnn}
+      - {<<: *equal-front, minus: cnn-global}
+      - {<<: *equal-front, minus: cnn-wide}
+      - {<<: *equal-front, minus: cnn-global-wide}
   viewpoint-elevation:
     says: They are more robust to new elevations.
-    <<: &low-rivals {model: matrix@low, beats: [cnn@low, cnn-global@low], also: equal@low}
+    <<: &low-rivals {model: matrix@low, beats: [cnn@low, cnn-global@low, cnn-wide@low, cnn-global-wide@low], also: equal@low}
     under: high
-    checks: [{<<: *equal-low, minus: cnn@low}, {<<: *equal-low, minus: cnn-global@low}]
+    checks:
+      - {<<: *equal-low, minus: cnn@low}
+      - {<<: *equal-low, minus: cnn-global@low}
+      - {<<: *equal-low, minus: cnn-wide@low}
+      - {<<: *equal-low, minus: cnn-global-wide@low}
     setting: "Solids: elevations"
   # Controls: a lead here would not be about new views.
   familiar-azimuths: {says: They are already ahead on familiar azimuths., <<: *front-rivals, under: front}

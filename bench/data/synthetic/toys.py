@@ -53,9 +53,10 @@ def _rendered(numbers: range, side: int) -> tuple[Images, Labels, dict[str, Any]
         random = np.random.RandomState([label, number])
         solids = [replace(solid, shade=random.uniform(0.55, 1)) for solid in make(random.uniform)]
         # A light stays for all the azimuths, as over a turntable.
-        lights = dict(
-            zip(ELEVATIONS, random.randint(len(LIGHTS), size=len(ELEVATIONS)), strict=True)
-        )
+        chosen = random.randint(len(LIGHTS), size=len(ELEVATIONS))
+        if number >= MOST_INSTANCES:  # two views of a test object differ in their angles alone
+            chosen[:] = (label + number) % len(LIGHTS)
+        lights = dict(zip(ELEVATIONS, chosen, strict=True))
         views = [(azimuth, up, LIGHTS[lights[up]]) for up, azimuth in angles]
         images[label, place] = render(solids, views, side, random.uniform(0.85, 1))
         rows += [(label, f"{name}-{number}", azimuth, up, lights[up]) for up, azimuth in angles]

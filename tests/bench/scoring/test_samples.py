@@ -27,15 +27,15 @@ def test_no_object_is_disputed_twice_and_agreement_is_no_dispute():
     assert chosen == [(("azimuth", 20), 1), (("azimuth", 0), 2)]
 
 
-def test_another_view_of_an_object_keeps_its_azimuth_before_its_light(tmp_path):
+def test_another_view_of_an_object_keeps_its_azimuth_and_its_light(tmp_path):
     options = LoadOptions(group="object")
     data = assemble("toys", partial(toys, tmp_path, instances=2, side=8), options)
     facts = data.test.attributes
     for elevation in np.unique(facts["elevation"]):
         subset = Subset(where=Where.parse({"elevation": float(elevation)}))
         found = data.select(subset)[1][[most_similar(data, subset, n) for n in range(10)]]
-        assert list(facts["object"][found]) == list(facts["object"][:10])
-        assert list(facts["azimuth"][found]) == list(facts["azimuth"][:10])
+        for name in ("object", "azimuth", "lighting"):
+            assert list(facts[name][found]) == list(facts[name][:10])
 
 
 @pytest.mark.slow

@@ -13,7 +13,11 @@ def tune(
     suite: options.Suite,
     learning_rates: Annotated[
         list[float] | None,
-        typer.Option("--lr", help="A learning rate to try. Repeatable. Default: 0.001 to 0.03."),
+        typer.Option(
+            "--lr",
+            help="A learning rate to try. Repeatable. Default: 0.001 to 0.03, or 0.00003 to 0.001 "
+            "for a pretrained model.",
+        ),
     ] = None,
     models: Annotated[
         list[str] | None, typer.Option("--model", help="Tune this model alone. Repeatable.")

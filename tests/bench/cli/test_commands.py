@@ -1,5 +1,6 @@
 import os
 import re
+import shlex
 import subprocess
 import sys
 
@@ -111,3 +112,12 @@ def test_a_second_run_never_imports_ray_and_a_report_never_torch(toy, run):
     status, imports = toy.bench("report", toy.run_folder, env=environment)
     assert (status, (toy.run_folder / "report.html").exists()) == (0, True)
     assert {"matplotlib", "torch", "ray"} & set(imports.split()) == {"matplotlib"}
+
+
+@pytest.mark.slow
+def test_the_command_that_a_report_prints_gives_the_same_results(toy, bench):
+    changes = "--set", "conditions.noisy={levels: [0.25], called: 'grainy bars'}", "--seeds", "1"
+    assert bench("run", "toy.yaml", *changes, "--first-seed", "7", "--inline")[0] == 0
+    (printed,) = re.findall("^bench run .*", (toy.run_folder / "report.md").read_text(), re.M)
+    assert bench(*shlex.split(printed)[1:], "--inline", "--out", "again")[0] == 0
+    assert toy.metrics(toy.folder / "again") == toy.metrics()

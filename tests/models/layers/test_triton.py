@@ -7,10 +7,10 @@ import torch
 
 from bench_models import CapsNet, plain_path, squash
 from bench_models.kernels import SWITCH, TritonRouting
+from bench_models.kernels.cuda import dynamic
 
 DEVICE = "cpu" if os.environ.get("TRITON_INTERPRET") else "cuda"
 needs_a_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-pytestmark = pytest.mark.gpu
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +27,7 @@ def procedure_1(votes, iterations, scale):
     return poses, torch.stack(history)[1:].transpose(1, 2)
 
 
+@pytest.mark.gpu
 @pytest.mark.skipif(DEVICE == "cuda" and not torch.cuda.is_available(), reason="needs a CUDA GPU")
 @pytest.mark.parametrize("through_couplings", [False, True])
 @pytest.mark.parametrize(
@@ -50,9 +51,23 @@ def test_outputs_and_gradients_match_the_paper(shape, iterations, scale, through
         torch.testing.assert_close(found.cpu().double(), wanted, rtol=1e-4, atol=1e-5)
 
 
+@pytest.mark.gpu
 @needs_a_gpu
 def test_the_capsnet_takes_the_kernel_unless_told_not_to():
     model, images = CapsNet((1, 28, 28), 10, size="tiny").cuda(), torch.rand(2, 1, 28, 28).cuda()
     assert "TritonRouting" in model(images).poses.grad_fn.name()
     with plain_path():
         assert "TritonRouting" not in model(images).poses.grad_fn.name()
+
+
+@pytest.mark.parametrize("missing", [None, "compiler", "header", "triton", "ampere"])
+def test_triton_is_used_only_where_it_can_compile(missing, tmp_path, monkeypatch):
+    if missing != "header":
+        (tmp_path / "Python.h").touch()
+    monkeypatch.delenv("CC", raising=False)
+    monkeypatch.setattr("shutil.which", lambda name: None if missing == "compiler" else name)
+    monkeypatch.setattr("sysconfig.get_path", lambda *names: tmp_path)
+    monkeypatch.setattr(dynamic, "find_spec", lambda name: missing != "triton")
+    capability = (7, 5) if missing == "ampere" else (8, 0)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: capability)
+    assert dynamic._compiles.__wrapped__(torch.device("cuda:0")) == (missing is None)

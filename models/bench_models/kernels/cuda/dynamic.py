@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import sysconfig
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -31,11 +33,14 @@ def suits_triton(children: Tensor, weight: Tensor) -> bool:
 
 @cache
 def _compiles(device: torch.device) -> bool:
-    """Tell whether Triton can compile here: it needs Linux, a C compiler and an Ampere GPU."""
+    """Tell whether Triton can compile here, for a GPU from Ampere on.
+
+    It builds its launcher as a Python extension, with a C compiler and Python's headers.
+    """
     compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
-    return (
-        bool(compiler and find_spec("triton")) and torch.cuda.get_device_capability(device)[0] > 7
-    )
+    header = Path(sysconfig.get_path("include", "posix_prefix"), "Python.h")
+    has_tools = bool(compiler and header.is_file() and find_spec("triton"))
+    return has_tools and torch.cuda.get_device_capability(device)[0] > 7
 
 
 def _padded(size: int) -> int:

@@ -76,8 +76,10 @@ class Evaluation:
         """The chunks of a view that is an attack."""
         if self.view.transfer and self.surrogate is None:
             raise NotApplicable("a recipe to train another seed from")
-        victim = self.model if self.surrogate is None else self.surrogate
-        return list(self._draw((victim, self.device)))
+        if self.surrogate is None:
+            return list(self._draw((self.model, self.device)))
+        with replace(self, model=self.surrogate).rerouted():
+            return list(self._draw((self.surrogate, self.device)))
 
     def _perturbed(self) -> Iterable[Perturbed]:
         """Draw the view. All of a worker's trials take the same tests, so it remembers a few."""

@@ -16,8 +16,8 @@ EPSILON = 1e-6
 class OracleCapsNet(CapsNet):
     """A CapsNet whose loss also asks each child to couple to the object that it lies on.
 
-    The oracle reads `batch.masks`, which `overlap` gives. Without masks this is a plain CapsNet.
-    In a test it sees only the image, like any other model.
+    The oracle reads `batch.masks`, which `overlap` gives. With one object in an image, this is a
+    plain CapsNet. In a test it sees only the image, like any other model.
     """
 
     def __init__(
@@ -60,7 +60,8 @@ class OracleCapsNet(CapsNet):
         """Add the cross-entropy of the couplings with the oracle's, weighted by ink."""
         output = self(batch.images)
         loss = capsule_loss(output, batch, self.draw, self.reconstruction)
-        if batch.masks is None or (couplings := output.routed_layers[0].couplings) is None:
+        couplings = output.routed_layers[0].couplings
+        if batch.masks is None or batch.masks.shape[1] < 2 or couplings is None:
             return loss
         ink = self.oracle(batch.masks, batch.targets)
         shares = ink / (ink.sum(dim=(1, 2), keepdim=True) + EPSILON)

@@ -45,7 +45,8 @@ def trace(
             hooks.enter_context(module.register_forward_hook(note, with_kwargs=True))
         output = Output.of((forward or model)(images))
     # A layer that ran on crops or on several copies has no row for each image.
-    layers = [layer for layer in found if len(layer.children) == len(images)] or _top(output)
+    layers = [layer for layer in found if len(layer.children) == len(images)]
+    layers += [top for top in _top(output) if not layers or _comes_after(top, layers[-1])]
     if len(layers) > len(output.routed_layers):
         return replace(output, routed_layers=tuple(layers))
     return output
@@ -72,6 +73,15 @@ def _note_maps(
     routed: Routed,
 ) -> None:
     found.append(layer.describe(routed, *args, **kwargs))
+
+
+def _comes_after(top: RoutedLayer, last: RoutedLayer) -> bool:
+    """Tell whether `top` is a further layer, whose children are the parents of `last`."""
+    if top.children.shape[1] != last.routed.activations[0].numel():
+        return False
+    if top.couplings is None or last.couplings is None:
+        return top.routed.poses is not last.routed.poses
+    return not top.couplings.equal(last.couplings)
 
 
 def _top(output: Output) -> list[RoutedLayer]:

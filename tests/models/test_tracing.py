@@ -109,6 +109,21 @@ def test_a_models_own_list_is_kept_and_routed_alone_gives_the_class_layer():
     assert trace(nn.Flatten(), IMAGES).routed_layers == ()
 
 
+class HiddenThenByHand(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.hidden = RoutedCapsules(RoutingShape(72, 6, 8, 8), Dynamic)
+
+    def forward(self, images):
+        return ByHand(0)(self.hidden(images.view(3, 72, 8)))
+
+
+def test_a_class_layer_given_as_routed_follows_the_hidden_layers_and_is_listed_once():
+    assert sizes(trace(HiddenThenByHand(), IMAGES)) == [(72, 6), (6, 2)]
+    square = CapsNet((1, 24, 24), 5, size="tiny", hidden=[5])
+    assert sizes(trace(square, IMAGES)) == [(8, 5), (5, 5)]
+
+
 def test_a_convolutional_layer_hands_values_down_through_every_window():
     conv, poses = ConvCapsules(2, 3, kernel=2), torch.randn(2, 3, 4, 2, 8)
     layer = conv.describe(conv(poses), poses)

@@ -166,7 +166,7 @@ def _parse(painter: Painter, parse: Parse) -> Captioned:
     if any(len(layer.nodes) < layer.count for layer in hidden):
         tree += " Only the most active capsules are drawn."
     if all(node.parent is None for layer in hidden for node in layer.nodes):
-        tree += " Here every coupling is uniform, so there are no lines."
+        tree += " Here every coupling is uniform, so no two capsules are joined."
     numbers = (
         "The numbers on the left compare a capsule's largest coupling, averaged over its layer, "
         "with a uniform one."

@@ -49,7 +49,7 @@ def read_goal(suite: Suite, metric: str | None, under: str | None) -> Goal:
         if slash:
             raise BadInput(f"--metric {metric}: {name} has no layers. Remove /{layer}.")
     elif not layer:
-        raise BadInput(f"--metric {metric}: name a layer too, as in {name}/top.")
+        raise BadInput(f"--metric {metric}: name a layer too, by its name or number after a /.")
     condition = find_name("--under", "condition", under or CLEAN, suite.conditions)
     return Goal(name + slash + layer, condition)
 

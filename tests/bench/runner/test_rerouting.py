@@ -1,5 +1,8 @@
 """A condition with `routing` tests the trained weights under another routing."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -10,8 +13,10 @@ from bench.errors import BadInput, NotApplicable
 from bench.suite.file import open_suite
 from bench.suite.read import read_suite
 from bench.tools.plugins.check import find
+from bench.tools.plugins.sample_data import sample_data
+from bench.trial.evaluation import Evaluation
 from bench.trial.rerouting import reroute
-from bench_models import EM, CapsNet, ClassCapsules, MatrixCapsules, Routed
+from bench_models import EM, CapsNet, ClassCapsules, Dynamic, MatrixCapsules, Routed
 from tests.bench.trial.test_routing_measures import dots, means
 
 PLUGIN = """
@@ -77,6 +82,43 @@ def test_a_routing_takes_over_the_trained_weights_in_every_layer_or_does_not_app
     assert model.top.routing.beta_u.tolist() == [7] * 3
     with pytest.raises(NotApplicable, match="trained weights for the routing static"):
         reroute(CapsNet((1, 20, 20), 3, size="tiny"), find("static"))
+
+
+class Buffered(Picks):
+    def __init__(self, shape, *, option: float = 1.0):
+        super().__init__(shape)
+        self.register_buffer("option", torch.tensor(option))
+        self.register_buffer("drawn", torch.rand(3))
+        self.register_buffer("passes", torch.tensor(0))
+
+    def forward(self, votes):
+        self.passes += self.training
+        return super().forward(votes)
+
+
+def test_a_buffer_is_taken_over_unless_it_only_holds_an_option():
+    model = ClassCapsules(8, 4, Buffered)
+    trained = model.layer.routing
+    trained.passes += 7
+    reroute(model, find(f"{__name__}:Buffered", "routing", ["option=0.5"]))
+    new = model.layer.routing
+    assert (new.option, new.passes, new.drawn.tolist()) == (0.5, 7, trained.drawn.tolist())
+
+
+def test_a_transferred_attack_is_made_under_the_new_routing_too():
+    data, cpu = sample_data(), torch.device("cpu")
+    sharp = {"routing": partial(Dynamic, temperature=0.01), "size": "tiny"}
+    model, other = (CapsNet(data.info.image_shape, 10, **sharp).eval() for _ in range(2))
+    attack = View(0.1, find("fgsm"), transfer=True)
+
+    def attacked(view):
+        return Evaluation(model, data, view, cpu, other).attacked[0].images
+
+    before, found = attacked(attack), attacked(replace(attack, routing=find("uniform")))
+    assert torch.equal(attacked(attack), before)  # the other seed has its own routing back
+    reroute(other, find("uniform"))
+    assert torch.equal(found, attacked(attack))
+    assert not torch.equal(found, before)
 
 
 @pytest.fixture

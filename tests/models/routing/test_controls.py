@@ -72,3 +72,5 @@ def test_the_oracle_gives_each_child_the_class_of_the_ink_that_it_sees():
         Batch(masks.sum(1), targets)
     )
     assert added.item() == pytest.approx(math.log(4), abs=0.05)  # still near uniform
+    whole = masks.sum(1, keepdim=True)  # as `normalize` gives, for the decoder's sake
+    assert model.loss(Batch(whole[:, 0], targets, whole)) == model.loss(Batch(whole[:, 0], targets))

@@ -13,7 +13,7 @@ CHECK_VERSION := import sys; sys.exit(0 if (3, 11) <= sys.version_info[:2] <= (3
 TOUCH := $(PYTHON) -c "import pathlib, sys; [pathlib.Path(name).touch() for name in sys.argv[1:]]"
 
 # The reference runs, in the order of the index.
-SUITES := robustness faces routing overlap pose augmentation affine scale variants \
+SUITES := robustness faces routing parse-tree overlap pose augmentation affine scale variants \
 	photographs viewpoint attacks paper-capsnet
 runs = $(foreach suite,$(SUITES),$(1)/$(suite)/*/) --out $(1) --about $(1)/finding.txt
 

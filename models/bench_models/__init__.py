@@ -6,6 +6,7 @@ from bench_models.contract import Backbone, Batch, Output, Routed, RoutingShape
 from bench_models.decoder import Decoder
 from bench_models.efficient_capsnet import EfficientCapsNet
 from bench_models.equivariant import EquivariantCapsNet, GroupCapsules
+from bench_models.kernel_use import kernel_report
 from bench_models.kernels import plain_path
 from bench_models.layers.capsules import ClassCapsules, PrimaryCapsules, RoutedCapsules
 from bench_models.layers.conv_capsules import ConvCapsules
@@ -59,6 +60,7 @@ __all__ = [
     "Static",
     "Uniform",
     "Votes",
+    "kernel_report",
     "margin_loss",
     "plain_path",
     "reconstruction_loss",

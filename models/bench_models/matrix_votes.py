@@ -1,12 +1,12 @@
 """Votes of 4×4 poses through 4×4 matrices (Hinton, Sabour and Frosst 2018)."""
 
-from functools import cached_property
-
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from bench_models.kernels import LANES, POSE, SIDE, MatrixSums, can_use_kernel
+from bench_models.cached import cached
+from bench_models.kernels import LANES, POSE, SIDE, MatrixSums, can_use_kernel, note
+from bench_models.layers.softmax import softmax
 from bench_models.layers.windows import Windows
 from bench_models.trees import tensor_tree
 from bench_models.votes import Votes
@@ -53,6 +53,10 @@ class MatrixVotes(Votes):
             return super().agreement(poses)
         return self.quadratic(poses, torch.zeros_like(poses))
 
+    def attend(self, poses: Tensor) -> tuple[Tensor, Tensor]:
+        couplings = softmax(self.agreement(poses))  # the fused pass would multiply by the zeros
+        return couplings, self.weighted_sum(couplings)
+
     def moments(self, weights: Tensor) -> tuple[Tensor, Tensor]:
         if not self._suits_matrix_kernel(weights):
             return super().moments(weights)
@@ -70,10 +74,11 @@ class MatrixVotes(Votes):
         return self._parts is not None and can_use_kernel(*self._parts, *operands)
 
     def _sums(self, given: Tensor) -> Tensor:
+        note("sums over matrix votes")
         sums: Tensor = MatrixSums.apply(*self._laid_out, _whole_vectors(given))
         return sums if sums.shape[-1] == len(self.children) else sums[..., : len(self.children)]
 
-    @cached_property
+    @cached
     def _laid_out(self) -> tuple[Tensor, Tensor, Tensor]:
         assert self._parts is not None
         poses, matrices, offsets = self._parts

@@ -1,24 +1,27 @@
 """The votes of I child capsules for J parents, and the sums over them that routing needs."""
 
 from contextlib import AbstractContextManager, nullcontext
-from functools import cached_property
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
+from bench_models.cached import cached
 from bench_models.kernels import (
-    DIM,
-    LANES,
     DynamicRouting,
     TritonRouting,
     TunedSums,
-    can_use_kernel,
+    kernel_sizes,
+    note,
+    obstacle,
     suits_triton,
 )
 from bench_models.layers.matmul import matmul
 from bench_models.layers.softmax import softmax
 from bench_models.layers.windows import Windows
 from bench_models.trees import tensor_tree
+
+SMALLEST, LARGEST = 4, 32  # the dimensions of a child that the kernels take; a parent has no least
 
 
 @tensor_tree("children", "weight", "_activations")
@@ -64,11 +67,10 @@ class Votes:
 
     def weighted_sum(self, couplings: Tensor) -> Tensor:
         """Sum each parent's votes, each times its coupling: [B, I, J] -> [B, J, D]."""
-        batch, count, parents, size = self._shape
+        batch, count, parents, _ = self._shape
         couplings = couplings.to(self.weight).expand(batch, count, parents)
         if self._suits_kernels(couplings):
-            poses = self._tuned.weighted_sum(couplings)
-            return poses if size == LANES else poses[..., :size]
+            return self._cut(self._tuned.weighted_sum(couplings))
         with self._full_precision():
             return matmul(couplings.mT[:, :, None], self._by_parent).squeeze(2)
 
@@ -77,7 +79,7 @@ class Votes:
         batch, _, parents, size = self._shape
         poses = poses.to(self.weight).expand(batch, parents, size)
         if self._suits_kernels(poses):
-            return self._tuned.agreement(_fill_lanes(poses))
+            return self._tuned.agreement(self._filled(poses))
         with self._full_precision():
             return matmul(self._by_parent, poses[..., None]).squeeze(3).mT
 
@@ -100,8 +102,8 @@ class Votes:
         if not self._suits_kernels(poses):
             couplings = softmax(self.agreement(poses))
             return couplings, self.weighted_sum(couplings)
-        couplings, sums = self._tuned.attend(_fill_lanes(poses))
-        return couplings, sums if size == LANES else sums[..., :size]
+        couplings, sums = self._tuned.attend(self._filled(poses))
+        return couplings, self._cut(sums)
 
     def dynamic(self, iterations: int, scale: float) -> tuple[Tensor, tuple[Tensor, ...]] | None:
         """Run all of dynamic routing in one kernel, or return None if no kernel suits.
@@ -109,18 +111,20 @@ class Votes:
         The result is the poses, and the couplings of each iteration after the first.
         """
         if suits_triton(self.children, self.weight):
+            note("dynamic routing in Triton")
             votes = self._dense.transpose(0, 1).contiguous()
             poses, couplings = TritonRouting.apply(votes, iterations, scale)
             return poses, couplings.unbind()
         if not self._suits_kernels(self.children):
             return None
-        tuned, size = self._tuned, self.weight.shape[3]
+        tuned = self._tuned
         poses, couplings = DynamicRouting.apply(tuned.children, tuned.weight, iterations, scale)
         history = couplings.permute(0, 3, 1, 2)[:, : len(poses)].unbind()
-        return poses if size == LANES else poses[..., :size], history
+        return self._cut(poses), history
 
     def dense(self) -> Tensor:
         """Build every vote, [B, I, J, D]. On a CPU the sums above are much faster."""
+        note(reason="it builds every vote with dense()")
         return self._dense
 
     @property
@@ -132,39 +136,58 @@ class Votes:
     def _matrices(self) -> Tensor:
         return self.weight.expand(*self.children.shape[1:], -1, -1)  # [I, d, J, D]
 
-    @cached_property
+    @cached
     def _dense(self) -> Tensor:
         with self._full_precision(), torch.set_grad_enabled(self._recording):
             # [I, B, J × D]
             votes = matmul(self.children.transpose(0, 1), self._matrices.flatten(2))
             return torch.unflatten(votes.transpose(0, 1), 2, self.weight.shape[2:])
 
-    @cached_property
+    @cached
     def _squares(self) -> Tensor:
+        note(reason="it builds every vote, to square it")
         with torch.set_grad_enabled(self._recording):
             return self._dense.square()
 
-    @cached_property
+    @cached
     def _by_parent(self) -> Tensor:
         with torch.set_grad_enabled(self._recording):
             return self._dense.transpose(1, 2).contiguous()  # [B, J, I, D]
 
     def _suits_kernels(self, operand: Tensor) -> bool:
         _, dim, _, size = self.weight.shape
-        return can_use_kernel(self.children, self.weight, operand) and dim == DIM and size <= LANES
+        reason = obstacle(self.children, self.weight, operand)
+        if not reason and not (SMALLEST <= dim <= LARGEST and size <= LARGEST):
+            reason = (
+                f"it routes {dim} to {size} dimensions, and the kernels take children of "
+                f"{SMALLEST} to {LARGEST} and parents of up to {LARGEST}"
+            )
+        note("" if reason else "sums over votes", reason=reason)
+        return not reason
 
-    @cached_property
+    @cached
     def _tuned(self) -> TunedSums:
+        """The kernels' sums, with zeros in any dimensions that they need beyond the real ones."""
+        _, dim, _, size = self.weight.shape
+        more = kernel_sizes(dim, size)[0] - dim
         with torch.set_grad_enabled(self._recording):
-            return TunedSums(self.children, _fill_lanes(self._matrices))
+            children, matrices = self.children, self._filled(self._matrices)
+            if more:
+                children = F.pad(children, (0, more))
+                matrices = F.pad(matrices, (0, 0, 0, 0, 0, more))
+            return TunedSums(children, matrices)
+
+    def _filled(self, poses: Tensor) -> Tensor:
+        _, dim, _, size = self.weight.shape
+        more = kernel_sizes(dim, size)[1] - size
+        return F.pad(poses, (0, more)) if more else poses
+
+    def _cut(self, poses: Tensor) -> Tensor:
+        size = self.weight.shape[3]
+        return poses if poses.shape[-1] == size else poses[..., :size]
 
     def _full_precision(self) -> AbstractContextManager[object]:
         device = self.weight.device.type
         if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device):
             return torch.autocast(device, enabled=False)
         return nullcontext()
-
-
-def _fill_lanes(poses: Tensor) -> Tensor:
-    missing = LANES - poses.shape[-1]
-    return torch.nn.functional.pad(poses, (0, missing)) if missing else poses

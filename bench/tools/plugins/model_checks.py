@@ -1,5 +1,6 @@
 """Check a model against its contract."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 
 from bench.data.dataset import Dataset
 from bench.data.views import View
+from bench.report.wording import listed
 from bench.tools.plugins.outcomes import Check, Unusual, require
 from bench.trial.cost import cost_of, fastest
 from bench.trial.faults import (
@@ -26,10 +28,11 @@ from bench.trial.model import (
     predict,
 )
 from bench.trial.state import load_weights, weights_of
-from bench_models import Batch
+from bench_models import Batch, kernel_report
 
 BATCH = 13  # unlike any other size here, so that a swapped axis can't pass
 STEPS, LEARNED = 150, 0.9
+INDENT = " " * 12
 
 
 class ModelChecks:
@@ -59,6 +62,7 @@ class ModelChecks:
             ("weights save and load", self.reloads),
             ("learns one small batch", self.learns),
             ("cost", self.cost),
+            ("kernels", self.kernels),
         ]
 
     def fresh(self, seed: int = 0) -> nn.Module:
@@ -177,6 +181,15 @@ class ModelChecks:
             f"{cost.parameters:,} parameters, {cost.flops / 1e6:,.1f} MFLOPs an image, "
             f"{1000 * seconds:.0f} ms a training step of {len(self.full.images)} images on one core"
         )
+
+    def kernels(self) -> str:
+        """List the tuned layers, and under each reason the layers that took the plain path."""
+        model, groups = self.fresh(), defaultdict(list)
+        for use in kernel_report(model, self.batch.images):
+            how = f"{'partly ' if use.kernel else ''}plain, as {use.reason}"
+            groups[how if use.reason else "tuned"].append(use.layer or "the model")
+        lines = (f"{listed(layers, most=4)}: {how}" for how, layers in groups.items())
+        return "".join(f"\n{INDENT}{line}" for line in lines)
 
 
 def _same(a: Tensor, b: Tensor) -> bool:

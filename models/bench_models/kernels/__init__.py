@@ -5,7 +5,7 @@ kernel or runs the plain PyTorch beside it. Tests hold the two paths equal. A ke
 when it is first used, and Triton is imported only then.
 """
 
-from bench_models.kernels.cpu.attend import DIM
+from bench_models.kernels.cpu.attend import kernel_sizes
 from bench_models.kernels.cpu.dense import DenseLayer, multiply
 from bench_models.kernels.cpu.direct import DirectConv
 from bench_models.kernels.cpu.dynamic import DynamicRouting
@@ -20,11 +20,11 @@ from bench_models.kernels.cpu.toom_cook import SMALLEST_TILE, TERMS
 from bench_models.kernels.cpu.winograd import WinogradConv
 from bench_models.kernels.cuda import SWITCH, switched_on
 from bench_models.kernels.cuda.dynamic import TritonRouting, suits_triton
-from bench_models.kernels.eligible import can_use_kernel, plain_path, skippable
+from bench_models.kernels.eligible import can_use_kernel, obstacle, plain_path, skippable
+from bench_models.kernels.notes import listening, note
 
 __all__ = [
     "BLOCK",
-    "DIM",
     "LANES",
     "POSE",
     "PROCESSOR",
@@ -43,7 +43,11 @@ __all__ = [
     "TunedSums",
     "WinogradConv",
     "can_use_kernel",
+    "kernel_sizes",
+    "listening",
     "multiply",
+    "note",
+    "obstacle",
     "plain_path",
     "skippable",
     "suits_triton",

@@ -56,6 +56,15 @@ def can_use_kernel(*tensors: Tensor, on: str = "CPU") -> bool:
         return False
 
 
+def obstacle(*tensors: Tensor) -> str:
+    """Say why a forward pass on these tensors may use no CPU kernel. It is empty if it may."""
+    if can_use_kernel(*tensors):
+        return ""
+    if all(tensor.is_cpu and tensor.dtype == torch.float32 for tensor in tensors):
+        return "it runs under plain_path, autocast, a compiler or a transform"
+    return "its kernels need float32 on a CPU"
+
+
 def readable(*tensors: Tensor, on: str = "CPU") -> bool:
     """Tell whether these are plain float32 values in memory, and nothing traces their use."""
     if torch._C._dispatch_tls_local_include_set().raw_repr() & _all_keys_but(_THREAD_KEYS):

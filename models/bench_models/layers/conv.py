@@ -2,6 +2,7 @@
 
 from typing import cast
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -14,11 +15,14 @@ from bench_models.kernels import (
     ConvMax,
     DirectConv,
     WinogradConv,
-    can_use_kernel,
+    note,
+    obstacle,
     skippable,
 )
 
 WIDEST_DIRECT = 1 << 17  # weights; the direct kernels need them all to stay in cache
+MOST_GROWTH = 2  # of the arithmetic, by the zeros that fill a kernel's last vector or block
+_REPLACED = "it is a subclass, or has a hook or a parametrization"
 
 
 class Conv(nn.Conv2d):
@@ -35,33 +39,41 @@ class Conv(nn.Conv2d):
 
     def forward(self, images: Tensor) -> Tensor:
         # A subclass may compute its weight on each reading, as a parametrization does.
-        if type(self) is Conv and _suits_kernels(self, images, margin=0):
+        reason = _unfit_layer(self, images, 0) if type(self) is Conv else _REPLACED
+        if not reason:
             bias = cast(Tensor, self.bias)
             return conv2d(images, self.weight, bias, self.stride[0], relu=self.relu)
+        note(reason=reason)
         result = super().forward(images)
         return result.relu() if self.relu else result
 
 
 def conv2d(images: Tensor, weight: Tensor, bias: Tensor, stride: int, *, relu: bool) -> Tensor:
     """Compute an unpadded convolution and an optional ReLU, by the fastest path that suits."""
-    tuned = _suits_operands(images, weight, bias, margin=0)
-    result: Tensor
-    if tuned and _suits_winograd(weight, stride, images, margin=0):
-        result = WinogradConv.apply(images, weight, bias, stride)
-    elif tuned and _suits_direct(weight, LANES):
-        return cast(Tensor, DirectConv.apply(images, weight, bias, stride, relu))
-    else:
+    reason = _unfit_operands(images, weight, bias, margin=0)
+    if not reason and _suits_winograd(weight, stride, images, margin=0):
+        result = _winograd(images, weight, bias, stride)
+    elif reason := reason or _unfit_for_direct(weight, LANES):
+        note(reason=reason)
         result = F.conv2d(images, weight, bias, stride)
+    else:
+        note("direct convolution")
+        result = DirectConv.apply(images, *_widened(weight, bias, LANES), stride, relu)
+        return _narrowed(result, len(weight))
     return result.relu() if relu else result
 
 
 def convolve(module: nn.Module, images: Tensor) -> Tensor:
     """Compute `module(images)`, by the Toom-Cook kernel if it is an `nn.Conv2d` that suits it."""
-    conv, margin = cast(nn.Conv2d, module), _margin(module, images)
-    if margin is None or not _suits_winograd(conv.weight, conv.stride[0], images, margin):
+    conv, (margin, reason) = cast(nn.Conv2d, module), _margin(module, images)
+    if reason or not _suits_winograd(conv.weight, conv.stride[0], images, margin):
+        note(
+            reason=reason or "its shape suits neither max pooling's kernel nor Toom-Cook's",
+            layer=conv,
+        )
         return cast(Tensor, module(images))
-    operands = _padded(images, margin), conv.weight, conv.bias
-    return cast(Tensor, WinogradConv.apply(*operands, conv.stride[0]))
+    bias = cast(Tensor, conv.bias)
+    return _winograd(_padded(images, margin), conv.weight, bias, conv.stride[0], conv)
 
 
 def conv_max(module: nn.Module, images: Tensor, window: int | None, *, relu: bool) -> Tensor | None:
@@ -69,20 +81,52 @@ def conv_max(module: nn.Module, images: Tensor, window: int | None, *, relu: boo
 
     Without a `window` the whole map is pooled. Rows and columns left over make smaller windows.
     """
-    conv, margin = cast(nn.Conv2d, module), _margin(module, images)
-    if margin is None or conv.stride != (1, 1) or not _suits_direct(conv.weight, SHORT):
+    conv, (margin, reason) = cast(nn.Conv2d, module), _margin(module, images)
+    if reason or conv.stride != (1, 1) or _unfit_for_direct(conv.weight, SHORT):
         return None
-    operands = _padded(images, margin), conv.weight, conv.bias
-    return cast(Tensor, ConvMax.apply(*operands, window, relu))
+    note("convolution with max pooling", layer=conv)
+    filters = _widened(conv.weight, cast(Tensor, conv.bias), SHORT)
+    return _narrowed(
+        ConvMax.apply(_padded(images, margin), *filters, window, relu), len(conv.weight)
+    )
 
 
-def _margin(module: nn.Module, images: Tensor) -> int | None:
-    """Return the padding of an `nn.Conv2d` that a kernel may replace, and otherwise None."""
-    if not can_use_kernel() or not skippable(module, nn.Conv2d):
-        return None
-    conv = cast(nn.Conv2d, module)
-    margin = _side(conv.padding)
-    return margin if margin is not None and _suits_kernels(conv, images, margin) else None
+def _winograd(
+    images: Tensor, weight: Tensor, bias: Tensor, stride: int, layer: nn.Module | None = None
+) -> Tensor:
+    note("Toom-Cook convolution", layer=layer)
+    if more := -weight.shape[1] % BLOCK:
+        images, weight = (F.pad(tensor, (0, 0, 0, 0, 0, more)) for tensor in (images, weight))
+    result = WinogradConv.apply(images, *_widened(weight, bias, BLOCK), stride)
+    return _narrowed(result, len(weight))
+
+
+def _widened(weight: Tensor, bias: Tensor, multiple: int) -> tuple[Tensor, Tensor]:
+    """Add filters of zeros, until their number is a multiple of this."""
+    if more := -len(weight) % multiple:
+        return F.pad(weight, (0, 0, 0, 0, 0, 0, 0, more)), F.pad(bias, (0, more))
+    return weight, bias
+
+
+def _narrowed(maps: Tensor, channels: int) -> Tensor:
+    if maps.shape[1] == channels:
+        return maps
+    return maps[:, :channels].clone(memory_format=torch.channels_last)
+
+
+def _growth(count: int, multiple: int) -> float:
+    """Return the factor by which a count grows when it is rounded up to a multiple."""
+    return (count + -count % multiple) / count
+
+
+def _margin(module: nn.Module, images: Tensor) -> tuple[int, str]:
+    """Return the padding of an `nn.Conv2d`, and the reason if no kernel may replace it."""
+    if reason := obstacle(images):
+        return 0, reason
+    if not skippable(module, nn.Conv2d):
+        return 0, _REPLACED
+    margin = _side(cast(nn.Conv2d, module).padding) or 0
+    return margin, _unfit_layer(cast(nn.Conv2d, module), images, margin)
 
 
 def _padded(images: Tensor, margin: int) -> Tensor:
@@ -94,35 +138,41 @@ def _suits_winograd(weight: Tensor, stride: int, images: Tensor, margin: int) ->
     return (
         (stride == 2 or (stride == 1 and weight.numel() > WIDEST_DIRECT))
         and -(-taps // stride) in TERMS
-        and channels % BLOCK == outputs % BLOCK == 0
+        and _growth(channels, BLOCK) * _growth(outputs, BLOCK) <= MOST_GROWTH
         and min(images.shape[2:]) + 2 * margin >= taps + stride * (SMALLEST_TILE - 1)
     )
 
 
-def _suits_direct(weight: Tensor, lanes: int) -> bool:
-    return weight.numel() <= WIDEST_DIRECT and weight.shape[0] % lanes == 0
+def _unfit_for_direct(weight: Tensor, lanes: int) -> str:
+    if weight.numel() > WIDEST_DIRECT:
+        return f"it has over {WIDEST_DIRECT:,} weights, in a shape that Toom-Cook does not take"
+    if _growth(len(weight), lanes) > MOST_GROWTH:
+        return f"its {len(weight)} filters are too few to fill a vector of {lanes}"
+    return ""
 
 
-def _suits_kernels(conv: nn.Conv2d, images: Tensor, margin: int) -> bool:
-    """Tell whether this is a square, dense convolution with a bias and `margin` zeros all round."""
-    return (
-        conv.bias is not None
-        and _suits_operands(images, conv.weight, conv.bias, margin)
-        and (conv.padding, conv.padding_mode) == ((margin, margin), "zeros")
-        and (conv.dilation, conv.groups) == ((1, 1), 1)
-        and bool(_side(conv.stride))
-    )
+def _unfit_layer(conv: nn.Conv2d, images: Tensor, margin: int) -> str:
+    """Say why this is not a dense convolution with a bias and `margin` zeros all round, if so."""
+    if conv.bias is None:
+        return "it has no bias"
+    if (conv.padding, conv.padding_mode) != ((margin, margin), "zeros") or not _side(conv.stride):
+        return "its padding or stride is not one that the kernels take"
+    if (conv.dilation, conv.groups) != ((1, 1), 1):
+        return "it has dilation or groups"
+    return _unfit_operands(images, conv.weight, conv.bias, margin)
 
 
-def _suits_operands(images: Tensor, weight: Tensor, bias: Tensor, margin: int) -> bool:
+def _unfit_operands(images: Tensor, weight: Tensor, bias: Tensor, margin: int) -> str:
     """Kernels check nothing, so malformed tensors are left for torch to explain."""
-    return (
-        can_use_kernel(images, weight, bias)
-        and images.dim() == weight.dim() == 4
+    if reason := obstacle(images, weight, bias):
+        return reason
+    fits = (
+        images.dim() == weight.dim() == 4
         and bias.shape == weight.shape[:1]
         and images.shape[1] == weight.shape[1]
         and weight.shape[2] == weight.shape[3] <= min(images.shape[2:]) + 2 * margin
     )
+    return "" if fits else "the kernels take square filters, and a batch of images that fit them"
 
 
 def _side(setting: object) -> int | None:

@@ -5,11 +5,12 @@ places in the padding refer to one further cell, after those of the map, which h
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+
+from bench_models.cached import cached
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Windows:
     def _area(self) -> int:
         return self.height * self.width
 
-    @cached_property
+    @cached
     def _cells(self) -> Tensor:
         """The index of the map's cell at each place of each window, [kernel² × windows]."""
         cells = torch.arange(self._area, device=self.device).view(self.height, -1)

@@ -22,6 +22,13 @@ pytestmark = pytest.mark.slow
 
 seeded = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 threads = st.integers(1, 3)
+dimensions = st.sampled_from([8, 16, 32]) | st.integers(4, 32)
+
+
+def children_and_weight(batch, count, parents, dim, size, shared):
+    """Their votes are about as long at every size."""
+    weight = torch.randn(1 if shared else count, dim, parents, size)
+    return torch.randn(batch, count, dim), weight * (8 / dim * 16 / size) ** 0.5
 
 
 def nodes(tensor):
@@ -67,7 +74,7 @@ def check_conv(conv, images, kernel, threads):
 @given(
     batch=st.integers(1, 7),
     channels=st.sampled_from([1, 3, 16, 48]),
-    outputs=st.sampled_from([16, 32]),
+    outputs=st.sampled_from([9, 16, 32, 40]),
     kernel=st.integers(1, 9),
     stride=st.integers(1, 3),
     margins=st.tuples(st.integers(0, 14), st.integers(0, 14)),
@@ -93,8 +100,8 @@ def test_the_gradient_of_many_or_large_images_is_whole(shape):
 @seeded
 @given(
     batch=st.integers(1, 7),
-    channels=st.sampled_from([32, 64, 96]),
-    outputs=st.sampled_from([32, 64]),
+    channels=st.sampled_from([27, 32, 64, 96]),
+    outputs=st.sampled_from([32, 40, 64]),
     kernel=st.integers(5, 9),
     margins=st.tuples(st.integers(4, 26), st.integers(4, 26)),
     threads=threads,
@@ -135,7 +142,7 @@ def test_wide_convolution_at_stride_one(batch, shape, padding, margins, threads)
 @given(
     batch=st.integers(1, 7),
     channels=st.sampled_from([1, 3, 8, 20]),
-    outputs=st.sampled_from([8, 16, 24, 40]),
+    outputs=st.sampled_from([5, 8, 16, 21, 24, 40]),
     kernel=st.integers(1, 6),
     padding=st.integers(0, 2),
     margins=st.tuples(st.integers(0, 14), st.integers(0, 14)),
@@ -199,13 +206,14 @@ def test_max_pooling_hides_no_nan(pixel):
     batch=st.integers(1, 50),
     count=st.integers(1, 21),
     parents=st.integers(1, 12),
-    size=st.sampled_from([5, 8, 16]),
+    dim=dimensions,
+    size=dimensions,
     shared=st.booleans(),
     threads=threads,
 )
-def test_sums_over_votes(batch, count, parents, size, shared, threads):
+def test_sums_over_votes(batch, count, parents, dim, size, shared, threads):
     torch.manual_seed(0)
-    operands = torch.randn(batch, count, 8), torch.randn(1 if shared else count, 8, parents, size)
+    operands = children_and_weight(batch, count, parents, dim, size, shared)
     couplings = torch.rand(parents, batch, count).permute(1, 2, 0)
     poses = 0.2 * torch.randn(batch, parents, size)
 
@@ -238,17 +246,20 @@ def test_sums_over_votes(batch, count, parents, size, shared, threads):
     batch=st.integers(1, 50),
     count=st.integers(1, 21),
     parents=st.integers(2, 12),
-    size=st.sampled_from([5, 8, 16]),
+    dim=dimensions,
+    size=dimensions,
     shared=st.booleans(),
     iterations=st.integers(1, 5),
     scale=st.sampled_from([1.0, 2.5]),
     asked=st.sampled_from([slice(None), slice(1), slice(-1, None)]),
     threads=threads,
 )
-def test_dynamic_routing(batch, count, parents, size, shared, iterations, scale, asked, threads):
+def test_dynamic_routing(
+    batch, count, parents, dim, size, shared, iterations, scale, asked, threads
+):
     torch.manual_seed(0)
-    operands = torch.randn(batch, count, 8), torch.randn(1 if shared else count, 8, parents, size)
-    routing = Dynamic(RoutingShape(count, parents, 8, size, (1, 1), scale), iterations=iterations)
+    operands = children_and_weight(batch, count, parents, dim, size, shared)
+    routing = Dynamic(RoutingShape(count, parents, dim, size, (1, 1), scale), iterations=iterations)
 
     def routed(children, weight):
         found = routing(Votes(children / 3, weight / 3))

@@ -1,8 +1,10 @@
 """Agreement, softmax and weighted sum in one pass over the votes, and the same pass backwards.
 
 Here the lanes of a vector are 16 images, so dot products and the softmax never cross lanes. Arrays
-over children end with the batch, padded to whole vectors: [I, 8, B] and [I, J, B].
+over children end with the batch, padded to whole vectors: [I, d, B] and [I, J, B].
 """
+
+from typing import Any
 
 from torch import Tensor
 
@@ -25,8 +27,15 @@ from bench_models.kernels.cpu.simd import (
     times,
 )  # fmt: skip
 
-DIM = 8  # of a child
-Sizes = tuple[int, int, int]  # the children, the parents, and the batch with its padding
+HELD = 8  # a child has at least these dimensions, which stay in registers
+STEP = 4  # and any further ones come in groups of this many
+# The weight's shape, which is the children, d, the parents and D; and the batch with its padding.
+Sizes = tuple[int, int, int, int, int]
+
+
+def kernel_sizes(dim: int, size: int) -> tuple[int, int]:
+    """Round the dimensions of a child and of a parent up to those that the kernels take."""
+    return max(-(-dim // STEP) * STEP, HELD), -(-size // LANES) * LANES
 
 
 def padded(batch: int) -> int:
@@ -37,9 +46,9 @@ def padded(batch: int) -> int:
     return LANES * (-(-batch // LANES) | 1)
 
 
-def room(parents: int) -> int:
+def room(parents: int, size: int) -> int:
     """Count the floats of scratch memory that `attend_lanes` needs."""
-    return parents * (3 * LANES + 1) * LANES
+    return parents * (3 * size + 1) * LANES
 
 
 def batch_last(values: Tensor) -> Tensor:
@@ -58,10 +67,10 @@ def attend(
     The shares are the softmax of the agreements. Given that softmax as `couplings`, they are
     instead the agreements, plus `extra`, taken back through it as a gradient.
     """
-    (count, _, pitch), (batch, parents, _) = children.shape, poses.shape
+    (count, _, pitch), (batch, parents, size) = children.shape, poses.shape
     shares, sums = buffer(count, parents, pitch), buffer(*poses.shape)
     tensors = shares, sums, children, weight, poses.contiguous(), couplings, extra
-    launch(_attend, *tensors, batch, count, parents, pitch, scratch=room(parents))
+    launch(_attend, *tensors, batch, *weight.shape, pitch, scratch=room(parents, size))
     return shares, sums
 
 
@@ -92,13 +101,14 @@ def to_lanes(into: int, step: int, rows: int, images: int, size: int) -> None:
 @kernel
 def _attend(
     part: int, parts: int, shares: int, sums: int, children: int, weight: int, poses: int,
-    couplings: int, extra: int, batch: int, count: int, parents: int, pitch: int, scratch: int,
+    couplings: int, extra: int, batch: int, count: int, dim: int, parents: int, size: int,
+    pitch: int, scratch: int,
 ) -> None:  # fmt: skip
     start, stop = lanes_share(batch, part, parts)
     for first in range(start, stop, LANES):
         attend_lanes(
             shares, sums, children, weight, poses, couplings, extra,
-            first, min(LANES, stop - first), (count, parents, pitch), scratch,
+            first, min(LANES, stop - first), (count, dim, parents, size, pitch), scratch,
         )  # fmt: skip
 
 
@@ -108,20 +118,20 @@ def attend_lanes(
     first: int, images: int, sizes: Sizes, votes: int,
 ) -> None:  # fmt: skip
     """Run `attend` on one vector of images. A child's votes are summed as the next are made."""
-    count, parents, pitch = sizes
-    width = parents * LANES
-    targets = votes + width * LANES  # one child's votes, the poses and the sums: [J × 16] each
+    count, dim, parents, size, pitch = sizes
+    width = parents * size
+    targets = votes + width * LANES  # one child's votes, the poses and the sums: [J × D] each
     totals = targets + width * LANES
     logits = totals + width * LANES  # [J]
     fill(votes, 0, (3 * width + parents) * LANES)
     to_lanes(targets, LANES, poses + first * width, images, width)
     for child in range(count):
-        inputs, at = children + child * DIM * pitch + first, child * parents * pitch + first
-        for d in range(DIM, 2 * DIM):
+        inputs, at = children + child * dim * pitch + first, child * parents * pitch + first
+        for d in range(dim, 2 * dim):
             prefetch(inputs, d * pitch)
         for parent in range(parents):
             prefetch((couplings or shares) + at, parent * pitch)
-        _vote(votes, logits, (inputs, pitch), weight + child * DIM * width, parents)
+        _vote(votes, logits, inputs, weight + child * dim * width, sizes)
         if couplings:
             _softmax_gradient(logits, couplings + at, extra + at if extra else 0, pitch, parents)
         else:
@@ -129,18 +139,19 @@ def attend_lanes(
         for parent in range(parents):
             store(shares + at, parent * pitch, load(logits, parent * LANES))
     for index in range(0, width * LANES, LANES):
-        weights = load(logits, index // (LANES * LANES) * LANES)
+        weights = load(logits, index // (size * LANES) * LANES)
         store(totals, index, fma(weights, load(votes, index), load(totals, index)))
     flip((sums + first * width, width), (totals, LANES), width, images)
 
 
 @routine
-def _vote(votes: int, logits: int, inputs: tuple[int, int], matrix: int, parents: int) -> None:
+def _vote(votes: int, logits: int, at: int, matrix: int, sizes: Sizes) -> None:
     """Add the previous child's weighted votes to the totals, and compute the next child's.
 
-    The new votes [J × 16] go to `votes`, and their dot products with the targets [J] to `logits`.
+    The new votes [J × D] go to `votes`, and their dot products with the targets [J] to `logits`.
     """
-    width, (at, step) = parents * LANES, inputs
+    _, dim, parents, size, step = sizes
+    width = parents * size
     targets, totals = votes + width * LANES, votes + 2 * width * LANES
     child = (
         load(at, 0), load(at, step), load(at, 2 * step), load(at, 3 * step),
@@ -148,22 +159,35 @@ def _vote(votes: int, logits: int, inputs: tuple[int, int], matrix: int, parents
     )  # fmt: skip
     for parent in range(parents):
         weights, even, odd = load(logits, parent * LANES), splat(0), splat(0)
-        for index in range(parent * LANES, (parent + 1) * LANES, 4):
-            v0 = v1 = v2 = v3 = splat(-0.0)
+        for index in range(parent * size, (parent + 1) * size, 4):
+            zero, next_matrix = splat(-0.0), matrix + dim * (width + index)
+            four = zero, zero, zero, zero
             for ahead in range(2):
-                prefetch(matrix + DIM * width, DIM * index + ahead * LANES)
-            for d in range(DIM):
-                value, row = child[d], matrix + d * width
-                v0 = fma(splat(read(row, index)), value, v0)
-                v1 = fma(splat(read(row, index + 1)), value, v1)
-                v2 = fma(splat(read(row, index + 2)), value, v2)
-                v3 = fma(splat(read(row, index + 3)), value, v3)
-            for later, vote in enumerate((v0, v1, v2, v3)):
+                prefetch(next_matrix, ahead * LANES)
+            for d in range(HELD):
+                four = _add_products(four, matrix + d * width + index, child[d])
+            for group in range(HELD, dim, STEP):
+                prefetch(next_matrix, 4 * group)
+                for d in range(STEP):
+                    row = matrix + (group + d) * width + index
+                    four = _add_products(four, row, load(at, (group + d) * step))
+            for later, vote in enumerate(four):
                 lane = (index + later) * LANES
                 store(totals, lane, fma(weights, load(votes, lane), load(totals, lane)))
                 store(votes, lane, vote)
                 even, odd = odd, fma(vote, load(targets, lane), even)
         store(logits, parent * LANES, plus(even, odd))
+
+
+@routine
+def _add_products(sums: tuple[Any, ...], factors: int, value: Any) -> tuple[Any, ...]:
+    """Add `value` to four sums, times each of four factors that lie side by side."""
+    return (
+        fma(splat(read(factors, 0)), value, sums[0]),
+        fma(splat(read(factors, 1)), value, sums[1]),
+        fma(splat(read(factors, 2)), value, sums[2]),
+        fma(splat(read(factors, 3)), value, sums[3]),
+    )
 
 
 @routine

@@ -20,7 +20,7 @@ SLOTS = 6  # sums for each `_Collect`: three routing iterations make five, and s
 
 
 class TunedSums:
-    """Computes sums over the votes of children [B, I, 8] through weight [I, 8, J, 16]."""
+    """Computes sums over the votes of children [B, I, d] through weight [I, d, J, D]."""
 
     def __init__(self, children: Tensor, weight: Tensor) -> None:
         self.children, self.weight = children.contiguous(), weight.contiguous()

@@ -1,14 +1,16 @@
 """Kernels that make each vote in a register, use it and drop it.
 
 Making a vote again is as fast as reading it from the last-level cache, and faster than from memory.
-Children are [B, I, 8] and the weight is [I, 8, J, 16], both contiguous. Shares are couplings or
-agreements, [B, I, J] with any strides. Poses are [B, J, 16].
+Children are [B, I, d] and the weight is [I, d, J, D], both contiguous, with d and D as from
+`kernel_sizes`. Shares are couplings or agreements, [B, I, J] with any strides. Poses are [B, J, D].
 """
+
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from bench_models.kernels.cpu.attend import DIM, padded
+from bench_models.kernels.cpu.attend import STEP, padded
 from bench_models.kernels.cpu.compiling import kernel, routine
 from bench_models.kernels.cpu.launch import buffer, launch, share
 from bench_models.kernels.cpu.product import Rows, product
@@ -23,7 +25,6 @@ from bench_models.kernels.cpu.simd import (
     store,
     store_totals,
     table,
-    times,
     total,
     write,
 )  # fmt: skip
@@ -33,16 +34,15 @@ GROUP = 4  # children whose gradients are expanded together
 
 
 def weighted_sum(children: Tensor, weight: Tensor, shares: Tensor) -> Tensor:
-    poses = buffer(len(children), weight.shape[2], LANES).zero_()
-    launch(_sum, children, weight, poses, shares, *shares.stride(), *shares.shape, True)
+    poses = buffer(len(children), *weight.shape[2:]).zero_()
+    launch(_sum, children, weight, poses, shares, *shares.stride(), len(poses), *weight.shape, True)
     return poses
 
 
 def agreement(children: Tensor, weight: Tensor, poses: Tensor) -> Tensor:
     shares = buffer(*children.shape[:2], weight.shape[2])
-    launch(
-        _sum, children, weight, poses.contiguous(), shares, *shares.stride(), *shares.shape, False
-    )
+    tensors = children, weight, poses.contiguous(), shares
+    launch(_sum, *tensors, *shares.stride(), len(poses), *weight.shape, False)
     return shares
 
 
@@ -55,20 +55,21 @@ def gradients(
     out as by `batch_last`, and of poses.
     """
     to_children, to_weight = buffer(*children.shape), buffer(*weight.shape)
-    (batch, count, _), parents = children.shape, weight.shape[2]
+    batch, width = len(children), weight.shape[2] * weight.shape[3]
     tensors = to_children, to_weight, children, weight, torch.tensor(terms, device="cpu"), even
-    sizes = len(terms), batch, count, parents, padded(batch)
-    launch(_gradients, *tensors, *sizes, scratch=GROUP * (CHUNK * parents + 1) * LANES)
+    sizes = len(terms), batch, *weight.shape, padded(batch)
+    launch(_gradients, *tensors, *sizes, scratch=GROUP * (CHUNK * width + LANES))
     return to_children, to_weight
 
 
 @kernel
 def _sum(
     part: int, parts: int, children: int, weight: int, poses: int, shares: int, image_step: int,
-    child_step: int, parent_step: int, batch: int, count: int, parents: int, weighted: int,
+    child_step: int, parent_step: int, batch: int, count: int, dim: int, parents: int, size: int,
+    weighted: int,
 ) -> None:  # fmt: skip
     """Compute poses += Σ shares × votes if `weighted`, and otherwise shares = votes · poses."""
-    width = parents * LANES
+    width = parents * size
     start, stop = share(batch, part, parts)
     for first in range(start, stop, CHUNK):
         last = min(first + CHUNK, stop) - 1
@@ -76,27 +77,44 @@ def _sum(
             for b0 in range(first, last + 1, 4):
                 # Past the end, the last image is computed again and stored over itself.
                 b1, b2, b3 = min(b0 + 1, last), min(b0 + 2, last), min(b0 + 3, last)
-                u0, u1, u2, u3 = _four(children + child * DIM, count * DIM, b0, b1, b2, b3)
+                inputs = _four(children + child * dim, count * dim, b0, b1, b2, b3)
                 c0, c1, c2, c3 = _four(shares + child * child_step, image_step, b0, b1, b2, b3)
                 p0, p1, p2, p3 = _four(poses, width, b0, b1, b2, b3)
                 for parent in range(parents):
-                    lane, at = parent * LANES, parent * parent_step
-                    v0 = v1 = v2 = v3 = splat(-0.0)  # adding to this zero costs nothing
-                    for d in range(DIM):
-                        row = load(weight + child * DIM * width, d * width + lane)
-                        v0, v1 = fma(splat(read(u0, d)), row, v0), fma(splat(read(u1, d)), row, v1)
-                        v2, v3 = fma(splat(read(u2, d)), row, v2), fma(splat(read(u3, d)), row, v3)
-                    s0, s1, s2, s3 = load(p0, lane), load(p1, lane), load(p2, lane), load(p3, lane)
-                    if weighted:
-                        store(p0, lane, fma(splat(read(c0, at)), v0, s0))
-                        store(p1, lane, fma(splat(read(c1, at)), v1, s1))
-                        store(p2, lane, fma(splat(read(c2, at)), v2, s2))
-                        store(p3, lane, fma(splat(read(c3, at)), v3, s3))
-                    else:
-                        write(c0, at, total(times(v0, s0)))
-                        write(c1, at, total(times(v1, s1)))
-                        write(c2, at, total(times(v2, s2)))
-                        write(c3, at, total(times(v3, s3)))
+                    at = parent * parent_step
+                    t0 = t1 = t2 = t3 = splat(-0.0)  # adding to this zero costs nothing
+                    for lane in range(parent * size, (parent + 1) * size, LANES):
+                        matrix = weight + child * dim * width + lane
+                        v0, v1, v2, v3 = _votes(inputs, (matrix, width), dim)
+                        s0, s1 = load(p0, lane), load(p1, lane)
+                        s2, s3 = load(p2, lane), load(p3, lane)
+                        if weighted:
+                            store(p0, lane, fma(splat(read(c0, at)), v0, s0))
+                            store(p1, lane, fma(splat(read(c1, at)), v1, s1))
+                            store(p2, lane, fma(splat(read(c2, at)), v2, s2))
+                            store(p3, lane, fma(splat(read(c3, at)), v3, s3))
+                        else:
+                            t0, t1 = fma(v0, s0, t0), fma(v1, s1, t1)
+                            t2, t3 = fma(v2, s2, t2), fma(v3, s3, t3)
+                    if not weighted:
+                        write(c0, at, total(t0))
+                        write(c1, at, total(t1))
+                        write(c2, at, total(t2))
+                        write(c3, at, total(t3))
+
+
+@routine
+def _votes(inputs: tuple[int, int, int, int], matrix: Rows, dim: int) -> tuple[Any, ...]:
+    """Compute 16 dimensions of one child's vote, in each of four images."""
+    u0, u1, u2, u3 = inputs
+    v0 = v1 = v2 = v3 = splat(-0.0)
+    for group in range(0, dim, STEP):
+        for step in range(STEP):
+            d = group + step
+            row = load(matrix[0], d * matrix[1])
+            v0, v1 = fma(splat(read(u0, d)), row, v0), fma(splat(read(u1, d)), row, v1)
+            v2, v3 = fma(splat(read(u2, d)), row, v2), fma(splat(read(u3, d)), row, v3)
+    return v0, v1, v2, v3
 
 
 @routine
@@ -107,10 +125,11 @@ def _four(at: int, step: int, a: int, b: int, c: int, d: int) -> tuple[int, int,
 @kernel
 def _gradients(
     part: int, parts: int, to_children: int, to_weight: int, children: int, weight: int,
-    terms: int, even: int, term_count: int, batch: int, count: int, parents: int, pitch: int,
-    scratch: int,
+    terms: int, even: int, term_count: int, batch: int, count: int, dim: int, parents: int,
+    size: int, pitch: int, scratch: int,
 ) -> None:  # fmt: skip
-    width, sheet = parents * LANES, (CHUNK * parents + 1) * LANES
+    width = parents * size
+    sheet = CHUNK * width + LANES
     start, stop = share(count, part, parts)
     for group in range(start, stop, GROUP):
         last = min(group + GROUP, stop) - 1
@@ -123,14 +142,16 @@ def _gradients(
                     following = offset(table(terms, 0), 2 * term) + GROUP * parents * pitch
                     for at in shares:
                         prefetch(following, at)
-                into, poses = (scratch + parent * LANES, sheet), first * width + parent * LANES
-                _expand(into, terms, term_count, even, shares, poses, images, width)
+                for lane in range(parent * size, (parent + 1) * size, LANES):
+                    into, poses = (scratch + lane, sheet), first * width + lane
+                    _expand(into, terms, term_count, even, shares, poses, images, width)
             for child in range(group, last + 1):
-                to_votes, matrix = scratch + (child - group) * sheet, child * DIM * width
-                at = (first * count + child) * DIM
-                into, inputs = (to_weight + matrix, width), (children + at, 1, count * DIM)
-                product(into, inputs, (to_votes, width), DIM, width, images, first > 0)
-                _dots((to_children + at, count * DIM), to_votes, weight + matrix, images, width)
+                to_votes, matrix = scratch + (child - group) * sheet, child * dim * width
+                at = (first * count + child) * dim
+                into, inputs = (to_weight + matrix, width), (children + at, 1, count * dim)
+                product(into, inputs, (to_votes, width), dim, width, images, first > 0)
+                into = to_children + at, count * dim
+                _dots(into, to_votes, weight + matrix, images, dim, width)
 
 
 @routine
@@ -138,7 +159,7 @@ def _expand(
     into: Rows, terms: int, term_count: int, even: int, shares: tuple[int, int, int, int],
     poses: int, images: int, width: int,
 ) -> None:  # fmt: skip
-    """Compute the gradient to four children's votes for one parent.
+    """Compute the gradient to four children's votes, in 16 dimensions of one parent.
 
     `shares` and `poses` are offsets into each term.
     """
@@ -161,9 +182,9 @@ def _expand(
 
 
 @routine
-def _dots(into: Rows, vectors: int, matrix: int, count: int, width: int) -> None:
-    """Compute into [count, 8] = vectors [count, width] @ the transpose of matrix [8, width]."""
-    for row in range(0, DIM, 4):
+def _dots(into: Rows, vectors: int, matrix: int, count: int, dim: int, width: int) -> None:
+    """Compute into [count, dim] = vectors [count, width] @ matrix [dim, width], transposed."""
+    for row in range(0, dim, STEP):
         m0, m1, m2, m3 = _four(matrix, width, row, row + 1, row + 2, row + 3)
         for image in range(count):
             s0 = s1 = s2 = s3 = splat(0)

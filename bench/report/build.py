@@ -7,8 +7,12 @@ from bench.report.render import markdown
 from bench.report.render.files import write_page
 from bench.report.render.page import ALL_FORMATS
 from bench.report.sections import report_page
+from bench.store.files import write_whole
 from bench.store.places import exported_files
 from bench.store.run_folder import Run
+
+_PAGES = "report.md", "report.html"
+_RESULTS = "run.json", "verdicts.json", "exhibits.json", "metrics.csv"
 
 
 def write_report(
@@ -29,6 +33,25 @@ def write_report(
     for stale in before - exported_files(folder):
         (folder / stale).unlink(missing_ok=True)
     return path
+
+
+def copy_report(source: Path, folder: Path, run: Run) -> bool:
+    """Copy the report in `source`, if it is whole and of the very run in `folder`. Say if it was.
+
+    Equal Markdown rules out a report that was rebuilt with other formats, links or words.
+    """
+    try:
+        files = {name: (source / name).read_bytes() for name in (*_PAGES, *exported_files(source))}
+        same = all(
+            (source / name).read_bytes() == (folder / name).read_bytes() for name in _RESULTS
+        )
+    except OSError:
+        return False
+    if not same or files["report.md"] != markdown.render(report_page(run)).encode():
+        return False
+    for name, content in files.items():
+        write_whole(folder / name, content)
+    return True
 
 
 def check_report(run: Run) -> None:

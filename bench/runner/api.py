@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.names import folder_name
-from bench.report.build import write_report
+from bench.report.build import copy_report, write_report
 from bench.report.live import Display
 from bench.report.terminal import show_verdicts
 from bench.runner.answers import final_answers, show_new_answers
@@ -129,7 +129,8 @@ def run_suite(
                 store_curves(readings, swap.draft)
             objects = tuple(x for model in suite.models.values() for x in model.ref.objects)
             result = Result(folder, read_run(swap.draft), objects)
-            write_report(swap.draft, result.run)
+            if not copy_report(folder, swap.draft, result.run):
+                write_report(swap.draft, result.run)
         if not result.failures:  # otherwise `bench clean` keeps the failed trials' checkpoints
             lease.finish()
     show_verdicts(display.console, result.run)

@@ -10,6 +10,10 @@ from typer.testing import CliRunner
 
 import bench
 from bench.cli.app import app
+from bench.report.build import write_report
+from bench.report.figures import export
+from bench.report.render.page import ALL_FORMATS
+from bench.store.run_folder import read_run
 from tests.bench.toy import STEPS_AN_EPOCH
 
 pytestmark = pytest.mark.slow
@@ -160,3 +164,26 @@ def test_sigkill_while_the_report_is_written_leaves_the_earlier_run_whole(toy, r
     clean(toy)
     toy.steps()
     assert (run(seeds=3).metrics.seed.max(), toy.steps(), len(earlier(toy))) == (2, [], 1)
+
+
+def test_a_rerun_draws_its_report_again_only_if_that_would_change_it(toy, monkeypatch):
+    drawn = []
+
+    def report_after_a_run(*sets):
+        bench.run(toy.suite, set=[ONE_EPOCH, *sets], out=toy.out, inline=True, quiet=True)
+        files = (path for path in toy.run_folder.rglob("*") if path.is_file())
+        return {path: path.read_bytes() for path in files if path.suffix != ".zip"}
+
+    def draw(chart, formats):
+        drawn.append(chart.name)
+        return export.Drawn({"PDF": b"pdf", "PNG": b"png"}, "", [])
+
+    monkeypatch.setattr(export, "draw", draw)
+    first, charts = report_after_a_run(), len(drawn)
+    assert (report_after_a_run(), len(drawn)) == (first, charts)
+    next(toy.run_folder.glob("figures/*.pdf")).unlink()
+    assert (report_after_a_run(), len(drawn)) == (first, 2 * charts)
+    write_report(toy.run_folder, read_run(toy.run_folder), formats=ALL_FORMATS - {"pdf"})
+    assert (report_after_a_run(), len(drawn)) == (first, 4 * charts)
+    report_after_a_run("seeds=3")
+    assert len(drawn) > 4 * charts

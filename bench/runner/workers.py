@@ -33,6 +33,8 @@ class Workers(ExitStack):
         super().__init__()
         self._driver = Driver(job, display.warn, partial(_refuse, suite))
         self._settings, self._display = settings, display
+        # Asked now, since a private Ray that has started looks like the caller's own.
+        self._on_cluster = not settings.inline and bool(settings.address or callers_ray())
 
     @contextmanager
     def running(self, title: str, work: Work) -> Iterator[Iterator[TrialEvent]]:
@@ -64,8 +66,7 @@ class Workers(ExitStack):
 
     def _hardware(self, pending: Sequence[PendingTrial]) -> str:
         """Say how many workers run on what. A private Ray need not have started for that."""
-        settings = self._settings
-        on_cluster = not settings.inline and (settings.address or callers_ray())
+        settings, on_cluster = self._settings, self._on_cluster
         nodes = self._executor.nodes if on_cluster else [Node(usable_cores(), usable_gpus())]
         workers = counted(count_workers(pending, settings, nodes), "worker")
         gpus = int(sum(node.gpus for node in nodes))

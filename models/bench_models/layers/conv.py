@@ -21,7 +21,9 @@ from bench_models.kernels import (
 )
 
 WIDEST_DIRECT = 1 << 17  # weights; the direct kernels need them all to stay in cache
-MOST_GROWTH = 2  # of the arithmetic, by the zeros that fill a kernel's last vector or block
+# Filters of zeros may fill a kernel's last vector or block. It gains until they multiply its work
+# by this much. The direct kernel has too small a lead for any.
+WINOGRAD_GROWTH, POOLED_GROWTH = 1.6, 2
 _REPLACED = "it is a subclass, or has a hook or a parametrization"
 
 
@@ -53,13 +55,12 @@ def conv2d(images: Tensor, weight: Tensor, bias: Tensor, stride: int, *, relu: b
     reason = _unfit_operands(images, weight, bias, margin=0)
     if not reason and _suits_winograd(weight, stride, images, margin=0):
         result = _winograd(images, weight, bias, stride)
-    elif reason := reason or _unfit_for_direct(weight, LANES):
+    elif reason := reason or _unfit_for_direct(weight, LANES, growth=1):
         note(reason=reason)
         result = F.conv2d(images, weight, bias, stride)
     else:
         note("direct convolution")
-        result = DirectConv.apply(images, *_widened(weight, bias, LANES), stride, relu)
-        return _narrowed(result, len(weight))
+        return cast(Tensor, DirectConv.apply(images, weight, bias, stride, relu))
     return result.relu() if relu else result
 
 
@@ -82,7 +83,7 @@ def conv_max(module: nn.Module, images: Tensor, window: int | None, *, relu: boo
     Without a `window` the whole map is pooled. Rows and columns left over make smaller windows.
     """
     conv, (margin, reason) = cast(nn.Conv2d, module), _margin(module, images)
-    if reason or conv.stride != (1, 1) or _unfit_for_direct(conv.weight, SHORT):
+    if reason or conv.stride != (1, 1) or _unfit_for_direct(conv.weight, SHORT, POOLED_GROWTH):
         return None
     note("convolution with max pooling", layer=conv)
     filters = _widened(conv.weight, cast(Tensor, conv.bias), SHORT)
@@ -95,8 +96,6 @@ def _winograd(
     images: Tensor, weight: Tensor, bias: Tensor, stride: int, layer: nn.Module | None = None
 ) -> Tensor:
     note("Toom-Cook convolution", layer=layer)
-    if more := -weight.shape[1] % BLOCK:
-        images, weight = (F.pad(tensor, (0, 0, 0, 0, 0, more)) for tensor in (images, weight))
     result = WinogradConv.apply(images, *_widened(weight, bias, BLOCK), stride)
     return _narrowed(result, len(weight))
 
@@ -138,16 +137,17 @@ def _suits_winograd(weight: Tensor, stride: int, images: Tensor, margin: int) ->
     return (
         (stride == 2 or (stride == 1 and weight.numel() > WIDEST_DIRECT))
         and -(-taps // stride) in TERMS
-        and _growth(channels, BLOCK) * _growth(outputs, BLOCK) <= MOST_GROWTH
+        and channels % BLOCK == 0
+        and _growth(outputs, BLOCK) <= WINOGRAD_GROWTH
         and min(images.shape[2:]) + 2 * margin >= taps + stride * (SMALLEST_TILE - 1)
     )
 
 
-def _unfit_for_direct(weight: Tensor, lanes: int) -> str:
+def _unfit_for_direct(weight: Tensor, lanes: int, growth: float) -> str:
     if weight.numel() > WIDEST_DIRECT:
         return f"it has over {WIDEST_DIRECT:,} weights, in a shape that Toom-Cook does not take"
-    if _growth(len(weight), lanes) > MOST_GROWTH:
-        return f"its {len(weight)} filters are too few to fill a vector of {lanes}"
+    if _growth(len(weight), lanes) > growth:
+        return f"its {len(weight)} filters don't fill vectors of {lanes}"
     return ""
 
 

@@ -74,7 +74,7 @@ def check_conv(conv, images, kernel, threads):
 @given(
     batch=st.integers(1, 7),
     channels=st.sampled_from([1, 3, 16, 48]),
-    outputs=st.sampled_from([9, 16, 32, 40]),
+    outputs=st.sampled_from([16, 32]),
     kernel=st.integers(1, 9),
     stride=st.integers(1, 3),
     margins=st.tuples(st.integers(0, 14), st.integers(0, 14)),
@@ -100,7 +100,7 @@ def test_the_gradient_of_many_or_large_images_is_whole(shape):
 @seeded
 @given(
     batch=st.integers(1, 7),
-    channels=st.sampled_from([27, 32, 64, 96]),
+    channels=st.sampled_from([32, 64, 96]),
     outputs=st.sampled_from([32, 40, 64]),
     kernel=st.integers(5, 9),
     margins=st.tuples(st.integers(4, 26), st.integers(4, 26)),

@@ -8,7 +8,7 @@ from typing import Any
 
 from torch import Tensor
 
-from bench_models.kernels.cpu.compiling import kernel, routine
+from bench_models.kernels.cpu.compiling import inlined, kernel, routine
 from bench_models.kernels.cpu.copy import fill, flip
 from bench_models.kernels.cpu.launch import buffer, launch, share
 from bench_models.kernels.cpu.simd import (
@@ -131,7 +131,11 @@ def attend_lanes(
             prefetch(inputs, d * pitch)
         for parent in range(parents):
             prefetch((couplings or shares) + at, parent * pitch)
-        _vote(votes, logits, inputs, weight + child * dim * width, sizes)
+        matrix = weight + child * dim * width
+        if dim == HELD and size == LANES:  # the usual sizes, as constants
+            _vote(votes, logits, inputs, matrix, (count, HELD, parents, LANES, pitch))
+        else:
+            _vote(votes, logits, inputs, matrix, sizes)
         if couplings:
             _softmax_gradient(logits, couplings + at, extra + at if extra else 0, pitch, parents)
         else:
@@ -144,7 +148,7 @@ def attend_lanes(
     flip((sums + first * width, width), (totals, LANES), width, images)
 
 
-@routine
+@inlined
 def _vote(votes: int, logits: int, at: int, matrix: int, sizes: Sizes) -> None:
     """Add the previous child's weighted votes to the totals, and compute the next child's.
 

@@ -19,13 +19,18 @@ _OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy"}
 _kernels: list[Any] = []
 
 
-def routine(function: F) -> F:
+def routine(function: F, **options: bool) -> F:
     """Compile a function that only kernels call."""
-    compiled = cast(Any, numba.njit)(no_cpython_wrapper=True, **_OPTIONS)(function)
+    compiled = cast(Any, numba.njit)(no_cpython_wrapper=True, **_OPTIONS, **options)(function)
     # Numba would compile it again for each constant that a caller passes.
     typed = compiled.get_call_template
     compiled.get_call_template = lambda kinds, named: typed([*map(unliteral, kinds)], named)
     return cast(F, compiled)
+
+
+def inlined(function: F) -> F:
+    """Compile a routine into each of its callers, so that a constant argument unrolls its loops."""
+    return routine(function, forceinline=True)
 
 
 def kernel(function: F) -> F:

@@ -44,7 +44,7 @@ DRAWN = ["capsnet-equivariant", "cnn-equivariant", "capsnet", "cnn"]
 WIDE = Tile(5.6, 2.5, top=0.1)
 NEW_SHIFTS = [3, 4, 6]  # training has shifts of up to 2 pixels
 
-# A claim in short, and the suite and id of the answer that stands for it, if a sound one exists.
+# A claim in short, and the suite and id of the answer that stands for it.
 Row = tuple[str, str, str]
 ARTICLE: list[Row] = [
     ("Capsules notice a scrambled face, and CNNs don't", "faces", "spatial-relations"),
@@ -53,10 +53,10 @@ ARTICLE: list[Row] = [
     ("A capsule holds the pose better than a CNN does", "pose", "equivariance"),
     ("Max pooling throws position away", "pose", "pooling"),
     ("Votes agree when the parts are in the right places", "routing", "agreement"),
-    ("Dynamic routing beats uniform routing", "routing", "routing-equal"),
-    ("A capsule's length tells better if a digit is there", "routing", "length-presence"),
+    ("Routing by agreement is what brings the accuracy", "routing", "routing"),
+    ("A capsule's length is a better probability", "routing", "length"),
     ("Capsules name overlapping digits more often", "overlap", "multiple-objects"),
-    ("Capsules can segment", "overlap", ""),
+    ("Capsules segment overlapping digits better", "overlap", "segmentation"),
     ("Augmentation makes a CNN robust to rotation", "augmentation", "augmentation"),
 ]
 BEYOND: list[Row] = [
@@ -126,10 +126,6 @@ def model_table() -> str:
 def claim_table(claims: list[Row]) -> str:
     rows = []
     for says, suite, claim in claims:
-        if not claim:
-            link = "[Not answered](docs/results.md#runs-that-are-missing-or-out-of-date)"
-            rows.append([says, link, "The repaired experiment has not run"])
-            continue
         index, answer = index_of(suite), answer_of(suite, claim)
         url = f"results/reference/{suite}/full/report.md#{index.anchors[claim]}"
         evidence = markdown(comparisons.evidence(index, answer))

@@ -19,7 +19,7 @@ from benchmarks.pooled_cnns import in_words
 BATCH, CHILDREN, PARENTS, ROUNDS = 64, 288, 10, 5
 CPU = torch.device("cpu")
 DIMENSIONS = [(8, 16), (4, 16), (16, 16), (16, 32), (12, 24), (4, 4), (32, 32)]
-# Channels, filters, kernel, stride, and the side of the input. The first of each has no zeros.
+# Channels, filters, kernel, stride, and the side of the input. Some shapes take no kernel.
 CONVOLUTIONS = [
     (32, 32, 5, 2, 16),
     (32, 40, 5, 2, 16),

@@ -61,8 +61,8 @@ class ModelChecks:
             ("same result from the same seed", self.repeatable),
             ("weights save and load", self.reloads),
             ("learns one small batch", self.learns),
-            ("cost", self.cost),
             ("kernels", self.kernels),
+            ("cost", self.cost),
         ]
 
     def fresh(self, seed: int = 0) -> nn.Module:

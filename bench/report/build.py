@@ -41,13 +41,12 @@ def copy_report(source: Path, folder: Path, run: Run) -> bool:
     Equal Markdown rules out a report that was rebuilt with other formats, links or words.
     """
     try:
+        if any((source / name).read_bytes() != (folder / name).read_bytes() for name in _RESULTS):
+            return False
         files = {name: (source / name).read_bytes() for name in (*_PAGES, *exported_files(source))}
-        same = all(
-            (source / name).read_bytes() == (folder / name).read_bytes() for name in _RESULTS
-        )
     except OSError:
         return False
-    if not same or files["report.md"] != markdown.render(report_page(run)).encode():
+    if files["report.md"] != markdown.render(report_page(run)).encode():
         return False
     for name, content in files.items():
         write_whole(folder / name, content)

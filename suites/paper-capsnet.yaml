@@ -44,7 +44,7 @@ profiles:
     dataset: {use: mnist}
     first_seed: 100
     # The best of five learning rates on validation data, at 4 epochs. None of the `options` did better.
-    train: {epochs: 18, lr: 0.004}
+    train: {epochs: 36, lr: 0.004}
   paper:
     dataset: {use: mnist}
     seeds: 3  # as in the paper

@@ -67,6 +67,9 @@ def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], 
 
 
 def pointer(builder: Any, address: Any) -> Any:
+    # LLVM may rewrite a loop's addresses as offsets from null. Numba then optimises a routine again
+    # inside its caller, which would drop such stores. llvmlite's own `add` lacks this attribute.
+    set.add(builder.function.attributes, "null_pointer_is_valid")
     return builder.inttoptr(builder.shl(address, _INT64(2)), _FLOAT.as_pointer())
 
 

@@ -5,7 +5,16 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from bench_models.cached import cached
-from bench_models.kernels import LANES, POSE, SIDE, MatrixSums, can_use_kernel, note
+from bench_models.kernels import (
+    POSE,
+    SIDE,
+    FitGaussians,
+    MatrixSums,
+    can_use_kernel,
+    first_entries,
+    note,
+    whole_vectors,
+)
 from bench_models.layers.softmax import softmax
 from bench_models.layers.windows import Windows
 from bench_models.trees import tensor_tree
@@ -60,33 +69,47 @@ class MatrixVotes(Votes):
     def moments(self, weights: Tensor) -> tuple[Tensor, Tensor]:
         if not self._suits_matrix_kernel(weights):
             return super().moments(weights)
-        first, second = self._sums(weights.expand(self._shape[:3]).permute(1, 2, 0))
-        return first.permute(2, 0, 1), second.permute(2, 0, 1)
+        sums = self._sums(weights.expand(self._shape[:3]), weighted=True)
+        first, second, _ = sums.split(POSE, dim=-1)
+        return first, second
 
     def quadratic(self, linear: Tensor, square: Tensor) -> Tensor:
         if not self._suits_matrix_kernel(linear, square):
             return super().quadratic(linear, square)
         batch, _, parents, size = self._shape
-        terms = [term.expand(batch, parents, size).permute(1, 2, 0) for term in (linear, square)]
-        return self._sums(torch.stack(terms)).permute(2, 0, 1)
+        terms = [term.expand(batch, parents, size).movedim(0, -1) for term in (linear, square)]
+        joined = torch.cat([*terms, linear.new_zeros(parents, 1, batch)], dim=1)
+        return self._sums(joined.movedim(-1, 0), weighted=False)
+
+    def gaussians(
+        self, couplings: Tensor, power: float, epsilon: float, floor: float
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor | None] | None:
+        """Run EM's `fit_gaussians` in one kernel, or return None if the kernel does not suit."""
+        if not self._suits_matrix_kernel(couplings, activations := self.activations):
+            return None
+        note("sums over matrix votes")
+        weights = map(_batch_last, (activations, couplings.expand(self._shape[:3])))
+        *fit, exponents = FitGaussians.apply(*self._laid_out, *weights, power, epsilon, floor)
+        mass, means, variances = map(self._batch_first, fit)
+        return mass, means, variances, None if exponents is None else self._batch_first(exponents)
 
     def _suits_matrix_kernel(self, *operands: Tensor) -> bool:
         return self._parts is not None and can_use_kernel(*self._parts, *operands)
 
-    def _sums(self, given: Tensor) -> Tensor:
+    def _sums(self, given: Tensor, *, weighted: bool) -> Tensor:
         note("sums over matrix votes")
-        sums: Tensor = MatrixSums.apply(*self._laid_out, _whole_vectors(given))
-        return sums if sums.shape[-1] == len(self.children) else sums[..., : len(self.children)]
+        return self._batch_first(MatrixSums.apply(*self._laid_out, _batch_last(given), weighted))
+
+    def _batch_first(self, values: Tensor) -> Tensor:
+        return first_entries(values, len(self.children)).movedim(-1, 0)
 
     @cached
     def _laid_out(self) -> tuple[Tensor, Tensor, Tensor]:
         assert self._parts is not None
         poses, matrices, offsets = self._parts
         with torch.set_grad_enabled(self._recording):
-            poses = _whole_vectors(poses.permute(1, 2, 0))
-            return poses, matrices.contiguous(), offsets.contiguous()
+            return _batch_last(poses), matrices.contiguous(), offsets.contiguous()
 
 
-def _whole_vectors(values: Tensor) -> Tensor:
-    missing = -values.shape[-1] % LANES
-    return (F.pad(values, (0, missing)) if missing else values).contiguous()
+def _batch_last(values: Tensor) -> Tensor:
+    return whole_vectors(values.movedim(0, -1))

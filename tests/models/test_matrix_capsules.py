@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 from functools import partial
 
 import pytest
@@ -7,6 +9,7 @@ from torch import nn
 from torch.nn import functional as F
 
 import bench_models
+from bench.trial.process import computing
 from bench_models import EM, Batch, ConvCapsules, RoutingShape, Votes, plain_path
 from bench_models.baselines.budget import count_parameters
 from bench_models.layers.conv_capsules import RoutedMatrices
@@ -43,7 +46,7 @@ def test_the_papers_small_network_has_its_68_thousand_parameters():
 def test_pitfall_a_parent_with_one_child_keeps_a_variance():
     children = torch.randn(2, 4, 16, requires_grad=True)
     votes = MatrixVotes(children, torch.randn(4, 4, 4, 4), torch.ones(2, 4))
-    _, _, variances = fit_gaussians(votes, torch.eye(4).expand(2, 4, 4))
+    _, _, variances, _ = fit_gaussians(votes, torch.eye(4).expand(2, 4, 4))
     assert variances.min() >= 1e-4
     routed = EM(RoutingShape(4, 4, 16, 16), iterations=9, tempered=False)(votes)
     routed.activations.sum().backward()
@@ -127,6 +130,50 @@ def test_the_kernel_gives_the_sums_and_gradients_of_matrix_products(batch, shift
         total = sum((own * torch.arange(own.shape[-1]).cos()).sum() for own in sums)
         found.append([own.double() for own in (*sums, *torch.autograd.grad(total, inputs))])
     torch.testing.assert_close(*found, atol=1e-3, rtol=1e-4)
+
+
+def assert_near_float64(compute, parts):
+    """Hold float32's results and gradients, which take the kernels, within 1e-4 of the largest."""
+    found = []
+    for dtype in (torch.float32, torch.float64):
+        inputs = [part.to(dtype).clone().requires_grad_() for part in parts]
+        results = [own for own in compute(*inputs) if own is not None]
+        total = sum((own.flatten() * torch.arange(own.numel()).cos()).sum() for own in results)
+        found.append([*results, *torch.autograd.grad(total, inputs)])
+    for tuned, exact in zip(*found, strict=True):
+        assert (tuned - exact).abs().max() <= 1e-4 * exact.abs().max()
+
+
+@pytest.mark.parametrize(("batch", "threads"), [(3, 1), (16, 2), (37, 3)])
+@pytest.mark.parametrize("power", [0, 0.3])
+def test_the_kernel_fits_the_gaussians_of_the_plain_path(batch, threads, power):
+    parts = [torch.randn(batch, 7, 16), torch.randn(7, 3, 4, 4), torch.rand(batch, 7)]
+    couplings, offsets = torch.rand(batch, 7, 3), torch.randn(7, 16)
+
+    def fit(poses, matrices, activations, couplings):
+        votes = MatrixVotes(poses, matrices, activations, offsets=offsets.to(poses))
+        return fit_gaussians(votes, couplings, power)
+
+    with computing(threads):
+        assert_near_float64(fit, [*parts, couplings])
+
+
+@pytest.mark.parametrize(("batch", "threads"), [(3, 1), (32, 3)])
+@pytest.mark.parametrize(("stride", "padding"), [(1, 0), (2, 1), (4, 2)])
+def test_the_kernel_shares_a_child_among_its_windows(batch, threads, stride, padding):
+    windows = Windows(5, 7, 3, stride, torch.device("cpu"), padding)
+    logits = 10 * torch.randn(math.prod(windows.grid) * batch, 9 * 2, 3) - 200
+    with computing(threads):
+        assert_near_float64(lambda logits: [windows.share(logits)], [logits])
+
+
+def test_a_kernel_from_the_cache_is_as_right_as_one_just_compiled():
+    """Only the cached copy has its routines optimised twice, which once lost a store."""
+    test = test_the_kernel_fits_the_gaussians_of_the_plain_path
+    test(16, 1, 0.3)
+    found = f"runpy.run_path({__file__!r})[{test.__name__!r}]"
+    script = f"import runpy, torch; torch.manual_seed(0); {found}(16, 1, 0.3)"
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_the_network_is_the_same_on_the_plain_path():

@@ -9,7 +9,10 @@ from bench_models.kernels.cpu.attend import kernel_sizes
 from bench_models.kernels.cpu.dense import DenseLayer, multiply
 from bench_models.kernels.cpu.direct import DirectConv
 from bench_models.kernels.cpu.dynamic import DynamicRouting
-from bench_models.kernels.cpu.matrices import POSE, SIDE, MatrixSums
+from bench_models.kernels.cpu.gaussians import FitGaussians
+from bench_models.kernels.cpu.launch import first_entries, whole_vectors
+from bench_models.kernels.cpu.matrices import MatrixSums
+from bench_models.kernels.cpu.matrix_tiles import POSE, SIDE
 from bench_models.kernels.cpu.pooled import ConvMax
 from bench_models.kernels.cpu.processor import PROCESSOR
 from bench_models.kernels.cpu.simd import LANES, SHORT
@@ -17,6 +20,7 @@ from bench_models.kernels.cpu.squash import Squash
 from bench_models.kernels.cpu.sums import TunedSums
 from bench_models.kernels.cpu.tiles import BLOCK
 from bench_models.kernels.cpu.toom_cook import SMALLEST_TILE, TERMS
+from bench_models.kernels.cpu.window_softmax import WindowSoftmax
 from bench_models.kernels.cpu.winograd import WinogradConv
 from bench_models.kernels.cuda import SWITCH, switched_on
 from bench_models.kernels.cuda.dynamic import TritonRouting, suits_triton
@@ -37,12 +41,15 @@ __all__ = [
     "DenseLayer",
     "DirectConv",
     "DynamicRouting",
+    "FitGaussians",
     "MatrixSums",
     "Squash",
     "TritonRouting",
     "TunedSums",
+    "WindowSoftmax",
     "WinogradConv",
     "can_use_kernel",
+    "first_entries",
     "kernel_sizes",
     "listening",
     "multiply",
@@ -52,4 +59,5 @@ __all__ = [
     "skippable",
     "suits_triton",
     "switched_on",
+    "whole_vectors",
 ]

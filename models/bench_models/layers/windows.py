@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from bench_models.cached import cached
+from bench_models.kernels import WindowSoftmax, can_use_kernel, first_entries, whole_vectors
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,11 @@ class Windows:
         cells = maps.permute(1, 2, 3, 4, 0).flatten(0, 1)
         if self.padding:
             cells = torch.cat([cells, torch.zeros_like(cells[:1])])
-        taken = cells.contiguous().index_select(0, self._cells)
-        taken = torch.unflatten(taken, 0, (self.kernel**2, -1))  # [K, P, T, d, B]
-        return taken.permute(0, 2, 3, 1, 4).flatten(3).flatten(0, 1).contiguous().permute(2, 0, 1)
+        _, types, dim, batch = cells.shape
+        entries = torch.arange(types * dim, device=self.device)[:, None]
+        index = self._cells.view(self.kernel**2, 1, -1) * (types * dim) + entries  # [K, T × d, P]
+        taken = cells.contiguous().view(-1, batch).index_select(0, index.flatten())
+        return taken.view(self.kernel**2 * types, dim, -1).permute(2, 0, 1)
 
     def as_maps(self, rows: Tensor) -> Tensor:
         """Rearrange [windows × B, ...] as [B, rows, columns, ...]."""
@@ -92,8 +95,13 @@ class Windows:
         (count, children, parents), places = logits.shape, self.kernel**2
         positions = self.grid[0] * self.grid[1]
         logits = logits.permute(1, 2, 0).reshape(places, children // places, parents, positions, -1)
-        weights = (logits - self._over_windows(logits.detach().amax(dim=2), "amax")).exp()
-        shares = weights * self._over_windows(weights.sum(dim=2), "sum").reciprocal()
+        if can_use_kernel(logits):
+            cells = self._cells.contiguous()
+            shares: Tensor = WindowSoftmax.apply(whole_vectors(logits), cells, self._area)
+            shares = first_entries(shares, logits.shape[-1])
+        else:
+            weights = (logits - self._over_windows(logits.detach().amax(dim=2), "amax")).exp()
+            shares = weights * self._over_windows(weights.sum(dim=2), "sum").reciprocal()
         if self.padding:  # an absent child has no couplings
             shares = shares * (self._cells < self._area).view(places, 1, 1, positions, 1)
         return shares.reshape(children, parents, count).permute(2, 0, 1)

@@ -20,6 +20,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from bench_models.contract import Routed, RoutingShape
+from bench_models.matrix_votes import MatrixVotes
 from bench_models.routing.iterations import checked
 from bench_models.votes import Votes
 
@@ -71,31 +72,38 @@ class EM(nn.Module):
         couplings, history = couplings.expand(-1, -1, parents), []
         for step in range(1, self.iterations + 1):
             history.append(couplings)
-            mass, means, variances = fit_gaussians(votes, couplings)
-            cost = (self.beta_u + 0.5 * variances.log().mean(-1)) * mass / mean_children
+            power = self.sharpness if step < self.iterations else 0
+            mass, means, variances, exponents = fit_gaussians(votes, couplings, power)
+            log_widths = 0.5 * variances.log().movedim(0, -1).sum(1).T  # [B, J]
+            cost = (self.beta_u + log_widths / means.shape[-1]) * mass / mean_children
             if self.relative:
                 cost = cost - cost.mean(1, keepdim=True)
             inverse_temperature = self.inverse_temperature * step / self.iterations
             logits = inverse_temperature * (self.beta_a - cost)  # [B, J]
-            if step < self.iterations:
-                joint = log_joint(votes, F.logsigmoid(logits), means, variances, self.sharpness)
-                couplings = votes.share(joint)
+            if exponents is not None:  # the E-step
+                log_heights = F.logsigmoid(logits) - log_widths  # of prior × density, at its peak
+                couplings = votes.share(exponents + power * log_heights[:, None])
         return Routed(means, logits.sigmoid(), couplings, tuple(history))
 
 
-def fit_gaussians(votes: Votes, couplings: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Run the M-step: return each parent's mass [B, J], and its means and variances [B, J, D]."""
+def fit_gaussians(
+    votes: Votes, couplings: Tensor, power: float = 0
+) -> tuple[Tensor, Tensor, Tensor, Tensor | None]:
+    """Run the M-step: return each parent's mass [B, J], and its means and variances [B, J, D].
+
+    With a `power`, the last result is the exponent of each vote's density to that power, [B, I, J].
+    """
+    if isinstance(votes, MatrixVotes) and (
+        fit := votes.gaussians(couplings, power, EPSILON, VARIANCE_FLOOR)
+    ):
+        return fit
     weights = votes.activations[..., None] * couplings
     mass = weights.sum(1)
     means, squares = (total / (mass[..., None] + EPSILON) for total in votes.moments(weights))
-    return mass, means, (squares - means.square()).relu() + VARIANCE_FLOOR
-
-
-def log_joint(
-    votes: Votes, log_priors: Tensor, means: Tensor, variances: Tensor, power: float
-) -> Tensor:
-    """Compute `power` × log(prior × density), up to a constant, for the E-step: [B, I, J]."""
+    variances = (squares - means.square()).relu() + VARIANCE_FLOOR
+    if not power:
+        return mass, means, variances, None
     precisions = power / variances
-    offsets = (power * variances.log() + means.square() * precisions).sum(-1)  # [B, J]
-    constant = power * log_priors - 0.5 * offsets
-    return votes.quadratic(means * precisions, -0.5 * precisions) + constant[:, None]
+    constant = -0.5 * (means.square() * precisions).sum(-1)
+    exponents = votes.quadratic(means * precisions, -0.5 * precisions) + constant[:, None]
+    return mass, means, variances, exponents

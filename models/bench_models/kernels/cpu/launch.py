@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from bench_models.kernels.cpu.compiling import prepare, routine
+from bench_models.kernels.cpu.simd import LANES
 
 _TASK = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 _HUGE = 1 << 20  # floats; from this size on, NumPy asks Linux for huge pages
@@ -79,6 +81,17 @@ def maps(batch: int, channels: int, rows: int, columns: int) -> Tensor:
 def summed(parts: Tensor) -> Tensor:
     """Add up the threads' partial results, which lie along the first axis."""
     return parts[0] if parts.shape[0] == 1 else parts.sum(0)
+
+
+def whole_vectors(values: Tensor) -> Tensor:
+    """Make a tensor contiguous, with zeros that fill its last axis up to whole vectors."""
+    missing = -values.shape[-1] % LANES
+    return (F.pad(values, (0, missing)) if missing else values).contiguous()
+
+
+def first_entries(values: Tensor, count: int) -> Tensor:
+    """Undo `whole_vectors`. A slice of everything would copy its gradient for nothing."""
+    return values if values.shape[-1] == count else values[..., :count]
 
 
 def by_pixel(images: Tensor) -> Tensor:

@@ -13,10 +13,10 @@ import torch
 from torch import Tensor, nn
 
 from bench.data.dataset import Dataset
-from bench.data.perturbations.crop import random_crop
-from bench.data.views import Augmentation, as_floats, seed_for
+from bench.data.views import Augmentation, seed_for
 from bench.store.records import Record
 from bench.store.summary import Epoch
+from bench.trial.batches import Batches
 from bench.trial.isolation import seed_everything
 from bench.trial.job import TrainingSpec
 from bench.trial.model import Objective, TrialError
@@ -26,6 +26,7 @@ from bench.trial.ranks import Ranks
 from bench.trial.replay import Replay, replayable
 from bench.trial.state import load_moments, load_weights, moments_of, weights_of
 from bench.trial.validation import validate
+from bench_models.contract import Batch
 
 CHECKS_TO_STOP = 8  # validations an epoch, when the recipe has `stop_at`
 
@@ -46,9 +47,9 @@ class Trainer:
         self.history: list[Epoch] = []
         self.images_seen = 0
         self.examples = max(round(recipe.fraction * len(train)), 1)
-        self.images = torch.tensor(train.training_images[: self.examples], device=self.device)
-        targets = train[: self.examples].targets(len(self.data.info.classes))
-        self.targets = torch.tensor(targets, dtype=torch.float32, device=self.device)
+        images = torch.tensor(train.training_images[: self.examples], device=self.device)
+        multi_hot = train[: self.examples].targets(len(self.data.info.classes))
+        targets = torch.tensor(multi_hot, dtype=torch.float32, device=self.device)
         # Batch normalisation can't train on one image: a last batch, or a rank's share of one.
         self.paired = any(
             isinstance(m, nn.modules.batchnorm._BatchNorm) for m in self.model.modules()
@@ -56,6 +57,8 @@ class Trainer:
         self.length = len(train) - (self.paired and len(train) % recipe.batch_size == 1)
         self.steps_an_epoch = math.ceil(self.length / recipe.batch_size)
         self.augment = Augmentation(self.spec.augment, train.background, self.model)
+        sides = self.data.info.image_shape[1:]
+        self.batches = Batches(images, targets, sides, self.spec.augment, self.augment)
         self.progress = torch.zeros((), device=self.device)
         self.objective = self.ranks.wrap(Objective(self.model))
         self.replayed = (
@@ -84,15 +87,16 @@ class Trainer:
         recipe, epoch, steps = self.spec.recipe, self.epochs_done, self.steps_an_epoch
         seed_everything("model", self.seed, epoch, self.ranks.rank)
         generator = self._replay.generator.manual_seed(seed_for("data", self.seed, epoch))
-        step = partial(self.step, generator=generator)
+        step, order = partial(self.step, generator=generator), self._order(generator)
+        batches = self.batches.each(order, recipe.batch_size, generator)
         checks = CHECKS_TO_STOP if recipe.stop_at else 1
         losses = []
         self.model.train()
-        for done, rows in enumerate(self._order(generator).split(recipe.batch_size), 1):
+        for done, rows in enumerate(order.split(recipe.batch_size), 1):
             share = lr_multiplier(recipe.schedule, epoch * steps + done - 1, steps, recipe.epochs)
             set_lr(self.optimizer, recipe.lr * share)
             self.progress.fill_((epoch * steps + done - 1) / (steps * recipe.epochs))
-            losses.append(self._replay(step, rows) if self.replayed else step(rows))
+            losses.append(self._replay(step, rows) if self.replayed else self._learn(next(batches)))
             self.images_seen += len(rows)
             if done * checks // steps > (done - 1) * checks // steps:
                 self._check(epoch + done / steps, losses)
@@ -103,9 +107,9 @@ class Trainer:
 
     def step(self, rows: Tensor, generator: torch.Generator) -> Tensor:
         """Take one step of the optimizer and return its loss, without waiting for the device."""
-        images, targets = self.images.index_select(0, rows), self.targets.index_select(0, rows)
-        images = random_crop(as_floats(images), self.data.info.image_shape[1:], generator)
-        whole = self.augment(images, targets, generator)
+        return self._learn(self.batches.one(rows, generator))
+
+    def _learn(self, whole: Batch) -> Tensor:
         batch, weight = self.ranks.share(whole, paired=self.paired)
         precision = self.spec.recipe.precision
         self.optimizer.zero_grad()

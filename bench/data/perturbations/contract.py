@@ -141,9 +141,31 @@ def _under_attack(model: nn.Module) -> Iterator[None]:
             module.training = training
 
 
-def uniform(like: Tensor, generator: torch.Generator, *shape: int) -> Tensor:
+class DrawnAhead:
+    """Stands in for the generator while several batches of `size` images are perturbed as one.
+
+    It makes all the draws of the first batch, then those of the second, and so on.
+    """
+
+    def __init__(
+        self, generator: torch.Generator, shapes: list[tuple[int, ...]], batches: int, size: int
+    ) -> None:
+        draw = partial(torch.rand, generator=generator, device=generator.device)
+        by_batch = [[draw(size, *shape) for shape in shapes] for _ in range(batches)]
+        self.size, self.draws = size, map(torch.cat, zip(*by_batch, strict=True))
+
+
+def uniform(like: Tensor, generator: torch.Generator | DrawnAhead, *shape: int) -> Tensor:
     """Draw `[B, *shape]` values from -1 to 1, on the device of `like`."""
+    if isinstance(generator, DrawnAhead):
+        return 2 * next(generator.draws) - 1
     return 2 * torch.rand(len(like), *shape, generator=generator, device=like.device) - 1
+
+
+def neighbours(values: Tensor, generator: torch.Generator | DrawnAhead) -> Tensor:
+    """Give each image the value `[B]` of the one before it in its own batch."""
+    size = generator.size if isinstance(generator, DrawnAhead) else len(values)
+    return values.reshape(-1, size).roll(1, dims=1).flatten()
 
 
 def where_rows(rows: Tensor, chosen: Tensor, other: Tensor) -> Tensor:

@@ -117,8 +117,8 @@ class Votes:
             return poses, couplings.unbind()
         if not self._suits_kernels(self.children):
             return None
-        tuned = self._tuned
-        poses, couplings = DynamicRouting.apply(tuned.children, tuned.weight, iterations, scale)
+        tuned, settings = self._tuned, (iterations, scale, self.weight.shape[3])
+        poses, couplings = DynamicRouting.apply(tuned.children, tuned.weight, *settings)
         history = couplings.permute(0, 3, 1, 2)[:, : len(poses)].unbind()
         return self._cut(poses), history
 

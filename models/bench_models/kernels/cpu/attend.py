@@ -29,8 +29,9 @@ from bench_models.kernels.cpu.simd import (
 
 HELD = 8  # a child has at least these dimensions, which stay in registers
 STEP = 4  # and any further ones come in groups of this many
-# The weight's shape, which is the children, d, the parents and D; and the batch with its padding.
-Sizes = tuple[int, int, int, int, int]
+# The weight's shape, which is the children, d, the parents and D; the batch with its padding; and
+# how many of the D dimensions have weights that are not mere filling.
+Sizes = tuple[int, int, int, int, int, int]
 
 
 def kernel_sizes(dim: int, size: int) -> tuple[int, int]:
@@ -108,7 +109,7 @@ def _attend(
     for first in range(start, stop, LANES):
         attend_lanes(
             shares, sums, children, weight, poses, couplings, extra,
-            first, min(LANES, stop - first), (count, dim, parents, size, pitch), scratch,
+            first, min(LANES, stop - first), (count, dim, parents, size, pitch, size), scratch,
         )  # fmt: skip
 
 
@@ -118,7 +119,7 @@ def attend_lanes(
     first: int, images: int, sizes: Sizes, votes: int,
 ) -> None:  # fmt: skip
     """Run `attend` on one vector of images. A child's votes are summed as the next are made."""
-    count, dim, parents, size, pitch = sizes
+    count, dim, parents, size, pitch, used = sizes
     width = parents * size
     targets = votes + width * LANES  # one child's votes, the poses and the sums: [J × D] each
     totals = targets + width * LANES
@@ -132,8 +133,8 @@ def attend_lanes(
         for parent in range(parents):
             prefetch((couplings or shares) + at, parent * pitch)
         matrix = weight + child * dim * width
-        if dim == HELD and size == LANES:  # the usual sizes, as constants
-            _vote(votes, logits, inputs, matrix, (count, HELD, parents, LANES, pitch))
+        if dim == HELD and used == LANES:  # the usual sizes, as constants
+            _vote(votes, logits, inputs, matrix, (count, HELD, parents, LANES, pitch, LANES))
         else:
             _vote(votes, logits, inputs, matrix, sizes)
         if couplings:
@@ -154,7 +155,7 @@ def _vote(votes: int, logits: int, at: int, matrix: int, sizes: Sizes) -> None:
 
     The new votes [J × D] go to `votes`, and their dot products with the targets [J] to `logits`.
     """
-    _, dim, parents, size, step = sizes
+    _, dim, parents, size, step, used = sizes
     width = parents * size
     targets, totals = votes + width * LANES, votes + 2 * width * LANES
     child = (
@@ -163,7 +164,7 @@ def _vote(votes: int, logits: int, at: int, matrix: int, sizes: Sizes) -> None:
     )  # fmt: skip
     for parent in range(parents):
         weights, even, odd = load(logits, parent * LANES), splat(0), splat(0)
-        for index in range(parent * size, (parent + 1) * size, 4):
+        for index in range(parent * size, parent * size + used, 4):
             zero, next_matrix = splat(-0.0), matrix + dim * (width + index)
             four = zero, zero, zero, zero
             for ahead in range(2):

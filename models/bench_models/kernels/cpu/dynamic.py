@@ -30,12 +30,12 @@ class DynamicRouting(torch.autograd.Function):
     """Routes children [B, I, d] through weight [I, d, J, D]. Both must be contiguous.
 
     It returns the poses [B, J, D], and the couplings of each iteration after the first, [T - 1, I,
-    J, B] with the batch padded.
+    J, B] with the batch padded. Beyond the first `used` of the D dimensions, the weight is zero.
     """
 
     @staticmethod
     def forward(
-        ctx: Any, children: Tensor, weight: Tensor, iterations: int, scale: float
+        ctx: Any, children: Tensor, weight: Tensor, iterations: int, scale: float, used: int
     ) -> tuple[Tensor, Tensor]:
         batch, (count, dim, parents, size) = len(children), weight.shape
         pitch, poses = padded(batch), buffer(batch, parents, size)
@@ -44,7 +44,7 @@ class DynamicRouting(torch.autograd.Function):
             buffer(iterations - 1, count, parents, pitch),
         )
         steps = buffer(2, iterations, batch, parents, size)  # each one's sums, and its targets
-        ctx.sizes = iterations, batch, *weight.shape, pitch
+        ctx.sizes = iterations, batch, *weight.shape, pitch, used
         ctx.factors = torch.tensor([1 / parents, 1 / scale], dtype=torch.float32, device="cpu")
         tensors = poses, couplings, steps, columns, children, weight, ctx.factors
         launch(_forward, *tensors, *ctx.sizes, scratch=room(parents, size))
@@ -56,7 +56,7 @@ class DynamicRouting(torch.autograd.Function):
     @first_order
     def backward(ctx: Any, grad: Tensor | None, extra: Tensor | None) -> tuple[Tensor | None, ...]:
         children, weight, columns, couplings, steps = ctx.saved_tensors
-        iterations, batch, _, _, parents, size, _ = ctx.sizes
+        iterations, batch, _, _, parents, size, _, _ = ctx.sizes
         grad = steps.new_zeros(steps.shape[2:]) if grad is None else grad.contiguous()
         extra = None if extra is None else extra.contiguous()
         to_logits, to_steps = (
@@ -70,14 +70,14 @@ class DynamicRouting(torch.autograd.Function):
         terms = [
             (a + (t - 1) * shares, b + t * poses) for t in range(1, iterations) for a, b in pairs
         ]
-        return *gradients(children, weight, terms, to_steps), None, None
+        return *gradients(children, weight, terms, to_steps), None, None, None
 
 
 @kernel
 def _forward(
     part: int, parts: int, poses: int, couplings: int, sums: int, columns: int, children: int,
     weight: int, factors: int, iterations: int, batch: int, count: int, dim: int, parents: int,
-    size: int, pitch: int, scratch: int,
+    size: int, pitch: int, used: int, scratch: int,
 ) -> None:  # fmt: skip
     width, length = parents * size, count * dim
     step, sheet = batch * width, count * parents * pitch
@@ -98,7 +98,7 @@ def _forward(
                 _add(target + at, earlier, poses + at, read(factors, 1), images * width)
                 attend_lanes(
                     couplings + (t - 1) * sheet, sums + t * step, columns, weight, target, 0, 0,
-                    first, images, (count, dim, parents, size, pitch), scratch,
+                    first, images, (count, dim, parents, size, pitch, used), scratch,
                 )  # fmt: skip
             squash_rows(poses + at, sums + t * step + at, 0, images * parents, size)
 
@@ -107,14 +107,14 @@ def _forward(
 def _backward(
     part: int, parts: int, to_logits: int, to_sums: int, grad: int, extra: int, couplings: int,
     sums: int, columns: int, weight: int, factors: int, iterations: int, batch: int, count: int,
-    dim: int, parents: int, size: int, pitch: int, scratch: int,
+    dim: int, parents: int, size: int, pitch: int, used: int, scratch: int,
 ) -> None:  # fmt: skip
     """Go back through the iterations, from the last to the first.
 
     The first entry of `to_sums` ends up multiplied by the uniform coupling 1 / J, which makes it
     the gradient that every vote gets.
     """
-    width, sizes = parents * size, (count, dim, parents, size, pitch)
+    width, sizes = parents * size, (count, dim, parents, size, pitch, used)
     step, sheet = batch * width, count * parents * pitch
     to_target, to_poses = to_sums + iterations * step, to_sums + (iterations + 1) * step
     start, stop = lanes_share(batch, part, parts)

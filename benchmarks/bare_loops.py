@@ -15,6 +15,7 @@ from multiprocessing import get_context
 import torch
 from rich.console import Console
 
+from bench.cores import usable_cores
 from bench.data.views import Augmentation
 from bench.plan.trials import Plan
 from bench.report.live import Display
@@ -22,7 +23,6 @@ from bench.runner.planning import plan_suite
 from bench.runner.settings import read_settings
 from bench.suite.file import open_suite
 from bench.suite.read import read_suite
-from bench.trial.devices import usable_cores
 from bench.trial.model import Objective, build
 from bench.trial.optimizers import one_cycle
 from bench.trial.process import computing, keep_freed_memory

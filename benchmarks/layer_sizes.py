@@ -14,7 +14,7 @@ from bench.trial.process import computing, keep_freed_memory
 from bench_models import ClassCapsules, plain_path, squash
 from bench_models.baselines.blocks import Block
 from bench_models.layers.conv import Conv
-from benchmarks.pooled_cnns import in_words
+from benchmarks.model_steps import in_words
 
 BATCH, CHILDREN, PARENTS, ROUNDS = 64, 288, 10, 5
 CPU = torch.device("cpu")

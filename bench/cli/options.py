@@ -1,6 +1,5 @@
 """The options and the error handling that several commands share."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -50,14 +49,3 @@ def resumable() -> Iterator[None]:
             file=sys.stderr,
         )
         raise typer.Exit(130) from None
-
-
-@contextmanager
-def importing() -> Iterator[None]:
-    """Pause the garbage collector during slow imports, whose objects are never freed anyway."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()

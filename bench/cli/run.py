@@ -7,6 +7,7 @@ import typer
 from rich.console import Console
 
 from bench.cli import options
+from bench.imports import importing
 
 
 def run(
@@ -42,7 +43,7 @@ def run(
         # A mistake in the suite is refused at once, before the slow import of torch.
         file = open_suite(suite, profile, sets or (), options.seed_counts(seeds), first_seed)
 
-        with options.importing():
+        with importing():
             from bench.report.live import Display
             from bench.runner.api import run_suite
             from bench.runner.preview import preview

@@ -50,9 +50,10 @@ def speed(
     if problems:
         raise BadInput(*problems)
 
+    from bench.cores import usable_cores
     from bench.tools.speed.measure import measure, tabulate
     from bench.tools.speed.workload import Setup
-    from bench.trial.devices import require_device, usable_cores, usable_gpus
+    from bench.trial.devices import require_device, usable_gpus
     from bench_models.capsnet import SIZES
 
     require_device(device)

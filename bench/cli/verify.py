@@ -10,6 +10,7 @@ from rich.text import Text
 
 from bench.cli import options
 from bench.errors import BadInput
+from bench.imports import importing
 
 
 def verify(
@@ -36,7 +37,7 @@ def verify(
             "suite.yaml and sources/, or use a machine that you can throw away. Then add "
             "--run-code."
         )
-    with options.importing():
+    with importing():
         from bench.report.escape import one_line
         from bench.report.live import Display
         from bench.runner import verify as verifying

@@ -18,10 +18,11 @@ from tempfile import TemporaryDirectory, gettempdir, mkdtemp
 
 import psutil
 
+from bench.cores import usable_cores
 from bench.errors import BadInput
 from bench.refs.syntax import OWN
 from bench.signals import interruptible
-from bench.trial.devices import usable_cores, usable_gpus
+from bench.trial.devices import usable_gpus
 
 _LONGEST_FOLDER = 43  # bytes; Ray puts sockets in it, whose paths are limited
 _HOME = "USERPROFILE" if sys.platform == "win32" else "HOME"  # what `~` stands for
@@ -70,7 +71,7 @@ def private_settings() -> Iterator[Path]:
         with environment(settings):
             yield folder
     finally:
-        _end_leftovers(folder)
+        _end_processes(folder)  # the agents that Ray leaves if it is stopped as it starts
         shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -85,10 +86,15 @@ def _private_folder() -> Path:
     raise BadInput("Ray needs a folder with a short path: set TMPDIR to one, or pass --inline.")
 
 
-def _end_leftovers(folder: Path) -> None:
-    """Kill the agents that Ray leaves if it is stopped as it starts. Only ours name this folder."""
+def _end_processes(folder: Path, package: str = "") -> None:
+    """Kill our Ray's processes, or those that run a script of one of its packages.
+
+    Only ours name this folder.
+    """
     for process in psutil.process_iter(["cmdline"]):
-        if any(str(folder / "session_") in word for word in process.info["cmdline"] or ()):
+        words = process.info["cmdline"] or ()
+        ours = any(str(folder / "session_") in word for word in words)
+        if ours and (not package or any(package in Path(word).parts for word in words[1:3])):
             with suppress(psutil.Error):
                 process.kill()
 
@@ -112,6 +118,8 @@ def connected(address: str | None, *, gpus: bool) -> Iterator[None]:
         empty = folder / "empty" if folder else Path(stack.enter_context(TemporaryDirectory()))
         empty.mkdir(exist_ok=True)
         stack.callback(ray.shutdown)
+        if folder:  # a private Ray has nothing to scale, and would wait a second for this process
+            stack.callback(_end_processes, folder, "autoscaler")
         try:
             with chdir(empty):
                 if folder:

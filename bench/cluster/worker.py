@@ -1,22 +1,25 @@
 """The Ray task: check that this node runs the driver's code, then run one job."""
 
-import gc
 import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 
-import ray
-import torch
+from bench.imports import importing
 
-from bench.data.dataset import Dataset
-from bench.refs import sources
-from bench.trial.devices import gpu_problem, usable_gpus
-from bench.trial.job import Event, Failed, Finished, Job
-from bench.trial.process import keep_freed_memory
-from bench.trial.ranks import Ranks
-from bench.trial.run import Place, run_job
+with importing(freeze=False):  # the driver imports this file too
+    import ray
+    import torch
+
+    from bench.data.dataset import Dataset
+    from bench.refs import sources
+    from bench.trial.devices import gpu_problem, usable_gpus
+    from bench.trial.job import Event, Failed, Finished, Job
+    from bench.trial.process import keep_freed_memory
+    from bench.trial.ranks import Ranks
+    from bench.trial.run import Place, run_job
 
 GRACE = 60  # seconds that a worker waits for the driver to end it
 own_digest = cache(sources.own_digest)
@@ -58,7 +61,8 @@ def trial(
 @cache
 def _prepare_process() -> None:
     keep_freed_memory()
-    gc.freeze()  # or every garbage collection would go through all the modules again
+    with importing():
+        import_module("torch._dynamo")  # every optimizer would
 
 
 def _reason_to_restart(gpu: str) -> str | None:

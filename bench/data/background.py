@@ -1,14 +1,18 @@
 """What fills the space that a canvas or a perturbation adds to an image."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from PIL import ImageColor
-from torch import Tensor
+
+if TYPE_CHECKING:  # a suite is read, and its mistakes are refused, before torch is imported
+    import torch
+    from torch import Tensor
 
 FAINTEST_INK = 1e-3  # less is rounding: a byte's step is 4e-3
 SAMPLE = 500  # about how many images' edges are looked at
@@ -28,7 +32,7 @@ class Background:
     detected: bool = False  # the colour was found on the images' edges, and not given by the suite
 
     @staticmethod
-    def parse(value: Any) -> "Background":
+    def parse(value: Any) -> Background:
         """Read `reflect`, a colour's name, or one shade or a list of them (0 to 1, or bytes)."""
         if isinstance(value, Background):
             return value
@@ -50,7 +54,7 @@ class Background:
         return Background(tuple(shades[:1] if len(set(shades)) == 1 else shades))
 
     @staticmethod
-    def detect(images: NDArray[Any]) -> "Background":
+    def detect(images: NDArray[Any]) -> Background:
         """Judge `[N, C, H, W]` images by their edges: black, one other colour, or photographs."""
         # An even step could meet only one class, where the classes alternate.
         sample = images[np.random.RandomState(0).permutation(len(images))[:SAMPLE]]
@@ -85,7 +89,7 @@ class Background:
         if self.is_black:
             return images
         colour = self.like(images)
-        ink = (images - colour).abs() / torch.maximum(colour, 1 - colour)
+        ink = (images - colour).abs() / colour.maximum(1 - colour)
         return ink * (ink > FAINTEST_INK)
 
     def inked(self, ink: Tensor) -> Tensor:
@@ -99,4 +103,6 @@ BLACK = Background()
 
 @cache
 def _on_device(shades: tuple[float, ...], device: torch.device, dtype: torch.dtype) -> Tensor:
+    import torch
+
     return torch.tensor(shades, dtype=dtype, device=device).view(-1, 1, 1)

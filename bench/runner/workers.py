@@ -11,6 +11,7 @@ from bench.cluster.allocation import Node, Request, allocate, at_once
 from bench.cluster.connect import callers_ray
 from bench.cluster.driver import Driver, TrialEvent
 from bench.cluster.scheduler import Executor, on_ray
+from bench.cores import usable_cores
 from bench.errors import BadInput
 from bench.plan.trials import PendingTrial
 from bench.report.live import Display
@@ -20,7 +21,7 @@ from bench.runner.settings import Settings
 from bench.runner.work import Work, from_references
 from bench.suite.problems import Problems
 from bench.suite.suite import Suite
-from bench.trial.devices import device_name, usable_cores, usable_gpus
+from bench.trial.devices import device_name, usable_gpus
 from bench.trial.job import Job
 
 

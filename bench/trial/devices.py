@@ -9,7 +9,6 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from subprocess import DEVNULL
 
-import joblib
 import torch
 
 from bench.errors import BadInput, unknown
@@ -27,13 +26,6 @@ def installed(package: str) -> str:
         return version(package)
     except PackageNotFoundError:
         return "not installed"
-
-
-def usable_cores() -> int:
-    """Count the cores that `taskset`, a container's quota and a SLURM job allow."""
-    granted = os.environ.get("SLURM_CPUS_ON_NODE", "")
-    cores = int(joblib.cpu_count())
-    return max(min(cores, int(granted)), 1) if granted.isdecimal() else cores
 
 
 @cache

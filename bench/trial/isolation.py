@@ -28,7 +28,9 @@ _NAMESPACES = ("SimpleNamespace", "Namespace")  # the standard library's holders
 def seed_everything(*parts: object) -> None:
     """Seed the global generators of torch, NumPy and Python from these values."""
     seed = seed_for(*parts)
-    torch.manual_seed(seed)
+    torch.default_generator.manual_seed(seed)
+    if torch.cuda.is_available():  # `torch.manual_seed` takes milliseconds for each absent device
+        torch.cuda.manual_seed_all(seed)
     np.random.seed(seed)
     random.seed(seed)
 
@@ -112,8 +114,8 @@ def _ids(container: Any) -> list[int]:
 
 
 def _refill(container: Any, items: Any) -> None:
-    if _ids(container) == _ids(items):  # so that a container that can't be changed is left alone
-        return
+    if not (container or items) or _ids(container) == _ids(items):
+        return  # so that a container that can't be changed is left alone
     container.clear()
     if isinstance(container, dict | set):
         container.update(items)

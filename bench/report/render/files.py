@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bench.report.escape import file_stems
-from bench.report.figures import export
+from bench.report.figures.batch import draw_all
 from bench.report.render import csv, html, latex, markdown
 from bench.report.render.page import Page
 from bench.store.files import write_whole
@@ -14,7 +14,7 @@ def write_page(folder: Path, page: Page) -> Path:
 
     Everything is rendered first, so a figure that can't be drawn changes no file.
     """
-    drawings = {chart: export.draw(chart, page.formats) for chart in page.charts}
+    drawings = draw_all(list(page.charts), page.formats)
     files: dict[str, bytes] = {}
     for chart, drawn in drawings.items():
         files |= {path: drawn.files[kind] for kind, path in page.exports(chart).items()}

@@ -4,15 +4,9 @@ import platform
 
 import torch
 
+from bench.cores import usable_cores
 from bench.memory import in_units, usable_memory
-from bench.trial.devices import (
-    device_name,
-    gpu_problem,
-    installed,
-    nvidia_driver,
-    usable_cores,
-    usable_gpus,
-)
+from bench.trial.devices import device_name, gpu_problem, installed, nvidia_driver, usable_gpus
 from bench_models.kernels import PROCESSOR
 
 

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from bench.report.blocks import AnswerCard, Heading, Items, Table
 from bench.report.build import write_report
+from bench.report.figures import batch, export
 from bench.report.render import markdown
 from bench.report.render.page import MARKDOWN_ONLY
 from bench.report.sections import report_page
@@ -119,3 +121,17 @@ def test_when_every_trial_fails_the_report_lists_the_causes_and_draws_nothing():
     assert [line.split(": ")[1] for line in lists["Failed trials"]] == ["loss is NaN"] * 2
     assert not page.charts
     assert Heading("See for yourself", 2) not in page.blocks
+
+
+def test_figures_drawn_side_by_side_are_those_drawn_in_turn(lone_report, monkeypatch):
+    charts = list(report_page(read_run(lone_report)).charts)[:2]
+    monkeypatch.setattr(batch, "usable_cores", lambda: 2)
+    drawn = batch.draw_all(charts, ["html"])
+    assert len(drawn) == 2
+    assert drawn == {chart: export.draw(chart, ["html"]) for chart in charts}
+    monkeypatch.setattr(export, "draw", lambda *_: os.getpid())
+    assert os.getpid() not in batch.draw_all(charts, ["html"]).values()
+    monkeypatch.setattr(export, "draw", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        batch.draw_all(charts, ["html"])
+    assert not multiprocessing.active_children()

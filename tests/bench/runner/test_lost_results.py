@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import bench
 from bench.cli.app import app
 from bench.report.build import write_report
-from bench.report.figures import export
+from bench.report.figures import batch, export
 from bench.report.render.page import ALL_FORMATS
 from bench.store.run_folder import read_run
 from tests.bench.toy import STEPS_AN_EPOCH
@@ -179,6 +179,7 @@ def test_a_rerun_draws_its_report_again_only_if_that_would_change_it(toy, monkey
         return export.Drawn({"PDF": b"pdf", "PNG": b"png"}, "", [])
 
     monkeypatch.setattr(export, "draw", draw)
+    monkeypatch.setattr(batch, "usable_cores", lambda: 1)
     first, charts = report_after_a_run(), len(drawn)
     assert (report_after_a_run(), len(drawn)) == (first, charts)
     next(toy.run_folder.glob("figures/*.pdf")).unlink()

@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -289,3 +291,11 @@ def test_any_angle_is_a_level_and_one_below_zero_gives_each_its_own_direction(to
         return [set(view.chunk(arm.data, 0).pose["angle"].tolist()) for view in views.values()]
 
     assert (angles([270]), angles([-45, 45])) == ([{270, -270}], [{-45}, {45}])
+
+
+def test_a_suite_is_opened_before_torch_is_imported():
+    script = (
+        "import sys; from bench.suite.file import open_suite; "
+        "open_suite('robustness', None, (), None, None); sys.exit('torch' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -7,11 +7,12 @@ import pytest
 import torch
 from torch import distributed
 
+from bench.cores import usable_cores
 from bench.errors import BadInput
 from bench.tools.plugins.check import find
 from bench.tools.plugins.sample_data import sample_data
 from bench.trial import devices, run
-from bench.trial.devices import is_out_of_memory, require_device, usable_cores, usable_gpus
+from bench.trial.devices import is_out_of_memory, require_device, usable_gpus
 from bench.trial.job import Failed, Job, TrainingSpec
 from bench.trial.process import computing
 from bench.trial.ranks import Ranks

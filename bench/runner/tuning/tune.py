@@ -1,6 +1,6 @@
 """Choose on validation images: a point of each model's grid, or else its learning rate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -99,11 +99,11 @@ def _plan_searches(
 ) -> tuple[Plan, dict[str, Search]]:
     """Return a plan that tests on validation images alone, and each model's search."""
     suite, named = read_suite(file, chosen=False), []
-    if file.tree.at("reference").items:
-        display.say("Tuning uses no reference. To tune only your own model, name it with --model.")
     suite = matching_one_point(suite, read_choices(file.files[-1]))
     families = by_family(suite.models)
     wanted = [find_name("--model", "model", typed, families) for typed in request.models]
+    if not wanted and file.tree.at("reference").items:
+        wanted = _own_models(file, families, display)
     if request.metric or request.under:
         named = [read_goal(suite, request.metric, request.under)]
         suite = measuring(suite, named[0])
@@ -122,6 +122,17 @@ def _plan_searches(
     plan = Plan(replace(plan.suite, claims=()), arms)
     check_models(plan, guard)
     return plan, searches
+
+
+def _own_models(file: SuiteFile, families: Collection[str], display: Display) -> list[str]:
+    """Leave out the inherited models, which another learning rate would part from the reference."""
+    own = [name for name in families if file.tree.at("models", name).origin.rank >= 0]
+    if own and len(own) < len(families):
+        display.say(
+            f"The suite has a reference, so this tunes only its own {', '.join(own)}. "
+            "To tune an inherited model, name it with --model."
+        )
+    return own
 
 
 def _matched(search: Search, readings: Readings, display: Display) -> Search:

@@ -2,21 +2,26 @@
 
 import keyword
 import re
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 
 from bench.errors import BadInput, unknown
 from bench.names import match
+from bench.suite.file import open_suite
+from bench.suite.shipped import shipped_references
 from bench.trial.measure import all_measures, all_metrics
 
 NETWORKS, FUNCTIONS = ("routing", "model"), ("metric", "perturbation", "dataset")
+LEADERBOARD = "variants"
 BASELINES = ("capsnet", "uniform", "cnn", "cnn-global")
+_MATCHED_NAMES = ("cnn-matched", "cnn-global-matched")
 _IMPORTED = ("Routed", "RoutingShape", "Votes", "Tensor", "bench", "torch", "np")
 _MATCHED = """
-  # Both CNNs keep as many parameters as yours has. For FLOPs: match: {{model: "{name}", by: flops}}
-  cnn: {{match: "{name}", called: the CNN}}
-  cnn-global: {{match: "{name}", called: the globally pooled CNN}}"""
+  # Two rivals with as many parameters as yours. For FLOPs: match: {{model: "{name}", by: flops}}
+  cnn-matched: {{use: cnn, match: "{name}", called: the matched CNN}}
+  cnn-global-matched: {{use: cnn-global, match: "{name}", called: the matched global CNN}}"""
 
 
 def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
@@ -36,7 +41,8 @@ def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
         "perturbation": ["clean"],
         "dataset": [],
     }
-    if match(name, taken_by_kind.get(kind, BASELINES)):
+    field = open_suite(LEADERBOARD).tree
+    if match(name, taken_by_kind.get(kind, [*field.at("models").entries, *_MATCHED_NAMES])):
         what = "baseline" if kind in NETWORKS else "built-in"
         raise BadInput(f"'{name}' is the name of a {what} in the new suite. Choose another.")
     if keyword.iskeyword(defined) or defined in _IMPORTED:
@@ -50,9 +56,24 @@ def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
     if kind == "model":
         entry += _MATCHED.format(name=name)
     values = {"name": name, "Name": defined, "use": use, "entry": entry}
+    rivals = ["capsnet", *(_MATCHED_NAMES if kind == "model" else ("cnn", "cnn-global"))]
+    values |= {
+        "rivals": ", ".join(rivals),
+        "inherited": ", ".join(f"{claim}: null" for claim in field.at("claims").entries),
+        "unshipped": _small_profiles(field.at("models").entries),
+    }
     layout = "network" if kind in NETWORKS else kind
     for path, template in ((plugin, f"{kind}.py.txt"), (suite, f"{layout}.yaml.txt")):
         text = (files("bench.tools.plugins") / "templates" / template).read_text(encoding="utf-8")
         with path.open("x", encoding="utf-8") as file:
             file.write(Template(text).substitute(values))
     return plugin, defined, suite
+
+
+def _small_profiles(models: Iterable[str]) -> str:
+    """Write the profiles at which the leaderboard has no readings, with the baselines alone."""
+    shipped = shipped_references().get(LEADERBOARD, {})
+    first, *others = (name for name in ("paper", "full", "quick", "smoke") if name not in shipped)
+    lines = [f"  {first}: &small", "    reference: null", "    models:"]
+    lines += [f"      {name}: null" for name in models if name not in BASELINES]
+    return "\n".join([*lines, *(f"  {name}: *small" for name in others)])

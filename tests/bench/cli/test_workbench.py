@@ -41,4 +41,6 @@ def test_the_page_runs_as_written(tmp_path, monkeypatch):
     assert all(f"{a.id} & {a.answer}" in table for a in result.run.answers)
     assert all(model.tuned for model in result.run.summary.models)
     assert result.run.summary.masking
-    assert "**tempered** (new)" in (result.folder / "report.md").read_text("utf-8")
+    placed = bench.load("results/place/smoke")
+    assert "**tempered** (new)" in (placed.folder / "report.md").read_text("utf-8")
+    assert {one.model for one in placed.run.summary.trials if not one.reference} == {"tempered"}

@@ -78,8 +78,10 @@ def test_a_new_plugin_passes_and_its_suite_is_a_fair_one(changed, tmp_path, kind
     findings = list(check(find(changed(kind))))
     assert {finding.status for finding in findings} == {"ok"}
     suite = read_suite(open_suite(tmp_path / "mine.yaml"))
-    assert len(set(map(str, suite.regimes["plain"].recipes.values()))) == 1
-    assert bool(suite.models["cnn"].match) == (kind == "model")
+    recipes = suite.regimes["plain"].recipes.values()
+    assert len({str(recipe.model_copy(update={"lr": 1})) for recipe in recipes}) == 1
+    matched = {name for name, model in suite.models.items() if model.match}
+    assert matched == ({"cnn-matched", "cnn-global-matched"} if kind == "model" else set())
     assert int(findings[-1].detail.split()[0].replace(",", "")) == pytest.approx(213_000, rel=0.1)
 
 
@@ -176,7 +178,7 @@ def test_new_overwrites_nothing(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 
-@pytest.mark.parametrize("name", ["../up", "1st", "two words", "cnn"])
+@pytest.mark.parametrize("name", ["../up", "1st", "two words", "cnn", "attention"])
 def test_new_refuses_a_name_that_cannot_work(tmp_path, name):
     with pytest.raises(BadInput, match=f"'{name}'"):
         scaffold("model", name, tmp_path)

@@ -8,7 +8,7 @@ from rich.text import Text
 from bench.report import caveats, overview, rankings
 from bench.report.blocks import AnswerCard, Items, Paragraph, Table, TableCell, Terms
 from bench.report.escape import one_line
-from bench.report.index import Index
+from bench.report.index import CLEAN, Index
 from bench.report.render.page import Block
 from bench.store.run_folder import Run
 
@@ -103,6 +103,9 @@ def _drawn(console: Console, table: Table, *, narrow: bool) -> grid.Table:
 
 def _clean_scores(index: Index) -> str:
     """List each model's clean score in its first regime, or every arm's if there is no claim."""
+    ranked = {(ranking.condition, ranking.metric) for ranking in index.summary.rankings}
+    if (CLEAN, index.primary.name) in ranked:  # the leaderboard has them
+        return ""
     cells = [cell for arm in index.arms if (cell := index.clean(arm))]
     if index.claims:
         cells = [c for c in cells if c is next(o for o in cells if o.model == c.model)]

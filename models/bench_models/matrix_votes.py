@@ -47,11 +47,9 @@ class MatrixVotes(Votes):
             children = F.pad(poses, (0, 1), value=1.0)
             weight = torch.cat([weight, offsets[:, None, None].expand(-1, 1, parents, -1)], dim=1)
         super().__init__(children, weight, activations, windows)
-        self._parts = (
-            poses,
-            matrices,
-            matrices.new_zeros(count, POSE) if offsets is None else offsets,
-        )
+        offsets = matrices.new_zeros(count, POSE) if offsets is None else offsets
+        if poses.shape[1:] == offsets.shape == (count, POSE) and not offsets.requires_grad:
+            self._parts = poses, matrices, offsets
 
     def weighted_sum(self, couplings: Tensor) -> Tensor:
         tuned = self._suits_matrix_kernel(couplings)
@@ -88,7 +86,8 @@ class MatrixVotes(Votes):
         if not self._suits_matrix_kernel(couplings, activations := self.activations):
             return None
         note("sums over matrix votes")
-        weights = map(_batch_last, (activations, couplings.expand(self._shape[:3])))
+        shape = self._shape[:3]
+        weights = map(_batch_last, (activations.expand(shape[:2]), couplings.expand(shape)))
         *fit, exponents = FitGaussians.apply(*self._laid_out, *weights, power, epsilon, floor)
         mass, means, variances = map(self._batch_first, fit)
         return mass, means, variances, None if exponents is None else self._batch_first(exponents)

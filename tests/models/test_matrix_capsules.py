@@ -176,6 +176,19 @@ def test_a_kernel_from_the_cache_is_as_right_as_one_just_compiled():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.parametrize(
+    ("rows", "types", "learned"), [(1, 5, False), (40, 1, False), (40, 5, True)]
+)
+def test_broadcast_or_learned_parts_give_the_plain_paths_result(rows, types, learned):
+    def fit(poses, matrices, activations, *offsets):
+        votes = MatrixVotes(poses, matrices, activations, None, *offsets)
+        means = fit_gaussians(votes, torch.ones(40, 5, 3).to(poses))[1]
+        return [means.mul_(2)]  # in place, as an activation may be
+
+    parts = [torch.randn(40, 5, 16), torch.randn(types, 3, 4, 4), torch.rand(rows, 5)]
+    assert_near_float64(fit, parts + [torch.randn(5, 16)] * learned)
+
+
 def test_the_network_is_the_same_on_the_plain_path():
     model, images = MatrixCapsules((1, 21, 21), 3, size="tiny"), torch.randn(4, 1, 21, 21)
     with plain_path():

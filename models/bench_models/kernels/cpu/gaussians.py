@@ -62,7 +62,8 @@ class FitGaussians(torch.autograd.Function):
         room = tile_room(count, parents)
         launch(_fit, *fit, exponents, *inputs, ctx.numbers, *couplings.shape, scratch=room)
         ctx.save_for_backward(*inputs, *fit)
-        return *fit, exponents
+        # The last means are a layer's poses, which a model may change in place.
+        return fit[0], fit[1] if power else fit[1].clone(), fit[2], exponents
 
     @staticmethod
     @first_order

@@ -1,5 +1,6 @@
 """A child's softmax over the parents of every window that sees it."""
 
+import math
 from typing import Any
 
 import torch
@@ -62,7 +63,7 @@ def _softmax(
     for kind in range(start, stop):
         for at in range(0, size, LANES):
             store(totals, at, splat(0))
-            store(peaks, at, splat(-3e38))
+            store(peaks, at, splat(-math.inf))
         for sweep in range(1 if shares else 0, 3):
             for line in range(places * parents):
                 place, parent = divmod(line, parents)

@@ -44,8 +44,9 @@ class Batches:
             whole = self.one(rows, cast(Generator, ahead))
             for first in range(0, len(rows), size):
                 part = slice(first, first + size)
-                pose = {name: values[part] for name, values in whole.pose.items()}
-                yield Batch(whole.images[part], whole.targets[part], pose=pose)
+                # Detached, or a model's change in place would tie the next batch to its graph.
+                pose = {name: values[part].detach() for name, values in whole.pose.items()}
+                yield Batch(whole.images[part].detach(), whole.targets[part].detach(), pose=pose)
         for start in range(together, len(order), size):
             yield self.one(order[start : start + size], generator)
 

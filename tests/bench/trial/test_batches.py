@@ -57,3 +57,11 @@ def test_other_draws_keep_the_batches_apart(names, side):
     together, apart, calls = both_ways(names, 8, side)
     assert_same(together, apart)
     assert calls == [8] * 6 + [5]
+
+
+def test_a_model_may_add_its_weights_to_a_batch_in_place():
+    steps, weight = (Step(find("shift"), 2),), torch.zeros((), requires_grad=True)
+    maker = Batches(torch.rand(12, 1, 6, 6), torch.rand(12, 3), (6, 6), steps, Augmentation(steps))
+    for batch in maker.each(torch.arange(12), 4, torch.Generator()):
+        (batch.images.add_(weight) * weight.exp()).mean().backward()
+    assert weight.grad > 3

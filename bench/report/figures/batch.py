@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Collection, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from threading import Thread
+from threading import Thread, active_count
 
 from bench.cores import usable_cores
 from bench.report.figures import export
@@ -18,9 +18,9 @@ _inherited: list[Chart] = []  # in a fork. A chart may hold functions, which can
 
 
 def draw_all(charts: Sequence[Chart], formats: Collection[str]) -> dict[Chart, export.Drawn]:
-    """Draw each chart. Only Linux forks safely, and a pool's worker may have no child."""
+    """Draw each chart, side by side where that is safe."""
     processes = min(usable_cores(), len(charts), MOST_PROCESSES)
-    if processes < 2 or sys.platform != "linux" or multiprocessing.current_process().daemon:
+    if processes < 2 or not _may_fork():
         return {chart: export.draw(chart, formats) for chart in charts}
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _start, (charts,))
     largest_first = sorted(range(len(charts)), key=lambda index: -len(charts[index].panels))
@@ -30,6 +30,12 @@ def draw_all(charts: Sequence[Chart], formats: Collection[str]) -> dict[Chart, e
         return {chart: drawn[index].result() for index, chart in enumerate(charts)}
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _may_fork() -> bool:
+    """Another thread could hold matplotlib's lock, and a pool's worker may have no child."""
+    alone = active_count() == 1 and not multiprocessing.current_process().daemon
+    return alone and sys.platform == "linux"
 
 
 def _start(charts: Sequence[Chart]) -> None:

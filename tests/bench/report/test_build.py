@@ -126,11 +126,15 @@ def test_when_every_trial_fails_the_report_lists_the_causes_and_draws_nothing():
 def test_figures_drawn_side_by_side_are_those_drawn_in_turn(lone_report, monkeypatch):
     charts = list(report_page(read_run(lone_report)).charts)[:2]
     monkeypatch.setattr(batch, "usable_cores", lambda: 2)
+    monkeypatch.setattr(batch, "active_count", lambda: 1)  # the test runner has threads
     drawn = batch.draw_all(charts, ["html"])
     assert len(drawn) == 2
     assert drawn == {chart: export.draw(chart, ["html"]) for chart in charts}
     monkeypatch.setattr(export, "draw", lambda *_: os.getpid())
     assert os.getpid() not in batch.draw_all(charts, ["html"]).values()
+    with monkeypatch.context() as patch:
+        patch.setattr(batch, "active_count", lambda: 2)
+        assert set(batch.draw_all(charts, ["html"]).values()) == {os.getpid()}
     monkeypatch.setattr(export, "draw", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         batch.draw_all(charts, ["html"])

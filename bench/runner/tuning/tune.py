@@ -1,12 +1,12 @@
 """Choose on validation images: a point of each model's grid, or else its learning rate."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
 from bench.errors import BadInput
 from bench.plan.loading import Loader
-from bench.plan.trials import Plan
+from bench.plan.trials import Plan, make_plan
 from bench.report.live import Display
 from bench.runner.checks.folder import reserve
 from bench.runner.checks.preflight import check_and_order_trials
@@ -15,6 +15,7 @@ from bench.runner.checks.reuse import match_arms, remember_matches
 from bench.runner.matching import matching_one_point
 from bench.runner.planning import guard_for, plan_suite
 from bench.runner.recorder import Recorder
+from bench.runner.references import open_references
 from bench.runner.settings import Settings
 from bench.runner.tuning.choosing import Score
 from bench.runner.tuning.goals import (
@@ -102,14 +103,14 @@ def _plan_searches(
     suite = matching_one_point(suite, read_choices(file.files[-1]))
     families = by_family(suite.models)
     wanted = [find_name("--model", "model", typed, families) for typed in request.models]
-    if not wanted and file.tree.at("reference").items:
-        wanted = _own_models(file, families, display)
     if request.metric or request.under:
         named = [read_goal(suite, request.metric, request.under)]
         suite = measuring(suite, named[0])
     plan, guard = plan_suite(file, suite, settings, display), guard_for(suite, display)
     claims = find_claims(plan.suite, request.claims)
     loader = Loader(file.folders[0], settings.data_dir, guard)
+    if not wanted and file.tree.at("reference").items:
+        wanted = _not_in_references(file, settings, loader, display)
     training = {arm.model for arm in plan.arms.values() if arm.spec.recipe.epochs}
     searches = {}
     for family in wanted or families:
@@ -124,15 +125,28 @@ def _plan_searches(
     return plan, searches
 
 
-def _own_models(file: SuiteFile, families: Collection[str], display: Display) -> list[str]:
-    """Leave out the inherited models, which another learning rate would part from the reference."""
-    own = [name for name in families if file.tree.at("models", name).origin.rank >= 0]
-    if own and len(own) < len(families):
+def _not_in_references(
+    file: SuiteFile, settings: Settings, loader: Loader, display: Display
+) -> list[str]:
+    """List the models that a run would train. Another learning rate would add the rest to them."""
+    held = {
+        (key, trial.seed)
+        for reference in open_references(file, settings, display)
+        for key, trial in reference.trials.items()
+    }
+    plan, seeds = make_plan(read_suite(file), loader), {seed for _, seed in held}
+    models = plan.suite.models
+    lacking = {
+        models[arm.model].family: None
+        for arm in plan.arms.values()
+        if models[arm.model].match or not any((arm.key(seed), seed) in held for seed in seeds)
+    }
+    if 0 < len(lacking) < len(by_family(models)):
         display.say(
-            f"The suite has a reference, so this tunes only its own {', '.join(own)}. "
-            "To tune an inherited model, name it with --model."
+            f"Tuning only what the reference lacks: {', '.join(lacking)}. "
+            "To tune another model, name it with --model."
         )
-    return own
+    return list(lacking)
 
 
 def _matched(search: Search, readings: Readings, display: Display) -> Search:

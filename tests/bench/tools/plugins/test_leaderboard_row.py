@@ -55,6 +55,8 @@ def test_only_the_baselines_join_where_no_readings_ship(suite, profile):
         ([], [], {"mine"}),
         ([], ["cnn"], {"cnn"}),
         (["models.cnn.pooling=average"], [], {"mine", "cnn"}),
+        (["models.cnn.called=ours"], [], {"mine"}),
+        (["train.epochs=1"], [], {"mine", *open_suite("variants").tree.at("models").entries}),
     ],
 )
 def test_tuning_leaves_the_referenced_field_alone(suite, settings, sets, named, tuned):

@@ -15,7 +15,7 @@ conditions:
 about: The paper's own CapsNet, at its real size, beside the published error rates.
 seeds: 1
 train:
-  epochs: 18
+  epochs: 36
   batch_size: 128
   lr: 0.004
   weight_decay: 0.0

@@ -11,6 +11,7 @@ from bench_models.kernels import (
     DynamicRouting,
     TritonRouting,
     TunedSums,
+    first_entries,
     kernel_sizes,
     note,
     obstacle,
@@ -183,8 +184,7 @@ class Votes:
         return F.pad(poses, (0, more)) if more else poses
 
     def _cut(self, poses: Tensor) -> Tensor:
-        size = self.weight.shape[3]
-        return poses if poses.shape[-1] == size else poses[..., :size]
+        return first_entries(poses, self.weight.shape[3])
 
     def _full_precision(self) -> AbstractContextManager[object]:
         device = self.weight.device.type

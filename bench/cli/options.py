@@ -36,6 +36,14 @@ def seed_counts(typed: str | None) -> list[int] | None:
         raise BadInput(f"--seeds {typed}: expected a number, or several, as in 5,10,20.") from None
 
 
+def prepare_process(inline: bool) -> None:
+    """Set a command's own process up for training, if that is where trials run."""
+    if inline:
+        from bench.trial.process import keep_freed_memory
+
+        keep_freed_memory()
+
+
 @contextmanager
 def resumable() -> Iterator[None]:
     """Turn Ctrl-C or SIGTERM into exit status 130, and say how to resume."""

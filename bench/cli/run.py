@@ -48,10 +48,8 @@ def run(
             from bench.runner.api import run_suite
             from bench.runner.preview import preview
             from bench.runner.settings import read_settings
-            from bench.trial.process import keep_freed_memory
 
-        if inline:  # this process will train
-            keep_freed_memory()
+        options.prepare_process(inline)
         settings = read_settings(out, data_dir, device, address, inline=inline, reference=reference)
         if dry_run:
             preview(file, settings, Display(Console()), force=force)

@@ -53,6 +53,7 @@ def tune(
         from bench.runner.tuning.tune import Request
         from bench.suite.file import open_suite
 
+        options.prepare_process(inline)
         settings = read_settings(out, data_dir, device, address, inline=inline)
         file = open_suite(suite, profile, sets or (), seeds, first_seed)
         display = Display(Console())

@@ -44,6 +44,7 @@ def verify(
         from bench.runner.settings import read_settings
 
     display = Display(Console())
+    options.prepare_process(inline)
     settings = read_settings("", data_dir, device, address, inline=inline)
     found = verifying.verify(folder, model, seed, settings, display)
     table = Table(Column("Score", overflow="fold"), "Submitted", "Here", "May differ by")

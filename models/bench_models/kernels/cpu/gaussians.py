@@ -17,6 +17,7 @@ from bench_models.kernels.cpu.matrix_tiles import (
     POSE,
     SQUARE,
     TERMS,
+    WIDTH,
     copy,
     fetch_poses,
     gradients,
@@ -92,7 +93,7 @@ def _fit(
     for first in range(start, stop, LANES):
         fetch_poses(scratch, poses + first, batch, count)
         copy(weights, LANES, couplings + first, batch, pairs)
-        _weigh(weights, activations + first, batch, count, parents)
+        _weigh(weights, weights, activations + first, batch, count, parents)
         moments(terms, scratch, weights, layer)
         for parent in range(parents):
             sums = terms + parent * TERMS
@@ -121,7 +122,7 @@ def _fit_backward(
     layer, pairs = (matrices, offsets, count, parents), count * parents
     pose_tile, weights = scratch + POSE * LANES, scratch + (count + 1) * POSE * LANES
     direct, to_weights = weights + pairs * LANES, weights + 2 * pairs * LANES
-    terms = weights + 3 * pairs * LANES
+    unweighted, terms = weights + 3 * pairs * LANES, weights + 4 * pairs * LANES
     start, stop = lanes_share(batch, part, parts)
     for first in range(start, stop, LANES):
         fetch_poses(pose_tile, poses + first, batch, count)
@@ -135,30 +136,29 @@ def _fit_backward(
         fit = mass + first, means + first, variances + first
         to_fit = to_mass + first, to_means + first, to_variances + first
         _moment_terms(terms, fit, to_fit, numbers, batch, parents)
-        quadratic(to_weights, pose_tile, terms, layer)
-        copy(weights, LANES, couplings + first, batch, pairs)
+        copy(unweighted, LANES, couplings + first, batch, pairs)
+        _weigh(weights, unweighted, activations + first, batch, count, parents)
+        own, into = to_matrices + part * pairs * POSE * WIDTH, to_poses + first
+        if to_exponents:  # a constant number of sets takes their test out of the loop
+            gradients(into, batch, own, to_weights, pose_tile, weights, terms, 2, layer, scratch)
+        else:
+            gradients(into, batch, own, to_weights, pose_tile, weights, terms, 1, layer, scratch)
         for child in range(count):
             total = splat(0)
             for at in range(child * parents * LANES, (child + 1) * parents * LANES, LANES):
-                total = fma(load(to_weights, at), load(weights, at), total)
+                total = fma(load(to_weights, at), load(unweighted, at), total)
             store(to_activations + first, child * batch, total)
         if to_couplings:
-            _weigh(to_weights, activations + first, batch, count, parents)
+            _weigh(to_weights, to_weights, activations + first, batch, count, parents)
             copy(to_couplings + first, batch, to_weights, LANES, pairs)
-        _weigh(weights, activations + first, batch, count, parents)
-        own, into = to_matrices + part * pairs * POSE * LANES, to_poses + first
-        if to_exponents:  # a constant number of sets unrolls their loop
-            gradients(into, batch, own, pose_tile, weights, terms, 2, layer, scratch)
-        else:
-            gradients(into, batch, own, pose_tile, weights, terms, 1, layer, scratch)
 
 
 @routine
-def _weigh(tile: int, activations: int, batch: int, count: int, parents: int) -> None:
+def _weigh(into: int, tile: int, activations: int, batch: int, count: int, parents: int) -> None:
     for child in range(count):
         activation = load(activations, child * batch)
         for at in range(child * parents * LANES, (child + 1) * parents * LANES, LANES):
-            store(tile, at, times(activation, load(tile, at)))
+            store(into, at, times(activation, load(tile, at)))
 
 
 @routine

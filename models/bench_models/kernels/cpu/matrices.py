@@ -15,6 +15,7 @@ from bench_models.kernels.cpu.launch import buffer, launch
 from bench_models.kernels.cpu.matrix_tiles import (
     POSE,
     TERMS,
+    WIDTH,
     copy,
     fetch_poses,
     gradients,
@@ -53,12 +54,12 @@ class MatrixSums(torch.autograd.Function):
 
 def gradient_buffers(poses: Tensor, matrices: Tensor) -> tuple[Tensor, Tensor]:
     """Allocate the poses' gradient, and the matrices' for each thread and lane."""
-    return buffer(*poses.shape), buffer(torch.get_num_threads(), *matrices.shape, LANES).zero_()
+    return buffer(*poses.shape), buffer(torch.get_num_threads(), *matrices.shape, WIDTH).zero_()
 
 
 def tile_room(count: int, parents: int) -> int:
-    """Count the floats of a tile of poses, one pose, and three tiles each of weights and terms."""
-    return (count + 1) * POSE * LANES + 3 * parents * (count * LANES + TERMS)
+    """Count the floats of a tile of poses, one pose, and four tiles each of weights and terms."""
+    return (count + 1) * POSE * LANES + 4 * parents * (count * LANES + TERMS)
 
 
 def _run(
@@ -92,13 +93,11 @@ def _matrix_sums(
             copy(weight_tile, LANES, weights + first, batch, pairs)
         if terms:
             copy(term_tile, LANES, terms + first, batch, parents * vectors)
+        if to_poses:
+            own, into = to_matrices + part * pairs * POSE * WIDTH, to_poses + first
+            gradients(into, batch, own, sums, pose_tile, weight_tile, term_tile, 1, layer, scratch)
         if weighted:
             moments(sums, pose_tile, weight_tile, layer)
-        else:
+        elif not to_poses:  # or `gradients` has left the same in `sums`
             quadratic(sums, pose_tile, term_tile, layer)
         copy(result + first, batch, sums, LANES, parents * vectors if weighted else pairs)
-        if to_poses:
-            own = to_matrices + part * pairs * POSE * LANES
-            gradients(
-                to_poses + first, batch, own, pose_tile, weight_tile, term_tile, 1, layer, scratch
-            )

@@ -12,23 +12,19 @@ of a vector are rows of the batch, which is last in memory. Kernels copy their r
 
 from typing import Any
 
+from bench_models.kernels.cpu import simd
 from bench_models.kernels.cpu.compiling import inlined, routine
-from bench_models.kernels.cpu.simd import (
-    LANES,
-    fma,
-    load,
-    plus,
-    prefetch,
-    read,
-    splat,
-    store,
-    times,
-)  # fmt: skip
+from bench_models.kernels.cpu.processor import PROCESSOR
+from bench_models.kernels.cpu.simd import LANES, SHORT, fma, plus, prefetch, read, store, times
 
 SIDE = 4
 POSE = SIDE * SIDE
 ROW = SIDE * LANES  # floats of one row of a pose, in a tile
 SQUARE, CONSTANT, TERMS = POSE * LANES, 2 * POSE * LANES, (2 * POSE + 1) * LANES  # in floats too
+
+# Unless one register holds all 16 lanes, sums take half of them at a time, to stay in registers.
+WIDTH = max(PROCESSOR.lanes, SHORT)
+load, splat = (simd.load, simd.splat) if WIDTH == LANES else (simd.load_short, simd.splat_short)
 
 Layer = tuple[int, int, int, int]
 Four = tuple[Any, Any, Any, Any]  # vectors
@@ -38,7 +34,8 @@ Four = tuple[Any, Any, Any, Any]  # vectors
 def copy(into: int, into_step: int, source: int, source_step: int, vectors: int) -> None:
     """Copy vectors with a stride. The address 0 for `source` stands for zeros."""
     for index in range(vectors):
-        store(into, index * into_step, load(source, index * source_step) if source else splat(0))
+        vector = simd.load(source, index * source_step) if source else simd.splat(0)
+        store(into, index * into_step, vector)
         prefetch(source, (index + 16) * source_step)
         prefetch(into, (index + 16) * into_step)
 
@@ -57,16 +54,17 @@ def moments(sums: int, poses: int, weights: int, layer: Layer) -> None:
     _, _, count, parents = layer
     for row in range(SIDE):
         for parent in range(parents):
-            mass, first, second = splat(0), _zeros(), _zeros()
-            for child in range(count):
-                weight = load(weights, (child * parents + parent) * LANES)
-                vote = _vote(poses, row, child, parent, layer)
-                mass, first = plus(mass, weight), _add_scaled(first, weight, vote)
-                second = _add_scaled(second, weight, _products(vote, vote))
-            own = sums + parent * TERMS
-            _store(own + row * ROW, first)
-            _store(own + SQUARE + row * ROW, second)
-            store(own, CONSTANT, mass)
+            for lane in range(0, LANES, WIDTH):
+                mass, first, second = splat(0), _zeros(), _zeros()
+                for child in range(count):
+                    weight = load(weights + lane, (child * parents + parent) * LANES)
+                    vote = _vote(poses + lane, row, child, parent, layer)
+                    mass, first = plus(mass, weight), _add_scaled(first, weight, vote)
+                    second = _add_scaled(second, weight, _products(vote, vote))
+                own = sums + lane + parent * TERMS
+                _store(own + row * ROW, first)
+                _store(own + SQUARE + row * ROW, second)
+                store(own, CONSTANT, mass)
 
 
 @routine
@@ -75,23 +73,25 @@ def quadratic(totals: int, poses: int, terms: int, layer: Layer) -> None:
     _, _, count, parents = layer
     for row in range(SIDE):
         for parent in range(parents):
-            own = terms + parent * TERMS
-            linear, square = _load(own + row * ROW), _load(own + SQUARE + row * ROW)
-            for child in range(count):
-                at = (child * parents + parent) * LANES
-                vote = _vote(poses, row, child, parent, layer)
-                total = load(totals, at) if row else load(own, CONSTANT)
-                store(totals, at, _add_dot(total, _add_products(linear, square, vote), vote))
+            for lane in range(0, LANES, WIDTH):
+                own = terms + lane + parent * TERMS
+                linear, square = _load(own + row * ROW), _load(own + SQUARE + row * ROW)
+                for child in range(count):
+                    at = lane + (child * parents + parent) * LANES
+                    vote = _vote(poses + lane, row, child, parent, layer)
+                    total = load(totals, at) if row else load(own, CONSTANT)
+                    store(totals, at, _add_dot(total, _add_products(linear, square, vote), vote))
 
 
 @inlined
 def gradients(
-    to_poses: int, batch: int, to_matrices: int, poses: int, weights: int, terms: int, sets: int,
-    layer: Layer, scratch: int,
+    to_poses: int, batch: int, to_matrices: int, totals: int, poses: int, weights: int, terms: int,
+    sets: int, layer: Layer, scratch: int,
 ) -> None:  # fmt: skip
-    """Differentiate the scalar, summed over `sets` tiles of weights and as many of terms.
+    """Differentiate the scalar, summed over one or two tiles of weights and as many of terms.
 
-    `to_poses` is in a tensor [I, 16, batch]. `to_matrices` is [I, J, 16] vectors, and is added to.
+    `to_poses` is in a tensor [I, 16, batch]. `to_matrices` is [I, J, 16, WIDTH], and is added to.
+    `totals` gets the gradient of the first weights, which is `quadratic` of the first terms.
     `scratch` is 16 vectors.
     """
     matrices, _, count, parents = layer
@@ -99,26 +99,42 @@ def gradients(
         copy(scratch, LANES, 0, 0, POSE)
         for parent in range(parents):
             pair = child * parents + parent
-            matrix, to_matrix = matrices + pair * POSE, to_matrices + pair * POSE * LANES
-            g0, g1 = _load(to_matrix), _load(to_matrix + ROW)
-            g2, g3 = _load(to_matrix + 2 * ROW), _load(to_matrix + 3 * ROW)
-            for row in range(SIDE):
-                linear, square = _zeros(), _zeros()
-                for index in range(sets):
-                    weight = load(weights, (index * count * parents + pair) * LANES)
-                    own = terms + (index * parents + parent) * TERMS + row * ROW
-                    linear = _add_scaled(linear, weight, _load(own))
-                    square = _add_scaled(square, plus(weight, weight), _load(own + SQUARE))
-                grad = _add_products(linear, square, _vote(poses, row, child, parent, layer))
-                m0, m1, m2, m3 = _load(poses + (row * count + child) * ROW)
-                g0, g1 = _add_scaled(g0, m0, grad), _add_scaled(g1, m1, grad)
-                g2, g3 = _add_scaled(g2, m2, grad), _add_scaled(g3, m3, grad)
-                for k in range(SIDE):
-                    at = row * ROW + k * LANES
-                    store(scratch, at, _add_dot(load(scratch, at), _read(matrix + k * SIDE), grad))
-            for k, own_row in enumerate((g0, g1, g2, g3)):
-                _store(to_matrix + k * ROW, own_row)
+            matrix, to_matrix = matrices + pair * POSE, to_matrices + pair * POSE * WIDTH
+            for lane in range(0, LANES, WIDTH):
+                own, at = terms + lane + parent * TERMS, lane + pair * LANES
+                total, weight = load(own, CONSTANT), load(weights, at)
+                for row in range(SIDE):
+                    vote = _vote(poses + lane, row, child, parent, layer)
+                    factor, slope = _differentiate(own + row * ROW, vote)
+                    total = _add_dot(total, factor, vote)
+                    grad = _products((weight, weight, weight, weight), slope)
+                    if sets == 2:
+                        _, slope = _differentiate(own + parents * TERMS + row * ROW, vote)
+                        grad = _add_scaled(grad, load(weights, count * parents * LANES + at), slope)
+                    pose = poses + lane + (row * count + child) * ROW
+                    _pass_back(scratch + lane + row * ROW, to_matrix, pose, matrix, grad)
+                store(totals, at, total)
         copy(to_poses + child * POSE * batch, batch, scratch, LANES, POSE)
+
+
+@inlined
+def _differentiate(terms: int, vote: Four) -> tuple[Four, Four]:
+    """For one row, return linear + square × vote, and the derivative of that times the vote."""
+    square = _load(terms + SQUARE)
+    factor = _add_products(_load(terms), square, vote)
+    return factor, _add_products(factor, square, vote)
+
+
+@inlined
+def _pass_back(to_pose: int, to_matrix: int, pose: int, matrix: int, grad: Four) -> None:
+    """Add the gradient of one row of a vote to those of that row of the pose, and of the matrix."""
+    for k in range(SIDE):
+        to_entry = _add_dot(load(to_pose, k * LANES), _read(matrix + k * SIDE), grad)
+        store(to_pose, k * LANES, to_entry)
+        entry = load(pose, k * LANES)
+        for column in range(SIDE):
+            at = (k * SIDE + column) * WIDTH
+            store(to_matrix, at, fma(entry, grad[column], load(to_matrix, at)))
 
 
 @inlined

@@ -51,7 +51,10 @@ def limits(index: Index) -> list[str]:
 
 
 def selection_warning(index: Index) -> list[str]:
-    """Warn if the run compares the points of a grid, or variants of one model, on test data."""
+    """Warn if the run compares the points of a grid, or variants of one model, on test data.
+
+    Variants that all come from a reference are not this run's choice.
+    """
 
     def kind(name: str) -> str:
         reference = index.models[name].reference
@@ -60,8 +63,10 @@ def selection_warning(index: Index) -> list[str]:
 
     ranked = distinct(rank.model for ranking in index.summary.rankings for rank in ranking.ranks)
     kinds = Counter(map(kind, ranked))
+    chosen = {kind(name) for name in ranked if name not in index.referenced_models}
+    variants = [name for name in ranked if kinds[kind(name)] > 1 and kind(name) in chosen]
     names = distinct(f"the points of {m.family}" for m in index.summary.models if m.family)
-    names += [name for name in ranked if kinds[kind(name)] > 1 and not index.models[name].family]
+    names += [name for name in variants if not index.models[name].family]
     warning = (
         f"Variants of one model are ranked on test data here ({listed(names, most=6)}), so the "
         "best looks better than it is. Choose on validation data, with bench tune --write."

@@ -62,6 +62,8 @@ class Index:
         self.primary = max(summary.metrics, key=lambda metric: metric.primary)
         self.regimes = {regime.name: regime for regime in summary.regimes}
         self.models = {model.name: model for model in summary.models}
+        references = summary.provenance.references if summary.provenance else ()
+        self.referenced_models = {name for reference in references for name in reference.models}
         self.conditions = {condition.name: condition for condition in summary.conditions}
         self.pens = pens(self.models)
         self.trained_trials = [trial for trial in summary.trials if trial.training.history]

@@ -56,9 +56,8 @@ def newcomers(index: Index) -> set[str]:
 
     If that is every model, none is new.
     """
-    origin = index.summary.provenance
-    field = {name for one in (origin.references if origin else ()) for name in one.models}
-    field = field or {name for name, model in index.models.items() if not model.source}
+    built_in = {name for name, model in index.models.items() if not model.source}
+    field = index.referenced_models or built_in
     return index.models.keys() - field if field else set()
 
 

@@ -4,7 +4,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from bench.report import rankings
+from bench.report import caveats, rankings
 from bench.report.index import Index
 from bench.report.terminal import show_verdicts
 from bench.store.answers import Rank, Ranking
@@ -70,6 +70,21 @@ def test_a_model_is_new_if_the_references_lack_it_or_else_if_it_is_a_plug_in():
     assert rankings.newcomers(Index(field(plugins=MODELS))) == set()
     assert rankings.newcomers(Index(field(in_reference=["mine", MODELS[0]]))) == {"cnn"}
     assert rankings.newcomers(Index(field(in_reference=MODELS))) == set()
+
+
+def test_variants_are_a_choice_on_test_data_unless_all_come_from_a_reference():
+    def warned(in_reference):
+        run = field(ranking("clean", [0, 1, 2]), in_reference=in_reference)
+        uses = ["capsnet", "cnn", "cnn"]
+        models = [
+            model.updated(reference={"use": use})
+            for model, use in zip(run.summary.models, uses, strict=True)
+        ]
+        return caveats.selection_warning(Index(with_summary(run, models=models)))
+
+    assert "(cnn and mine)" in warned(None)[0]
+    assert "(cnn and mine)" in warned(MODELS[:2])[0]
+    assert warned(MODELS[1:]) == []
 
 
 def test_only_other_test_images_split_the_table():

@@ -151,6 +151,8 @@ def make_plan(suite: Suite, loader: Loader) -> Plan:
                 tests |= _tests(suite, name, data, keys.get(name), loader.guard, problems)
         problems.raise_if_any()
         for name, recipe in regime.recipes.items():
+            if name not in suite.running:
+                continue
             model = suite.models[name]
             spec, files = TrainingSpec(model.ref, recipe, regime.augment), {}
             if model.weights:

@@ -33,6 +33,7 @@ def summarise_run(readings: Readings, answers: list[Answer], folder: Path) -> Ru
     used = {cell.metric.partition("/")[0] for cell in cells} | {c.metric for c in suite.claims}
     used |= {entry.metric for entry in suite.published} | {metric for _, metric in suite.rank}
     arms = {name: [a for a in plan.arms.values() if a.model == name] for name in suite.models}
+    regimes = dict.fromkeys(arm.regime for arm in plan.arms.values())
     overview = summary.Summary(
         suite=suite.name,
         profile=suite.profile,
@@ -48,7 +49,7 @@ def summarise_run(readings: Readings, answers: list[Answer], folder: Path) -> Ru
             for name, model in suite.models.items()
             if arms[name]
         ],
-        regimes=[regime_info(plan, name) for name in suite.regimes],
+        regimes=[regime_info(plan, name) for name in regimes],
         conditions=[condition_info(name, entry, noun) for name, entry in suite.conditions.items()],
         trials=list(_trials(readings)),
         failures=[

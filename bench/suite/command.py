@@ -1,6 +1,8 @@
 """The command line that opens a suite, for reports. It holds no absolute path."""
 
+import json
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bench.names import fold
@@ -19,8 +21,13 @@ class Command:
 
     def with_seeds(self, seeds: tuple[int, ...] | None, first_seed: int) -> "Command":
         """Return the command with other seeds, and without any `--set` that would beat them."""
-        sets = tuple(text for text in self.sets if not _sets_seeds(text))
+        sets = tuple(text for text in self.sets if _key(text)[-1] not in ("seeds", "first_seed"))
         return replace(self, seeds=seeds, first_seed=first_seed, sets=sets)
+
+    def with_only(self, models: Sequence[str]) -> "Command":
+        """Return the command that runs these models alone."""
+        sets = (text for text in self.sets if _key(text) != ["only"])
+        return replace(self, sets=(*sets, f"only={json.dumps(models, ensure_ascii=False)}"))
 
     def __str__(self) -> str:
         if self.from_python:
@@ -34,5 +41,5 @@ class Command:
         return shlex.join([*words, *(word for text in self.sets for word in ("--set", text))])
 
 
-def _sets_seeds(setting: str) -> bool:
-    return fold(setting.partition("=")[0]).rpartition(".")[2] in ("seeds", "first_seed")
+def _key(setting: str) -> list[str]:
+    return fold(setting.partition("=")[0]).split(".")

@@ -138,6 +138,7 @@ class SuiteEntry(Entry):
     train: Map | None = None
     resources: Map | None = None
     models: Annotated[Map, Field(min_length=1)]
+    only: Annotated[list[str], Field(min_length=1), BeforeValidator(listed)] | None = None
     regimes: Map | None = None
     conditions: Map | None = None
     claims: Map | None = None

@@ -252,6 +252,7 @@ class Suite:
     seeds: int  # of every arm; the further looks of a claim add to its own
     first_seed: int
     models: Mapping[str, Model]
+    running: frozenset[str]  # the models that get trials: all, or those that `only` names
     regimes: Mapping[str, Regime]
     conditions: Mapping[str, Condition]
     claims: tuple[Claim, ...]
@@ -259,7 +260,7 @@ class Suite:
     published: tuple[Published, ...]
     showcase: Mapping[str, float]  # condition and level
     metrics: Metrics
-    notes: tuple[str, ...]  # about inherited keys that were left out
+    notes: tuple[str, ...]  # about keys and claims that were left out
     origins: Node  # where each key was written, for problems that only a run can reveal
     starts: Mapping[Origin, Path]  # the folder from which each path was found
     left_out: frozenset[Origin]  # inherited options and checks that don't apply

@@ -110,6 +110,18 @@ def test_the_command_of_an_open_answer_settles_it_on_new_seeds(toy, run, monkeyp
     assert after.metrics.seed.min() == 100
 
 
+def test_that_command_leaves_out_the_models_that_no_claim_names(toy, run, monkeypatch):
+    toy.write("toy.yaml", SUITE.replace("twin", '"null, too"').replace(", also: poor", ""))
+    before = run("seeds=3", "models.idle={right: 0.5}", "models.spare={right: 0.6}", "only=null")
+    monkeypatch.chdir(toy.folder)
+    command = shlex.split(before.answers.command[1])
+    assert sum(word.startswith("only=") for word in command) == 1
+    assert CliRunner().invoke(app, [*command[1:], "--inline"]).exit_code == 0
+    after = bench.load(toy.run_folder)
+    assert {*seeds_of(before)} - {*seeds_of(after)} == {"idle", "spare"}
+    assert list(after.answers.answer) == ["yes", "yes"]
+
+
 def test_raising_the_seeds_after_an_answer_was_shown_stays_on_its_record(run):
     assert run(seeds=3).answers.caveats[0] == []
     for name in ("toy", "toy", "renamed"):

@@ -102,6 +102,15 @@ def test_two_halves_give_the_whole_run_and_train_nothing(project, whole, tmp_pat
     assert not any("metrics" in info for info in store.infos("measured"))
 
 
+def test_halves_of_the_models_give_the_whole_run_too(project, whole, tmp_path):
+    halves = [go(project, tmp_path / name, f"only={name}").folder for name in "ab"]
+    project.steps()
+    pooled = go(project, tmp_path / "pooled", reference=halves)
+    assert project.steps() == []
+    assert pooled.metrics.equals(whole.metrics)
+    assert list(pooled.answers.sentence) == list(whole.answers.sentence) != []
+
+
 def rewrite(folder, whole, change, compression=ZIP_DEFLATED):
     """Change the first trial's clean accuracy, and give it a checksum that fits."""
     trial, test = whole.run.summary.trials[0], whole.run.summary.regimes[0].tests[0]

@@ -24,7 +24,7 @@ _SAME_MODEL = {"resources", "seeds", "train", "size", *_WORDS}
 
 def merge(layers: Sequence[Node]) -> Node:
     """Merge normalised layers, weakest first. The result has no "*" and at least one regime."""
-    suite = Node.of(_DEFAULTS, layers[0].origin)
+    suite = written = Node.of(_DEFAULTS, layers[0].origin)
     for number, layer in enumerate(layers):
         sections = {
             name: _overlay_section(suite.at(name), layer.at(name), name, is_first=number == 0)
@@ -32,6 +32,7 @@ def merge(layers: Sequence[Node]) -> Node:
             if layer.at(name).entries
         }
         suite = overlay(suite, layer.without(*sections)).updated(sections)
+        written = overlay(written, layer.without(*SECTIONS), removes=False)  # with its nulls
     regimes = suite.at("regimes")
     if not regimes.without(EVERY).value:
         plain = overlay(
@@ -39,7 +40,11 @@ def merge(layers: Sequence[Node]) -> Node:
         )
         suite = suite.updated({"regimes": regimes.updated({"plain": plain})})
     return suite.updated(
-        {name: _settle(suite, name) for name in SECTIONS if suite.at(name).entries}
+        {
+            name: _settle(suite.at(name), written.only(_GENERAL.get(name, [])))
+            for name in SECTIONS
+            if suite.at(name).entries
+        }
     )
 
 
@@ -115,12 +120,11 @@ def _spread(star: Node, name: str, entry: Node, own: Node) -> Node:
     )
 
 
-def _settle(suite: Node, section: str) -> Node:
+def _settle(section: Node, general: Node) -> Node:
     """Drop the section's "*", and what a later file has since given for the whole suite."""
-    general = suite.only(_GENERAL.get(section, []))
-    entries = suite.at(section).without(EVERY).entries
+    entries = section.without(EVERY).entries
     settled = {name: _unbeaten(entry, general) for name, entry in entries.items()}
-    return Node(settled, suite.at(section).origin)
+    return Node(settled, section.origin)
 
 
 def _unbeaten(specific: Node, general: Node) -> Node:

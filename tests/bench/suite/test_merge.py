@@ -143,6 +143,8 @@ def test_only_its_own_key_trains_an_untrained_model(place):
 def test_a_childs_general_key_beats_its_parents_specific_one_but_not_its_own(general, specific):
     assert files(at(specific, 1), at(general, 2)).at(*specific.split(".")).value is None
     assert files(at(specific, 1) | at(general, 2)).at(*specific.split(".")).value == 1
+    for parent in (at(specific, 1), at(specific, 1) | at(general, 2)):
+        assert files(parent, at(general, None)).at(*specific.split(".")).value is None
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,8 @@ def value_range(metric: MetricInfo, values: Iterable[float | None]) -> tuple[flo
     shown = [x for x in values if x is not None] or [0]
     low, high = min(shown), max(shown)
     if metric.percent and high - low < _NARROWEST:
-        low = min((low + high - _NARROWEST) / 2, 1 - _NARROWEST)
+        centred = (low + high - _NARROWEST) / 2
+        low = min(centred if low < 0 else max(centred, 0), 1 - _NARROWEST)
         high = low + _NARROWEST
     room = 0.05 * (high - low) or 0.005
     return metric.scale * (low - room), metric.scale * (high + room)

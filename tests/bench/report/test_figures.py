@@ -131,6 +131,7 @@ def test_a_trend_has_a_line_for_each_number_of_images_seen_even_at_equal_epochs(
 
 def test_one_mistake_in_a_near_perfect_run_does_not_fill_the_axis():
     assert marks.value_range(METRICS[0], [0.9999, 1]) == pytest.approx((99.685, 100.015))
+    assert marks.value_range(METRICS[0], [0, 0]) == pytest.approx((-0.015, 0.315))
 
 
 def test_every_model_has_a_contrast_of_four_and_a_half_with_a_dark_page():

@@ -190,8 +190,8 @@ def _classes_of_weights(suite: Suite, loader: Loader) -> int:
 
 
 def _possible_seeds(suite: Suite, arm: tuple[str, str]) -> range:
-    asked = [c.looks[-1 if arm in c.deciding_arms else 0] for c in suite.claims if arm in c.arms]
-    return range(suite.first_seed, suite.first_seed + max([suite.seeds, *asked]))
+    last = [claim.looks[-1] for claim in suite.claims if arm in claim.deciding_arms]
+    return range(suite.first_seed, suite.first_seed + max([suite.first_seeds(arm), *last]))
 
 
 def _weights(suite: Suite, pattern: Path, arm: tuple[str, str]) -> dict[int, WeightsFile]:
@@ -263,7 +263,7 @@ def _measures(
         comparing = (k for k, m in known.measures.items() if m.compares_routings)
         unfit |= dict.fromkeys(comparing, "a condition with `routing`")
     asked: list[tuple[Key, str]] = [(("conditions", name), m) for m in condition.measures]
-    for claim in suite.claims:
+    for claim in suite.all_claims:
         metrics = [metric for side, metric in claim.measured if side.condition == name]
         asked += [(("claims", claim.id, "metric"), known.source(metric)) for metric in metrics]
     asked += [(("rank",), known.source(metric)) for under, metric in suite.rank if under == name]

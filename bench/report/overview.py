@@ -51,11 +51,11 @@ def _opening(index: Index) -> str:
     if index.claims:
         return "" if index.answers else _NO_ANSWERS
     if not (cells := [cell for arm in index.arms if (cell := index.clean(arm))]):
-        return "This suite tests no claim."
+        return "This run tests no claim."
     best, metric = max(cells, key=lambda cell: cell.mean), index.primary
     lead = f", the highest of {counted(len(cells), 'model')}" if len(cells) > 1 else ""
     score = f"{metric.value(best.mean)} on clean test {index.nouns}{lead}"
-    return f"This suite tests no claim. The {metric.noun} of {index.label(best.arm)} is {score}."
+    return f"This run tests no claim. The {metric.noun} of {index.label(best.arm)} is {score}."
 
 
 def _card(index: Index, answer: Answer, shared: list[str], figure: Chart | None) -> AnswerCard:

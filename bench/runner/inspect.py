@@ -151,6 +151,7 @@ def _test_of(
             regimes={trial.regime: suite.regimes[trial.regime]},
             conditions={name: suite.conditions[name] for name in (CLEAN, condition)},
             claims=(),
+            unanswered=(),
             rank=(),
             showcase={},
         )

@@ -35,7 +35,7 @@ def seeds_wanted(plan: Plan, answers: Answers, *, at_most: bool = False) -> dict
 
     With `at_most`, return what it needs if every open claim stays open until its last look.
     """
-    wanted = dict.fromkeys(plan.arms.values(), plan.suite.seeds)
+    wanted = {arm: plan.suite.first_seeds(name) for name, arm in plan.arms.items()}
     for claim in plan.suite.claims:
         look = next_look(claim, answers)
         if look is None:

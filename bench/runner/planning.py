@@ -9,6 +9,7 @@ from bench.plan.loading import Loader
 from bench.plan.trials import Arm, Plan, make_plan
 from bench.refs.guard import Guard
 from bench.report.live import Display
+from bench.report.wording import distinct, listed
 from bench.runner.matching import with_matched_sizes
 from bench.runner.precision import with_native_precision
 from bench.runner.settings import Settings
@@ -32,7 +33,7 @@ def plan_suite(
     """Return the suite's plan, or raise BadInput if its data cannot be used."""
     if not settings.address and settings.device == "auto" and (problem := gpu_problem()):
         display.warn(f"Running on the CPU: {problem}")
-    for note in suite.notes:
+    for note in [*suite.notes, *_unanswered(suite)]:
         display.warn(note)
     if settings.inline and (alone := _with_one_worker(suite)) != suite:
         display.say("With --inline, each trial trains in one process, whatever train.workers is.")
@@ -48,6 +49,16 @@ def plan_suite(
     address = None if dry_run else settings.address  # a dry run joins no cluster
     has_bf16 = partial(workers_have_bf16, settings.device, address, inline=settings.inline)
     return with_native_precision(plan, has_bf16, is_stored, display.warn)
+
+
+def _unanswered(suite: Suite) -> list[str]:
+    """Say which claims `only` leaves without an answer, and which models would bring them back."""
+    claims = distinct(f"“{claim.family}”" for claim in suite.unanswered)
+    needed = (model for claim in suite.unanswered for model, _ in claim.arms)
+    lacking = distinct(model for model in needed if model not in suite.running)
+    if not claims:
+        return []
+    return [f"`only` leaves out {listed(lacking)}, so this run can't answer {listed(claims)}."]
 
 
 def guard_for(suite: Suite, display: Display) -> Guard:

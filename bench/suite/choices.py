@@ -60,7 +60,7 @@ class Choice(BaseModel):
     objectives: list[TuningObjective] = []
     """What was optimised. It is empty for clean validation accuracy."""
     sets: list[str] = []
-    """Each `--set` of the command that made the choice."""
+    """Each `--set` of the command that made the choice, except one of `only`."""
     sizes: Sizes = {}
     """The options that `match` gave the model. Such a choice is for this model alone."""
 
@@ -171,7 +171,7 @@ def _best_choice(
     """
     setting, offered = digests(members, regimes)
     axes = grid_of(file.tree, file.tree.at("models", family)).values()
-    sets, points = list(file.command.sets), [model.point for model in members.values()]
+    sets, points = file.command.changes, [model.point for model in members.values()]
     is_matched = any(model.match for model in members.values())
     saved = [one for one in saved if not one[1].sizes or (is_matched and one[1].model == family)]
     exact = [

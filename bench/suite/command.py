@@ -19,6 +19,11 @@ class Command:
     sets: tuple[str, ...] = ()
     from_python: bool = False  # the suite is a dict, so only a call can open it
 
+    @property
+    def changes(self) -> list[str]:
+        """Each `--set` but those of `only`, which change no model."""
+        return [text for text in self.sets if _key(text) != ["only"]]
+
     def with_seeds(self, seeds: tuple[int, ...] | None, first_seed: int) -> "Command":
         """Return the command with other seeds, and without any `--set` that would beat them."""
         sets = tuple(text for text in self.sets if _key(text)[-1] not in ("seeds", "first_seed"))
@@ -26,8 +31,7 @@ class Command:
 
     def with_only(self, models: Sequence[str]) -> "Command":
         """Return the command that runs these models alone."""
-        sets = (text for text in self.sets if _key(text) != ["only"])
-        return replace(self, sets=(*sets, f"only={json.dumps(models, ensure_ascii=False)}"))
+        return replace(self, sets=(*self.changes, f"only={json.dumps(models, ensure_ascii=False)}"))
 
     def __str__(self) -> str:
         if self.from_python:

@@ -35,6 +35,7 @@ class SuiteFile:
     profiles: tuple[str, ...]
     looks: tuple[int, ...]  # the seeds at each look
     first_seed: int
+    only: tuple[str, ...]  # the models to run, as typed. It is empty for all
     showcase: dict[str, float]
     command: Command  # that opens the same suite
     files: tuple[Path, ...]  # its parents, and last itself
@@ -73,6 +74,8 @@ def open_suite(
 
     bodies = [file.without(*FILE_KEYS) for file in files.values()]
     stack = sorted([*bodies, *profiles[chosen], *overrides], key=lambda layer: layer.origin.rank)
+    # A parent's `only` would leave out every model that its child adds.
+    stack = [layer.without("only") if layer.origin.rank < 0 else layer for layer in stack]
     layers.check_removals(stack, [one for each in profiles.values() for one in each], problems)
     tree = Node(merge(stack).value, own)
     entry = check(SuiteEntry, tree, problems)
@@ -91,6 +94,7 @@ def open_suite(
         profiles=tuple(profiles),
         looks=tuple(entry.seeds),
         first_seed=entry.first_seed,
+        only=tuple(entry.only or ()),
         showcase={name: x for name, x in entry.showcase.items() if x is not None},
         command=command,
         files=tuple(files),

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain
 from typing import TypeVar
 
 from bench.store.summary import Published
@@ -51,12 +50,8 @@ def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
     is_shipped = file.files[-1] in (path.resolve() for path in shipped_suites().values())
     inherited_below = min(file.changed_at, 1 if is_shipped else 0)
     claims = ClaimReader(lookup, metrics, file.looks, inherited_below).read(tree.at("claims"))
-    running = _read_only(tree.at("only"), lookup)
+    running = _read_only(file, lookup)
     kept = [claim for claim in claims if all(model in running for model, _ in claim.arms)]
-    if skipped := [claim.id for claim in claims if claim not in kept]:
-        resolver.notes.append(
-            f"Claims that are left out, as `only` lacks a model: {', '.join(skipped)}."
-        )
     rank = [attempt(_read_rank, x, lookup, metrics) for x in tree.at("rank").items]
     published = [attempt(_read_published, x, lookup, metrics) for x in tree.at("published").items]
     shown = [attempt(_read_showcase, name, level, lookup) for name, level in file.showcase.items()]
@@ -74,6 +69,7 @@ def read_suite(file: SuiteFile, *, chosen: bool = True) -> Suite:
         regimes=_sound(lookup.regimes),
         conditions=_sound(conditions),
         claims=tuple(kept),
+        unanswered=tuple(claim for claim in claims if claim not in kept),
         rank=tuple(filter(None, rank)),
         published=tuple(filter(None, published)),
         showcase=dict(filter(None, shown)),
@@ -89,10 +85,17 @@ def _sound(entries: Mapping[str, T | None]) -> dict[str, T]:
     return {name: entry for name, entry in entries.items() if entry}
 
 
-def _read_only(node: Node, lookup: Lookup) -> frozenset[str]:
+def _read_only(file: SuiteFile, lookup: Lookup) -> frozenset[str]:
     """Return the models that `only` names, or all if it names none."""
-    named = [attempt(lookup.members, str(item.value), item) or [] for item in node.items]
-    return frozenset(chain(*named) if named else lookup.models)
+    trained = {model for regime in _sound(lookup.regimes).values() for model in regime.recipes}
+    running: set[str] = set()
+    for typed, item in zip(file.only, file.tree.at("only").items, strict=False):
+        if members := attempt(lookup.members, typed, item):
+            if not lookup.problems.count and trained.isdisjoint(members):
+                problem = f"no regime trains '{typed}'. Add it to a regime's models."
+                lookup.problems.add(item, problem)
+            running.update(members)
+    return frozenset(running if file.only else lookup.models)
 
 
 def _scored(entry: RankEntry, node: Node, lookup: Lookup, metrics: MetricReader) -> tuple[str, str]:

@@ -189,6 +189,8 @@ def _explain(fault: ErrorDetails, kind: type[Entry]) -> str:
 
 
 def explain_value(fault: ErrorDetails) -> str:
+    if fault["type"] == "too_short" and not fault["input"]:
+        return "it can't be empty."
     message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
     return f"{message.replace('a valid dictionary', 'a map')}; found {_shown(fault['input'])}."
 

@@ -256,11 +256,14 @@ class Suite:
     regimes: Mapping[str, Regime]
     conditions: Mapping[str, Condition]
     claims: tuple[Claim, ...]
+    # Those that need a model which is not running. The models that do run are still measured for
+    # them, so that the parts of a suite can be pooled.
+    unanswered: tuple[Claim, ...]
     rank: tuple[tuple[str, str], ...]  # condition and metric
     published: tuple[Published, ...]
     showcase: Mapping[str, float]  # condition and level
     metrics: Metrics
-    notes: tuple[str, ...]  # about keys and claims that were left out
+    notes: tuple[str, ...]  # about inherited keys that were left out
     origins: Node  # where each key was written, for problems that only a run can reveal
     starts: Mapping[Origin, Path]  # the folder from which each path was found
     left_out: frozenset[Origin]  # inherited options and checks that don't apply
@@ -269,6 +272,18 @@ class Suite:
     def has_more_data(self) -> bool:
         """Whether this is one of the small profiles of a suite that has a `full` one."""
         return self.profile in ("smoke", "quick") and "full" in self.profiles
+
+    @property
+    def all_claims(self) -> tuple[Claim, ...]:
+        return self.claims + self.unanswered
+
+    def first_seeds(self, arm: tuple[str, str]) -> int:
+        """Return how many seeds a model needs in a regime before any claim can be looked at."""
+        return max([self.seeds, *(c.looks[0] for c in self.all_claims if arm in c.arms)])
+
+    def whole(self) -> "Suite":
+        """Return the suite as it would be without `only`."""
+        return replace(self, running=frozenset(self.models), claims=self.all_claims, unanswered=())
 
     def refs(self) -> Iterator[Ref]:
         """Yield each model, perturbation, metric and dataset that the suite names."""

@@ -88,10 +88,12 @@ class _Rehearsal:
                     found[("conditions", condition), what].append(problem)
                     if problem:
                         self.failures[arm, test.identity] = problem
+        is_whole = self.plan.suite.running == self.plan.suite.models.keys()
         for (key, what), problems in found.items():
             if all(problems):  # an error says more than what some model lacks
                 cause = min(map(str, problems), key=lambda text: text.startswith(_NEEDS))
-                self.problems.add(key, f"{what} works for no model. {cause}")
+                if is_whole or not cause.startswith(_NEEDS):  # else it may be for another model
+                    self.problems.add(key, f"{what} works for no model. {cause}")
 
     def _tests_to_try(self, arm: Arm) -> Iterator[tuple[str, Test]]:
         conditions = self.plan.suite.conditions

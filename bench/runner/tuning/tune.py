@@ -100,7 +100,9 @@ def _plan_searches(
 ) -> tuple[Plan, dict[str, Search]]:
     """Return a plan that tests on validation images alone, and each model's search."""
     suite, named = read_suite(file, chosen=False), []
-    suite = matching_one_point(suite, read_choices(file.files[-1]))
+    # `only` stands in for `--model`. Either way, a grid is searched at all its points.
+    running = dict.fromkeys(m.family for name, m in suite.models.items() if name in suite.running)
+    suite = matching_one_point(suite.whole(), read_choices(file.files[-1]))
     families = by_family(suite.models)
     wanted = [find_name("--model", "model", typed, families) for typed in request.models]
     if request.metric or request.under:
@@ -113,7 +115,7 @@ def _plan_searches(
         wanted = _not_in_references(file, settings, loader, display)
     training = {arm.model for arm in plan.arms.values() if arm.spec.recipe.epochs}
     searches = {}
-    for family in wanted or families:
+    for family in wanted or running:
         if models := [name for name in families[family] if name in training]:
             goals = [*named, *goals_of(plan.suite, family, claims)]
             searches[family] = start_search(plan, models, goals, request.learning_rates, loader)
@@ -200,7 +202,7 @@ def _result(
             for s in scores
         ],
         objectives=objectives,
-        sets=list(file.command.sets),
+        sets=file.command.changes,
         sizes=matched_sizes(suite.models[winner.model], winner),
     )
     return Tuned(family, goals, scores, choice, failed)

@@ -80,7 +80,8 @@ def with_sizes(answer: Answer) -> Answer:
 def unequal_sizes(answer: Answer, name: Callable[[Comparison], str] = lambda c: c.baseline) -> str:
     """Say how much larger or smaller the model is than each rival of a very different size."""
     rivals = (c for c in answer.comparisons if c.role == "rival")
-    return ", and ".join(f"{ratios} of {name(c)}" for c in rivals if (ratios := _size_ratios(c)))
+    sizes = [f"{ratios} of {name(c)}" for c in rivals if (ratios := _size_ratios(c))]
+    return ", and ".join(filter(None, [", ".join(sizes[:-1]), *sizes[-1:]]))
 
 
 def _size_ratios(comparison: Comparison) -> str:

@@ -11,14 +11,13 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-from bench.report import comparisons
+from bench.report import comparisons, rankings
 from bench.report.escape import markdown
 from bench.report.figures import export, scores
 from bench.report.figures.chart import Tile
 from bench.report.figures.lines import line_chart
-from bench.report.index import CLEAN, Index
+from bench.report.index import Index
 from bench.report.render.markdown import table_lines
-from bench.report.wording import large
 from bench.store.answers import Answer
 from bench.store.files import write_whole
 from bench.store.run_folder import read_run
@@ -29,20 +28,20 @@ README = REFERENCE.parents[1] / "README.md"
 FINDING = REFERENCE / "finding.txt"
 FIGURE = REFERENCE / "rotation.png"
 
-# The models of `robustness` that the README shows, all trained on upright digits.
+# The models of `robustness` that the figure and the finding show, all trained on upright digits.
 MODELS = {
-    "capsnet": "CapsNet",
-    "uniform": "CapsNet, uniform routing",
-    "cnn": "CNN",
-    "cnn-global": "CNN, global pooling",
-    "cnn-bag": "CNN, bag of parts",
     "capsnet-equivariant": "Equivariant CapsNet",
-    "uniform-equivariant": "Equivariant CapsNet, uniform routing",
     "cnn-equivariant": "Equivariant CNN",
+    "capsnet": "CapsNet",
+    "cnn": "CNN",
 }
-DRAWN = ["capsnet-equivariant", "cnn-equivariant", "capsnet", "cnn"]
 WIDE = Tile(5.6, 2.5, top=0.1)
-NEW_SHIFTS = [3, 4, 6]  # training has shifts of up to 2 pixels
+COLUMNS = {
+    "clean": "Clean, %",
+    "rotated": "Rotated, %",
+    "shifted": "Shifted, %",
+    "swapped": "Part-swapped",
+}
 
 # A claim in short, and the suite and id of the answer that stands for it.
 Row = tuple[str, str, str]
@@ -104,23 +103,16 @@ def finding() -> str:
     )
 
 
-def model_table() -> str:
-    rows = []
-    for model, name in MODELS.items():
-        training = index_of("robustness").trials[ArmKey(model, "plain")][0].training
-        rows.append(
-            [
-                f"{name} (`{model}`)",
-                f"{means(model, CLEAN)[0]:.1%}",
-                f"{fmean(means(model, 'rotated')):.1%}",
-                f"{fmean(means(model, 'shifted', levels=NEW_SHIFTS)):.1%}",
-                f"{fmean(means(model, 'swapped', 'swap_auroc')):.3f}",
-                large(training.parameters),
-                large(training.flops),
-            ]
-        )
-    header = ["Model", "Clean", "Rotated", "Shifted", "Part-swapped", "Parameters", "FLOPs"]
-    return table_lines(header, "lrrrrrr", rows)
+def leaderboard() -> str:
+    """Return the leaderboard of `variants` without its intervals, and with each model described."""
+    index, rows = index_of("variants"), []
+    ((_, entries),) = rankings.leader_table(index).groups
+    for place, name, *figures in entries:
+        model = f"{markdown(index.models[name.text].about)} (`{name.text}`)"
+        cells = [f"**{cell.text}**" if cell.bold else cell.text for cell in figures]
+        rows.append([place.text, model, *cells])
+    tests = [COLUMNS[ranking.condition] for ranking in index.summary.rankings]
+    return table_lines(["Place", "Model", *tests, "Parameters", "FLOPs"], "rlrrrrrr", rows)
 
 
 def claim_table(claims: list[Row]) -> str:
@@ -138,7 +130,7 @@ def readme_text() -> str:
     text = README.read_text("utf-8")
     blocks = {
         "finding": finding(),
-        "models": model_table(),
+        "leaderboard": leaderboard(),
         "claims": claim_table(ARTICLE),
         "beyond": claim_table(BEYOND),
     }
@@ -152,7 +144,7 @@ def figure() -> bytes:
     """Draw accuracy by angle as a PNG."""
     index = index_of("robustness")
     measured = next(m for m in index.measurements["rotated"] if m.metric.primary)
-    plot = scores.level_plot(index, measured, [ArmKey(model, "plain") for model in DRAWN])
+    plot = scores.level_plot(index, measured, [ArmKey(model, "plain") for model in MODELS])
     series = [line._replace(label=MODELS[line.label]) for line in plot.series]
     title = "Trained on upright digits, tested on rotated ones"
     (chart,) = line_chart("rotation", title, "", [replace(plot, series=series)])

@@ -12,10 +12,12 @@ from bench.runner.tuning.tune import Request, _plan_searches
 from bench.runner.work import find_work
 from bench.scoring.readings import Readings
 from bench.store.records import Store
+from bench.store.reference import open_reference
 from bench.suite.file import open_suite
 from bench.suite.read import read_suite
 from bench.suite.shipped import shipped_references
 from bench.tools.plugins.scaffold import BASELINES, scaffold
+from bench.trial.job import TrainingSpec
 
 pytestmark = pytest.mark.slow
 
@@ -39,6 +41,23 @@ def test_a_new_routing_takes_five_trials_and_the_tuned_field_is_stored(suite, se
     assert [trial.arm.model for trial in work.pending] == ["mine"] * 5
     assert len(work.stored) == 5 * len(read_suite(open_suite("variants")).models)
     assert [name for name, model in plan.suite.models.items() if not model.tuned_on] == ["mine"]
+
+
+@pytest.mark.parametrize("profile", ["smoke", "quick", "full"])
+def test_the_shipped_readings_are_of_the_trials_that_the_suite_asks_for(suite, profile):
+    """It needs no images, so it also covers `full`."""
+    folder = shipped_references()["variants"][profile]
+    shipped = open_reference(folder, "variants", packed=True).summary
+    asked = read_suite(open_suite(suite, profile))
+    (regime,) = asked.regimes.values()
+    wanted = {}
+    for name, recipe in regime.recipes.items():
+        revisions = TrainingSpec(asked.models[name].ref, recipe, regime.augment).revisions(10)
+        for seed in range(asked.first_seed, asked.first_seed + asked.seeds):
+            wanted[name, seed] = recipe.model_dump(mode="json"), revisions
+    stored = {(t.model, t.seed): (t.recipe, t.revisions) for t in shipped.trials}
+    assert stored == {trial: value for trial, value in wanted.items() if trial[0] != "mine"}
+    assert all(model.tuned for model in shipped.models) == (profile != "smoke")
 
 
 @pytest.mark.parametrize("profile", ["smoke", "quick", "full", "paper"])

@@ -10,6 +10,7 @@ from string import Template
 from bench.errors import BadInput, unknown
 from bench.names import match
 from bench.suite.file import open_suite
+from bench.suite.read import read_suite
 from bench.suite.shipped import shipped_references
 from bench.trial.measure import all_measures, all_metrics
 
@@ -61,6 +62,7 @@ def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
         "rivals": ", ".join(rivals),
         "inherited": ", ".join(f"{claim}: null" for claim in field.at("claims").entries),
         "unshipped": _small_profiles(field.at("models").entries),
+        "learning_rates": _capsnet_learning_rates(name) if kind == "routing" else "",
     }
     layout = "network" if kind in NETWORKS else kind
     for path, template in ((plugin, f"{kind}.py.txt"), (suite, f"{layout}.yaml.txt")):
@@ -68,6 +70,24 @@ def scaffold(kind: str, name: str, folder: Path) -> tuple[Path, str, Path]:
         with path.open("x", encoding="utf-8") as file:
             file.write(Template(text).substitute(values))
     return plugin, defined, suite
+
+
+def _capsnet_learning_rates(name: str) -> str:
+    """Write the profiles at which tuning has moved the CapsNet's learning rate, for a new routing.
+
+    Otherwise a copy of dynamic routing could beat the CapsNet by its learning rate alone.
+    """
+    lines = ""
+    for profile in shipped_references().get(LEADERBOARD, {}):
+        file = open_suite(LEADERBOARD, profile)
+        given, tuned = (
+            read_suite(file, chosen=chosen).regimes["plain"].recipes["capsnet"].lr
+            for chosen in (False, True)
+        )
+        if tuned != given:
+            lines += f"  # Until it is tuned, {name} has the CapsNet's learning rate.\n"
+            lines += f'  {profile}: {{models: {{"{name}": {{train: {{lr: {tuned}}}}}}}}}\n'
+    return lines
 
 
 def _small_profiles(models: Iterable[str]) -> str:

@@ -60,6 +60,12 @@ def test_the_shipped_readings_are_of_the_trials_that_the_suite_asks_for(suite, p
     assert all(model.tuned for model in shipped.models) == (profile != "smoke")
 
 
+@pytest.mark.parametrize("profile", ["smoke", "quick", "full"])
+def test_a_new_routing_differs_from_the_capsnet_in_its_routing_alone(suite, profile):
+    recipes = read_suite(open_suite(suite, profile)).regimes["plain"].recipes
+    assert recipes["mine"] == recipes["capsnet"]
+
+
 @pytest.mark.parametrize("profile", ["smoke", "quick", "full", "paper"])
 def test_only_the_baselines_join_where_no_readings_ship(suite, profile):
     file = open_suite(suite, profile)

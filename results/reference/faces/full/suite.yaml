@@ -1,9 +1,13 @@
 name: faces
 dataset: {use: objects, parts: spaced, count: 12000}
 conditions:
-  clean: {}
+  clean:
+    measure:
+    - {use: inspect}
   scrambled:
     twin: {scrambled: all}
+    measure:
+    - {use: inspect}
     called: scrambled images
     about: Two parts are swapped
   rotated:
@@ -109,7 +113,7 @@ claims:
     - model: cnn@scrambles
       metric: {use: swap_auroc}
       min: 0.95
-    limit: A score can fall and still be the highest. The claim `spatial-relations-name` asks 
+    limit: A score can fall and still be the highest. The claim “spatial-relations-name” asks 
       whether the predicted class changes.
     seeds: [5, 10, 20]
   spatial-relations-name:
@@ -163,6 +167,8 @@ claims:
     under: rotated
     checks:
     - {model: cnn@rotated, min: 0.9}
+    limit: At 60° and 180° the outline of a face or a boat is that of a house or a car, so a model 
+      can score below chance.
     seeds: [5, 10, 20]
   agreement:
     margin: 0.01
@@ -176,7 +182,7 @@ claims:
       metric: {use: agreement_auroc}
       min: 0.35
       max: 0.65
-    limit: "This agreement is not routing's: votes are cast before any routing. The claim `agreement-routing`
+    limit: "This agreement is not routing's: votes are cast before any routing. The claim “agreement-routing”
       asks whether routing adds to it."
   agreement-routing:
     margin: 0.01

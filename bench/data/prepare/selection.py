@@ -77,7 +77,10 @@ def choose_rows(
     order = ordered("train", "training") if len(train) else np.arange(0)
     held = np.arange(len(order)) < options.held_out(len(order))
     if held.any() and (groups := train.groups) is not None:
-        held = _whole_groups(groups[order], train.labels[order], int(held.sum()))
+        groups, labels, count = groups[order], train.labels[order], int(held.sum())
+        held = _whole_groups(groups, labels, count)
+        if options.validation is None:
+            held = _with_every_class(held, groups, labels, most=2 * count)
     chosen = {
         "validation": ordered("validation", "validation") if "validation" in whole else order[held],
         "train": order[~held][: options.train_size],
@@ -100,19 +103,36 @@ def choose_rows(
     return chosen
 
 
+def _in_balanced_order(
+    groups: NDArray[np.generic], labels: Labels
+) -> Iterator[tuple[Rows, NDArray[np.intp]]]:
+    """Yield each group's rows and its count of each class, evenly from the classes."""
+    members, classes = np.unique(groups, return_inverse=True)[1], labels.max() + 1
+    by_group = np.split(members.argsort(kind="stable"), np.bincount(members).cumsum()[:-1])
+    commonest = np.array([np.bincount(labels[rows]).argmax() for rows in by_group])
+    for group in balanced_order(commonest):
+        yield by_group[group], np.bincount(labels[by_group[group]], minlength=classes)
+
+
+def _with_every_class(held: Mask, groups: NDArray[np.generic], labels: Labels, most: int) -> Mask:
+    """Mark a group of each class that `held` lacks too, if `most` examples are enough for that."""
+    wider, total = held.copy(), np.bincount(labels)
+    left = np.bincount(labels[~held], minlength=len(total))
+    for rows, own in _in_balanced_order(groups, labels):
+        if (left == total)[own > 0].any() and (own < left)[own > 0].all():
+            wider[rows], left = True, left - own
+    return wider if wider.sum() <= most else held
+
+
 def _whole_groups(groups: NDArray[np.generic], labels: Labels, count: int) -> Mask:
     """Mark groups with `count` examples or just more, evenly from the classes, emptying none."""
-    members = np.unique(groups, return_inverse=True)[1]
-    by_group = np.split(labels[members.argsort(kind="stable")], np.bincount(members).cumsum()[:-1])
-    left, taken = np.bincount(labels), []
-    for group in balanced_order(np.array([np.bincount(own).argmax() for own in by_group])):
-        own = np.bincount(by_group[group], minlength=len(left))
+    left, taken = np.bincount(labels), np.zeros(len(labels), bool)
+    for rows, own in _in_balanced_order(groups, labels):
         if count > 0 and (own < left)[own > 0].all():
-            left, count = left - own, count - len(by_group[group])
-            taken.append(group)
-    if not taken:
+            taken[rows], left, count = True, left - own, count - len(rows)
+    if not taken.any():
         raise BadInput(
             "splits keep groups whole, but setting any one group aside would leave a class with no "
             "training image. Add groups, or give the splits yourself (see `validation: val`)."
         )
-    return np.isin(members, taken)
+    return taken

@@ -94,7 +94,7 @@ def test_a_name_matches_in_every_letter_case_and_a_long_id_exactly():
     assert "20240101" in str(Where.parse({"day": {"from": 20240101}}))
 
 
-@given(st.lists(st.integers(1, 9), min_size=6, max_size=20), st.integers(1, 30))
+@given(st.lists(st.integers(1, 9), min_size=6, max_size=20), st.none() | st.integers(1, 30))
 def test_validation_keeps_groups_whole_and_every_class_in_training(sizes, validation):
     groups = np.repeat(range(len(sizes)), sizes)
 
@@ -106,6 +106,25 @@ def test_validation_keeps_groups_whole_and_every_class_in_training(sizes, valida
     assert not set(data.train.groups) & set(data.validation.groups)
     assert len(data.train) + len(data.validation) == len(groups)
     assert set(data.train.labels) == {0, 1, 2}
+
+
+@pytest.mark.parametrize(
+    ("classes", "objects", "validation", "held"),
+    [(8, 7, None, 8), (5, 5, None, 5), (8, 16, None, 16), (8, 2, None, 2), (8, 7, 21, 7)],
+    ids=["eth-80", "smallnorb", "plenty", "more-than-twice", "as-asked"],
+)
+def test_validation_has_an_object_of_every_class_within_twice_its_default_size(
+    classes, objects, validation, held
+):
+    groups = np.repeat(range(classes * objects), 3)
+
+    def read(split):
+        images = bars(len(groups), len(split))[0]
+        return images, groups % classes, About(attributes={"g": groups + 999 * len(split)})
+
+    data = assemble("d", read, LoadOptions(validation=validation, group="g"))
+    assert len(set(data.validation.groups)) == held
+    assert len(set(data.validation.labels)) == min(held, classes)
 
 
 def with_metadata(path, change):

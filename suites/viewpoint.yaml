@@ -113,6 +113,7 @@ profiles:
   # Its views are unevenly spread, from 0° to 90° of elevation. 11 of the 41 are from the front.
   eth-80:
     dataset: {use: eth-80, instances: null}
+    seeds: 10
     first_seed: 100
     train: {epochs: 20, stop_at: 0.8}
     models: {"*": {parameters: 19572}}

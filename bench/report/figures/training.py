@@ -18,10 +18,10 @@ _UNIFORM = 0.99999  # the entropy of uniform routing, less rounding
 def validation(index: Index) -> list[Chart]:
     """Plot the validation accuracy by epoch."""
     points = {arm: _by_epoch(index, arm, "validation_accuracy") for arm in index.arms}
-    caption = (
-        f"Accuracy on the validation {index.nouns}, which are never among the test {index.nouns}. "
-        "A line ends where the first of its seeds stopped."
-    )
+    nouns = index.nouns
+    caption = f"Accuracy on the validation {nouns}, which are never among the test {nouns}."
+    if any(len({len(t.training.history) for t in index.trials[arm]}) > 1 for arm in index.arms):
+        caption += " A line ends with its last seed. One that stopped sooner keeps its last value."
     plots = _epoch_plots(index, points, "Accuracy (%)")
     return line_chart("training", "Validation accuracy during training", caption, plots)
 
@@ -75,14 +75,23 @@ def _in_order_of_cost(plot: LinePlot) -> DotPlot:
 
 
 def _by_epoch(index: Index, arm: ArmKey, quantity: str) -> list[Point]:
-    """Return the mean over seeds at each epoch that all of them reached."""
-    seeds: dict[float, dict[int, float]] = defaultdict(dict)
-    for trial in index.trials[arm]:
-        for epoch in trial.training.history:
-            if (value := getattr(epoch, quantity)) is not None:
-                seeds[epoch.epoch][trial.seed] = value
-    shared = (x for x in seeds if len(seeds[x]) == len(index.trials[arm]))
-    return [Point(x, fmean(seeds[x].values()), seeds=seeds[x]) for x in shared]
+    """Return the mean over seeds until the last has stopped. The others keep their last value."""
+    curves = {
+        trial.seed: {
+            epoch.epoch: value
+            for epoch in trial.training.history
+            if (value := getattr(epoch, quantity)) is not None
+        }
+        for trial in index.trials[arm]
+    }
+    if not all(curves.values()):
+        return []
+    points = []
+    for x in max(curves.values(), key=max):
+        if all(min(curve) <= x for curve in curves.values()):
+            seeds = {seed: own[max(e for e in own if e <= x)] for seed, own in curves.items()}
+            points.append(Point(x, fmean(seeds.values()), seeds=seeds))
+    return points
 
 
 def _epoch_plots(index: Index, points: dict[ArmKey, list[Point]], label: str) -> list[LinePlot]:

@@ -12,6 +12,7 @@ from PIL import Image
 from bench.report.figures import export, fonts, marks
 from bench.report.figures.palette import ON_A_DARK_PAGE, PAPER, pens
 from bench.report.sections import report_page
+from bench.store.summary import Epoch
 from tests.bench.report.synthetic import (
     METRICS,
     answer,
@@ -42,6 +43,20 @@ def test_a_curve_starts_from_clean_and_draws_every_seed():
     chart.panels[0].draw(axes, chart.tiles[0])
     drawn = {(round(x, 6), round(y, 6)) for line in axes.lines for x, y in line.get_xydata()}
     assert set(zip(run.metrics.level, (100 * run.metrics.value).round(6), strict=True)) <= drawn
+
+
+def test_a_training_curve_goes_on_until_its_last_seed_stops():
+    def history(trial):
+        early = {0.5: 0.8} if trial.seed == 0 else {0.5: 0.2, 1: 0.4, 2: 0.1}
+        epochs = [Epoch(epoch=x, loss=1, validation_accuracy=y) for x, y in early.items()]
+        return {"history": epochs}
+
+    chart = charts(with_training(synthetic_run(), history))["training"]
+    points = chart.panels[0].series[0].points
+    assert [(p.x, p.seeds[0], p.seeds[1]) for p in points] == [
+        (0.5, 0.8, 0.2), (1, 0.8, 0.4), (2, 0.8, 0.1)
+    ]  # fmt: skip
+    assert "keeps its last value" in chart.caption
 
 
 def test_levels_seen_in_training_are_shaded_only_in_the_regime_that_saw_them():

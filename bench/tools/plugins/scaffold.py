@@ -85,7 +85,9 @@ def _capsnet_learning_rates(name: str) -> str:
             for chosen in (False, True)
         )
         if tuned != given:
-            lines += f"  # Until it is tuned, {name} has the CapsNet's learning rate.\n"
+            lines += (
+                f"  # The CapsNet's learning rate. Until {name} is tuned, this beats any above.\n"
+            )
             lines += f'  {profile}: {{models: {{"{name}": {{train: {{lr: {tuned}}}}}}}}}\n'
     return lines
 

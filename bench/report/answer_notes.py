@@ -1,7 +1,8 @@
 """The notes that go with an answer: its checks, signs of masked gradients, and caveats."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from bench.report.wording import counted, distinct, layer, level, listed
 from bench.store.answers import Answer, CheckResult, Comparison, MaskingSign, SideScore
@@ -12,20 +13,58 @@ NEARLY_PERFECT = 0.002
 
 def check_sentence(check: CheckResult) -> str:
     """Say whether a check passed, with its value and its bounds."""
-    metric, value = check.metric, check.value
-    tested = (f"{s.label}{at_layer(s)} under {s.condition}{at_levels(s)}" for s in check.sides)
-    what = f"the {metric.noun} of {' minus that of '.join(tested)}"
-    if value is None:
-        return f"A check could not be measured: {what}."
-    limits = {"at least": check.min, "at most": check.max}
-    bounds = {words: bound for words, bound in limits.items() if bound is not None}
-    # A value close to a bound gets enough decimals to show on which side it lies.
-    places = metric.deciding_decimals([round(value - x, 6) for x in bounds.values()], 0)
-    unit = (" points" if check.minus else "%") if metric.percent else ""
-    wanted = listed([f"{words} {x * metric.scale:g}{unit}" for words, x in bounds.items()])
-    wanted = re.sub(r"(?<![\d.])1 points", "1 point", wanted)
-    outcome, number = "passed" if check.passed else "failed", metric.number(value, places)
-    return f"A check {outcome}: {what} is {number}{unit}, and must be {wanted.replace('-', '−')}."
+    if check.value is None:
+        return f"A check could not be measured: {_checked(check)}."
+    outcome = "passed" if check.passed else "failed"
+    found = f"{_checked(check)} is {_value(check)}"
+    return f"A check {outcome}: {found}, and must be {_bounds(check)}."
+
+
+def passed_checks(checks: Sequence[CheckResult]) -> Iterator[str]:
+    """Describe the checks that passed. Those that differ only in `minus` share a sentence."""
+    alike: dict[tuple[str, ...], list[CheckResult]] = defaultdict(list)
+    for check in (check for check in checks if check.passed):
+        first = _tested(check.sides[0]), check.metric.noun, _bounds(check)
+        alike[(*first, "minus" if check.minus else "")].append(check)
+    for (tested, noun, bounds, _), group in alike.items():
+        if len(group) > 1 and group[0].minus:
+            gaps = listed([f"{_value(c)} for {c.sides[1].label}" for c in group], most=len(group))
+            yield (
+                f"{len(group)} checks passed: the {noun} of {tested} minus that of another model "
+                f"must be {bounds}, and is {gaps}."
+            )
+        else:
+            yield from map(check_sentence, group)
+
+
+def _tested(side: SideScore) -> str:
+    return f"{side.label}{at_layer(side)} under {side.condition}{at_levels(side)}"
+
+
+def _checked(check: CheckResult) -> str:
+    return f"the {check.metric.noun} of {' minus that of '.join(map(_tested, check.sides))}"
+
+
+def _unit(check: CheckResult) -> str:
+    return (" points" if check.minus else "%") if check.metric.percent else ""
+
+
+def _value(check: CheckResult) -> str:
+    """Give enough decimals to show on which side of a bound the value lies."""
+    assert check.value is not None
+    gaps = [round(check.value - x, 6) for x in (check.min, check.max) if x is not None]
+    return check.metric.number(check.value, check.metric.deciding_decimals(gaps, 0)) + _unit(check)
+
+
+def _bounds(check: CheckResult) -> str:
+    low, high = (
+        "" if x is None else f"{x * check.metric.scale:g}".replace("-", "−")
+        for x in (check.min, check.max)
+    )
+    words = (
+        f"from {low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
+    )
+    return re.sub(r"(?<![\d.])1 points", "1 point", words + _unit(check))
 
 
 def masking_sentence(sign: MaskingSign, label: str) -> str:

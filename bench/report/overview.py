@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from bench.report import caveats, comparisons, rankings
-from bench.report.answer_notes import check_sentence
+from bench.report.answer_notes import passed_checks
 from bench.report.blocks import AnswerCard, Items, Paragraph, Terms
 from bench.report.figures.chart import Chart
 from bench.report.index import Index
@@ -59,7 +59,7 @@ def _opening(index: Index) -> str:
 
 
 def _card(index: Index, answer: Answer, shared: list[str], figure: Chart | None) -> AnswerCard:
-    notes = [check_sentence(check) for check in answer.checks if check.passed]
+    notes = list(passed_checks(answer.checks))
     notes += [text for text in [*answer.caveats, answer.advice] if text and text not in shared]
     return AnswerCard(
         answer.id,

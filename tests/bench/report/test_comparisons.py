@@ -98,7 +98,7 @@ def test_checks_and_unequal_sizes_are_in_every_form_of_an_answer():
     (_, card), answers = overview.answer_blocks(index), answer_table({"": index})
     (row,), (record,) = answers.groups[0][1], answers.records
     for text in (card.notes[0], record["checks"]):
-        assert "is 50.3%, and must be at least 45% and at most 55%" in text
+        assert "is 50.3%, and must be from 45 to 55%" in text
     for text in (card.sentence, row[1].note, record["sentence"]):
         assert "11 times the FLOPs of cnn" in text
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench.report.answer_notes import check_sentence
+from bench.report.answer_notes import check_sentence, passed_checks
 from bench.store.answers import Called
 from tests.bench.scoring.made_up import SPREAD, answered, table
 
@@ -76,6 +76,23 @@ def test_a_more_than_twofold_difference_in_size_is_in_the_sentence(ours, theirs,
     assert sentence.endswith(f"it has {words}." if words else "so it is better.")
 
 
+def test_passed_checks_against_several_models_share_a_sentence():
+    tables = {"caps": table(0.7), "cnn": table(0.5), "bag": table(0.5)}
+    (alone,) = answered(tables, checks=[("bag", 0.4, None)]).checks
+
+    def against(model, value):
+        other = alone.side.model_copy(update={"model": model})
+        changes = {"minus": other, "min": -0.05, "max": 0.05, "value": value}
+        return alone.model_copy(update=changes | {"passed": abs(value) <= 0.05})
+
+    checks = [against("a", -0.011), alone, against("b", 0.2), against("c", 0.032)]
+    assert list(passed_checks(checks)) == [
+        "2 checks passed: the accuracy of bag under rotated minus that of another model must be "
+        "from −5 to 5 points, and is −1.1 points for a and 3.2 points for c.",
+        "A check passed: the accuracy of bag under rotated is 50.0%, and must be at least 40%.",
+    ]
+
+
 def test_an_invalid_answer_gives_its_causes_and_no_lead():
     tables = {"caps": table(0.744), "cnn": table(0.513), "trivial": table(0.574)}
     answer = answered(
@@ -85,8 +102,8 @@ def test_an_invalid_answer_gives_its_causes_and_no_lead():
         checks=[("bag", 0.45, 0.55)],
     )
     assert answer.sentence == (
-        "Invalid. A check failed: the accuracy of bag under rotated is 55.04%, and must be at "
-        "least 45% and at most 55%. cnn ended at chance in 4 of 5 seeds. cnn does not beat "
+        "Invalid. A check failed: the accuracy of bag under rotated is 55.04%, and must be from "
+        "45 to 55%. cnn ended at chance in 4 of 5 seeds. cnn does not beat "
         "trivial, which is a gate: 51.3% against 57.4% in accuracy. So this experiment says "
         "nothing about the claim."
     )

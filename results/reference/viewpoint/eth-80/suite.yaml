@@ -22,7 +22,7 @@ conditions:
   elevation: {by: elevation}
 about: Trained on some views of solid objects, who names new objects from new views, at equal 
   accuracy on the familiar ones? The published figures are on smallNORB.
-seeds: 3
+seeds: 10
 train:
   epochs: 20
   batch_size: 32
@@ -82,14 +82,14 @@ models:
     use: cnn-global
     called: the globally pooled CNN
     about: A CNN that pools over the whole image
-    train: {lr: 0.03}
+    train: {lr: 0.09}
   cnn-wide:
     size: compact
     match: {model: matrix, by: flops}
     use: cnn
     called: the wide CNN
     about: The CNN with the FLOPs of the matrix network
-    train: {lr: 0.09}
+    train: {lr: 0.01}
   cnn-global-wide:
     size: compact
     match: {model: matrix, by: flops}

@@ -20,8 +20,7 @@ def validation(index: Index) -> list[Chart]:
     points = {arm: _by_epoch(index, arm, "validation_accuracy") for arm in index.arms}
     nouns = index.nouns
     caption = f"Accuracy on the validation {nouns}, which are never among the test {nouns}."
-    if any(len({len(t.training.history) for t in index.trials[arm]}) > 1 for arm in index.arms):
-        caption += " A line ends with its last seed. One that stopped sooner keeps its last value."
+    caption += _on_early_stops(index)
     plots = _epoch_plots(index, points, "Accuracy (%)")
     return line_chart("training", "Validation accuracy during training", caption, plots)
 
@@ -35,6 +34,7 @@ def couplings(index: Index) -> list[Chart]:
         f"is their mean entropy in the class layer alone, on the validation {index.nouns}: 100% "
         "is uniform routing, and 0% is one parent for each child."
     )
+    caption += _on_early_stops(index)
     plots = _epoch_plots(index, routed, "Entropy (% of maximum)")
     return line_chart("couplings", "Entropy in the class layer during training", caption, plots)
 
@@ -54,12 +54,12 @@ def costs(index: Index) -> list[Chart]:
         ("cost flops", "training_flops", "training FLOPs"),
         ("cost data", "examples", f"training {index.nouns}"),
     ]:
-        if len({getattr(trial.training, cost) for trial in index.trained_trials}) > 1:
-            plots = [plot for m in shown for plot in _cost_plots(index, m, cost, label)]
+        plots = [plot for m in shown for plot in _cost_plots(index, m, cost, label)]
+        if any(len({p.x for series in plot.series for p in series.points}) > 1 for plot in plots):
             title = f"Accuracy against {label}"
             if any(len(series.points) > 1 for plot in plots for series in plot.series):
                 charts += line_chart(name, title, caption, plots)
-            elif plots:  # similar models would hide each other in a scatter plot
+            else:  # similar models would hide each other in a scatter plot
                 note = f"The cheapest model comes first, and its {label} are at the right."
                 charts.append(dot_chart(name, title, note, [*map(_in_order_of_cost, plots)], note))
     return charts
@@ -74,6 +74,12 @@ def _in_order_of_cost(plot: LinePlot) -> DotPlot:
     return DotPlot([plot.title], plot.y_label, plot.metric, rows)
 
 
+def _on_early_stops(index: Index) -> str:
+    if all(len({len(t.training.history) for t in index.trials[arm]}) < 2 for arm in index.arms):
+        return ""
+    return " A line goes on until its last seed stops, and the other seeds keep their last values."
+
+
 def _by_epoch(index: Index, arm: ArmKey, quantity: str) -> list[Point]:
     """Return the mean over seeds until the last has stopped. The others keep their last value."""
     curves = {
@@ -84,7 +90,7 @@ def _by_epoch(index: Index, arm: ArmKey, quantity: str) -> list[Point]:
         }
         for trial in index.trials[arm]
     }
-    if not all(curves.values()):
+    if not (curves and all(curves.values())):
         return []
     points = []
     for x in max(curves.values(), key=max):
@@ -103,13 +109,15 @@ def _epoch_plots(index: Index, points: dict[ArmKey, list[Point]], label: str) ->
 
 
 def _cost_plots(index: Index, measured: Measurement, cost: str, label: str) -> list[LinePlot]:
-    """Make a panel for each augmentation and dataset, with a mark for each arm."""
+    """Make a panel for each augmentation, dataset and subset of it, with a mark for each arm."""
     kinds: dict[str, dict[str, list[Point]]] = defaultdict(lambda: defaultdict(list))
     for arm, cells in measured.cells.items():
         regime, trainings = index.regimes[arm.regime], [t.training for t in index.trials[arm]]
         kind = definitions.augmentation(regime)
         if len(index.datasets) > 1:
             kind += f", {definitions.dataset(regime.dataset)}"
+        if regime.dataset.where:
+            kind += f", with {regime.dataset.where}"
         if spent := fmean(getattr(t, cost) if t.history else 0 for t in trainings):
             mean = fmean(cell.mean for cell in cells)
             kinds[kind][arm.model].append(Point(spent, mean, seeds=index.seeds(*cells)))

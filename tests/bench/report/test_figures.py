@@ -56,7 +56,7 @@ def test_a_training_curve_goes_on_until_its_last_seed_stops():
     assert [(p.x, p.seeds[0], p.seeds[1]) for p in points] == [
         (0.5, 0.8, 0.2), (1, 0.8, 0.4), (2, 0.8, 0.1)
     ]  # fmt: skip
-    assert "keeps its last value" in chart.caption
+    assert "keep their last values" in chart.caption
 
 
 def test_levels_seen_in_training_are_shaded_only_in_the_regime_that_saw_them():
@@ -106,6 +106,18 @@ def test_the_cost_figures_have_a_mark_for_each_regime_and_a_panel_for_each_augme
     assert costs("cost-flops") == [[1e11, 2e11, 3e11], [4e11]]
     assert costs("cost-data") == [[4000, 4000, 2000], [2000]]
     assert "cost-data" not in charts(synthetic_run())
+
+
+def test_regimes_that_train_on_different_subsets_are_not_compared_by_their_amount_of_data():
+    run = synthetic_run(models=["capsnet", "cnn"], regimes={"front": "", "side": "", "low": ""})
+    assert "cost-data" in charts(run)
+    regimes = [
+        own.model_copy(update={"dataset": own.dataset.model_copy(update={"where": own.name})})
+        for own in run.summary.regimes
+    ]
+    found = charts(with_summary(run, regimes=regimes))
+    assert "cost-data" not in found
+    assert [len(panel.rows) for panel in found["cost-flops"].panels] == [2, 2, 2]
 
 
 def test_layers_keep_their_order_when_the_first_model_lacks_one():

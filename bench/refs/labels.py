@@ -76,7 +76,8 @@ PERTURBATIONS = {
         "shifted along a diagonal", "shifts of up to {level} px on each axis", fills=True
     ),
     "part-swap": PerturbationLabel(
-        "cut into four tiles, which are then swapped", "up to {level} swaps of two tiles"
+        "cut into four tiles, which are then swapped",
+        "swaps of two tiles, up to {level} in an image",
     ),
     "scale": PerturbationLabel(
         "enlarged or shrunk", "changes of size by a fraction of up to {level}", fills=True

@@ -89,8 +89,9 @@ def _forest_plot(index: Index, claim: Answer) -> DotPlot:
     levels = distinct(texts["Confidence"] for texts in printed if texts["Role"] == "rival")
     axis = f"{'Lead in points' if metric.percent else 'Lead'} ({', '.join(levels)} intervals)"
     answer = f" {claim.answer.capitalize()}." if claim.answer else ""
+    scope = f" ({short(own, 40)})" if (own := comparisons.scope(index, claim)) else ""
     titles = [
-        f"“{short(comparisons.title(claim), 130)}”{answer}",
+        f"“{short(comparisons.title(claim), 130)}”{scope}{answer}",
         comparisons.measure(index, claim),
     ]
     if sizes := unequal_sizes(claim):

@@ -102,7 +102,9 @@ class LinePlot:
     def _draw_x_axis(self, axes: Axes) -> None:
         low, high = (-0.5, len(self.ticks) - 0.5) if self.discrete else axes.get_xlim()
         if self.log_x:
-            low, high = axes.dataLim.x0 / 1.5, axes.dataLim.x1 * 1.5
+            low, high = axes.dataLim.intervalx
+            room = max(1.5, (5.1 * low / high) ** 0.5)  # enough for two ticks
+            low, high = low / room, high * room
             axes.set_xscale("log")
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 40 * low else (1,)))
             axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: large(x)))

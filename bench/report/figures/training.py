@@ -55,13 +55,12 @@ def costs(index: Index) -> list[Chart]:
         ("cost data", "examples", f"training {index.nouns}"),
     ]:
         plots = [plot for m in shown for plot in _cost_plots(index, m, cost, label)]
-        if any(len({p.x for series in plot.series for p in series.points}) > 1 for plot in plots):
-            title = f"Accuracy against {label}"
-            if any(len(series.points) > 1 for plot in plots for series in plot.series):
-                charts += line_chart(name, title, caption, plots)
-            else:  # similar models would hide each other in a scatter plot
-                note = f"The cheapest model comes first, and its {label} are at the right."
-                charts.append(dot_chart(name, title, note, [*map(_in_order_of_cost, plots)], note))
+        title = f"Accuracy against {label}"
+        if any(len(series.points) > 1 for plot in plots for series in plot.series):
+            charts += line_chart(name, title, caption, plots)
+        elif plots:  # similar models would hide each other in a scatter plot
+            note = f"The cheapest model comes first, and its {label} are at the right."
+            charts.append(dot_chart(name, title, note, [*map(_in_order_of_cost, plots)], note))
     return charts
 
 
@@ -125,8 +124,10 @@ def _cost_plots(index: Index, measured: Measurement, cost: str, label: str) -> l
     y_label = f"{axis_label(metric)}, {condition}"
     for kind, points in kinds.items():
         series = [Series(m, replace(index.pens[m], width=0), points[m]) for m in points]
-        # Beyond clean images, a panel adds something only if it has a model at several costs.
-        if condition == CLEAN or any(len(own) > 1 for own in points.values()):
+        # A panel needs several costs. Beyond clean images, it needs a model that has several.
+        spent_by_model = [{point.x for point in own} for own in points.values()]
+        compared = [set.union(*spent_by_model)] if condition == CLEAN else spent_by_model
+        if any(len(own) > 1 for own in compared):
             plots.append(
                 LinePlot(
                     f"Training: {kind}", capitalised(label), y_label, metric, series, log_x=True

@@ -103,9 +103,21 @@ def test_the_cost_figures_have_a_mark_for_each_regime_and_a_panel_for_each_augme
     def costs(name):
         return [[point.x for point in panel.series[0].points] for panel in found[name].panels]
 
-    assert costs("cost-flops") == [[1e11, 2e11, 3e11], [4e11]]
-    assert costs("cost-data") == [[4000, 4000, 2000], [2000]]
+    assert costs("cost-flops") == [[1e11, 2e11, 3e11]]  # one cost alone gets no panel
+    assert costs("cost-data") == [[4000, 4000, 2000]]
     assert "cost-data" not in charts(synthetic_run())
+
+
+@pytest.mark.parametrize("flops", [2.1e11, 4.4e11, 9.9e11])
+def test_costs_that_are_close_get_a_few_round_ticks(flops):
+    run = synthetic_run(models=["capsnet"], regimes={"short": "", "long": ""})
+    run = with_training(run, lambda t: {"training_flops": int(flops) + (t.regime == "long")})
+    chart, axes = charts(run)["cost-flops"], Figure().add_subplot()
+    chart.panels[0].draw(axes, chart.tiles[0])
+    low, high = axes.get_xlim()
+    ticks = [f"{tick:.0f}".rstrip("0") for tick in axes.get_xticks() if low <= tick <= high]
+    assert len(ticks) in (2, 3)
+    assert set(ticks) <= {"1", "2", "5"}
 
 
 def test_regimes_that_train_on_different_subsets_are_not_compared_by_their_amount_of_data():

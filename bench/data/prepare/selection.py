@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +10,20 @@ from numpy.typing import NDArray
 from bench.data.dataset import Split
 from bench.data.options import LoadOptions, Rows
 from bench.data.prepare.depth import UNIT, to_bytes
+from bench.data.prepare.labels import Several
 from bench.data.prepare.pixels import Images, Labels
 from bench.data.prepare.text import some
 from bench.data.where import Mask
 from bench.errors import BadInput
 
 TEST_SHARE, MOST_TEST = 1 / 5, 10_000
+
+
+class Group(NamedTuple):
+    """Examples that stay in one split."""
+
+    rows: Rows
+    counts: NDArray[np.intp]  # how many of them hold each class
 
 
 def balanced_order(labels: Labels) -> Rows:
@@ -37,7 +46,8 @@ def set_aside_for_test(
     count = min(max(int(len(labels) * TEST_SHARE), 2), MOST_TEST)
     numbers = np.unique(labels, return_inverse=True)[1]
     if groups is not None:
-        return _whole_groups(groups, numbers, count)
+        targets = numbers[:, None] == np.arange(numbers.max() + 1)
+        return _whole_groups(_groups(groups, numbers, targets), targets, count)
     return np.isin(np.arange(len(labels)), balanced_order(numbers)[:count])
 
 
@@ -75,12 +85,8 @@ def choose_rows(
 
     train = whole["train"]
     order = ordered("train", "training") if len(train) else np.arange(0)
-    held = np.arange(len(order)) < options.held_out(len(order))
-    if held.any() and (groups := train.groups) is not None:
-        groups, labels, count = groups[order], train.labels[order], int(held.sum())
-        held = _whole_groups(groups, labels, count)
-        if options.validation is None:
-            held = _with_every_class(held, groups, labels, most=2 * count)
+    targets = train.targets(len(classes))
+    held = _held_out(train, order, targets[order], options)
     chosen = {
         "validation": ordered("validation", "validation") if "validation" in whole else order[held],
         "train": order[~held][: options.train_size],
@@ -96,38 +102,38 @@ def choose_rows(
             "validation, which is too few."
         )
     rows = chosen["train"] if options.where.rules else order
-    counted = train.targets(len(classes))[rows].sum(axis=0)
+    counted = targets[rows].sum(axis=0)
     lost = [classes[n] for n in sorted(train.class_numbers) if counted[n] == 0]
     if lost and options.trains:
         raise BadInput(f"{cause}class {some(lost)} has no training image.")
     return chosen
 
 
-def _in_balanced_order(
-    groups: NDArray[np.generic], labels: Labels
-) -> Iterator[tuple[Rows, NDArray[np.intp]]]:
-    """Yield each group's rows and its count of each class, evenly from the classes."""
-    members, classes = np.unique(groups, return_inverse=True)[1], labels.max() + 1
+def _held_out(train: Split, order: Rows, targets: Several, options: LoadOptions) -> Mask:
+    """Mark which of the rows in `order` validate. Every class keeps a training image."""
+    count = options.held_out(len(order))
+    held = np.arange(len(order)) < count
+    if not held.any() or (names := train.groups) is None:
+        for label in np.flatnonzero(targets.any(axis=0) & ~targets[~held].any(axis=0)):
+            held[targets[:, label].argmax()] = False
+        return held
+    groups = _groups(names[order], train.labels[order], targets)
+    held = _whole_groups(groups, targets, count)
+    return held if options.validation else _with_missing_classes(held, groups, targets)
+
+
+def _groups(names: NDArray[np.generic], labels: Labels, targets: Several) -> list[Group]:
+    """List the groups in a fixed order that takes them evenly from the classes."""
+    members = np.unique(names, return_inverse=True)[1]
     by_group = np.split(members.argsort(kind="stable"), np.bincount(members).cumsum()[:-1])
-    commonest = np.array([np.bincount(labels[rows]).argmax() for rows in by_group])
-    for group in balanced_order(commonest):
-        yield by_group[group], np.bincount(labels[by_group[group]], minlength=classes)
+    order = balanced_order(np.array([np.bincount(labels[rows]).argmax() for rows in by_group]))
+    return [Group(by_group[n], targets[by_group[n]].sum(axis=0)) for n in order]
 
 
-def _with_every_class(held: Mask, groups: NDArray[np.generic], labels: Labels, most: int) -> Mask:
-    """Mark a group of each class that `held` lacks too, if `most` examples are enough for that."""
-    wider, total = held.copy(), np.bincount(labels)
-    left = np.bincount(labels[~held], minlength=len(total))
-    for rows, own in _in_balanced_order(groups, labels):
-        if (left == total)[own > 0].any() and (own < left)[own > 0].all():
-            wider[rows], left = True, left - own
-    return wider if wider.sum() <= most else held
-
-
-def _whole_groups(groups: NDArray[np.generic], labels: Labels, count: int) -> Mask:
-    """Mark groups with `count` examples or just more, evenly from the classes, emptying none."""
-    left, taken = np.bincount(labels), np.zeros(len(labels), bool)
-    for rows, own in _in_balanced_order(groups, labels):
+def _whole_groups(groups: list[Group], targets: Several, count: int) -> Mask:
+    """Mark the first groups, with `count` examples or just more. Every class keeps an example."""
+    left, taken = targets.sum(axis=0), np.zeros(len(targets), bool)
+    for rows, own in groups:
         if count > 0 and (own < left)[own > 0].all():
             taken[rows], left, count = True, left - own, count - len(rows)
     if not taken.any():
@@ -136,3 +142,12 @@ def _whole_groups(groups: NDArray[np.generic], labels: Labels, count: int) -> Ma
             "training image. Add groups, or give the splits yourself (see `validation: val`)."
         )
     return taken
+
+
+def _with_missing_classes(held: Mask, groups: list[Group], targets: Several) -> Mask:
+    """Add a group of each missing class that can spare one, if that at most doubles `held`."""
+    wider, total, left = held.copy(), targets.sum(axis=0), targets[~held].sum(axis=0)
+    for rows, own in groups:
+        if (left == total)[own > 0].any() and (own < left)[own > 0].all():
+            wider[rows], left = True, left - own
+    return wider if wider.sum() <= 2 * held.sum() else held

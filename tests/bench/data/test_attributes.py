@@ -113,7 +113,7 @@ def test_validation_keeps_groups_whole_and_every_class_in_training(sizes, valida
     [(8, 7, None, 8), (5, 5, None, 5), (8, 16, None, 16), (8, 2, None, 2), (8, 7, 21, 7)],
     ids=["eth-80", "smallnorb", "plenty", "more-than-twice", "as-asked"],
 )
-def test_validation_has_an_object_of_every_class_within_twice_its_default_size(
+def test_validation_has_an_object_of_every_class_if_that_at_most_doubles_it(
     classes, objects, validation, held
 ):
     groups = np.repeat(range(classes * objects), 3)
@@ -125,6 +125,19 @@ def test_validation_has_an_object_of_every_class_within_twice_its_default_size(
     data = assemble("d", read, LoadOptions(validation=validation, group="g"))
     assert len(set(data.validation.groups)) == held
     assert len(set(data.validation.labels)) == min(held, classes)
+
+
+@given(st.integers(0, 23), st.sampled_from([None, "g"]))
+def test_validation_never_takes_the_last_images_of_a_class_that_is_only_a_second_label(rare, group):
+    groups = np.repeat(range(24), 10)
+    targets = np.eye(5, dtype=int)[groups % 4]
+    targets[10 * rare, 4] = 1
+
+    def read(split):
+        images = bars(len(groups), len(split))[0]
+        return images, targets, About(attributes={"g": groups + 99 * len(split)})
+
+    assert assemble("d", read, LoadOptions(group=group)).train.class_numbers == {0, 1, 2, 3, 4}
 
 
 def with_metadata(path, change):

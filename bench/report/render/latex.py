@@ -1,11 +1,14 @@
 """Render a table as booktabs floats."""
 
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from textwrap import wrap
 
 from bench.report.blocks import Table, TableCell
 from bench.report.escape import latex
 
 _LINES_A_PAGE = 38
+_LETTERS_A_LINE, _NARROWEST = 75, 16  # the line of a table, and a column of wrapped text
 _COMMENT = r"% Written by capsbench. Needs \usepackage{booktabs}; with graphicx, it shrinks to fit."
 _FLOAT = r"""
 \begin{table}[tbp]
@@ -41,24 +44,44 @@ def render(table: Table, label: str) -> str:
 def _pages(table: Table) -> Iterator[list[str]]:
     """Cut the rows into parts that each fit a page, because a float can't break."""
     lines: list[str] = []
+    widths = _widths(table)
     for heading, rows in table.groups:
-        opening = r"\midrule"
-        if heading:
-            opening += (
-                rf"\multicolumn{{{len(table.header)}}}{{@{{}}l}}{{\emph{{{latex(heading)}}}}} \\"
-            )
+        first, *others = [
+            rf"\multicolumn{{{len(table.header)}}}{{@{{}}l}}{{\emph{{{latex(part)}}}}} \\"
+            for part in _wrapped(heading, max(_LETTERS_A_LINE, sum(widths) + len(widths)))
+        ] or [""]
         for place, row in enumerate(rows):
             if len(lines) >= _LINES_A_PAGE:
                 yield lines
                 lines = []
             if place == 0 or not lines:
-                lines.append(opening)
-            lines += _row(row)
+                lines += [r"\midrule" + first, *others]
+            lines += _row(row, widths)
     yield lines
 
 
-def _row(row: list[TableCell]) -> list[str]:
-    lines = [_line(rf"\textbf{{{latex(c.text)}}}" if c.bold else latex(c.text) for c in row)]
+def _widths(table: Table) -> list[int]:
+    """Give each column its letters, narrowing the widest text so that the table shrinks less."""
+    cells = [[cell.text for cell in row] for _, rows in table.groups for row in rows]
+    widths = [max(map(len, column)) for column in zip(table.header, *cells, strict=True)]
+    while sum(width + 2 for width in widths) > _LETTERS_A_LINE:
+        texts = [n for n, side in enumerate(table.align) if side == "l" and widths[n] > _NARROWEST]
+        if not texts:
+            break
+        widths[max(texts, key=widths.__getitem__)] -= 1
+    return widths
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    return wrap(text, max(width, 1), break_long_words=False, break_on_hyphens=False)
+
+
+def _row(row: list[TableCell], widths: list[int]) -> list[str]:
+    parts = [
+        [rf"\textbf{{{latex(x)}}}" if c.bold else latex(x) for x in _wrapped(c.text, width) or [""]]
+        for c, width in zip(row, widths, strict=True)
+    ]
+    lines = [_line(line) for line in zip_longest(*parts, fillvalue="")]
     if any(cell.note for cell in row):
         notes = _line(rf"{{\scriptsize {latex(cell.note)}}}" for cell in row)
         lines.append(r"\noalign{\vskip-2pt}" + notes)

@@ -51,6 +51,17 @@ def test_many_footnotes_do_not_overrun_a_page(tmp_path, typeset):
     assert "Float too large" not in typeset([tmp_path / "notes.tex"], "booktabs,graphicx")
 
 
+def test_long_text_wraps_in_its_column_so_that_the_table_need_not_shrink(tmp_path, typeset):
+    words = [f"word{n}" for n in range(30)]
+    rows = [(" ".join(words), ["name", " ".join(words), "0.5"])] * 20
+    text = render(Table("t", "T", "", ["A", "B", "C"], "llr", rows, []), "wrapped")
+    (tmp_path / "wrapped.tex").write_text(text, "utf-8")
+    log = typeset([tmp_path / "wrapped.tex"], "booktabs")  # without graphicx, nothing shrinks
+    assert "Overfull" not in log
+    assert "Float too large" not in log
+    assert text.count("word29") == 20 + text.count(r"\begin{table}")
+
+
 def test_a_long_wide_table_of_random_names_compiles_and_fits_its_pages(tmp_path, typeset):
     draw = random.Random(0)
     alphabet = [*string.printable, *NASTY, *"éçñßøΩε±×−²…😀", r"\fi", r"\\", "^^M"]

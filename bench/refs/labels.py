@@ -77,7 +77,7 @@ PERTURBATIONS = {
     ),
     "part-swap": PerturbationLabel(
         "cut into four tiles, which are then swapped",
-        "swaps of two tiles, up to {level} in an image",
+        "swapped pairs of tiles (at most {level})",
     ),
     "scale": PerturbationLabel(
         "enlarged or shrunk", "changes of size by a fraction of up to {level}", fills=True

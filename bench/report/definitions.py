@@ -22,9 +22,12 @@ def dataset(data: DatasetInfo) -> str:
 
 def model(index: Index, info: ModelInfo) -> str:
     """Describe a model in the suite's words, or else in the words of its built-in."""
-    label = labels.MODELS.get(info.reference.get("use", ""))
-    parts = [wording.mid_sentence(info.about or (label.description if label else ""))]
-    if info.reference.get("use") == "timm":
+    use, parts = info.reference.get("use", ""), [wording.mid_sentence(info.about)]
+    if not info.about and (label := labels.MODELS.get(use)):
+        parts = [wording.mid_sentence(label.description)]
+        if routing := info.reference.get("routing"):
+            parts.append(f"routing: {routing['use'] if isinstance(routing, dict) else routing}")
+    if use == "timm":
         parts.append(str(info.reference.get("name")))
     if match := info.match:
         parts.append(f"sized to have the {labels.QUANTITIES[match.by]} of {match.model}")

@@ -22,7 +22,8 @@ def data_sizes(index: Index, as_called: bool = True) -> str:
     """Name each dataset, with its numbers of training and test examples."""
     datasets = [data if as_called else data.updated(called="") for data in index.datasets]
     return "; ".join(
-        f"{definitions.dataset(data)}, {data.train:,} training and {data.test:,} test {index.nouns}"
+        f"{definitions.dataset(data)}, {_size(index, data, 'train')} training and {data.test:,} "
+        f"test {index.nouns}"
         for data in datasets
     )
 
@@ -46,7 +47,7 @@ def notation(index: Index) -> str:
 def paragraphs(index: Index) -> list[str]:
     """Write the method for a paper: the data and models, their training, and the tests."""
     parts = [
-        [*map(_data, index.datasets), _models(index)],
+        [*(_data(index, data) for data in index.datasets), _models(index)],
         [_training(index), *recipes.sentences(index), recipes.tuning(index)],
         [_tests(index), *_fills(index), *_statistics(index)],
     ]
@@ -114,13 +115,20 @@ def _fills(index: Index) -> list[str]:
     return [f"{start} {fill}." for fill in distinct(fills)]
 
 
-def _data(data: DatasetInfo) -> str:
+def _size(index: Index, data: DatasetInfo, split: str) -> str:
+    """Give the size of a split. It is a range if regimes take different subsets of the data."""
+    regimes = (regime.dataset for regime in index.summary.regimes if data.where)
+    return extent(getattr(own, split) for own in [data, *regimes] if own.name == data.name)
+
+
+def _data(index: Index, data: DatasetInfo) -> str:
     channels, height, width = data.image_shape
     kind = {1: "grey", 3: "colour"}.get(channels, f"{channels}-channel")
     text = (
-        f"We used {definitions.dataset(data)}: {data.train:,} training, {data.validation:,} "
-        f"validation and {data.test:,} test {plural(data.noun)} in "
-        f"{counted(len(data.classes), 'class')}, as {kind} images of {height}×{width} pixels."
+        f"We used {definitions.dataset(data)}: {_size(index, data, 'train')} training, "
+        f"{_size(index, data, 'validation')} validation and {data.test:,} test "
+        f"{plural(data.noun)} in {counted(len(data.classes), 'class')}, as {kind} images of "
+        f"{height}×{width} pixels."
     )
     if data.test_copies:
         text += (

@@ -35,6 +35,11 @@ def tuning(index: Index) -> str:
             f"{mid_sentence(index.metric_name(goal.metric))} under {goal.condition}"
             for goal in model.tuned_for
         ]
+        stop = trial.recipe.get("stop_at")
+        if model.tuned and stop and not goals:
+            return (
+                f"{what} that reached {100 * stop:g}% on validation data soonest, or came closest"
+            )
         if model.tuned:
             return f"{what} by {listed(goals) or 'accuracy'} on validation data"
         return f"{what} in another setting" if chosen else "nothing"

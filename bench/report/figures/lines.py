@@ -16,6 +16,7 @@ from bench.report.wording import distinct, large
 from bench.store.metrics import MetricInfo
 
 MOST_LINES = 9
+_LABEL_OVERHANG = 0.4  # the inches by which the y label may be longer than its axis
 _TITLE_LINES = 4
 _REFERENCE = Pen(MUTED, width=0.9, opacity=0.8)
 
@@ -77,7 +78,7 @@ class LinePlot:
         width, height = marks.size(axes)
         axes.set_title(wrapped(self.title, width + 0.1, _TITLE_LINES), y=1)
         axes.set_xlabel(wrapped(self.x_label, width + 0.2, 1))
-        axes.set_ylabel(wrapped(self.y_label, height + 0.4, 1 if height > 1 else 2))
+        axes.set_ylabel(wrapped(self.y_label, height + _LABEL_OVERHANG, 2))
 
     def _draw_series(self, axes: Axes, series: Series, shift: float) -> None:
         pen, points, scale = series.pen, series.points, self.metric.scale
@@ -161,6 +162,8 @@ def line_chart(name: str, title: str, caption: str, plots: Sequence[LinePlot]) -
     below = max(plot.rotated_label_height(width - Tile.left - Tile.right) for plot in plots)
     height = 0.7 + 0.45 * width + 0.14 * lines + below
     tile = Tile(width, height, top=0.1 + 0.14 * lines, bottom=Tile.bottom + below)
+    if inches([plot.y_label for plot in plots]) > height - tile.top - tile.bottom + _LABEL_OVERHANG:
+        tile = replace(tile, left=tile.left + 0.14)  # for a second line
     note = footnote(plot.metric for plot in plots)
     return [Chart(name, title, caption, panels, [tile] * len(plots), _legend(plots), note)]
 

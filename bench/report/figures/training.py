@@ -1,6 +1,7 @@
 """The figures of training: validation by epoch, and accuracy against what it cost."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from statistics import fmean
 
@@ -13,6 +14,7 @@ from bench.report.wording import axis_label, capitalised, large
 from bench.store.stored import ArmKey
 
 _UNIFORM = 0.99999  # the entropy of uniform routing, less rounding
+_COSTS = "training_flops", "examples"
 
 
 def validation(index: Index) -> list[Chart]:
@@ -22,7 +24,7 @@ def validation(index: Index) -> list[Chart]:
     caption = f"Accuracy on the validation {nouns}, which are never among the test {nouns}."
     caption += _on_early_stops(index)
     plots = _epoch_plots(index, points, "Accuracy (%)")
-    return line_chart("training", "Validation accuracy during training", caption, plots)
+    return _epoch_charts("training", "Validation accuracy", caption, plots)
 
 
 def couplings(index: Index) -> list[Chart]:
@@ -36,7 +38,7 @@ def couplings(index: Index) -> list[Chart]:
     )
     caption += _on_early_stops(index)
     plots = _epoch_plots(index, routed, "Entropy (% of maximum)")
-    return line_chart("couplings", "Entropy in the class layer during training", caption, plots)
+    return _epoch_charts("couplings", "Entropy in the class layer", caption, plots)
 
 
 def costs(index: Index) -> list[Chart]:
@@ -48,7 +50,10 @@ def costs(index: Index) -> list[Chart]:
         for measured in group
         if measured.metric.primary and (name, measured.metric.name) in claimed
     ]
-    caption = "Accuracy is averaged over a condition's levels. Up and to the left is better."
+    caption = (
+        "Accuracy is averaged over a condition's levels. Up and to the left is better. Of a "
+        "model's regimes at one cost, only one is marked."
+    )
     charts = []
     for name, cost, label in [
         ("cost flops", "training_flops", "training FLOPs"),
@@ -60,14 +65,25 @@ def costs(index: Index) -> list[Chart]:
             charts += line_chart(name, title, caption, plots)
         elif plots:  # similar models would hide each other in a scatter plot
             note = f"The cheapest model comes first, and its {label} are at the right."
-            charts.append(dot_chart(name, title, note, [*map(_in_order_of_cost, plots)], note))
+            charts.append(dot_chart(name, title, note, [_as_rows(p, large) for p in plots], note))
     return charts
 
 
-def _in_order_of_cost(plot: LinePlot) -> DotPlot:
-    """Give each model of a scatter plot a row. Each has one point there."""
+def _epoch_charts(name: str, what: str, caption: str, plots: list[LinePlot]) -> list[Chart]:
+    """Draw curves, and rows for the regimes that validated only once."""
+    once = [plot for plot in plots if all(len(series.points) == 1 for series in plot.series)]
+    curves = [panel for plot in plots if plot not in once for panel in facets(plot)]
+    charts = line_chart(name, f"{what} during training", caption, curves)
+    if rows := [_as_rows(plot, lambda x: f"epoch {x:.3g}") for plot in once]:
+        own = f"{name} end" if charts else name
+        charts.append(dot_chart(own, f"{what} after training", caption, rows, ""))
+    return charts
+
+
+def _as_rows(plot: LinePlot, show_x: Callable[[float], str]) -> DotPlot:
+    """Give each model of a plot a row, in the order of x. Each has one point there."""
     rows = [
-        Row(label, pen, point.y, seeds=[*point.seeds.values()], word=large(point.x))
+        Row(label, pen, point.y, seeds=[*point.seeds.values()], word=show_x(point.x))
         for label, pen, (point,) in sorted(plot.series, key=lambda series: series.points[0].x)
     ]
     return DotPlot([plot.title], plot.y_label, plot.metric, rows)
@@ -103,26 +119,48 @@ def _epoch_plots(index: Index, points: dict[ArmKey, list[Point]], label: str) ->
     plots = []
     for heading, arms in index.by_regime(arm for arm in points if points[arm]):
         series = [Series(arm.model, index.pens[arm.model], points[arm]) for arm in arms]
-        plots += facets(LinePlot(heading, "Epoch", label, index.primary, series))
+        plots.append(LinePlot(heading, "Epoch", label, index.primary, series))
     return plots
+
+
+def _spent(index: Index, arm: ArmKey, cost: str) -> float:
+    return fmean(getattr(t.training, cost) if t.training.history else 0 for t in index.trials[arm])
+
+
+def _comparable(index: Index, arms: list[ArmKey], cost: str) -> list[ArmKey]:
+    """Of one model's arms that cost the same, keep that whose other cost is the commonest.
+
+    A tie goes to the higher other cost, and then to the first arm.
+    """
+    (other,) = set(_COSTS) - {cost}
+    often = Counter(large(_spent(index, arm, other)) for arm in arms)
+    kept = {}
+    for arm in sorted(arms[::-1], key=lambda a: (often[large(y := _spent(index, a, other))], y)):
+        kept[large(_spent(index, arm, cost))] = arm
+    return [arm for arm in arms if arm in kept.values()]
 
 
 def _cost_plots(index: Index, measured: Measurement, cost: str, label: str) -> list[LinePlot]:
     """Make a panel for each augmentation, dataset and subset of it, with a mark for each arm."""
-    kinds: dict[str, dict[str, list[Point]]] = defaultdict(lambda: defaultdict(list))
-    for arm, cells in measured.cells.items():
-        regime, trainings = index.regimes[arm.regime], [t.training for t in index.trials[arm]]
+    kinds: dict[str, dict[str, list[ArmKey]]] = defaultdict(lambda: defaultdict(list))
+    for arm in (arm for arm in measured.cells if _spent(index, arm, cost)):
+        regime = index.regimes[arm.regime]
         kind = definitions.augmentation(regime)
         if len(index.datasets) > 1:
             kind += f", {definitions.dataset(regime.dataset)}"
         if regime.dataset.where:
             kind += f", with {regime.dataset.where}"
-        if spent := fmean(getattr(t, cost) if t.history else 0 for t in trainings):
-            mean = fmean(cell.mean for cell in cells)
-            kinds[kind][arm.model].append(Point(spent, mean, seeds=index.seeds(*cells)))
+        kinds[kind][arm.model].append(arm)
+
+    def point(arm: ArmKey) -> Point:
+        cells = measured.cells[arm]
+        mean = fmean(cell.mean for cell in cells)
+        return Point(_spent(index, arm, cost), mean, seeds=index.seeds(*cells))
+
     condition, metric, plots = measured.condition.name, measured.metric, []
     y_label = f"{axis_label(metric)}, {condition}"
-    for kind, points in kinds.items():
+    for kind, models in kinds.items():
+        points = {m: [*map(point, _comparable(index, arms, cost))] for m, arms in models.items()}
         series = [Series(m, replace(index.pens[m], width=0), points[m]) for m in points]
         # A panel needs several costs. Beyond clean images, it needs a model that has several.
         spent_by_model = [{point.x for point in own} for own in points.values()]

@@ -84,8 +84,10 @@ def _record(index: Index, arm: ArmKey) -> dict[str, Any]:
         record |= {name: round(fmean(getattr(t, name) for t in trainings)) for name in _COUNTS}
         record |= {n: fmean(getattr(t, n) for t in trainings) for n in ("seconds", "epochs")}
         lr = trials[0].recipe.get("lr") if record["epochs"] else None
-        tuned = model.tuned and (not model.chosen or model.chosen.get("train.lr") == lr)
+        chosen = lr is not None and model.chosen.get("train.lr") == lr
+        tuned = model.tuned and (chosen or not model.chosen)
         record |= {"lr": lr, "tuned": tuned, "pretrained": trainings[0].pretrained}
+        record["tuned_in_another_setting"] = chosen and not tuned
     return record
 
 
@@ -93,7 +95,7 @@ def _row(record: dict[str, Any], score: TableCell) -> list[TableCell | str]:
     name = TableCell(record["model"], "pretrained" if record.get("pretrained") else "")
     if not record["seeds"]:
         return [name, "0", score, *(MISSING for _ in _COST_TITLES)]
-    decoder, lr = record["decoder_parameters"], record["lr"]
+    decoder = record["decoder_parameters"]
     return [
         name,
         str(record["seeds"]),
@@ -103,5 +105,11 @@ def _row(record: dict[str, Any], score: TableCell) -> list[TableCell | str]:
         wording.extent([record["epochs"]]),
         large(record["training_flops"]),
         wording.duration(record["seconds"]),
-        f"{lr:g}, {'tuned' if record['tuned'] else 'untuned'}" if lr else MISSING,
+        _learning_rate(record) if record["lr"] else MISSING,
     ]
+
+
+def _learning_rate(record: dict[str, Any]) -> TableCell:
+    if record["tuned_in_another_setting"]:
+        return TableCell(f"{record['lr']:g}, tuned", "in another setting")
+    return TableCell(f"{record['lr']:g}, {'tuned' if record['tuned'] else 'untuned'}")

@@ -176,3 +176,17 @@ def test_the_labels_have_the_models_own_weight_of_the_reconstruction():
 
     weights = {inspect.signature(m).parameters["reconstruction"].default for m in (CapsNet, CNN)}
     assert weights == {labels.RECONSTRUCTION_WEIGHT}
+
+
+def test_the_method_tells_of_subsets_and_of_tuning_with_a_stop():
+    run = synthetic_run(models=["a"], regimes={"front": "", "low": ""})
+    regimes = [
+        own.model_copy(update={"dataset": own.dataset.updated(where=own.name, train=size)})
+        for own, size in zip(run.summary.regimes, (528, 768), strict=True)
+    ]
+    trials = [t.updated(recipe=t.recipe | {"stop_at": 0.8}) for t in run.summary.trials]
+    models = [model.updated(tuned=True) for model in run.summary.models]
+    index = Index(with_summary(run, regimes=regimes, trials=trials, models=models))
+    text = " ".join(method.paragraphs(index))
+    assert "528 to 768 training" in text
+    assert "the learning rate that reached 80% on validation data soonest" in text

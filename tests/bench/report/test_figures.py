@@ -104,20 +104,44 @@ def test_the_cost_figures_have_a_mark_for_each_regime_and_a_panel_for_each_augme
         return [[point.x for point in panel.series[0].points] for panel in found[name].panels]
 
     assert costs("cost-flops") == [[1e11, 2e11, 3e11]]  # one cost alone gets no panel
-    assert costs("cost-data") == [[4000, 4000, 2000]]
+    assert costs("cost-data") == [[4000, 2000]]
     assert "cost-data" not in charts(synthetic_run())
 
 
 @pytest.mark.parametrize("flops", [2.1e11, 4.4e11, 9.9e11])
 def test_costs_that_are_close_get_a_few_round_ticks(flops):
     run = synthetic_run(models=["capsnet"], regimes={"short": "", "long": ""})
-    run = with_training(run, lambda t: {"training_flops": int(flops) + (t.regime == "long")})
+    run = with_training(
+        run, lambda t: {"training_flops": int(flops * (1.05 if t.regime == "long" else 1))}
+    )
     chart, axes = charts(run)["cost-flops"], Figure().add_subplot()
     chart.panels[0].draw(axes, chart.tiles[0])
     low, high = axes.get_xlim()
     ticks = [f"{tick:.0f}".rstrip("0") for tick in axes.get_xticks() if low <= tick <= high]
     assert len(ticks) in (2, 3)
     assert set(ticks) <= {"1", "2", "5"}
+
+
+def test_a_cost_figure_holds_the_other_cost_equal_where_it_can():
+    costs = {"short": (1, 4000), "usual": (3, 4000), "long": (6, 4000), "scarce": (3, 400)}
+
+    def spent(trial):
+        flops, examples = costs[trial.regime]
+        return {"training_flops": flops * 10**11, "examples": examples}
+
+    run = synthetic_run(models=["capsnet"], regimes=dict.fromkeys(costs, ""))
+    found = charts(with_training(run, spent))
+    by_flops, by_data = (found[f"cost-{x}"].panels[0].series[0].points for x in ("flops", "data"))
+    assert [point.x for point in by_flops] == [1e11, 3e11, 6e11]
+    assert [point.x for point in by_data] == [4000, 400]
+    assert by_flops[1].seeds == by_data[0].seeds  # both are `usual`
+
+
+def test_a_training_of_one_epoch_is_drawn_as_a_row_for_each_model():
+    run = synthetic_run(models=["a", "b"])
+    run = with_training(run, lambda trial: {"history": trial.training.history[:1]})
+    rows = charts(run)["training"].panels[0].rows
+    assert [(row.label, row.word) for row in rows] == [("a", "epoch 1"), ("b", "epoch 1")]
 
 
 def test_regimes_that_train_on_different_subsets_are_not_compared_by_their_amount_of_data():

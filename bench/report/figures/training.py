@@ -134,10 +134,15 @@ def _comparable(index: Index, arms: list[ArmKey], cost: str) -> list[ArmKey]:
     """
     (other,) = set(_COSTS) - {cost}
     often = Counter(large(_spent(index, arm, other)) for arm in arms)
-    kept = {}
-    for arm in sorted(arms[::-1], key=lambda a: (often[large(y := _spent(index, a, other))], y)):
-        kept[large(_spent(index, arm, cost))] = arm
-    return [arm for arm in arms if arm in kept.values()]
+    alike = defaultdict(list)
+    for arm in arms:
+        alike[large(_spent(index, arm, cost))].append(arm)
+
+    def preference(arm: ArmKey) -> tuple[int, float]:
+        spent = _spent(index, arm, other)
+        return often[large(spent)], spent
+
+    return [max(own, key=preference) for own in alike.values()]
 
 
 def _cost_plots(index: Index, measured: Measurement, cost: str, label: str) -> list[LinePlot]:

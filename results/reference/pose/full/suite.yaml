@@ -101,7 +101,7 @@ claims:
     says: A class capsule tells the pose better than as many numbers from a CNN or from the raw 
       image.
     metric: {use: probe_r2_pose}
-    limit: A CNN's layer is cut to 16 principal components. The claim `equivariance-whole` reads all
+    limit: A CNN's layer is cut to 16 principal components. The claim “equivariance-whole” reads all
       of it.
     seeds: [5, 10, 20]
   equivariance-whole:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +16,6 @@ from bench.data.where import Mask
 from bench.errors import BadInput
 
 TEST_SHARE, MOST_TEST = 1 / 5, 10_000
-
-
-class Group(NamedTuple):
-    """Examples that stay in one split."""
-
-    rows: Rows
-    counts: NDArray[np.intp]  # how many of them hold each class
 
 
 def balanced_order(labels: Labels) -> Rows:
@@ -47,7 +39,7 @@ def set_aside_for_test(
     numbers = np.unique(labels, return_inverse=True)[1]
     if groups is not None:
         targets = numbers[:, None] == np.arange(numbers.max() + 1)
-        return _whole_groups(_groups(groups, numbers, targets), targets, count)
+        return _whole_groups(_groups(groups, numbers), targets, count)
     return np.isin(np.arange(len(labels)), balanced_order(numbers)[:count])
 
 
@@ -117,24 +109,29 @@ def _held_out(train: Split, order: Rows, targets: Several, options: LoadOptions)
         for label in np.flatnonzero(targets.any(axis=0) & ~targets[~held].any(axis=0)):
             held[targets[:, label].argmax()] = False
         return held
-    groups = _groups(names[order], train.labels[order], targets)
+    groups = _groups(names[order], train.labels[order])
     held = _whole_groups(groups, targets, count)
     return held if options.validation else _with_missing_classes(held, groups, targets)
 
 
-def _groups(names: NDArray[np.generic], labels: Labels, targets: Several) -> list[Group]:
-    """List the groups in a fixed order that takes them evenly from the classes."""
+def _groups(names: NDArray[np.generic], labels: Labels) -> list[Rows]:
+    """List the groups' rows in a fixed order that takes them evenly from the classes."""
     members = np.unique(names, return_inverse=True)[1]
     by_group = np.split(members.argsort(kind="stable"), np.bincount(members).cumsum()[:-1])
     order = balanced_order(np.array([np.bincount(labels[rows]).argmax() for rows in by_group]))
-    return [Group(by_group[n], targets[by_group[n]].sum(axis=0)) for n in order]
+    return [by_group[n] for n in order]
 
 
-def _whole_groups(groups: list[Group], targets: Several, count: int) -> Mask:
+def _can_spare(own: NDArray[np.intp], left: NDArray[np.intp]) -> bool:
+    """Say whether each of a group's classes has examples `left` beyond the group's `own`."""
+    return bool((own < left)[own > 0].all())
+
+
+def _whole_groups(groups: list[Rows], targets: Several, count: int) -> Mask:
     """Mark the first groups, with `count` examples or just more. Every class keeps an example."""
     left, taken = targets.sum(axis=0), np.zeros(len(targets), bool)
-    for rows, own in groups:
-        if count > 0 and (own < left)[own > 0].all():
+    for rows in groups:
+        if count > 0 and _can_spare(own := targets[rows].sum(axis=0), left):
             taken[rows], left, count = True, left - own, count - len(rows)
     if not taken.any():
         raise BadInput(
@@ -144,10 +141,11 @@ def _whole_groups(groups: list[Group], targets: Several, count: int) -> Mask:
     return taken
 
 
-def _with_missing_classes(held: Mask, groups: list[Group], targets: Several) -> Mask:
+def _with_missing_classes(held: Mask, groups: list[Rows], targets: Several) -> Mask:
     """Add a group of each missing class that can spare one, if that at most doubles `held`."""
     wider, total, left = held.copy(), targets.sum(axis=0), targets[~held].sum(axis=0)
-    for rows, own in groups:
-        if (left == total)[own > 0].any() and (own < left)[own > 0].all():
+    for rows in groups:
+        own = targets[rows].sum(axis=0)
+        if (left == total)[own > 0].any() and _can_spare(own, left):
             wider[rows], left = True, left - own
     return wider if wider.sum() <= 2 * held.sum() else held

@@ -61,9 +61,10 @@ def _bounds(check: CheckResult) -> str:
         "" if x is None else f"{x * check.metric.scale:g}".replace("-", "−")
         for x in (check.min, check.max)
     )
-    words = (
-        f"from {low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
-    )
+    if low and high:
+        words = f"from {low} to {high}"
+    else:
+        words = f"at least {low}" if low else f"at most {high}"
     return re.sub(r"(?<![\d.])1 points", "1 point", words + _unit(check))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bench.report import caveats, comparisons, definitions, method, overview, rankings
 from bench.report.blocks import Code, Heading, Items, Links, Paragraph, Terms, page_url
-from bench.report.figures import claims, examples, inspection, scores, training
+from bench.report.figures import claims, costs, examples, inspection, scores, training
 from bench.report.figures.answers import main_figures
 from bench.report.index import Index
 from bench.report.render.page import ALL_FORMATS, Block, Page
@@ -103,7 +103,9 @@ def _evidence(index: Index) -> list[Block]:
         *_headed("Level by level", by_level),
         *_headed("Inside the models", [*by_layer, *training.couplings(index)]),
         *_headed("Model by model", by_model),
-        *_headed("Training and its cost", [*training.validation(index), *training.costs(index)]),
+        *_headed(
+            "Training and its cost", [*training.validation(index), *costs.against_cost(index)]
+        ),
         Items("Not applicable", caveats.not_applicable(index)),
         *_headed(
             "All the numbers", [*numbers, *results.result_tables(index), *models.class_table(index)]

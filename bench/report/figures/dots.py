@@ -1,6 +1,6 @@
 """The dot plot: a labelled row for each value, with its interval and its seeds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from bench.report.figures import marks
 from bench.report.figures.chart import COLUMN, LINE, Chart, Tile, footnote
 from bench.report.figures.fonts import inches, short, wrapped
+from bench.report.figures.lines import LinePlot
 from bench.report.figures.palette import GRID, MUTED, SHADE, Pen
 from bench.store.metrics import MetricInfo
 
@@ -124,3 +125,12 @@ def dot_chart(name: str, title: str, caption: str, plots: Sequence[DotPlot], not
 
 def _label(row: Row) -> str:
     return wrapped(short(row.label, 90), 1.25 if row.word else 1.6, 4)
+
+
+def as_rows(plot: LinePlot, show_x: Callable[[float], str]) -> DotPlot:
+    """Give each model of a plot a row, in the order of x. Each has one point there."""
+    rows = [
+        Row(label, pen, point.y, seeds=[*point.seeds.values()], word=show_x(point.x))
+        for label, pen, (point,) in sorted(plot.series, key=lambda series: series.points[0].x)
+    ]
+    return DotPlot([plot.title], plot.y_label, plot.metric, rows)

@@ -6,7 +6,7 @@ import pytest
 
 from bench.report.blocks import AnswerCard
 from bench.report.captions import extremes
-from bench.report.figures import scores, training
+from bench.report.figures import costs, scores
 from bench.report.figures.answers import main_figures
 from bench.report.figures.lines import LinePlot, Point, Series, line_chart
 from bench.report.figures.palette import Pen
@@ -112,7 +112,7 @@ def test_beside_published_scores_stand_only_the_regimes_that_the_claims_test_the
 
 
 def test_models_with_one_cost_each_get_a_labelled_row_in_order_of_cost():
-    (chart,) = training.costs(Index(synthetic_run(models=["a", "b", "c"])))
+    (chart,) = costs.against_cost(Index(synthetic_run(models=["a", "b", "c"])))
     rows = chart.panels[0].rows
     assert [(row.label, row.word) for row in rows] == [("a", "100G"), ("b", "200G"), ("c", "300G")]
 

@@ -62,7 +62,9 @@ def _pages(table: Table) -> Iterator[list[str]]:
 
 def _widths(table: Table) -> list[int]:
     """Give each column its letters, narrowing the widest text so that the table shrinks less."""
-    cells = [[cell.text for cell in row] for _, rows in table.groups for row in rows]
+    cells = [
+        [max(c.text, c.note, key=len) for c in row] for _, rows in table.groups for row in rows
+    ]
     widths = [max(map(len, column)) for column in zip(table.header, *cells, strict=True)]
     while sum(width + 2 for width in widths) > _LETTERS_A_LINE:
         texts = [n for n, side in enumerate(table.align) if side == "l" and widths[n] > _NARROWEST]
@@ -77,15 +79,15 @@ def _wrapped(text: str, width: int) -> list[str]:
 
 
 def _row(row: list[TableCell], widths: list[int]) -> list[str]:
-    parts = [
-        [rf"\textbf{{{latex(x)}}}" if c.bold else latex(x) for x in _wrapped(c.text, width) or [""]]
-        for c, width in zip(row, widths, strict=True)
+    texts, notes = [], []
+    for cell, width in zip(row, widths, strict=True):
+        parts = [*map(latex, _wrapped(cell.text, width) or [""])]
+        texts.append([rf"\textbf{{{part}}}" for part in parts] if cell.bold else parts)
+        notes.append([rf"{{\scriptsize {latex(part)}}}" for part in _wrapped(cell.note, width)])
+    return [
+        *map(_line, zip_longest(*texts, fillvalue="")),
+        *(r"\noalign{\vskip-2pt}" + _line(line) for line in zip_longest(*notes, fillvalue="")),
     ]
-    lines = [_line(line) for line in zip_longest(*parts, fillvalue="")]
-    if any(cell.note for cell in row):
-        notes = _line(rf"{{\scriptsize {latex(cell.note)}}}" for cell in row)
-        lines.append(r"\noalign{\vskip-2pt}" + notes)
-    return lines
 
 
 def _line(cells: Iterable[str]) -> str:

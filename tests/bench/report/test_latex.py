@@ -62,6 +62,14 @@ def test_long_text_wraps_in_its_column_so_that_the_table_need_not_shrink(tmp_pat
     assert text.count("word29") == 20 + text.count(r"\begin{table}")
 
 
+def test_a_long_note_wraps_too_and_an_interval_under_a_number_stays_whole(tmp_path, typeset):
+    cells = [TableCell("open", "a long note " * 15), TableCell("0.5", "0.41 to 0.59")]
+    text = render(Table("t", "T", "", ["A", "B"], "lr", [("", cells)], []), "noted")
+    (tmp_path / "noted.tex").write_text(text, "utf-8")
+    assert "Overfull" not in typeset([tmp_path / "noted.tex"], "booktabs")
+    assert (text.count("long"), text.count("0.41 to 0.59")) == (15, 1)
+
+
 def test_a_long_wide_table_of_random_names_compiles_and_fits_its_pages(tmp_path, typeset):
     draw = random.Random(0)
     alphabet = [*string.printable, *NASTY, *"éçñßøΩε±×−²…😀", r"\fi", r"\\", "^^M"]
